@@ -1,0 +1,3 @@
+"""One memory for coding agents, in Markdown and git."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Paths, files, config, git and errors. Nothing here knows what a note is."""

@@ -1,0 +1,130 @@
+"""The user's `config.toml`. Hooks read a parsed copy, since tomllib is slow to import."""
+
+from __future__ import annotations
+
+from acc_hooks.base import files, log, paths, records, text
+from acc_hooks.base.errors import AccError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Config = dict[str, Any]
+
+# key: (default, meaning)
+SETTINGS: dict[str, tuple[Any, str]] = {
+    "store.path": ("", "The personal store, when Claude Code's settings name no `autoMemoryDirectory`."),
+    "store.confirmed_repo": ("", "A repo around the store that may be synced although it holds other files."),
+    "plans.path": ("", "The plans repo. `acc plan init` sets it."),
+    "start.index": ("auto", "Inject `MEMORY.md`: `auto` (where the host does not), `always` or `never`."),
+    "start.wait_seconds": (2.0, "How long a session's start waits for a sync. 0 means never."),
+    "sync.timeout_seconds": (25.0, "One sync's network time, retries included."),
+    "sync.fetch_minutes": (5.0, "A stop with nothing to push fetches if the last fetch is older than this."),
+    "sync.sign": (False, "Sign the commits with your git signing key."),
+    "sync.machine": ("", "This machine's name in commits. Empty means the short host name."),
+    "recall.call_chars": (6000, "The most that one prompt or tool call is given."),
+    "recall.session_chars": (40000, "The most that one context is given by routing. Compaction renews it."),
+    "engine.command": ("", "The model command for `acc engine`. Empty means `claude -p` with no tools."),
+    "engine.timeout_seconds": (120.0, "How long `acc engine` waits for one reply."),
+}
+_CHOICES = {"start.index": ("auto", "always", "never")}
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def defaults() -> Config:
+    return {key: default for key, (default, _) in SETTINGS.items()}
+
+
+def known(key: str) -> str:
+    if key.lower() not in SETTINGS:
+        raise AccError(f"There is no setting called {key}.", "`acc config` lists them.")
+    return key.lower()
+
+
+def _convert(key: str, value: object) -> Any:
+    default, word = SETTINGS[key][0], str(value).strip().lower()
+    if key in _CHOICES:
+        if word in _CHOICES[key]:
+            return word
+        expected = "one of " + ", ".join(_CHOICES[key])
+    elif isinstance(default, bool):
+        if word in _TRUTH:
+            return _TRUTH[word]
+        expected = "true or false"
+    elif isinstance(default, str):
+        if isinstance(value, str):
+            return value
+        expected = "text in quotes"
+    else:
+        if word.isascii() and word.replace(".", "", 1).isdigit() and len(word) < 12:
+            return type(default)(float(word))
+        expected = "a number, 0 or more"
+    raise AccError(f"{key} must be {expected}, not {value!r}.", f"Run `acc config set {key} VALUE`.")
+
+
+def _tables() -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text.readable(files.read_bytes(paths.config_file()) or b""))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise AccError(
+            f"{paths.tilde(paths.config_file())} is not valid TOML: {error}.",
+            "Correct or delete the file. Until then the hooks use the last settings that they could read.",
+        ) from None
+
+
+def read() -> tuple[Config, list[AccError]]:
+    """The settings, and what is wrong with any of them. A wrong one keeps its default."""
+    values, problems = defaults(), []
+    for table, content in _tables().items():
+        pairs = [(f"{table}.{k}", v) for k, v in content.items()] if isinstance(content, dict) else None
+        for key, value in [(table, content)] if pairs is None else pairs:
+            try:
+                values[known(key)] = _convert(known(key), value)
+            except AccError as error:
+                problems.append(AccError(f"{paths.tilde(paths.config_file())}: {error.message}", error.hint))
+    return values, problems
+
+
+def problems() -> list[AccError]:
+    try:
+        return read()[1]
+    except AccError as error:
+        return [error]
+
+
+def load() -> Config:
+    """The settings in force. Never fails: `problems` says what is wrong with the file."""
+    stamp = files.stamp(paths.config_file())
+    if not stamp:
+        return defaults()
+    copy = records.load(paths.cache("config.json"), stamp="", values={})
+    if copy["stamp"] != stamp:
+        try:
+            copy["values"], wrong = read()
+        except (AccError, OSError) as error:
+            log.failure("config", error)
+        else:
+            for problem in wrong:
+                log.write("config", problem.message)
+        try:
+            records.save(paths.cache("config.json"), {**copy, "stamp": stamp})
+        except OSError:
+            pass
+    values: Config = copy["values"]
+    return {k: values[k] if type(values.get(k)) is type(v) else v for k, v in defaults().items()}
+
+
+def store(key: str, value: object) -> Any:
+    """Set one key, keeping the others. Comments in the file are not kept."""
+    import tomli_w
+
+    key = known(key)
+    converted, tables = _convert(key, value), _tables()
+    table, name = key.split(".")
+    if not isinstance(tables.get(table), dict):
+        tables[table] = {}
+    tables[table][name] = converted
+    files.write(paths.config_file(), tomli_w.dumps(tables))
+    return converted

@@ -1,0 +1,192 @@
+"""The one place that writes a file. A reader sees the old content or the new, never half."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from acc_hooks.base import limits, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+TEMP_PREFIX = ".acc-tmp-"
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes | None:
+    """None if no regular file is there. With a limit, reads one byte past it to show the excess."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO must not stall us
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            return None
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(limit + 1 if limit >= 0 else -1)
+    finally:
+        os.close(descriptor)
+
+
+def read_text(path: str | None) -> str:
+    """A note's text; empty if it is missing, unreadable, binary or over the size limit."""
+    try:
+        data = read_bytes(path, limits.NOTE_BYTES) if path else None
+    except OSError:
+        return ""
+    if not data or len(data) > limits.NOTE_BYTES or text.is_binary(data):
+        return ""
+    return text.readable(data)
+
+
+def stamp(path: str) -> str:
+    """Changes whenever the file does; empty if there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def mtime(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0.0
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def stage(folder: str, data: bytes, mode: int | None = None, *, durable: bool = True) -> str:
+    """Write `data` to a new temporary file in `folder`, ready to be renamed."""
+    os.makedirs(folder, exist_ok=True)
+    path = os.path.join(folder, TEMP_PREFIX + os.urandom(8).hex())
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            if mode is not None:
+                os.fchmod(descriptor, mode)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+    except OSError as error:
+        remove(path)
+        error.filename = folder
+        raise
+    return path
+
+
+def mode_of(path: str) -> int | None:
+    try:
+        return stat.S_IMODE(os.stat(path).st_mode)
+    except FileNotFoundError:
+        return None
+
+
+def write(path: str, data: bytes | str, mode: int | None = None, *, durable: bool = True) -> None:
+    """Replace a file. A symlink stays a symlink, and the file keeps its mode unless one is given."""
+    path = os.path.realpath(path)
+    raw = data if isinstance(data, bytes) else data.encode("utf-8", "surrogateescape")
+    staged = stage(os.path.dirname(path), raw, mode or mode_of(path), durable=durable)
+    try:
+        os.replace(staged, path)
+    finally:
+        remove(staged)
+
+
+def place(staged: str, path: str) -> bool:
+    """Move a staged file to `path`, unless something is there."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    try:
+        os.link(staged, path)
+    except FileExistsError:
+        return False
+    except OSError:  # a file system without hard links
+        if os.path.lexists(path):
+            return False
+        os.rename(staged, path)
+    remove(staged)
+    return True
+
+
+def create(path: str, data: bytes | str) -> bool:
+    """Write a new file. False, and no change, if the name is taken."""
+    raw = data if isinstance(data, bytes) else data.encode("utf-8", "surrogateescape")
+    staged = stage(os.path.dirname(path), raw)
+    try:
+        return place(staged, path)
+    finally:
+        remove(staged)
+
+
+def append(path: str, data: bytes, mode: int = 0o666) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, mode), "wb") as file:
+        file.write(data)
+
+
+def edit(path: str, change: Callable[[str], str]) -> bool:
+    """Apply `change` to a file's text (empty if missing), keeping its encoding and line ends.
+
+    Callers hold a lock against each other. Agents hold none, so the change is redone if the file
+    moved on meanwhile, and what was appended to the replaced file is carried over.
+    """
+    path = os.path.realpath(path)
+    while True:
+        before = read_bytes(path)
+        old = text.editable(before or b"")
+        new = change(old)
+        if new == old:
+            return False
+        after = text.encode_like(before or b"", new)
+        if before is None:
+            if create(path, after):
+                return True
+            open(path, "rb").close()  # raises if what holds the name is no file
+            continue
+        staged = stage(os.path.dirname(path), after, mode_of(path))
+        try:
+            with open(path, "rb") as replaced:
+                if not (current := replaced.read()).startswith(before):
+                    continue
+                os.replace(staged, path)
+                if tail := current[len(before) :] + replaced.read():
+                    append(path, tail)
+                return True
+        finally:
+            remove(staged)
+
+
+def exchange(staged: str, path: str) -> None:
+    """Swap two files in one step, so that whatever was at `path` can still be read at `staged`."""
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    first, second = os.fsencode(staged), os.fsencode(path)
+    here, swap = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
+    if hasattr(libc, "renameat2") and libc.renameat2(here, first, here, second, swap) == 0:
+        return
+    if hasattr(libc, "renamex_np") and libc.renamex_np(first, second, swap) == 0:
+        return
+    incoming = f"{staged}.new"
+    os.rename(staged, incoming)
+    try:
+        os.link(path, staged)
+    except OSError:
+        with open(path, "rb") as replaced:
+            write(staged, replaced.read())
+    os.replace(incoming, path)

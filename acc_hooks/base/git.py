@@ -1,0 +1,139 @@
+"""The one place that runs git."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from typing import Any, NamedTuple
+
+from acc_hooks.base import paths, processes, remotes, text
+from acc_hooks.base.errors import AccError
+
+OLDEST_VERSION = (2, 34)
+_LOCAL_SECONDS = 120
+# These would aim git at another repo, or stamp our commits with another's author. GitPython cannot
+# unset a variable for one call, so they leave the process. Ssh and config variables stay.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_CONFIG"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"),
+    *("GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_LITERAL_PATHSPECS"),
+)
+_SETTINGS = (
+    *("gc.auto=0", "maintenance.auto=false"),  # automatic clean-up would outlive our lock
+    *("core.fsmonitor=false", "core.quotePath=false", "core.splitIndex=false", "core.safecrlf=false"),
+    *("color.ui=false", "log.showSignature=false", "diff.relative=false"),
+)
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+
+for _name in _INHERITED:
+    os.environ.pop(_name, None)
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else the import fails when git is missing
+
+from git.cmd import Git as _Runner  # noqa: E402
+from git.exc import GitCommandNotFound  # noqa: E402
+
+
+class GitError(AccError):
+    def __init__(self, command: str, folder: str, output: str) -> None:
+        super().__init__(f"git {command} failed in {paths.tilde(folder)}: {gist(output)}")
+        self.output = output
+
+
+class Done(NamedTuple):
+    status: int
+    out: bytes
+    err: str
+
+
+TIMED_OUT = Done(-1, b"", "timed out")
+
+
+def gist(output: str) -> str:
+    lines = [line for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
+    return text.printable(text.one_line(" ".join(lines), 300))
+
+
+def literal(path: str) -> str:
+    """A pathspec in which no character is special."""
+    return f":(literal){path}" if path else "."
+
+
+class Git:
+    def __init__(self, folder: str, *, terminal: bool = False) -> None:
+        """With `terminal`, ssh and git may ask the user for a passphrase."""
+        self.folder = folder
+        self.terminal = terminal
+        self.env = {"GIT_OPTIONAL_LOCKS": "0"}  # a question must not take a lock
+
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        env: dict[str, str] | None = None,
+        deadline: float | None = None,
+    ) -> Done:
+        """Run git, whatever its exit status. `deadline` is on the monotonic clock."""
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        runner: Any = _Runner()
+        try:
+            started = runner.execute(
+                ["git", "-C", self.folder, *settings, *args],
+                as_process=True,
+                istream=None if stdin is None else subprocess.PIPE,
+                env={**({} if self.terminal else _NO_PROMPTS), **self.env, **(env or {})},
+                start_new_session=not self.terminal,
+            )
+        except GitCommandNotFound:
+            raise AccError(
+                "git is not on the PATH.", "Install git 2.34 or newer. Notes stay on disk."
+            ) from None
+        seconds = _LOCAL_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.05)
+        output = processes.finish(started.proc, stdin, seconds)
+        if output is None:
+            return TIMED_OUT
+        errors = remotes.without_credentials(output[1].decode("utf-8", "replace"))
+        return Done(started.proc.returncode, output[0], errors)
+
+    def raw(self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None) -> bytes:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        if done.status:
+            raise GitError(args[0], self.folder, done.err)
+        return done.out
+
+    def run(self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None) -> str:
+        return os.fsdecode(self.raw(*args, stdin=stdin, env=env)).removesuffix("\n")
+
+    def ask(self, *args: str) -> str:
+        """The answer to a question, or "" where git answers no with exit status 1."""
+        done = self.attempt(*args)
+        if done.status not in (0, 1):
+            raise GitError(args[0], self.folder, done.err)
+        return os.fsdecode(done.out).removesuffix("\n")
+
+    def names(self, *args: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return [name for name in self.ask(*args).split("\0") if name]
+
+    def commit_id(self, name: str) -> str:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+    def version(self) -> tuple[int, ...]:
+        return tuple(int(part) for part in self.run("version").split()[2].split(".")[:2])
+
+    def project_files(self) -> list[str]:
+        """Tracked files, and untracked ones that are not ignored."""
+        return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+    def last_changed(self, revision: str = "HEAD") -> dict[str, int]:
+        """For each file under this folder, when the last commit that changed it was written."""
+        log = self.attempt(
+            "log", "-z", "--relative", "--no-renames", "--name-only", "--format=%x01%at", revision, "--", "."
+        )
+        times: dict[str, int] = {}
+        for commit in os.fsdecode(log.out).split("\x01")[1:]:
+            when, *names = commit.split("\0")
+            for name in names:
+                times.setdefault(name.lstrip("\n"), int(when))
+        return times

@@ -1,0 +1,15 @@
+"""Hard limits. Past one we skip or refuse at once, and say which."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+NOTE_BYTES = 1 * MIB
+FRONTMATTER_BYTES = 16 * KIB
+NOTES_PER_STORE = 50_000
+COMMITTED_FILE_BYTES = 10 * MIB
+HOOK_INPUT_BYTES = 16 * MIB
+LOG_BYTES = 256 * KIB
+
+# Claude Code loads this much of MEMORY.md.
+INDEX_LINES = 200
+INDEX_CHARS = 25_000

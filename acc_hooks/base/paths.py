@@ -1,0 +1,98 @@
+"""The one place that resolves a path.
+
+The XDG layout is used on macOS too: settings files are shared between machines, so the paths
+in them have to be the same everywhere.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from acc_hooks.base.errors import AccError
+
+APP = "acc-hooks"
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def home() -> str:
+    return os.path.normpath(os.path.expanduser("~"))
+
+
+def _xdg(variable: str, default: str, parts: tuple[str, ...]) -> str:
+    # The hooks need these three folders on every call, and platformdirs is too slow to import.
+    base = os.environ.get(variable, "")
+    return os.path.join(base if os.path.isabs(base) else os.path.join(home(), default), APP, *parts)
+
+
+def state(*parts: str) -> str:
+    return _xdg("XDG_STATE_HOME", ".local/state", parts)
+
+
+def cache(*parts: str) -> str:
+    return _xdg("XDG_CACHE_HOME", ".cache", parts)
+
+
+def config_file() -> str:
+    return _xdg("XDG_CONFIG_HOME", ".config", ("config.toml",))
+
+
+def data(*parts: str) -> str:
+    from platformdirs.unix import Unix
+
+    return os.path.join(Unix(APP).user_data_dir, *parts)
+
+
+def bin_folder() -> str:
+    return os.path.join(home(), ".local", "bin")
+
+
+def bundled(name: str) -> str:
+    """A top-level folder of the project, which a wheel carries inside the package."""
+    in_wheel = os.path.join(PACKAGE, "bundled", name)
+    return in_wheel if os.path.isdir(in_wheel) else os.path.join(os.path.dirname(PACKAGE), name)
+
+
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def relative(path: str, root: str) -> str | None:
+    """`path` as seen from `root` ("" for the root itself), or None if it lies outside."""
+    for resolve in (os.path.normpath, os.path.realpath):
+        inner, outer = resolve(path), resolve(root).rstrip("/")
+        if inner == outer or inner.startswith(outer + "/"):
+            return inner[len(outer) + 1 :]
+    return None
+
+
+def tilde(path: str) -> str:
+    inner = relative(path, home())
+    return path if inner is None else f"~/{inner}".rstrip("/")
+
+
+def contained(root: str, name: str) -> str | None:
+    """The path of `name` under `root`, unless `..` or a symlink leads it outside or into `.git`."""
+    if "\0" in name:
+        return None
+    path = os.path.normpath(os.path.join(root, name))
+    inner = relative(os.path.realpath(path), os.path.realpath(root))
+    return None if inner is None or ".git" in inner.lower().split("/") else path
+
+
+def inside(root: str, name: str) -> str:
+    path = contained(root, name)
+    if path is None:
+        raise AccError(f"{name} leads outside {tilde(root)}.", "Nothing was changed.")
+    return path
+
+
+def key(text: str) -> str:
+    """A short, safe file name that stands for any path or id."""
+    raw = text.encode("utf-8", "backslashreplace")
+    readable = "".join(c for c in os.path.basename(text)[-40:] if c.isascii() and (c.isalnum() or c == "-"))
+    return f"{readable}-{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
+
+
+def store_key(root: str) -> str:
+    return key(os.path.realpath(root))

@@ -1,0 +1,92 @@
+"""Small JSON files of our own. A missing or corrupt one reads as empty."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+
+from acc_hooks.base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LOCK_WAIT_SECONDS = 2.0
+
+
+def _parse(data: bytes | None, shape: dict[str, Any]) -> dict[str, Any]:
+    try:
+        found = json.loads(data or b"{}")
+    except (ValueError, RecursionError):
+        found = {}
+    record: dict[str, Any] = found if isinstance(found, dict) else {}
+    for name, default in shape.items():
+        if not isinstance(record.get(name), (int, float) if isinstance(default, float) else type(default)):
+            record[name] = default.copy() if isinstance(default, dict | list) else default
+    return record
+
+
+def load(path: str, /, **shape: Any) -> dict[str, Any]:
+    """The record at `path`. A key of `shape` that is absent or of another type gets its default."""
+    try:
+        return _parse(files.read_bytes(path), shape)
+    except OSError:
+        return _parse(None, shape)
+
+
+def save(path: str, record: dict[str, Any]) -> None:
+    files.write(path, json.dumps(record), 0o600, durable=False)
+
+
+def expire(folder: str, days: float) -> None:
+    cutoff = time.time() - days * 86400
+    for name in files.names_in(folder):
+        if files.mtime(path := os.path.join(folder, name)) < cutoff:
+            files.remove(path)
+
+
+class Shared:
+    """`with Shared(path) as record:` changes a record that parallel hooks change too.
+
+    It uses flock directly, because filelock takes longer to import than a hook takes to run.
+    Where the state folder cannot be written, the record lasts only for the block.
+    """
+
+    def __init__(self, path: str, /, **shape: Any) -> None:
+        self._path = path
+        self._shape = shape
+        self._lock: int | None = None
+
+    def __enter__(self) -> dict[str, Any]:
+        try:
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            self._lock = os.open(os.path.dirname(self._path), os.O_RDONLY)
+            _wait_for(self._lock)
+        except OSError:
+            pass
+        self._record = load(self._path, **self._shape)
+        self._before = json.dumps(self._record)
+        return self._record
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if self._lock is None:
+            return
+        try:
+            if error_type is None and json.dumps(self._record) != self._before:
+                save(self._path, self._record)
+        except OSError:
+            pass
+        finally:
+            os.close(self._lock)
+
+
+def _wait_for(descriptor: int) -> None:
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.003)
+    return None

@@ -1,0 +1,62 @@
+"""List a store's files quickly: every hook call does it to notice changes."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from acc_hooks.base.files import TEMP_PREFIX
+
+_LITTER_NAMES = {
+    *(".git", ".consolidate-lock", ".ds_store", "thumbs.db", "desktop.ini", ".directory", "4913"),
+    *(".idea", ".vscode", ".trash", ".trashes", ".spotlight-v100", ".fseventsd", "__pycache__"),
+}
+_LITTER_STARTS = (TEMP_PREFIX, "._", ".#", "#", "~$", ".~lock.", ".nfs", ".fuse_hidden", ".goutputstream-")
+_LITTER_ENDS = ("~", ".swp", ".swo", ".swx", ".tmp", ".bak", ".orig", ".rej", "___jb_tmp___", "___jb_old___")
+
+
+def is_litter(name: str) -> bool:
+    """Lock, editor, OS and temporary files, which are never committed."""
+    name = name.lower()
+    if name.endswith(".md"):
+        return name.startswith(("._", ".#", "~$"))
+    return (
+        name in _LITTER_NAMES
+        or name.startswith(_LITTER_STARTS)
+        or name.endswith(_LITTER_ENDS)
+        or ".tmp." in name
+    )
+
+
+def stamps(root: str) -> dict[str, int]:
+    """Each file under `root`, with a number that changes when it does. Symlinks are not followed."""
+    found: dict[str, int] = {}
+    folders = [""]
+    while folders:
+        prefix = folders.pop()
+        try:
+            # Listing by descriptor spares the kernel a path lookup for every file.
+            descriptor = os.open(os.path.join(root, prefix), os.O_RDONLY | os.O_DIRECTORY)
+        except OSError:
+            continue
+        try:
+            for entry in os.scandir(descriptor):
+                name = entry.name
+                if (name[-3:] != ".md" or name[0] in ".~") and is_litter(name):
+                    continue
+                try:
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(f"{prefix}{name}/")
+                    else:
+                        status = entry.stat(follow_symlinks=False)
+                        found[prefix + name] = status.st_ctime_ns + status.st_size
+                except OSError:
+                    continue  # it went away while we looked
+        finally:
+            os.close(descriptor)
+    return found
+
+
+def fingerprint(found: dict[str, int]) -> str:
+    names = zlib.crc32("\0".join(found).encode("utf-8", "surrogateescape"))
+    return f"{len(found)}:{names}:{sum(found.values())}"
