@@ -1,0 +1,53 @@
+"""Path globs, compiled to regexes ahead of time so that hooks need no glob library."""
+
+from __future__ import annotations
+
+import re
+
+_MOST_WILDCARDS = 8  # more could make the regex backtrack for minutes
+
+
+def _cleaned(glob: str) -> str:
+    return glob.strip().removeprefix("./").lstrip("/")
+
+
+def to_regex(glob: str) -> str | None:
+    """Matches from the repo root, and everything under a folder that matches. None if unusable.
+
+    As in `.gitignore`, a pattern without a slash matches at any depth.
+    """
+    from wcmatch import glob as wcmatch
+
+    pattern = _cleaned(glob)
+    if not pattern or len(pattern) > 500 or len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+        return None
+    if "/" not in glob.rstrip("/"):
+        pattern = f"**/{pattern}"
+    pattern = pattern.rstrip("/")
+    variants = [pattern] if pattern.endswith("/**") else [pattern, f"{pattern}/**"]
+    if "[" in pattern:  # folders such as app/[id]/ are as common as character classes
+        variants += [variant.replace("[", r"\[").replace("]", r"\]") for variant in variants]
+    try:
+        flags = wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB
+        regex = "|".join(wcmatch.translate(variants, flags=flags, limit=200)[0])
+        re.compile(regex)
+    except Exception:  # wcmatch's limit error has no public name
+        return None
+    return regex or None
+
+
+def needle(glob: str) -> str:
+    """Text that every matching path contains."""
+    outside_braces = re.sub(r"\{.*\}|\[.*\]", "*", _cleaned(glob))
+    return max((part.strip("/") for part in re.split(r"[*?\\]+", outside_braces)), key=len)
+
+
+def specificity(glob: str) -> float:
+    """Higher for a glob that names more of the path."""
+    parts = [part for part in _cleaned(glob).split("/") if part.strip("*")]
+    return sum(0.6 if "*" in part or "?" in part else 1.0 for part in parts) + len(needle(glob)) / 1000
+
+
+def matches(regex: str, path: str) -> bool:
+    # The trailing slash lets `src/**` match the folder `src` itself.
+    return bool(re.match(regex, path) or re.match(regex, f"{path}/"))

@@ -1,0 +1,46 @@
+"""Find the note that a name means, as people really spell `[[links]]`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_TYPE_PREFIX = r"^(?:user|feedback|project|reference)-"
+
+
+def _loose(name: str) -> str:
+    bare = unicodedata.normalize("NFC", name).strip().casefold().removeprefix("./").removesuffix(".md")
+    return re.sub(r"[\s_-]+", "-", bare)
+
+
+class Names:
+    def __init__(self, notes: Iterable[tuple[str, str]]) -> None:
+        """Each note is its path and its `name`."""
+        self._tiers: list[dict[str, list[str]]] = [{}, {}, {}, {}]
+        for path, name in notes:
+            stem = _loose(posixpath.basename(path))
+            spellings = (
+                {path, path.removesuffix(".md")},
+                {_loose(path), stem},
+                {_loose(name)},
+                {re.sub(_TYPE_PREFIX, "", stem), re.sub(_TYPE_PREFIX, "", _loose(name))},
+            )
+            for tier, keys in zip(self._tiers, spellings, strict=True):
+                for key in keys - {""}:
+                    tier.setdefault(key, []).append(path)
+
+    def candidates(self, name: str) -> list[str]:
+        """The paths that match most exactly."""
+        keys = (name, _loose(name), _loose(name), re.sub(_TYPE_PREFIX, "", _loose(name)))
+        return next((tier[key] for tier, key in zip(self._tiers, keys, strict=True) if key in tier), [])
+
+    def linked(self, name: str, origin: str) -> str | None:
+        """The target of a link in the note `origin`. A note in the same folder wins."""
+        folder = posixpath.dirname(origin)
+        found = (folder and self.candidates(f"{folder}/{name}")) or self.candidates(name)
+        return min(found, key=lambda path: posixpath.dirname(path) != folder, default=None)
