@@ -1,0 +1,1 @@
+"""The four stores: find, read, check and write."""

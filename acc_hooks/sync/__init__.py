@@ -1,0 +1,1 @@
+"""Commit, merge and push a store without losing a note."""

@@ -1,0 +1,202 @@
+"""Work out what the next commit holds, and what is held back."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from acc_hooks.base import files, limits, paths, text
+from acc_hooks.base.errors import describe
+from acc_hooks.notes import index
+from acc_hooks.notes.merge import merge_text
+from acc_hooks.sync import guards
+from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
+from acc_hooks.sync.state import Problem, problem
+
+
+@dataclass
+class Dirty:
+    """What `git status` reports: each path with its committed blob."""
+
+    head: str = ""
+    in_store: dict[str, Blob | None] = field(default_factory=dict)
+    staged: dict[str, Blob | None] = field(default_factory=dict)
+    conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
+
+
+def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
+    options = (
+        "--porcelain=v2",
+        "-z",
+        "--branch",
+        "--no-ahead-behind",
+        "--untracked-files=all",
+        "--no-renames",
+    )
+    found = Dirty()
+    for row in repo.git.run("status", *options, env={"GIT_OPTIONAL_LOCKS": str(int(refresh))}).split("\0"):
+        if row.startswith("# branch.oid ") and "(" not in row:
+            found.head = row.split()[2]
+        elif row.startswith("? ") and row[2:].startswith(repo.prefix):
+            found.in_store.setdefault(row[2:], None)
+        elif row.startswith("1 "):
+            _, letters, _, mode, _, _, blob_id, _, path = row.split(" ", 8)
+            if letters[0] != ".":
+                found.staged[path] = blob_or_none(mode, blob_id)
+            if path.startswith(repo.prefix) and mode != SUBMODULE:
+                found.in_store[path] = blob_or_none(mode, blob_id)
+        elif row.startswith("u "):
+            parts = row.split(" ", 10)
+            found.conflicted[parts[10]] = blob_or_none(parts[3], parts[7])
+    return found
+
+
+def settled_read(path: str) -> bytes | None:
+    """Read a file, waiting briefly if a writer seems to have emptied it and not yet filled it."""
+    for _ in range(10):
+        data = files.read_bytes(path, limits.COMMITTED_FILE_BYTES)
+        if data != b"" or time.time() - files.mtime(path) > 0.2:
+            break
+        time.sleep(0.02)
+    return data
+
+
+class Changes:
+    """The store's uncommitted changes, with the guards applied. Nothing on disk is touched."""
+
+    def __init__(
+        self, repo: Repo, status: Dirty, *, allow_deletes: bool, held_before: Collection[str]
+    ) -> None:
+        self.repo = repo
+        self.status = status
+        self.written: dict[str, tuple[str, bytes]] = {}
+        self.deleted: set[str] = set()
+        self.held_deletions: list[str] = []
+        self.problems: list[Problem] = []
+        for path in status.in_store:
+            self._read(path)
+        repo.preload(status.in_store[path] for path in self.written)
+        if not allow_deletes:
+            self._hold_deletions(held_before)
+        self._hold_objectionable()
+        self.written = {
+            path: content for path, content in self.written.items() if self._differs(path, *content)
+        }
+
+    def _differs(self, path: str, mode: str, data: bytes) -> bool:
+        old = self.status.in_store.get(path)
+        return old is None or old.mode != mode or self.repo.read(path, old) != data
+
+    def _read(self, path: str) -> None:
+        live, old = self.repo.live(path), self.status.in_store[path]
+        name = self.repo.in_store(path)
+        if path.endswith("/") and not is_litter(name):
+            message = f"{paths.tilde(live)} is a git repo of its own, and is not synced."
+            self.problems.append(problem("nested-repo", message, "Delete its `.git`, or move it out.", name))
+        try:
+            if os.path.realpath(os.path.dirname(live)) != os.path.dirname(live):
+                data = None  # a symlink has taken the place of its folder
+            else:
+                data = self.repo.read_live(path) if os.path.islink(live) else settled_read(live)
+            if data is None:
+                self.deleted.update([path] if old else [])
+            elif not is_litter(name):
+                self.written[path] = (self._mode(live, old), data)
+        except OSError as error:
+            fault = describe(error)
+            self.problems.append(
+                problem("unreadable", f"{fault.message}. It is not synced.", fault.hint, name)
+            )
+
+    def _mode(self, live: str, old: Blob | None) -> str:
+        mode = os.lstat(live).st_mode
+        if stat.S_ISLNK(mode):
+            return SYMLINK
+        if self.repo.config.get("core.filemode") == "false":
+            return old.mode if old else FILE
+        return EXECUTABLE if mode & stat.S_IXUSR else FILE
+
+    def _text(self, path: str) -> str:
+        return text.editable(self.written[path][1]) if path in self.written else ""
+
+    def _set_text(self, path: str, source: str) -> None:
+        mode, data = self.written[path]
+        self.written[path] = (mode, text.encode_like(data, source))
+
+    def _written_indexes(self) -> dict[str, str]:
+        return {path: self._text(path) for path in self.written if index.has_index_name(path)}
+
+    def _hold_objectionable(self) -> None:
+        """Notes go first: an index is judged without the lines that wait with a held new note."""
+        waiting: set[str] = set()
+        for path in sorted(self.written, key=index.has_index_name):
+            objection = guards.objection(self.repo, path, self.written[path][1])
+            if waiting and index.has_index_name(path):
+                self._set_text(
+                    path, index.without(self._text(path), {index.relative(path, p) for p in waiting})
+                )
+                objection = guards.objection(self.repo, path, self.written[path][1]) and objection
+            if objection:
+                self.problems.append(objection)
+                del self.written[path]
+                waiting.update([] if self.status.in_store[path] else [path])
+
+    def _index_was_emptied(self, held_before: Collection[str], lost: list[str]) -> bool:
+        path = self.repo.prefix + index.ROOT
+        if not self.status.in_store.get(path) or (path not in self.written and path not in self.deleted):
+            return False
+        source = self._text(path)
+        now = index.targets(source)
+        if now and path not in held_before:
+            return False
+        old_source = self.repo.read_text(path, self.status.in_store[path])
+        before = index.targets(old_source)
+        if path in held_before:  # lines added since must not release the hold
+            return len(before - now) * 2 >= len(before) > 0 or len(before - now) > 2
+        dropped = {index.resolve(path, target) for target in before} - index.linked_paths(
+            self._written_indexes()
+        )
+        orphans = [note for note in dropped if os.path.exists(self.repo.live(note))]
+        if source.strip():
+            return len(orphans) > 1
+        return bool(orphans) or len(lost) > 1 or (not before and bool(old_source.strip()))
+
+    def _hold_deletions(self, held_before: Collection[str]) -> None:
+        repo, root_index = self.repo, self.repo.prefix + index.ROOT
+        old = repo.tree(self.status.head) if self.deleted else {}
+        added = {path: data for path, (_, data) in self.written.items() if not self.status.in_store[path]}
+        lost = guards.vanished(repo, old, self.deleted, added)
+        emptied = self._index_was_emptied(held_before, lost)
+        if not emptied and not guards.is_most(repo, old, lost):
+            lost = [path for path in lost if path in held_before]
+            if not lost:
+                return
+        held = {*lost, *(path for path in self.deleted if not guards.is_note(repo, path))}
+        if emptied:
+            held.add(root_index)
+        earlier = {path: repo.read_text(path, self.status.in_store[path]) for path in self._written_indexes()}
+        if emptied and root_index in self.written:
+            both = merge_text(
+                root_index, "", earlier[root_index], self._text(root_index), (repo.machine,) * 2
+            )
+            self._set_text(root_index, both)
+        for path, source in index.relinked(held, earlier, self._written_indexes()).items():
+            self._set_text(path, source)
+        self.deleted -= held
+        self.held_deletions = sorted(held)
+        what = [f"{text.plural(len(lost), 'note')} vanished"] * bool(lost) + [
+            "the index was emptied"
+        ] * emptied
+        message = (
+            f"In {paths.tilde(repo.root)}, {' and '.join(what)}. These deletions are held, and not synced."
+        )
+        self.problems.append(problem("deletions", message, guards.DELETIONS_HINT))
+
+    def summary(self) -> dict[str, str]:
+        """`added`, `changed` or `deleted`, by path in the store."""
+        actions = {path: "changed" if self.status.in_store[path] else "added" for path in self.written}
+        actions.update(dict.fromkeys(self.deleted, "deleted"))
+        return {self.repo.in_store(path): action for path, action in sorted(actions.items())}

@@ -1,0 +1,103 @@
+"""Commit the store's changes, and only those."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+
+from acc_hooks.base import files, paths, text
+from acc_hooks.base.git import gist
+from acc_hooks.notes import index, secrets
+from acc_hooks.sync import views
+from acc_hooks.sync.changes import Changes, Dirty
+from acc_hooks.sync.repo import Blob, Repo, Stopped
+
+_LISTED_FILES = 50
+
+
+def message_for(repo: Repo, actions: dict[str, str], what: str = "") -> str:
+    lines = [f"{action} {path}" for path, action in actions.items()]
+    if len(lines) > _LISTED_FILES:
+        lines[_LISTED_FILES:] = [f"and {len(lines) - _LISTED_FILES} more"]
+    subject = f"chore(memory): {what or 'auto-update'} {time.strftime('%Y-%m-%d %H:%M')} [{repo.machine}]"
+    return secrets.redacted(text.printable("\n".join([subject, "", *lines])))
+
+
+def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float]) -> list[str]:
+    """Put back the index lines that an agent dropped without ever having seen them.
+
+    With no session on record, a line counts as unseen if a recent sync brought it (it is in `arrived`)
+    and the same write added other lines.
+    """
+    returned = []
+    for path, blob in status.in_store.items():
+        if not blob or not index.has_index_name(path) or os.path.islink(repo.live(path)):
+            continue
+        source, earlier = text.editable(repo.read_live(path) or b""), repo.read_text(path, blob)
+        before, now = index.targets(earlier), index.targets(source)
+        if not (dropped := before - now) or not source.strip():
+            continue
+        seen = views.seen_by_writer(repo.root, repo.in_store(path))
+        if seen is not None:
+            unseen = dropped - index.targets(seen)
+        else:
+            unseen = {target for target in dropped if now - before and index.resolve(path, target) in arrived}
+        notes = {note for target in unseen if os.path.exists(repo.live(note := index.resolve(path, target)))}
+        notes -= index.linked_paths(repo.live_indexes()) if notes else set()
+        if notes:
+            relink_live(repo, notes, {path: earlier})
+            views.show_to_writer(repo.root, repo.in_store(path), earlier)
+            returned += sorted(notes)
+    return returned
+
+
+def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
+    """Give each note that is in no index on disk the entry that it had in an earlier one."""
+    for path in index.relinked(notes, earlier, repo.live_indexes()):
+        wanted = {index.relative(path, note) for note in notes}
+
+        def put_back(source: str, old: str = earlier[path], targets: set[str] = wanted) -> str:
+            return index.reinstated(source, old, targets)
+
+        files.edit(paths.inside(repo.top, path), put_back)
+
+
+def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
+    """Commit through a private index, so that nothing staged by hand slips in. Returns what changed."""
+    status = changes.status
+    entries: dict[str, Blob | None] = {**repo.write(changes.written), **dict.fromkeys(changes.deleted)}
+    entries = {path: blob for path, blob in entries.items() if blob != status.in_store[path]}
+    actions = {path: action for path, action in changes.summary().items() if repo.prefix + path in entries}
+    if entries:
+        private = repo.own("index")
+        files.remove(private)
+        if os.path.exists(shared := os.path.join(repo.git_dir, "index")):
+            shutil.copy2(shared, private)
+        repo.set_index({**status.staged, **entries}, private)
+        signing = "--gpg-sign" if repo.settings["sync.sign"] else "--no-gpg-sign"
+        done = repo.git.attempt(
+            *("commit", "--quiet", signing, "--cleanup=whitespace", "--file=-"),
+            stdin=message_for(repo, actions, what).encode(),
+            env={"GIT_INDEX_FILE": private},
+        )
+        if done.status:
+            raise _refusal(repo, secrets.redacted(done.err + done.out.decode("utf-8", "replace")))
+    unstaged = {path: blob for path, blob in status.staged.items() if path.startswith(repo.prefix)}
+    repo.set_index({**unstaged, **entries})
+    return actions
+
+
+def _refusal(repo: Repo, output: str) -> Stopped:
+    where, said = paths.tilde(repo.top), gist(output)
+    if "sign" in output and repo.settings["sync.sign"]:
+        hint = "Unlock the key, or run `acc config set sync.sign false`."
+        return Stopped("signing", f"The commit in {where} could not be signed: {said}", hint)
+    hooks = repo.git.run("rev-parse", "--git-path", "hooks")
+    for name in ("pre-commit", "commit-msg", "prepare-commit-msg"):
+        if "fatal:" not in output and os.access(hook := repo.live(os.path.join(hooks, name)), os.X_OK):
+            hint = f"Fix what it reports, or edit {paths.tilde(hook)}. The notes are safe on disk."
+            return Stopped(
+                "commit-hook", f"The {name} hook of {where} refused the commit. {said}".strip(), hint
+            )
+    return Stopped("error", f"git could not commit in {where}: {said}", "The notes are safe on disk.")

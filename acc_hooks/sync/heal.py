@@ -1,0 +1,172 @@
+"""Clear up after crashes and older scripts, keeping every edit."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from acc_hooks.base import files, locks, paths, text
+from acc_hooks.notes import conflicts
+from acc_hooks.notes.merge import merge_text
+from acc_hooks.sync import advance, replay
+from acc_hooks.sync.changes import Dirty, dirty
+from acc_hooks.sync.repo import Repo, Stopped
+
+_ABANDONED_SECONDS = 3600
+_STALE_LOCK_SECONDS = 300
+_LOCK_WAIT_SECONDS = 10
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+def _git_is_running_in(folder: str) -> bool | None:
+    """None where there is no /proc to tell."""
+    if not os.path.isdir("/proc/self"):
+        return None
+    for process in glob.glob("/proc/[0-9]*"):
+        try:
+            if paths.relative(os.readlink(f"{process}/cwd"), folder) is not None:
+                name = os.path.basename(os.readlink(f"{process}/exe"))
+                if name == "git" or name.startswith("git-"):
+                    return True
+        except OSError:
+            continue
+    return False
+
+
+def _clear_locks(repo: Repo, crashed_at: float) -> None:
+    """Wait for git's lock files. Those that are old, or that our own crashed run left, are removed."""
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    patterns = ("*.lock", "acc/index.lock", "refs/**/*.lock")
+    while found := [
+        f for p in patterns for f in glob.glob(f"{glob.escape(repo.git_dir)}/{p}", recursive=True)
+    ]:
+        running, waited = _git_is_running_in(repo.top), time.monotonic() >= deadline
+        for lock in found:
+            age = time.time() - files.mtime(lock)
+            ours = 0 < crashed_at <= files.mtime(lock) and (running is False or waited)
+            if not running and (ours or age > _STALE_LOCK_SECONDS):
+                files.remove(lock)
+        if left := [lock for lock in found if os.path.exists(lock)]:
+            if waited:
+                hint = (
+                    "The next sync tries again, and removes the file once it is five minutes old and unused."
+                )
+                raise Stopped("git-busy", f"Another git process holds {paths.tilde(left[0])}.", hint)
+            time.sleep(0.1)
+
+
+@contextmanager
+def running(repo: Repo) -> Iterator[None]:
+    """Marks a run, so that the next can tell that it was killed."""
+    marker = repo.own("running")
+    _clear_locks(repo, files.mtime(marker))
+    for leftover in glob.glob(glob.escape(repo.own(files.TEMP_PREFIX)) + "*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    files.write(marker, "", durable=False)
+    try:
+        yield
+    finally:
+        files.remove(marker)
+
+
+def _keep_both_sides(repo: Repo, path: str, base: str | None, *, in_fences: bool) -> None:
+    def settle(source: str) -> str:
+        first, second = conflicts.sides(source, in_fences=in_fences)
+        return (
+            source
+            if first == second
+            else merge_text(path, base, first, second, ("one side", "the other side"))
+        )
+
+    if not os.path.islink(repo.live(path)) and not text.is_binary(repo.read_live(path) or b""):
+        with locks.writing(repo.root):
+            files.edit(repo.live(path), settle)
+
+
+def _idle_seconds(repo: Repo, marker: str, status: Dirty) -> float:
+    if marker:
+        inner = [files.mtime(os.path.join(marker, name)) for name in files.names_in(marker)]
+        return time.time() - min(files.mtime(marker), max(inner, default=time.time()))
+    witnesses = [os.path.join(repo.git_dir, "index"), *map(repo.live, status.conflicted)]
+    return time.time() - min(files.mtime(path) for path in witnesses if os.path.lexists(path))
+
+
+def _end_operation(repo: Repo, status: Dirty, name: str) -> None:
+    """Give up a rebase, merge or stash where it stands, with both sides of each conflict kept."""
+    marker = os.path.join(repo.git_dir, name) if name else ""
+    operation = _OPERATIONS.get(name, "stash")
+    if _idle_seconds(repo, marker, status) < _ABANDONED_SECONDS:
+        message = f"A git {operation} is unfinished in {paths.tilde(repo.top)}, so nothing is synced."
+        raise Stopped(
+            "unfinished",
+            message,
+            "Finish or abort it. After an hour, a sync settles it and keeps both sides.",
+        )
+    for path, ancestor in status.conflicted.items():
+        _keep_both_sides(repo, path, repo.read_text(path, ancestor) if ancestor else None, in_fences=True)
+        _keep_other_binary(repo, path)
+    for stash_file in (os.path.join(marker, "autostash"), os.path.join(repo.git_dir, "MERGE_AUTOSTASH")):
+        if name and (stash := files.read_text(stash_file).strip()):
+            advance.apply(repo, repo.git.commit_id(f"{stash}^"), stash)
+            replay.keep(repo, stash, "autostash")
+            files.remove(stash_file)
+    if name:
+        repo.git.run("am" if os.path.exists(os.path.join(marker, "applying")) else operation, "--quit")
+    repo.git.run("reset", "--quiet")
+
+
+def _keep_other_binary(repo: Repo, path: str) -> None:
+    if text.is_binary(repo.read_live(path) or b""):
+        other = repo.git.attempt("cat-file", "blob", f":3:{path}").out
+        if other and other != repo.read_live(path):
+            files.create(repo.live(conflicts.copy_name(path, repo.machine)), other)
+
+
+def _reattach(repo: Repo, preferred: str) -> None:
+    """Join a detached HEAD and its branch."""
+    if os.path.exists(os.path.join(repo.git_dir, "BISECT_LOG")):
+        raise Stopped(
+            "unfinished", f"A git bisect is running in {paths.tilde(repo.top)}.", "Run `git bisect reset`."
+        )
+    branches = repo.git.run(
+        "for-each-ref", "--sort=-committerdate", "--format=%(refname:strip=2)", "refs/heads"
+    ).split()
+    tracked = [name for name in branches if f"branch.{name}.remote" in repo.config]
+    branch = preferred if preferred in branches else (tracked or branches or ["main"])[0]
+    head, tip = repo.head(), repo.git.commit_id(f"refs/heads/{branch}")
+    base = repo.merge_base(head, tip)
+    # What is detached may hold the remote's commits, so the branch's own go on top of it.
+    joined = tip if base == head else replay.rebase(repo, base, replay.between(repo, base, tip), tip, head)
+    if tip and base not in (head, tip):
+        replay.keep(repo, tip, "detached")
+    advance.advance(repo, head, joined, branch)
+
+
+def heal(repo: Repo, last_branch: str) -> Dirty:
+    """Make the repo fit to commit in, and return its status."""
+    advance.resume(repo)
+    status = dirty(repo)
+    name = next((name for name in _OPERATIONS if os.path.exists(os.path.join(repo.git_dir, name))), "")
+    if name or status.conflicted:
+        rebased = files.read_text(os.path.join(repo.git_dir, name, "head-name")).strip()
+        last_branch = rebased.removeprefix("refs/heads/") or last_branch
+        _end_operation(repo, status, name)
+        status = dirty(repo)
+    if not repo.branch():
+        _reattach(repo, last_branch)
+        status = dirty(repo)
+    for path in status.in_store:
+        abandoned = time.time() - files.mtime(repo.live(path)) > _ABANDONED_SECONDS
+        if abandoned and conflicts.marker_line(files.read_text(repo.live(path))):
+            _keep_both_sides(repo, path, None, in_fences=False)
+    return status

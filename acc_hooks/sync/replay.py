@@ -1,0 +1,172 @@
+"""The rebase, done in git's object store alone. The live folder never sees a half-replayed state."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from acc_hooks.base import paths, text
+from acc_hooks.notes import secrets
+from acc_hooks.sync import guards
+from acc_hooks.sync.commit import message_for
+from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
+from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.tree_merge import TreeMerge
+
+_SCRATCH_REF = "refs/acc/replay"
+
+
+@dataclass
+class Commit:
+    id: str
+    is_merge: bool
+    author: str  # as git stores it: name, address, time and zone
+    message: str
+    changes: dict[str, tuple[Blob | None, Blob | None]] = field(default_factory=dict)
+
+    @property
+    def time(self) -> int:
+        return int(self.author.split()[-2])
+
+
+def read_log(repo: Repo, *selection: str) -> list[Commit]:
+    """Commits with their changes, newest first."""
+    options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-notes", "--date=raw")
+    layout = "--format=%H %P%x00%an <%ae> %ad%x00%B"
+    fields = iter(repo.git.run("log", *options, layout, *selection).split("\0"))
+    commits: list[Commit] = []
+    for item in fields:
+        if item.lstrip("\n").startswith(":"):
+            old_mode, mode, old_id, new_id, _ = item.lstrip("\n:").split()
+            commits[-1].changes[next(fields)] = (blob_or_none(old_mode, old_id), blob_or_none(mode, new_id))
+        elif ids := item.split():
+            commits.append(Commit(ids[0], len(ids) > 2, next(fields), next(fields)))
+    return commits
+
+
+def between(repo: Repo, base: str, tip: str) -> list[Commit]:
+    """The commits after `base`, oldest first, as a straight line."""
+    if not tip or tip == base:
+        return []
+    return read_log(
+        repo, "--first-parent", "--diff-merges=first-parent", tip, *([f"^{base}"] if base else [])
+    )[::-1]
+
+
+def _signature(repo: Repo) -> str:
+    name, email = repo.git.env["GIT_COMMITTER_NAME"], repo.git.env["GIT_COMMITTER_EMAIL"]
+    return f"{name} <{email}> {int(time.time())} {time.strftime('%z')}"
+
+
+def new_commit(repo: Repo, what: str = "") -> Commit:
+    """A commit to hold whatever a replay has left to change."""
+    return Commit("", False, _signature(repo), message_for(repo, {}, what))
+
+
+def _quoted(path: str) -> str:
+    return '"' + path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def _steps(
+    start: Tree, commits: list[Commit], final: Tree, skipped: Collection[Blob]
+) -> list[dict[str, Blob | None]]:
+    """What each replayed commit changes.
+
+    A file that both sides changed is merged once, not once a commit, and arrives in the last commit
+    that touched it. So catching up stays fast, and a conflict that a later edit undid never shows.
+    """
+    last_touch = {path: number for number, commit in enumerate(commits) for path in commit.changes}
+    due: list[dict[str, Blob | None]] = [{} for _ in commits]
+    for path in {*last_touch, *differing(start, final)}:
+        due[last_touch.get(path, -1)][path] = final.get(path)
+    current: dict[str, Blob | None] = dict(start)
+    steps = []
+    for commit, settled in zip(commits, due, strict=True):
+        step = {
+            p: new for p, (old, new) in commit.changes.items() if current.get(p) == old and new not in skipped
+        }
+        step = {path: blob for path, blob in {**step, **settled}.items() if current.get(path) != blob}
+        current.update(step)
+        steps.append(step)
+    return steps
+
+
+def replay(repo: Repo, commits: list[Commit], onto: str, final: Tree, skipped: Collection[Blob] = ()) -> str:
+    """Write `commits` on top of `onto` so that they end in `final`, and return the new tip."""
+    committer = _signature(repo)
+    commits = commits or [new_commit(repo)]
+    stream: list[bytes] = []
+    for commit, step in zip(commits, _steps(repo.tree(onto), commits, final, skipped), strict=True):
+        if not step:
+            continue
+        message = os.fsencode(secrets.redacted(commit.message))
+        header = (
+            f"commit {_SCRATCH_REF}\nauthor {commit.author}\ncommitter {committer}\ndata {len(message)}\n"
+        )
+        lines = [f"from {onto}"] if onto and not stream else []
+        lines += [f"D {_quoted(path)}" for path, blob in step.items() if not blob]
+        lines += [f"M {blob.mode} {blob.id} {_quoted(path)}" for path, blob in step.items() if blob]
+        stream.append(os.fsencode(header) + message + b"\n" + os.fsencode(text.from_lines([*lines, ""])))
+    if not stream:
+        return onto
+    repo.git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
+    tip = repo.git.commit_id(_SCRATCH_REF)
+    return _signed(repo, onto, tip) if repo.settings["sync.sign"] else tip
+
+
+def _signed(repo: Repo, onto: str, tip: str) -> str:
+    for commit in between(repo, onto, tip):
+        author = re.split(r" ?<|> ", commit.author, maxsplit=2)
+        env = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), author, strict=True))
+        parent = ["-p", onto] if onto else []
+        message = os.fsencode(commit.message)
+        onto = repo.git.run("commit-tree", "-S", *parent, f"{commit.id}^{{tree}}", stdin=message, env=env)
+    return onto
+
+
+def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str) -> str:
+    """The tip after `commits`, which lead from `base` to `local`, are put on top of `remote`."""
+    final = TreeMerge(repo, base, local, remote).tree
+    if base == remote and final == repo.tree(local) and not any(commit.is_merge for commit in commits):
+        return local
+    return replay(repo, commits, remote, final)
+
+
+def keep(repo: Repo, commit: str, reason: str) -> str:
+    """Keep a tip that we move away from, under a ref that is never pushed."""
+    ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{commit[:8]}"
+    repo.git.run("update-ref", ref, commit)
+    return ref
+
+
+def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Problem | None:
+    """Take what the guards refuse out of unpushed commits that were made by hand. The files stay as they are."""
+    versions = {(path, new) for commit in commits for path, (_, new) in commit.changes.items() if new}
+    repo.preload(blob for _, blob in versions)
+    found = {
+        (p, blob): why
+        for p, blob in versions
+        if (why := guards.objection(repo, p, repo.read(p, blob) or b""))
+    }
+    if not found and not any(secrets.find(commit.message) for commit in commits):
+        return None
+    local = commits[-1].id
+    final = dict(repo.tree(local))
+    for commit in reversed(commits):
+        for path, (old, new) in commit.changes.items():
+            if (path, new) in found and final.get(path) == new:
+                del final[path]
+                final.update({path: old} if old else {})
+    ref = keep(repo, local, "withdrawn")
+    tip = replay(repo, commits, base, final, {blob for _, blob in found})
+    repo.git.run("update-ref", "-m", "acc: withdraw", *(["HEAD", tip] if tip else ["-d", "HEAD"]), local)
+    repo.set_index({path: final.get(path) for path in differing(repo.tree(local), final)})
+    reasons = sorted({why["message"].partition(", so ")[0].partition(", and ")[0] for why in found.values()})
+    message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: "
+    message += "; ".join(reasons[:3] or ["a secret in its message"])
+    return problem(
+        "withdrawn", f"{message}.", f"That was left out, and the old commits are kept as {ref}.", ref
+    )

@@ -1,0 +1,240 @@
+"""A store's git repo: whether we may sync it, and its trees and blobs."""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+import tempfile
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from acc_hooks.base import files, paths, scan, text
+from acc_hooks.base.config import defaults
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.git import Git, GitError, literal
+from acc_hooks.notes import index
+
+FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
+Tree = dict[str, Blob]
+
+
+class Stopped(AccError):
+    """A sync cannot go on. `code` names the kind of problem."""
+
+    def __init__(self, code: str, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.code = code
+
+
+def blob_or_none(mode: str, blob_id: str) -> Blob | None:
+    return Blob(mode, blob_id) if mode.strip("0") else None
+
+
+def differing(first: Tree, second: Tree) -> list[str]:
+    return sorted({path for path, _ in first.items() ^ second.items()})
+
+
+def create(root: str) -> None:
+    os.makedirs(root, exist_ok=True)
+    git = Git(root)
+    git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
+
+
+class Repo:
+    """Paths are from the top of the repo. `prefix` is the store's folder in it, usually ""."""
+
+    def __init__(
+        self, root: str, settings: dict[str, object] | None = None, *, terminal: bool = False
+    ) -> None:
+        self.root = root
+        self.settings = settings or defaults()
+        if not os.path.isdir(root):
+            raise Stopped("missing", f"The store {paths.tilde(root)} does not exist.", "Run `acc install`.")
+        found = Git(root).attempt("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+        if found.status:
+            raise _unusable(root, found.err)
+        self.top, self.git_dir, self.prefix = os.fsdecode(found.out).split("\n")[:3]
+        self.git = Git(self.top, terminal=terminal)
+        self.machine = str(self.settings["sync.machine"]) or socket.gethostname().partition(".")[0]
+        pairs = (item.partition("\n") for item in self.git.names("config", "-z", "--list"))
+        self.config = {key: value for key, _, value in pairs}
+        self._trees: dict[str, Tree] = {"": {}}
+        self._blobs: dict[str, bytes] = {}
+        self._set_identity()
+
+    def _set_identity(self) -> None:
+        email = os.environ.get("EMAIL") or f"acc-hooks@{re.sub(r'[^A-Za-z0-9-]', '-', self.machine)}.invalid"
+        for role in ("author", "committer"):
+            for part, fallback in (("name", "acc-hooks"), ("email", email)):
+                variable = f"GIT_{role}_{part}".upper()
+                configured = self.config.get(f"{role}.{part}") or self.config.get(f"user.{part}")
+                self.git.env[variable] = os.environ.get(variable) or configured or fallback
+
+    def is_foreign(self) -> bool:
+        """Whether the store is a folder in a repo that is kept for something else."""
+        if not self.prefix or self.settings["store.confirmed_repo"] == paths.tilde(self.top):
+            return False
+        if paths.relative(paths.home(), self.top) is not None:
+            return True
+        outside = f":(exclude,literal){self.prefix}"
+        others = self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside)
+        return any(not re.fullmatch(_KEEPERS_FILES, path) and not is_litter(path) for path in others)
+
+    def refuse_if_foreign(self) -> None:
+        if self.is_foreign():
+            raise Stopped(
+                "foreign-repo",
+                f"{paths.tilde(self.root)} is inside the repo {paths.tilde(self.top)}, which holds other "
+                "things, so nothing is committed or pushed there.",
+                "Move the folder out of that repo and run `acc install --store NEW_FOLDER`. "
+                "If the repo is kept for the notes, run `acc install --confirm-repo`.",
+            )
+
+    def own(self, *parts: str) -> str:
+        """A path for our own files, outside the work tree."""
+        return os.path.join(self.git_dir, "acc", *parts)
+
+    def live(self, path: str) -> str:
+        return os.path.join(self.top, path)
+
+    def in_store(self, path: str) -> str:
+        return path.removeprefix(self.prefix)
+
+    @property
+    def pathspec(self) -> str:
+        return literal(self.prefix)
+
+    def head(self) -> str:
+        """The current commit, or "" before the first."""
+        return self.git.commit_id("HEAD")
+
+    def branch(self) -> str:
+        """The current branch, or "" when HEAD is detached."""
+        return self.git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+
+    def merge_base(self, commit: str, *others: str) -> str:
+        """The newest ancestor of `commit` that any of the others has."""
+        known = [other for other in others if other]
+        if not commit or not known or commit in known:
+            return commit if known else ""
+        return self.git.ask("merge-base", commit, *known)
+
+    def tree(self, commit: str) -> Tree:
+        if commit not in self._trees:
+            rows = (row.split("\t", 1) for row in self.git.names("ls-tree", "-r", "-z", commit))
+            self._trees[commit] = {path: Blob(about[:6], about.rpartition(" ")[2]) for about, path in rows}
+        return self._trees[commit]
+
+    @cached_property
+    def _converts(self) -> bool:
+        """Whether git may change content on its way in and out: line ends, or a filter that encrypts."""
+        places = {self.live(".gitattributes"), os.path.join(self.root, ".gitattributes")}
+        places |= {os.path.join(self.git_dir, "info/attributes"), paths.absolute("~/.config/git/attributes")}
+        rules = "".join(map(files.read_text, places))
+        return (
+            self.config.get("core.autocrlf", "false") != "false"
+            or "core.attributesfile" in self.config
+            or any(word in rules for word in ("filter", "text", "eol"))
+        )
+
+    def preload(self, blobs: Iterable[Blob | None]) -> None:
+        """Read many blobs with one process."""
+        wanted = {blob.id for blob in blobs if blob and blob.mode != SUBMODULE} - self._blobs.keys()
+        if not wanted or self._converts:
+            return
+        output, at = self.git.raw("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n"), 0
+        for _ in wanted:
+            start = output.index(b"\n", at) + 1
+            blob_id, kind, *size = output[at:start].decode().split()
+            if kind != "blob":
+                raise GitError("cat-file", self.top, f"the object {blob_id} is {kind}")
+            self._blobs[blob_id] = output[start : start + int(size[0])]
+            at = start + int(size[0]) + 1
+
+    def read(self, path: str, blob: Blob | None) -> bytes | None:
+        """A blob as it would stand in the work tree."""
+        if blob is None or blob.mode == SUBMODULE:
+            return None
+        if blob.id not in self._blobs:
+            how = ["blob"] if blob.mode == SYMLINK else ["--filters", f"--path={path}"]
+            self._blobs[blob.id] = self.git.raw("cat-file", *how, blob.id)
+        return self._blobs[blob.id]
+
+    def read_text(self, path: str, blob: Blob | None) -> str:
+        return text.editable(self.read(path, blob) or b"")
+
+    def write(self, contents: dict[str, tuple[str, bytes]]) -> Tree:
+        """Store exactly these bytes, given with their mode by path, whatever the files hold by now."""
+        ids: dict[str, str] = {}
+        for path, (mode, data) in contents.items():
+            if self._converts and mode != SYMLINK:
+                ids[path] = self.git.run("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+        if rest := [path for path in contents if path not in ids]:
+            with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=self.own()) as folder:
+                staged = [files.stage(folder, contents[path][1], durable=False) for path in rest]
+                listing = os.fsencode("\n".join(staged))
+                output = self.git.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing)
+            ids.update(zip(rest, output.split(), strict=True))
+            self._blobs.update((ids[path], contents[path][1]) for path in rest)
+        return {path: Blob(contents[path][0], blob_id) for path, blob_id in ids.items()}
+
+    def indexes(self, tree: Tree) -> dict[str, str]:
+        """The text of each index in a tree."""
+        named = {path: blob for path, blob in tree.items() if index.has_index_name(path)}
+        self.preload(named.values())
+        return {path: self.read_text(path, blob) for path, blob in named.items()}
+
+    def live_indexes(self) -> dict[str, str]:
+        named = (self.prefix + path for path in scan.stamps(self.root) if index.has_index_name(path))
+        return {path: text.editable(self.read_live(path) or b"") for path in named}
+
+    def read_live(self, path: str) -> bytes | None:
+        live = self.live(path)
+        return os.fsencode(os.readlink(live)) if os.path.islink(live) else files.read_bytes(live)
+
+    def set_index(self, entries: dict[str, Blob | None], index_file: str = "") -> None:
+        """Make git's index, or a private copy of it, hold these blobs."""
+        if not entries:
+            return
+        nothing = Blob("0", "0" * (64 if self.config.get("extensions.objectformat") == "sha256" else 40))
+        removals_first = sorted(entries.items(), key=lambda item: item[1] is not None)
+        rows = "".join(f"{' '.join(blob or nothing)}\t{path}\0" for path, blob in removals_first)
+        env = {"GIT_INDEX_FILE": index_file} if index_file else None
+        self.git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
+
+    def machine_that_changed(self, commit: str, path: str) -> str:
+        subject, _, author = self.git.ask(
+            "log", "-1", "--format=%s%n%an", commit, "--", literal(path)
+        ).partition("\n")
+        return machine_in(subject) or author or "another machine"
+
+
+def machine_in(subject: str) -> str:
+    found = re.search(r"\[([^\[\]]+)\]$", subject)
+    return found[1] if found else ""
+
+
+def is_litter(path: str) -> bool:
+    return any(scan.is_litter(part) for part in path.rstrip("/").split("/"))
+
+
+def _unusable(root: str, output: str) -> AccError:
+    if "safe.directory" in output:
+        fix = re.search(r"git config --global --add safe\.directory .*", output)
+        message = f"git refuses to work in {paths.tilde(root)}, because another user owns it."
+        return Stopped("unsafe-directory", message, f"If you trust it, run `{fix[0] if fix else 'chown'}`.")
+    if "not a git repository" in output and not os.path.lexists(os.path.join(root, ".git")):
+        return Stopped(
+            "no-repo", f"{paths.tilde(root)} is not a git repo yet.", "Run `acc-sync` to make it one."
+        )
+    return GitError("rev-parse", root, output)

@@ -1,0 +1,122 @@
+"""What the last sync found. The hooks read it to decide without running git."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from acc_hooks.base import files, paths, records, scan, text
+from acc_hooks.base.checkout import Checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    State = dict[str, Any]
+
+Problem = dict[str, str]
+
+DAY = 86400
+# The agent can put these right by editing a note, so it is told as well as the user.
+AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
+_LONGEST_BACKOFF_SECONDS = 900
+_SHAPE = {
+    "status": "",
+    "snapshot": "",
+    "remote": "",
+    "branch": "",
+    "started_at": 0.0,  # of the last run that finished
+    "synced_at": 0.0,
+    "pulled_at": 0.0,  # when the last fetch began whose notes are now in the folder
+    "failed_at": 0.0,
+    "failures": 0,
+    "failure": "",
+    "unpushed": 0,
+    "unpushed_since": 0.0,
+    "packed_at": 0.0,
+    "problems": [],
+    "notices": [],
+    "held_deletions": [],
+    "arrived": {},
+}
+
+
+def problem(code: str, message: str, hint: str = "", path: str = "") -> Problem:
+    return {"code": code, "message": message, "hint": hint, "path": path}
+
+
+def folder(root: str, *parts: str) -> str:
+    return paths.state("sync", paths.store_key(root), *parts)
+
+
+def load(root: str) -> State:
+    state = records.load(folder(root, "state.json"), **_SHAPE)
+    for name in ("problems", "notices"):
+        state[name] = [p for p in state[name] if isinstance(p, dict) and p.keys() >= problem("", "").keys()]
+    return state
+
+
+def save(root: str, state: State) -> None:
+    records.save(folder(root, "state.json"), state)
+
+
+def files_fingerprint(root: str) -> str:
+    return scan.fingerprint(scan.stamps(root))
+
+
+def snapshot(root: str, fingerprint: str) -> str:
+    """Differs once a file, a commit or a remote does."""
+    git_dir = Checkout(os.path.realpath(root)).git_dir
+    return " ".join([fingerprint, *(files.stamp(os.path.join(git_dir, n)) for n in ("logs/HEAD", "config"))])
+
+
+def backing_off(state: State) -> bool:
+    """The first failure is retried at once, and each further one doubles the pause."""
+    pause = min(15 * 2 ** min(state["failures"] - 1, 10), _LONGEST_BACKOFF_SECONDS)
+    return bool(state["failures"] > 1 and 0 <= time.time() - state["failed_at"] < pause)
+
+
+def failed_recently(state: State) -> bool:
+    return bool(state["failures"] and time.time() - state["failed_at"] < _LONGEST_BACKOFF_SECONDS)
+
+
+def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> bool:
+    """Whether a sync has anything to do. A session's `last_chance` to push ignores the back-off."""
+    state = load(root)
+    if state["snapshot"] != snapshot(root, files_fingerprint(root)):
+        return True
+    if backing_off(state) and not (last_chance and state["unpushed"]):
+        return False
+    fresh = 0 <= time.time() - state["pulled_at"] < fetch_minutes * 60
+    return bool(state["failures"] or (state["remote"] and (state["unpushed"] or not fresh)))
+
+
+def problems(root: str, state: State) -> list[Problem]:
+    """Everything to report. Being offline is no problem until work has waited for a day."""
+    found: list[Problem] = [*state["problems"], *state["notices"]]
+    waited = time.time() - state["unpushed_since"]
+    if state["unpushed"] and state["remote"] and waited > DAY:
+        message = (
+            f"Notes in {paths.tilde(root)} have been waiting for over a day to be pushed. {state['failure']}"
+        )
+        found.append(
+            problem("unpushed", message.strip(), "They are committed here. Run `acc-sync` once online.")
+        )
+    return found
+
+
+def untold(root: str, found: list[Problem]) -> list[Problem]:
+    """The problems that the user has not been shown yet; they now count as shown."""
+    path = folder(root, "told.json")
+    if not found and not os.path.exists(path):
+        return []
+    keys = [f"{p['code']} {p['path']}" for p in found]
+    with records.Shared(path, told=[]) as record:
+        new = [p for p, key in zip(found, keys, strict=True) if key not in record["told"]]
+        record["told"] = keys
+    return new
+
+
+def wording(found: list[Problem], most: int = 5) -> list[str]:
+    lines = [text.one_line(f"{p['message']} {p['hint']}", 600) for p in found[:most]]
+    return lines + ([f"`acc status` lists {len(found) - most} more."] if len(found) > most else [])

@@ -1,0 +1,63 @@
+"""Which index lines each session has seen.
+
+An agent that rewrites an index from the copy in its context drops the lines that arrived since.
+Only a line that it has seen can have been removed on purpose.
+"""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import files, paths, records, text
+from acc_hooks.sync import state
+
+
+def _path(root: str, session: str) -> str:
+    return state.folder(root, "views", paths.key(session))
+
+
+def _add(path: str, sources: dict[str, str]) -> None:
+    with records.Shared(path, seen={}) as view:
+        for index_path, source in sources.items():
+            view["seen"][index_path] = list(
+                dict.fromkeys(view["seen"].get(index_path, []) + text.to_lines(source))
+            )
+
+
+def record(root: str, session: str, index_paths: list[str]) -> None:
+    """The session has these indexes, as they are now, in its context."""
+    _add(_path(root, session), {path: files.read_text(paths.contained(root, path)) for path in index_paths})
+    touch(root, session)
+
+
+def touch(root: str, session: str, *, ended: bool = False) -> None:
+    """The session that was active last is taken for the writer of a changed index."""
+    path = _path(root, session)
+    try:
+        os.utime(path)
+        if ended:
+            os.replace(path, f"{path}.ended")
+    except OSError:
+        pass  # the session began before acc-hooks was installed
+
+
+def _writer(root: str, index_path: str) -> str | None:
+    folder = state.folder(root, "views")
+    records.expire(folder, 7)
+    written = files.mtime(os.path.join(root, index_path))
+    views = [os.path.join(folder, name) for name in files.names_in(folder) if not name.startswith(".")]
+    possible = [view for view in views if not view.endswith(".ended") or files.mtime(view) >= written]
+    return max(possible, key=files.mtime, default=None)
+
+
+def seen_by_writer(root: str, index_path: str) -> str | None:
+    """Every line of the index that its likely writer has seen; None if nothing is known."""
+    view = _writer(root, index_path)
+    lines = records.load(view, seen={})["seen"].get(index_path) if view else None
+    return text.from_lines(lines) if isinstance(lines, list) else None
+
+
+def show_to_writer(root: str, index_path: str, source: str) -> None:
+    """Lines come back only once: removing them again is meant."""
+    if view := _writer(root, index_path):
+        _add(view, {index_path: source})
