@@ -1,0 +1,108 @@
+"""Text to search terms: stemmed, without accents, with identifiers split and CJK in pairs."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+
+from acc_hooks.recall.vocabulary import FILLER
+
+_WORD = re.compile(r"\w+")
+_LONGEST_WORD = 60
+# Porter knows only English endings. Cutting long stems short serves the other languages.
+_STEM_LETTERS = 7
+_stems: dict[str, str] = {}
+_porter: list[sqlite3.Connection] = []
+
+
+def _script(character: str) -> str:
+    if character < "\u3040":
+        return ""
+    if character <= "\u309f":
+        return "hiragana"
+    if character <= "\u30ff":
+        return "katakana"
+    if "\uac00" <= character <= "\ud7af":
+        return "hangul"
+    return "han" if "\u3400" <= character <= "\u9fff" or character >= "\U00020000" else ""
+
+
+def is_cjk(term: str) -> bool:
+    return bool(_script(term[0]))
+
+
+def _runs(word: str) -> list[tuple[str, str]]:
+    runs: list[tuple[str, str]] = []
+    for character in word:
+        script = _script(character)
+        if runs and runs[-1][0] == script:
+            runs[-1] = (script, runs[-1][1] + character)
+        else:
+            runs.append((script, character))
+    return runs
+
+
+def _unaccented(word: str) -> str:
+    import unicodedata
+
+    letters = unicodedata.normalize("NFD", word.casefold().replace("ı", "i"))
+    return unicodedata.normalize("NFC", "".join(c for c in letters if not "\u0300" <= c <= "\u036f"))
+
+
+def _identifier_parts(word: str) -> list[str]:
+    """`retryCount` and `retry_count` both give retry, count and retrycount."""
+    if "_" not in word and (word.islower() or word.istitle() or word.isupper() or word.isdigit()):
+        return [word.lower()]
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)
+    parts = [part for part in spaced.lower().split("_") if part]
+    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+
+
+def _pieces(word: str) -> list[str]:
+    if word.isascii():
+        return _identifier_parts(word) if len(word) <= _LONGEST_WORD else []
+    pieces = []
+    for script, run in _runs(word):
+        if not script:
+            pieces += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
+        elif script != "hiragana":  # which is mostly grammar
+            pieces += [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
+    return pieces
+
+
+def _learn_stems(words: set[str]) -> None:
+    """Borrow SQLite's Porter stemmer, which is reached only by indexing the words."""
+    english = [word for word in words if word.isascii() and word.isalpha()]
+    _stems.update((word, word) for word in words)
+    if not english:
+        return
+    if not _porter:
+        _porter.append(sqlite3.connect(":memory:", check_same_thread=False))
+        _porter[0].executescript(
+            "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii', content='', columnsize=0);"
+            "CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)"
+        )
+    _porter[0].execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
+    for stem, position in _porter[0].execute("SELECT term, offset FROM stems"):
+        _stems[english[position]] = stem[:_STEM_LETTERS]
+    _porter[0].rollback()
+
+
+_known: dict[str, list[str]] = {}
+
+
+def terms(source: str) -> list[str]:
+    """The terms of a text, in order."""
+    if not source.isascii():
+        import unicodedata
+
+        source = unicodedata.normalize("NFKC", source)
+    words = _WORD.findall(source)
+    new = {word: [p for p in _pieces(word) if p and p not in FILLER] for word in set(words).difference(_known)}
+    _learn_stems({piece for pieces in new.values() for piece in pieces}.difference(_stems))
+    for word, pieces in new.items():
+        compound = len(pieces) > 1 and word.isascii() and pieces[-1] == word.lower().replace("_", "")
+        _known[word] = [_stems[piece] for piece in pieces]
+        if compound and len(pieces[-1]) > _STEM_LETTERS + 1:
+            _known[word][-1] = pieces[-1]  # cut short, it would be no more than its first part
+    return [term for word in words for term in _known[word]]

@@ -1,0 +1,1 @@
+"""Set a machine up, examine it, and undo the set-up."""
