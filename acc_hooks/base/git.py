@@ -126,11 +126,15 @@ class Git:
         """Tracked files, and untracked ones that are not ignored."""
         return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
 
-    def last_changed(self, revision: str = "HEAD") -> dict[str, int]:
+    def uncommitted(self) -> list[str]:
+        """The tracked files under this folder that differ from the last commit."""
+        done = self.attempt("diff", "-z", "--name-only", "--relative", "--no-ext-diff", "HEAD", "--", ".")
+        return os.fsdecode(done.out).split("\0")[:-1]
+
+    def last_changed(self, revision: str = "HEAD", deadline: float | None = None) -> dict[str, int]:
         """For each file under this folder, when the last commit that changed it was written."""
-        log = self.attempt(
-            "log", "-z", "--relative", "--no-renames", "--name-only", "--format=%x01%at", revision, "--", "."
-        )
+        options = ("-z", "--relative", "--no-renames", "--name-only", "--format=%x01%at")
+        log = self.attempt("log", *options, revision, "--", ".", deadline=deadline)
         times: dict[str, int] = {}
         for commit in os.fsdecode(log.out).split("\x01")[1:]:
             when, *names = commit.split("\0")

@@ -43,6 +43,11 @@ def data(*parts: str) -> str:
     return os.path.join(Unix(APP).user_data_dir, *parts)
 
 
+def launcher() -> str:
+    """In the data folder, which is resolved here without platformdirs because hooks ask too."""
+    return _xdg("XDG_DATA_HOME", ".local/share", ("hook",))
+
+
 def bin_folder() -> str:
     return os.path.join(home(), ".local", "bin")
 

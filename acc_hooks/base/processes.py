@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Set for a model that we call, so that its session does not set off our hooks.
 HOOKS_OFF = "ACC_HOOKS_OFF"
+WORKER = "acc_hooks.session.worker"
 
 
 def detach(module: str, *arguments: str) -> None:

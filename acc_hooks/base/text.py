@@ -82,6 +82,10 @@ def units(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def utf8_size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
+
+
 def whole_lines(text: str, room: int) -> str:
     """As many leading lines as fit in `room` units."""
     kept = []

@@ -15,8 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Value = str | list[str]
-
+Value = str | list[str]
 _KEY = r"""([ \t]*)["']?([^\W\d][\w .-]{0,60}?)["']?[ \t]*:(?!//)(.*)"""
 _PROSE_KEYS = ("name", "description", "summary", "title")
 

@@ -24,6 +24,14 @@ def fenced(lines: list[str]) -> list[bool]:
     return flags
 
 
+def closing_fence(lines: list[str]) -> list[str]:
+    """The line that closes a code fence left open, if one is."""
+    if not fenced([*lines, ""])[-1]:
+        return []
+    marks = sorted({mark for line in lines for mark in re.findall(r"^\s*(`{3,}|~{3,})", line)}, key=len)
+    return [next(mark for mark in marks if not fenced([*lines, mark, ""])[-1])]
+
+
 def visible(lines: list[str]) -> list[str]:
     """The lines with code fences and HTML comments blanked out."""
     shown, in_comment = [], False
@@ -68,6 +76,15 @@ def checkbox(line: str) -> tuple[bool, str] | None:
     return (
         (item[1] != " ", item[3:].strip()) if item[:3] in ("[ ]", "[x]", "[X]") and item[3:4] != "(" else None
     )
+
+
+def table_starts(lines: list[str]) -> dict[int, int]:
+    """For the number of each line in a table, the number of that table's header."""
+    starts: dict[int, int] = {}
+    for number, line in enumerate(lines):
+        if line.lstrip().startswith("|"):
+            starts[number] = starts.get(number - 1, number)
+    return starts
 
 
 class Section:

@@ -40,7 +40,9 @@ def cited_files(body: str) -> list[str]:
     likely = " ".join(sorted(word for word in words if "." in word.rstrip(".") or "file" in word))
     found = (match.rstrip(".") for match in re.findall(_CITED, likely))
     file_name = re.compile(_FILE_NAME)
-    return list(dict.fromkeys(p for p in found if file_name.fullmatch(p.rpartition("/")[2]) and ".." not in p))
+    return list(
+        dict.fromkeys(p for p in found if file_name.fullmatch(p.rpartition("/")[2]) and ".." not in p)
+    )
 
 
 class Note:
@@ -76,7 +78,9 @@ class Note:
     @property
     def dated(self) -> float:
         """When the note says it was last known to be true; 0 if it does not say."""
-        return next((t for key in ("verified", "modified", "updated") if (t := parse_time(self.text(key)))), 0.0)
+        return next(
+            (t for key in ("verified", "modified", "updated") if (t := parse_time(self.text(key)))), 0.0
+        )
 
     @property
     def links(self) -> list[str]:
@@ -85,7 +89,10 @@ class Note:
     @property
     def is_superseded(self) -> bool:
         successor = self.text("superseded_by") or self.text("superseded-by")
-        return successor.lower() not in ("", "none", "false", "no") or self.text("status").lower() == "superseded"
+        return (
+            successor.lower() not in ("", "none", "false", "no")
+            or self.text("status").lower() == "superseded"
+        )
 
     @property
     def supersedes(self) -> list[str]:

@@ -37,7 +37,9 @@ class Domain:
             words = [cell for cell in index.cells(entry.line) if cell and link.source not in cell]
             if len(words) > 1:
                 self.name, words = words[0].strip("*` "), words[1:]
-        if (not entry.is_row or len(index.cells(entry.line)) < 3) and not link.title.lower().endswith((".md", "/")):
+        if (not entry.is_row or len(index.cells(entry.line)) < 3) and not link.title.lower().endswith(
+            (".md", "/")
+        ):
             self.name = link.title.strip("*` ")
         cell = ", ".join(words)
         for number, part in enumerate(cell.split("`")):
@@ -47,7 +49,9 @@ class Domain:
     def _add(self, item: str, *, quoted: bool) -> None:
         self.repos += [remotes.identity(repo) for repo in re.findall(r"(?i)\brepo:\s*(\S+)", item)]
         item = re.sub(r"(?i)\brepo:\s*\S+", "", item).strip()
-        if " " not in item and ("*" in item.strip("*") or item.endswith(("/*", "/**", "/")) or item[:2] == "*."):
+        if " " not in item and (
+            "*" in item.strip("*") or item.endswith(("/*", "/**", "/")) or item[:2] == "*."
+        ):
             self.globs.append(item)
         elif quoted and " " not in item and ("/" in item or "." in item):
             self.globs.append(item)
@@ -59,7 +63,11 @@ class Domain:
     def folder(self) -> str:
         """The folder that belongs to the domain, with its slash; "" for an index among other notes."""
         folder, name = posixpath.split(self.index)
-        return f"{folder}/" if folder and (name in _FOLDER_INDEXES or folder != posixpath.dirname(self.source)) else ""
+        return (
+            f"{folder}/"
+            if folder and (name in _FOLDER_INDEXES or folder != posixpath.dirname(self.source))
+            else ""
+        )
 
 
 def _name_of(path: str) -> str:
@@ -67,16 +75,20 @@ def _name_of(path: str) -> str:
     return re.sub(r"(?i)^index[-_]|[-_]?index$|^memory$", "", name[:-3]) or posixpath.basename(folder)
 
 
-def locate(index_path: str, target: str, known: Collection[str]) -> str | None:
-    """The file that a link in an index means. It may name a folder, or differ in letter case."""
+def spellings(index_path: str, target: str) -> list[str]:
+    """What a link in an index may mean: a file, a folder's index, or a path from the store's root."""
     path = index.resolve(index_path, target)
-    spellings = (path, *(f"{path}/{name}" for name in _FOLDER_INDEXES), posixpath.normpath(target))
-    exact = next((spelling for spelling in spellings if spelling in known), None)
-    return exact or next((name for name in known if name.lower() == path.lower()), None)
+    return [path, *(f"{path}/{name}" for name in _FOLDER_INDEXES), posixpath.normpath(target)]
+
+
+def _locate(index_path: str, target: str, known: Collection[str]) -> str | None:
+    possible = spellings(index_path, target)
+    exact = next((path for path in possible if path in known), None)
+    return exact or next((name for name in known if name.lower() == possible[0].lower()), None)
 
 
 def root_index(known: Collection[str]) -> str:
-    return locate("", index.ROOT, known) or index.ROOT
+    return _locate("", index.ROOT, known) or index.ROOT
 
 
 def domains(indexes: Collection[str], read: Callable[[str], str]) -> list[Domain]:
@@ -90,7 +102,7 @@ def domains(indexes: Collection[str], read: Callable[[str], str]) -> list[Domain
             for source in level
             for entry in index.entries(text.to_lines(read(source)))
             if (entry.is_row or index.has_index_name(entry.target) or not entry.target.endswith(".md"))
-            and (path := locate(source, entry.target, indexes))
+            and (path := _locate(source, entry.target, indexes))
             and path not in (root, source)
         ]
         level = sorted({domain.index for domain in reached} - {domain.index for domain in found})

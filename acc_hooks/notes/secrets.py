@@ -52,6 +52,7 @@ _PLACEHOLDER = (
     r"(?i)example|placeholder|redacted|changeme|your[_-]|x{6}|0{12}|\.\.\.|…|\*\*\*|[<>{}]|^\$[a-z_(]+\)?$|^%\w+%?$"
     r"|^(?:x+|(?:my|the|your|db|user|app|some)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|pat|key|test))$"
 )
+_WHOLE_KEY = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)"
 
 
 class Secret:
@@ -99,6 +100,10 @@ def find(source: str) -> list[Secret]:
 
 def redacted(source: str) -> str:
     while found := find(source):
+        if "PRIVATE KEY" in source:  # only a key's first line is matched
+            source, keys = re.subn(_WHOLE_KEY, "<redacted>", source)
+            if keys:
+                continue
         for secret in reversed(found):
             source = f"{source[: secret.span[0]]}<redacted>{source[secret.span[1] :]}"
     return source

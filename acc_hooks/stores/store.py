@@ -8,6 +8,8 @@ from acc_hooks.base import files, limits, paths, scan, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from acc_hooks.notes.note import Note
 
 PERSONAL, GRAPH, LOCAL, PLANS = "personal", "graph", "local", "plans"
@@ -53,6 +55,10 @@ class Store:
 
     def text(self, path: str) -> str:
         return files.read_text(paths.contained(self.root, path))
+
+    def edit(self, path: str, change: Callable[[str], str]) -> bool:
+        """Change a file's text, or create the file. The caller holds `locks.writing`."""
+        return files.edit(paths.inside(self.root, path), change)
 
     def read_all(self) -> tuple[dict[str, Note], dict[str, str]]:
         """The notes and indexes by path, and the reason for each file that was skipped."""

@@ -46,6 +46,7 @@ class Outcome:
     pulled: list[str] = field(default_factory=list)
     pushed: int = 0
     unpushed: int = 0
+    unpushed_since: float = 0
     failure: str = ""
     problems: list[Problem] = field(default_factory=list)
 
@@ -151,7 +152,12 @@ def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False)
         )
         remote = Remote(repo, repo.branch())
         outcome.committed, outcome.problems = planned.summary(), planned.problems + unsettled(repo)
-        outcome.remote, outcome.unpushed = remote.url, len(unpushed(repo, remote))
+        waiting = unpushed(repo, remote)
+        outcome.remote, outcome.unpushed, outcome.unpushed_since = (
+            remote.url,
+            len(waiting),
+            min(waiting, default=0),
+        )
     except Exception as error:
         stop = _as_problem(error)
         outcome.failure, outcome.problems = stop["message"], [stop]
@@ -306,8 +312,8 @@ class _Run:
     def _take_stock(self, remote: Remote) -> None:
         in_step = self.state["synced_at"] > self.started
         waiting = [] if in_step else unpushed(self.repo, remote)
-        self.outcome.unpushed = len(waiting)
-        self.state.update(unpushed=len(waiting), unpushed_since=min(waiting, default=0))
+        self.outcome.unpushed, self.outcome.unpushed_since = len(waiting), min(waiting, default=0)
+        self.state.update(unpushed=len(waiting), unpushed_since=self.outcome.unpushed_since)
         if not remote.url:
             self.state.update(remote="", synced_at=time.time())
         self.held = self.held + unsettled(self.repo)

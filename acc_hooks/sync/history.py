@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from acc_hooks.base import locks, paths, text
 from acc_hooks.base.errors import AccError
@@ -110,11 +111,12 @@ def _put_back(repo: Repo, wanted: list[str], commit: str, *, keep_additions: boo
         relink_live(repo, set(wanted), repo.indexes(tree))
 
 
-def _commit_around(repo: Repo, change: Callable[[], None]) -> None:
-    options = engine.Options(network=False, subject="restore")
-    outcome = engine.sync(repo.root, repo.settings, options, change)
+def undoably(root: str, settings: dict[str, Any], subject: str, change: Callable[[], None]) -> str:
+    """Commit what is pending, make the change, and commit that by itself. Returns the last commit."""
+    outcome = engine.sync(root, settings, engine.Options(network=False, subject=subject), change)
     if outcome.failure:
         raise AccError(outcome.failure, outcome.problems[0]["hint"] if outcome.problems else "")
+    return Repo(root, settings).head()[:8]
 
 
 def restore_note(repo: Repo, path: str, revision: str = "") -> str:
@@ -130,7 +132,9 @@ def restore_note(repo: Repo, path: str, revision: str = "") -> str:
         raise AccError(f"{repo.in_store(path)} is not in {revision}.", "`acc log NOTE` lists its revisions.")
     if current is None:  # restored before the commit, so that the deletion is never recorded
         _put_back(repo, [path], commit, keep_additions=False)
-    _commit_around(repo, lambda: _put_back(repo, [path], commit, keep_additions=False))
+    undoably(
+        repo.root, repo.settings, "restore", lambda: _put_back(repo, [path], commit, keep_additions=False)
+    )
     return commit[:8]
 
 
@@ -147,5 +151,5 @@ def restore_held(repo: Repo) -> list[str]:
         held = changes.Changes(repo, status, allow_deletes=False, held_before=known["held_deletions"])
         _put_back(repo, held.held_deletions, status.head, keep_additions=True)
     if held.held_deletions:
-        _commit_around(repo, lambda: None)
+        undoably(repo.root, repo.settings, "restore", lambda: None)
     return [repo.in_store(path) for path in held.held_deletions]

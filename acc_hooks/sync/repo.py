@@ -15,6 +15,7 @@ from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
 from acc_hooks.notes import index
+from acc_hooks.stores import project_layout
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
@@ -45,6 +46,9 @@ def differing(first: Tree, second: Tree) -> list[str]:
 
 
 def create(root: str) -> None:
+    if paths.relative(paths.home(), root) is not None:
+        message = f"{root} holds your whole home folder, so it cannot be a store."
+        raise Stopped("foreign-repo", message, "Run `acc install --store NEW_FOLDER`.")
     os.makedirs(root, exist_ok=True)
     git = Git(root)
     git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
@@ -82,10 +86,12 @@ class Repo:
 
     def is_foreign(self) -> bool:
         """Whether the store is a folder in a repo that is kept for something else."""
-        if not self.prefix or self.settings["store.confirmed_repo"] == paths.tilde(self.top):
+        if self.settings["store.confirmed_repo"] == paths.tilde(self.top):
             return False
         if paths.relative(paths.home(), self.top) is not None:
             return True
+        if not self.prefix:
+            return project_layout.is_package(self.top, "") and not os.path.exists(self.live(index.ROOT))
         outside = f":(exclude,literal){self.prefix}"
         others = self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside)
         return any(not re.fullmatch(_KEEPERS_FILES, path) and not is_litter(path) for path in others)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Problem = dict[str, str]
 
 DAY = 86400
-# The agent can put these right by editing a note, so it is told as well as the user.
+# The agent can put these right by editing a note, so it is told how.
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
 _LONGEST_BACKOFF_SECONDS = 900
 _SHAPE = {

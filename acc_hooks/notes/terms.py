@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import sqlite3
 
-from acc_hooks.recall.vocabulary import FILLER
+from acc_hooks.notes.vocabulary import FILLER
 
 _WORD = re.compile(r"\w+")
 _LONGEST_WORD = 60
 # Porter knows only English endings. Cutting long stems short serves the other languages.
 _STEM_LETTERS = 7
 _stems: dict[str, str] = {}
+_known: dict[str, list[str]] = {}
 _porter: list[sqlite3.Connection] = []
 
 
@@ -58,16 +59,17 @@ def _identifier_parts(word: str) -> list[str]:
     return [*parts, "".join(parts)] if len(parts) > 1 else parts
 
 
-def _pieces(word: str) -> list[str]:
+def pieces(word: str) -> list[str]:
+    """A word in lower case, without accents, and split if it is an identifier or CJK."""
     if word.isascii():
         return _identifier_parts(word) if len(word) <= _LONGEST_WORD else []
-    pieces = []
+    found = []
     for script, run in _runs(word):
         if not script:
-            pieces += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
+            found += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
         elif script != "hiragana":  # which is mostly grammar
-            pieces += [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
-    return pieces
+            found += [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
+    return found
 
 
 def _learn_stems(words: set[str]) -> None:
@@ -84,25 +86,27 @@ def _learn_stems(words: set[str]) -> None:
         )
     _porter[0].execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
     for stem, position in _porter[0].execute("SELECT term, offset FROM stems"):
-        _stems[english[position]] = stem[:_STEM_LETTERS]
+        # Porter makes deploi of deploy, but deploy of deployment.
+        _stems[english[position]] = stem[:_STEM_LETTERS].replace("y", "i")
     _porter[0].rollback()
 
 
-_known: dict[str, list[str]] = {}
-
-
-def terms(source: str) -> list[str]:
-    """The terms of a text, in order."""
+def words_in(source: str) -> list[str]:
     if not source.isascii():
         import unicodedata
 
         source = unicodedata.normalize("NFKC", source)
-    words = _WORD.findall(source)
-    new = {word: [p for p in _pieces(word) if p and p not in FILLER] for word in set(words).difference(_known)}
-    _learn_stems({piece for pieces in new.values() for piece in pieces}.difference(_stems))
-    for word, pieces in new.items():
-        compound = len(pieces) > 1 and word.isascii() and pieces[-1] == word.lower().replace("_", "")
-        _known[word] = [_stems[piece] for piece in pieces]
-        if compound and len(pieces[-1]) > _STEM_LETTERS + 1:
-            _known[word][-1] = pieces[-1]  # cut short, it would be no more than its first part
+    return _WORD.findall(source)
+
+
+def terms(source: str) -> list[str]:
+    """The terms of a text, in order."""
+    words = words_in(source)
+    new = {word: [p for p in pieces(word) if p and p not in FILLER] for word in set(words).difference(_known)}
+    _learn_stems({part for parts in new.values() for part in parts}.difference(_stems))
+    for word, parts in new.items():
+        compound = len(parts) > 1 and word.isascii() and parts[-1] == word.lower().replace("_", "")
+        _known[word] = [_stems[part] for part in parts]
+        if compound and len(parts[-1]) > _STEM_LETTERS + 1:
+            _known[word][-1] = parts[-1]  # cut short, it would be no more than its first part
     return [term for word in words for term in _known[word]]

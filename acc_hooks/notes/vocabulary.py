@@ -16,24 +16,26 @@ FILLER = frozenset(
     well went were weren what whatever when whenever where whether which while who whole whom whose why will with
     within without won would wouldn yeah yes yet you your yours """
     # Spanish, Portuguese, Italian
-    """al algo algun alguna alla alle anche antes ao aos aqui asi até bien cada che chi ci como con cosa cual cuando da
+    """al algo algun alguna alla alle anche antes ao aos aqui asi até bien cada che chi como con cosa cual cuando da
     dal das de degli dei del della delle depois desde despues di donde dos e el ela ele ella ello em en entao entre era
-    es esa ese eso essa esse esta estan estao estas este esto estos estoy estou eu favor foi fue gli gracias grazie ha
+    es esa ese eso essa esse esta estan estao estas este esto estos estoy estou eu favor foi fue gli gracias grazie
     hace hacer hay haz hola il isso isto ja la las le les lo los ma mais mas meu mi minha muito muy na nada nao nas nel
-    nella non nos nosso nuestro num numa o obrigado os ou otra otro outra outro para pela pelo perche pero piu pode
+    nella non nos nosso nuestro num numa o obrigado ou otra otro outra outro para pela pelo perche pero piu pode
     poco por porque pra puede puedes qual quando que quero questa questo quiero se sem ser seu si sin so sobre solo
-    son sono su sua sul sus tambem tambien te tem tengo tiene toda todas todo todos tu tudo um uma un una uno unos vale
+    son sono su sua sul sus tambem tambien te tem tengo tiene toda todas todos tu tudo um uma un una uno unos vale
     vamos voce y ya yo """
     # Turkish, German, French
     """acaba ama ancak artik bana bazi belki ben benim bile bir biraz biz boyle bu bunu bunun cok cunku daha degil
     diye en gibi hangi hem hep her hic icin ile ise kadar ki lutfen misin mu musun nasil ne neden nedir olan olarak
-    oldu olsun once sadece sen sey simdi sonra su sunu tamam tesekkurler var veya yani yok zaman
+    oldu olsun once sadece sen sey simdi sonra su sunu tamam tesekkurler veya yani yok zaman
     auch auf aus bitte dem den der des die ein eine einen fur ich im ist mit nicht noch oder sich sie sind und von wenn
     wie wir wird zu au avec ce dans du est et je mais ne nous pas pour qui sur une vous """
     # Chinese, Japanese and Korean pairs
-    """一下 一个 一些 不是 不要 为什 什么 今天 他们 但是 你好 可以 可能 因为 如果 已经 帮我 应该 怎么 我们 我想 或者 所以 时候 是不 是否
+    """一下 一个 一些 不是 不要 为什 什么 今天 他们 但是 你好
+    可以 可能 因为 如果 已经 帮我 应该 怎么 我们 我想 或者 所以 时候 是不 是否
     没有 然后 现在 看看 能不 不能 谢谢 还是 这个 这些 这样 这里 那个 就是 需要 知道 觉得 多少 哪里 哪个 今日 場合 自分
-    그냥 그거 그럼 그리 리고 근데 너무 다시 뭐야 어떻 떻게 오늘 우리 이거 이제 있는 있어 있다 없는 없어 없다 주세 세요 지금 하고 하는
+    그냥 그거 그럼 그리 리고 근데 너무 다시 뭐야 어떻 떻게
+    오늘 우리 이거 이제 있는 있어 있다 없는 없어 없다 주세 세요 지금 하고 하는
     하면 한다 합니 니다 해서 해야 해줘 에서 으로 는데 인데 같아 고마 마워""".split()
 )
 
@@ -74,7 +76,10 @@ forma funcion linea lista mejor mensaje mismo necesito nombre nueva nuevo pagina
 quita siempre texto tiempo usa usar ver vez adiciona adicionar arquivo cria criar dados escreve exemplo erro faz fazer
 funcao linha mensagem mesmo muda mudar nome nova novo preciso projeto sempre tempo teste troca aggiungi errore fare
 degistir dosya ekle fonksiyon gerek hata icinde kod kullan lazim mesaj olmasi ornek proje satir yap yaz yeni
-代码 使用 修改 函数 变量 名字 增加 改成 文件 方法 时间 注释 测试 添加 用户 直接 解释 问题 错误 页面 项目 区别 必须 数据 显示
-変更 追加 修正 関数 変数 説明 確認 問題 必要 表示 名前 作成 理由 適用 ファイル コード テスト エラー コメント ユーザー ページ
-파일 코드 함수 변수 추가 수정 변경 설명 확인 문제 사용 이름 필요 이유 적용 바꿔 만들 주석 에러 오류 테스트 사용자 페이지 화면
+代码 使用 修改 函数 变量 名字 增加 改成 文件 方法 时间 注释
+测试 添加 用户 直接 解释 问题 错误 页面 项目 区别 必须 数据 显示
+変更 追加 修正 関数 変数 説明 確認 問題 必要 表示
+名前 作成 理由 適用 ファイル コード テスト エラー コメント ユーザー ページ
+파일 코드 함수 변수 추가 수정 변경 설명 확인 문제 사용 이름
+필요 이유 적용 바꿔 만들 주석 에러 오류 테스트 사용자 페이지 화면
 """

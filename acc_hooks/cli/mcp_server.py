@@ -1,0 +1,80 @@
+"""The MCP tools, for clients without hooks. Each calls what its command calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from acc_hooks import __version__
+from acc_hooks.base.errors import AccError, describe
+from acc_hooks.cli.output import here
+from acc_hooks.recall import search as searching
+from acc_hooks.recall import showing
+from acc_hooks.stores.personal import write
+from acc_hooks.stores.place import Place
+from acc_hooks.sync import curating, engine
+
+server = MCPServer(
+    "acc-hooks",
+    version=__version__,
+    instructions="Notes that agents saved. Search them before a task, and verify them against the code.",
+)
+
+
+@contextmanager
+def _place() -> Iterator[Place]:
+    try:
+        yield here()
+    except (AccError, OSError) as error:
+        raise ToolError(f"{describe(error).message} {describe(error).hint}".strip()) from None
+
+
+def _synced(place: Place) -> dict[str, Any]:
+    """A client is waiting, so the network gets less time than a background sync would."""
+    settings = {**place.settings, "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], 8)}
+    outcome = engine.sync(place.personal_root, settings, engine.Options())
+    return {"status": outcome.status, "problems": [problem["message"] for problem in outcome.problems]}
+
+
+@server.tool()
+def search(query: str, limit: int = 10) -> dict[str, Any]:
+    """Search the personal notes, the project's team and local notes, and the plans."""
+    with _place() as place:
+        return {"hits": [asdict(hit) for hit in searching.search(place.stores(), query, max(limit, 1))]}
+
+
+@server.tool()
+def show(note: str) -> dict[str, Any]:
+    """Read one note by its name or path, with its age, links and backlinks."""
+    with _place() as place:
+        return showing.show(place.stores(), note)
+
+
+@server.tool()
+def remember(
+    text: str,
+    name: str = "",
+    description: str = "",
+    type: Literal["user", "feedback", "project", "reference"] = "project",
+    domain: str = "",
+    paths: list[str] | None = None,
+    keywords: list[str] | None = None,
+    force: bool = False,
+) -> dict[str, Any]:
+    """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced."""
+    with _place() as place:
+        draft = write.Draft(text, name, description, type, domain, paths or (), keywords or ())
+        path, index = write.remember(place, draft, force=force)
+        return {"path": path, "index": index, "sync": _synced(place)}
+
+
+@server.tool()
+def forget(note: str) -> dict[str, Any]:
+    """Delete a note that is wrong from the personal store, and sync that."""
+    with _place() as place:
+        return {**asdict(curating.forget(place, note)), "sync": _synced(place)}

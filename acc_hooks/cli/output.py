@@ -1,0 +1,163 @@
+"""What every command shares: the JSON envelope, safe printing, and errors as a fact plus a hint."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from acc_hooks.base import command, limits, log, text
+from acc_hooks.base.errors import AccError, describe
+from acc_hooks.hosts.memory_folder import place_at
+from acc_hooks.setup.console import Console
+from acc_hooks.stores.place import Place
+
+SCHEMA_VERSION = 1
+COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "ok": "green", "info": "cyan"}
+
+
+def here() -> Place:
+    return place_at(os.getcwd())
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def quote(source: str) -> None:
+    """Print a note's own text, which must not be able to steer the terminal."""
+    click.echo(text.printable(source).removesuffix("\n"))
+
+
+def say(line: str, label: str = "") -> None:
+    """Print our own wording, with a coloured `label` in front. With `--json`, this prints nothing."""
+    if not wants_json():
+        shown = label if os.environ.get("NO_COLOR") else click.style(label, fg=COLOURS.get(label.strip()))
+        click.echo((f"{shown} " if label else "") + text.printable(command.spelled(line)))
+
+
+def table(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Aligned columns. The last one is not padded."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), 44) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    raise TypeError
+
+
+def envelope(
+    result: Any, diagnostics: Iterable[dict[str, Any]] = (), *, truncated: bool = False, compact: bool = False
+) -> str:
+    context = click.get_current_context()
+    whole = {
+        "schema_version": SCHEMA_VERSION,
+        "command": context.command_path.partition(" ")[2] or context.command.name,
+        "result": result,
+        "diagnostics": list(diagnostics),
+        "truncated": truncated,
+    }
+    layout: dict[str, Any] = (
+        {"indent": 2} if sys.stdout.isatty() and not compact else {"separators": (",", ":")}
+    )
+    source = json.dumps(whole, default=_plain, ensure_ascii=False, **layout)
+    return re.sub(r"[\x7f-\x9f\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", source)
+
+
+def diagnostic(code: str, severity: str, path: str, message: str, remedy: str = "") -> dict[str, Any]:
+    return {
+        "code": code,
+        "severity": severity,
+        "path": path,
+        "message": command.spelled(message),
+        "remedy": command.spelled(remedy),
+    }
+
+
+def report(
+    result: Any,
+    lines: Iterable[str] = (),
+    diagnostics: Iterable[dict[str, Any]] = (),
+    *,
+    truncated: bool = False,
+) -> None:
+    """The envelope with `--json`, and otherwise the lines."""
+    if wants_json():
+        click.echo(envelope(result, diagnostics, truncated=truncated))
+    elif shown := "\n".join(lines):
+        say(shown)
+
+
+def console(*, dry_run: bool = False) -> Console:
+    def ask(question: str, default: bool) -> bool:
+        return click.confirm(text.printable(question), default, err=True)
+
+    def show(line: str) -> None:
+        click.echo(text.printable(command.spelled(line)), err=wants_json())
+
+    return Console(show, ask if has_terminal() else None, dry_run)
+
+
+def text_or_stdin(given: str | None) -> str:
+    if given not in (None, "-"):
+        return str(given)
+    if given is None and (not sys.stdin or sys.stdin.isatty()):
+        raise click.UsageError("Give the text as an argument, or on standard input.")
+    data = sys.stdin.buffer.read(limits.NOTE_BYTES + 1)
+    if len(data) > limits.NOTE_BYTES or text.is_binary(data):
+        raise AccError("Standard input is not text, or is over the limit of 1 MiB.", "Nothing was written.")
+    return text.readable(data)
+
+
+def show_error(error: Exception) -> None:
+    fault = describe(error)
+    if not isinstance(error, AccError):
+        log.failure(click.get_current_context().command_path, error)
+    if wants_json():
+        report(None, diagnostics=[diagnostic("error", "error", "", fault.message, fault.hint)])
+    click.echo(text.printable(command.spelled(f"Error: {fault.message}\n{fault.hint}".strip())), err=True)
+
+
+class Command(click.Command):
+    """Takes `--json`, and turns any exception into a message and exit status 1."""
+
+    def __init__(self, *args: Any, reports: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if reports:
+            flag = click.Option(
+                ["--json"], is_flag=True, expose_value=False, callback=_note_json, help="Report in JSON."
+            )
+            self.params.append(flag)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            show_error(error)
+            ctx.exit(1)
+
+
+def _note_json(context: click.Context, _: click.Parameter, value: bool) -> None:
+    context.meta["json"] = value
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)

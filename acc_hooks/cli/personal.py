@@ -1,0 +1,133 @@
+"""Commands for the personal store."""
+
+from __future__ import annotations
+
+import difflib
+from typing import Any
+
+import click
+
+from acc_hooks.base import paths, text
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report
+from acc_hooks.notes import host_cap, secrets
+from acc_hooks.notes.frontmatter import split_list
+from acc_hooks.notes.note import TYPES
+from acc_hooks.recall import inventory
+from acc_hooks.stores import lookup
+from acc_hooks.stores.personal import tidy as tidying
+from acc_hooks.stores.personal import write
+from acc_hooks.sync import curating
+
+
+def as_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    """An option may be repeated, or hold a comma-separated list."""
+    return split_list(",".join(values))
+
+
+@click.command(cls=Command)
+@click.argument("body", metavar="[TEXT]", required=False)
+@click.option("--name", default="", help="Its name. By default, the first words.")
+@click.option("--description", default="", help="A short summary. By default, the first sentence.")
+@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), default="project", show_default=True)
+@click.option("--domain", default="", help="A topic or project to file it under, made if need be.")
+@click.option(
+    "--paths",
+    multiple=True,
+    callback=as_list,
+    metavar="GLOBS",
+    help="Deliver it when such a file is touched.",
+)
+@click.option(
+    "--keywords", multiple=True, callback=as_list, metavar="WORDS", help="Deliver it when a prompt has one."
+)
+@click.option("--force", is_flag=True, help="Write it even if another note says nearly the same.")
+def remember(body: str | None, force: bool, **fields: Any) -> None:
+    """Write one note and its index line.
+
+    Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync.
+    """
+    place = output.here()
+    path, index = write.remember(place, write.Draft(output.text_or_stdin(body), **fields), force=force)
+    file = place.need_personal().file(path)
+    report(
+        {"path": path, "file": file, "index": index},
+        [f"Wrote {paths.tilde(file)}, and listed it in {index}."],
+    )
+
+
+@click.command(cls=Command)
+@click.argument("note")
+def forget(note: str) -> None:
+    """Remove a note and its index lines."""
+    gone = curating.forget(output.here(), note)
+    lines = [
+        f"Removed {gone.path}" + (f" and its line in {', '.join(gone.indexes)}." if gone.indexes else ".")
+    ]
+    lines += [f"These notes still link to it: {', '.join(gone.linked_from)}."] * bool(gone.linked_from)
+    report(gone, lines + [f"`acc restore {gone.path}` brings it back."] * gone.restorable)
+
+
+@click.command(cls=Command)
+@click.option("--apply", is_flag=True, help="Make the change, in one commit.")
+def tidy(apply: bool) -> None:
+    """Shrink MEMORY.md by moving its lines into domain indexes.
+
+    User notes and general feedback stay in the root. Without --apply it only shows the diff.
+    """
+    place = output.here()
+    plan = tidying.plan(place.need_personal())
+    if not plan.after:
+        report(
+            {"applied": False, "moved": {}, "diff": ""}, [f"Nothing in {plan.root} forms a topic to move."]
+        )
+        return
+    diff = [
+        secrets.redacted(line)
+        for path, after in plan.after.items()
+        for line in difflib.unified_diff(
+            text.to_lines(plan.before[path]), text.to_lines(after), f"a/{path}", f"b/{path}", lineterm=""
+        )
+    ]
+    sizes = [len(text.to_lines(version[plan.root])) for version in (plan.before, plan.after)]
+    commit = curating.apply_tidy(place, plan) if apply else None
+    moved = f"{text.plural(sum(plan.moved.values()), 'entry', 'entries')} in {text.plural(len(plan.moved), 'domain')}"
+    lines = [f"{plan.root}: {sizes[0]} lines become {sizes[1]}, with {moved}."]
+    if host_cap.fullness(plan.after[plan.root]) > 1:
+        lines.append(
+            "It is still over the host's cap. What is left is prose, or notes that belong in the root."
+        )
+    undo = f"Committed. `git -C {paths.tilde(place.personal_root)} revert {commit}` undoes it."
+    result = {"applied": apply, "commit": commit, "moved": plan.moved, "diff": text.from_lines(diff)}
+    report(result, [*lines, undo] if apply else [*diff, "", *lines, "`acc tidy --apply` does this."])
+
+
+@click.command(cls=Command)
+@click.option(
+    "--limit", "-n", default=20, type=click.IntRange(1), show_default=True, help="The most to show."
+)
+def stale(limit: int) -> None:
+    """List the notes most in need of a look, and why.
+
+    Run it inside a project to have the files that notes cite checked too.
+    """
+    found = inventory.stale(output.here())
+    lines = [f"{paths.tilde(note.file)}: {'; '.join(note.reasons)}" for note in found[:limit]]
+    lines += [f"and {len(found) - limit} more"] * (len(found) > limit)
+    closing = (
+        "Check each against the code, then `acc verify NOTE` or `acc forget NOTE`."
+        if found
+        else "No note looks stale."
+    )
+    report({"notes": found[:limit]}, [*lines, closing], truncated=len(found) > limit)
+
+
+@click.command(cls=Command)
+@click.argument("note")
+def verify(note: str) -> None:
+    """Stamp a note as checked against the code today."""
+    found = lookup.find(output.here().routed, note)
+    key, value = write.verify(found.store, found.note)
+    report(
+        {"path": found.path, "file": found.file, key: value}, [f"Stamped {found.path} with {key}: {value}."]
+    )

@@ -1,0 +1,160 @@
+"""Recall commands."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import sys
+import webbrowser
+from pathlib import Path
+
+import click
+
+from acc_hooks.base import files, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report, say
+from acc_hooks.hosts.events import Event
+from acc_hooks.recall import delivery, inventory, ledger, routing, showing
+from acc_hooks.recall import search as searching
+from acc_hooks.recall.shell import CommandLine
+from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, PLANS, Store
+
+_store = click.option(
+    "--store", "kind", type=click.Choice([PERSONAL, GRAPH, LOCAL, PLANS]), help="Only this store."
+)
+
+
+def _stores(kind: str | None) -> list[Store]:
+    return [store for store in output.here().stores() if kind in (None, store.kind)]
+
+
+@click.command(cls=Command)
+@click.argument("prompt", default="")
+@click.option("--path", "touched", multiple=True, type=click.Path(), help="A file that is read or edited.")
+@click.option("--command", "commands", multiple=True, help="A command that runs.")
+@click.option("--error", "errors", multiple=True, help="The output of a command that failed.")
+def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], errors: tuple[str, ...]) -> None:
+    """Show what the hooks would inject, and why.
+
+    This is for a fresh context, and counts as no delivery.
+    """
+    place, event = output.here(), Event({"prompt": prompt})
+    work = routing.Work(event.prompt, [paths.absolute(path) for path in touched], errors=errors)
+    for line in (CommandLine(text.printable(typed), place.folder) for typed in commands):
+        work.files += line.files
+        work.commands += line.commands
+    delivered = delivery.deliver(routing.route(place, work), place, ledger.blank(), event.cap)
+    wording = delivery.wording(delivered)
+    matches = [
+        {"file": d.offer.file, "kind": d.offer.kind, "why": d.offer.why, "in_full": d.in_full}
+        for d in delivered
+    ]
+    report(
+        {"matches": matches, "context": wording, "chars": text.units(wording)},
+        ["Nothing would be injected."] * (not wording),
+    )
+    if wording and not output.wants_json():
+        output.quote(wording)
+
+
+@click.command(cls=Command)
+@click.argument("words", nargs=-1, required=True)
+@_store
+@click.option(
+    "--limit", "-n", default=10, type=click.IntRange(1), show_default=True, help="The most to show."
+)
+def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
+    """Search every store."""
+    hits = searching.search(_stores(kind), " ".join(words), limit + 1)
+    lines = []
+    for hit in hits[:limit]:
+        lines.append(f"{paths.tilde(hit.file)} ({hit.store}): {text.one_line(hit.description, 100)}")
+        lines += [f"  {number}: {line}" for number, line in hit.lines.items()]
+    report({"hits": hits[:limit]}, lines or ["Nothing matches."], truncated=len(hits) > limit)
+
+
+@click.command("list", cls=Command)
+@_store
+@click.option("--type", "note_type", help="Only notes of this type.")
+@click.option("--domain", help="Only notes in this domain.")
+def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
+    """List the notes of every store, with their ages."""
+    notes, skipped = [], []
+    for store in _stores(kind):
+        read, reasons = store.read_all()
+        notes += inventory.listed(store, read)
+        skipped += [
+            output.diagnostic("ACC016", "warning", p, f"{p} is not read, because {why}.")
+            for p, why in reasons.items()
+        ]
+    notes = [
+        n
+        for n in notes
+        if (note_type or n.type).lower() == n.type and (domain or n.domain).lower() == n.domain.lower()
+    ]
+    rows = [
+        (n.store, n.path, n.type or "-", f"{n.age_days}d", text.one_line(n.description, 80)) for n in notes
+    ]
+    report(
+        {"notes": notes},
+        (output.table(rows) or ["There are no notes."]) + [d["message"] for d in skipped],
+        skipped,
+    )
+
+
+@click.command(cls=Command)
+@click.argument("note")
+@_store
+def show(note: str, kind: str | None) -> None:
+    """Print a note, with its age, links and backlinks.
+
+    NOTE is its name, its file name or its path.
+    """
+    found = showing.show(_stores(kind), note)
+    age = (
+        ""
+        if found["age_days"] is None
+        else f", {text.plural(found['age_days'], 'day')} old; verify it against the code"
+    )
+    say(f"{paths.tilde(found['file'])} ({found['store']}{age})\n")
+    if not output.wants_json():
+        output.quote(found["contents"])
+    links = [path or f"{name} (not written)" for name, path in found["links"].items()]
+    lists = (("Links", links), ("Backlinks", found["backlinks"]))
+    lines = [f"{title}: {', '.join(names)}" for title, names in lists if names]
+    report(found, [""] * bool(lines) + lines)
+
+
+@click.command(cls=Command)
+@click.option(
+    "--output", "target", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write the page."
+)
+@click.option("--no-open", is_flag=True, help="Do not open a browser. Without a terminal, none is opened.")
+def view(target: str | None, no_open: bool) -> None:
+    """Write and open one HTML page that shows all the notes."""
+    from acc_hooks.view import page
+
+    file = paths.absolute(target) if target else paths.cache("view.html")
+    files.write(file, page.render(output.here()), 0o600)
+    has_screen = sys.platform == "darwin" or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")
+    )
+    opens = not no_open and (os.environ.get("BROWSER") or (has_screen and output.has_terminal()))
+    opened = bool(opens) and webbrowser.open(Path(file).as_uri())
+    report(
+        {"file": file, "opened": opened},
+        [f"Wrote {paths.tilde(file)}. It holds your notes, so share it with care."],
+    )
+
+
+@click.command(cls=Command, reports=False)
+def mcp() -> None:
+    """Serve search, show, remember and forget over MCP on stdio."""
+    if importlib.util.find_spec("mcp") is None:
+        raise AccError(
+            "The MCP SDK is not installed.", "Run `./install.sh --with-mcp`, or install the extra `.[mcp]`."
+        )
+    from acc_hooks.cli.mcp_server import server
+
+    server.run()

@@ -1,0 +1,162 @@
+"""Set-up commands."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from acc_hooks.base import config, log, paths
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report, say
+from acc_hooks.hosts.known import CLAUDE, HOSTS
+from acc_hooks.setup import doctor as checks
+from acc_hooks.setup import importing, old_memories, repos
+from acc_hooks.setup import install as installing
+from acc_hooks.setup import uninstall as uninstalling
+from acc_hooks.setup.console import Console
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+_exclude = click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PROJECT",
+    help="Leave out a project's old memories, by its name, path or repo.",
+)
+_HOST = click.Choice(list(HOSTS), case_sensitive=False)
+
+
+def report_changes(console: Console, result: dict[str, Any], lines: list[str]) -> None:
+    warnings = (output.diagnostic("setup", "warning", "", message) for message in console.warnings)
+    report({**result, "dry_run": console.dry_run, "changes": console.changes}, lines, warnings)
+
+
+@click.command(cls=Command)
+@click.option("--remote", default="", metavar="URL", help="A private git remote to clone or join.")
+@click.option("--store", default="", metavar="DIR", type=click.Path(), help="The folder for the notes.")
+@click.option(
+    "--host", "hosts", multiple=True, type=_HOST, help="The agent to wire, by default claude. Repeatable."
+)
+@click.option("--no-import", is_flag=True, help="Do not copy in Claude Code's per-project memories.")
+@_exclude
+@click.option("--replace-hook", is_flag=True, help="Disable a hand-written hook that runs git on the store.")
+@click.option(
+    "--confirm-repo", is_flag=True, help="Sync the repo around the store although it holds other files."
+)
+@_dry_run
+def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: Any) -> None:
+    """Set this machine up: the store, its remote, and the hooks.
+
+    With no options it adopts your autoMemoryDirectory, or creates a store. A second run changes nothing.
+    """
+    console = output.console(dry_run=dry_run)
+    done = installing.install(
+        installing.Request(hosts or (CLAUDE,), imports=not no_import, **options), console
+    )
+    where = (
+        f"synced with {done.remote}"
+        if done.remote
+        else "with local history. `acc install --remote URL` shares them"
+    )
+    where = f"not yet in step with {done.remote}" if done.remote and done.failure else where
+    lines = [] if console.changes else ["Nothing to change."]
+    report_changes(
+        console,
+        vars(done),
+        lines + [f"Your notes are in {paths.tilde(done.store)}, {where}."] * (not dry_run),
+    )
+    raise click.exceptions.Exit(int(done.refused))
+
+
+@click.command(cls=Command)
+@click.option("--host", "hosts", multiple=True, type=_HOST, help="Only this agent. Repeatable.")
+@_dry_run
+def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
+    """Remove the hooks, skills and links. The notes stay."""
+    console, place = output.console(dry_run=dry_run), output.here()
+    uninstalling.uninstall(hosts, console)
+    lines = [] if console.changes else ["Nothing to remove."]
+    if place.personal_root:
+        lines.append(
+            f"Your notes stay in {paths.tilde(place.personal_root)}. autoMemoryDirectory is left as it is."
+        )
+    lines += [f"Your plans stay in {paths.tilde(place.plans_root)}."] * bool(place.plans_root)
+    report_changes(console, {"store": place.personal_root}, lines)
+
+
+@click.command("import", cls=Command)
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path())
+@_exclude
+@_dry_run
+def import_(folder: str | None, exclude: tuple[str, ...], dry_run: bool) -> None:
+    """Copy per-project memories into the store.
+
+    DIR is a Claude Code config folder, by default yours, or one folder of notes. Each project becomes a
+    domain. The originals stay, and nothing is imported twice.
+    """
+    console, store = output.console(dry_run=dry_run), output.here().need_personal()
+    batches = importing.run(
+        store, old_memories.find(paths.absolute(folder or HOSTS[CLAUDE].folder)), exclude, console
+    )
+    if batches and not dry_run:
+        repos.sync_now(store.root, console)
+    projects = [{"domain": b.domain, "from": b.memory.folder, "notes": b.notes} for b in batches]
+    report_changes(console, {"projects": projects}, [] if batches else ["There is nothing new to import."])
+
+
+def _shown(value: object) -> str:
+    return (
+        str(value).lower()
+        if isinstance(value, bool)
+        else f"{value:g}"
+        if isinstance(value, float)
+        else str(value)
+    )
+
+
+@click.command("config", cls=Command)
+@click.argument(
+    "words",
+    nargs=-1,
+    metavar="[list | get KEY | set KEY VALUE]",
+    shell_complete=lambda _, __, typed: [
+        w for w in ("list", "get", "set", *config.SETTINGS) if w.startswith(typed)
+    ],
+)
+def config_(words: tuple[str, ...]) -> None:
+    """List, get or set your settings."""
+    verb = words[0] if words and words[0] in ("list", "get", "set") else ""
+    given = words[1:] if verb else words
+    if len(given) > 2 or (verb and len(given) != ("list", "get", "set").index(verb)):
+        raise click.UsageError("Use `list`, `get KEY` or `set KEY VALUE`.")
+    if len(given) == 2:
+        value = config.store(*given)
+        report({config.known(given[0]): value}, [f"{config.known(given[0])} = {_shown(value)}"])
+        return
+    values, problems = config.read()
+    for problem in problems:
+        click.echo(f"Warning: {problem.message}", err=True)
+    if given:
+        report(
+            {config.known(given[0]): values[config.known(given[0])]}, [_shown(values[config.known(given[0])])]
+        )
+    else:
+        rows = [(f"{key} = {_shown(value)}", f"# {config.SETTINGS[key][1]}") for key, value in values.items()]
+        report(values, output.table(rows))
+
+
+@click.command(cls=Command)
+def doctor() -> None:
+    """Check git, the settings, the hooks and the remote."""
+    found = checks.examine(output.here())
+    for check in found:
+        say(
+            f"{check.message}\n        Fix: {check.fix}" if check.fix else check.message,
+            check.status.ljust(7),
+        )
+    recent = log.tail(8)
+    lines = (
+        [f"\nThe latest in {paths.tilde(log.path())}:", *(f"  {line}" for line in recent)] if recent else []
+    )
+    report({"checks": found, "log": recent}, lines)
+    raise click.exceptions.Exit(int(any(check.status == checks.FAILED for check in found)))

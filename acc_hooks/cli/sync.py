@@ -1,0 +1,185 @@
+"""Sync commands. `main` is `acc-sync`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import click
+
+from acc_hooks.base import paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report
+from acc_hooks.recall import ledger
+from acc_hooks.sync import engine, history, overview
+from acc_hooks.sync.remote import OFFLINE
+from acc_hooks.sync.state import Problem
+
+_MOST_LISTED = 8
+
+
+def _diagnostics(problems: Iterable[Problem]) -> list[dict[str, Any]]:
+    return [output.diagnostic(p["code"], "error", p["path"], p["message"], p["hint"]) for p in problems]
+
+
+def _problem_lines(problems: list[Problem]) -> Iterator[str]:
+    for problem in problems:
+        yield f"  Problem: {problem['message']}"
+        yield from [f"    {problem['hint']}"] * bool(problem["hint"])
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:_MOST_LISTED]) + f" and {len(listed) - _MOST_LISTED} more" * (
+        len(listed) > _MOST_LISTED
+    )
+
+
+def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
+    dry = outcome.status == "dry-run"
+    held = " apart from what follows" * bool(outcome.problems)
+    summaries = {
+        "synced": f"in step with {outcome.remote}{held}",
+        "local": f"no remote, so history is local{held}",
+        "dry-run": "a dry run, without the network",
+        OFFLINE: f"offline. {outcome.failure}",
+    }
+    yield f"{paths.tilde(outcome.store)}: {summaries.get(outcome.status, 'not synced')}"
+    if outcome.committed:
+        yield f"  {'Would commit' if dry else 'Committed'}: {_some(f'{p} ({a})' for p, a in outcome.committed.items())}"
+    if outcome.pulled:
+        yield f"  Pulled: {_some(outcome.pulled)}"
+    if outcome.pushed:
+        yield f"  Pushed: {text.plural(outcome.pushed, 'commit')}"
+    if outcome.unpushed:
+        yield f"  {'Would push' if dry else 'Not pushed yet, but safe here'}: {text.plural(outcome.unpushed, 'commit')}"
+    yield from _problem_lines(outcome.problems)
+
+
+@click.command(cls=Command, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--strict", is_flag=True, help="Exit 1 unless everything was synced.")
+@click.option("--dry-run", is_flag=True, help="Say what would be committed, held and pushed.")
+@click.option("--allow-deletes", is_flag=True, help="Sync the deletions that are being held.")
+def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
+    """Commit, rebase and push now. The same as acc-sync.
+
+    It exits 0 whatever happens, unless given --strict.
+    """
+    try:
+        place = output.here()
+        if dry_run:
+            outcomes = [
+                engine.preview(root, place.settings, allow_deletes=allow_deletes)
+                for root in overview.roots(place)
+            ]
+        else:
+            outcomes = overview.sync_all(
+                place, engine.Options(output.has_terminal(), "allow" if allow_deletes else "hold")
+            )
+    except (AccError, OSError) as error:
+        output.show_error(error)
+        raise click.exceptions.Exit(int(strict)) from None
+    is_ok = all(outcome.ok for outcome in outcomes)
+    lines = (line for outcome in outcomes for line in _outcome_lines(outcome))
+    report(
+        {"ok": is_ok, "repos": outcomes},
+        lines,
+        _diagnostics(p for outcome in outcomes for p in outcome.problems),
+    )
+    raise click.exceptions.Exit(int(strict and not is_ok))
+
+
+main = sync
+
+
+def _standing_lines(found: overview.Standing) -> Iterator[str]:
+    yield f"{found.kind.capitalize()} store: {paths.tilde(found.store)} ({text.plural(found.notes, 'note')})"
+    yield f"  Remote: {found.remote or 'none, so history is local'}"
+    yield f"  Last sync: {text.ago(time.time() - found.last_sync) if found.last_sync else 'never'}"
+    if found.uncommitted:
+        yield f"  Not committed yet: {_some(found.uncommitted)}"
+    if found.unpushed:
+        yield f"  Unpushed: {text.plural(found.unpushed, 'commit')}. {found.failure or 'No sync has run since.'}"
+    elif found.failure and not found.problems:
+        yield f"  The last attempt failed: {found.failure}"
+    elif not found.uncommitted and not found.problems:
+        yield "  Nothing is waiting."
+    yield from _problem_lines(found.problems)
+
+
+@click.command(cls=Command)
+def status() -> None:
+    """Show each store, its remote, and what is waiting and why."""
+    place = output.here()
+    stores = [overview.standing(place, root) for root in place.synced_roots]
+    lines = [line for found in stores for line in _standing_lines(found)] or [
+        "There is no store yet. Run `acc install`."
+    ]
+    session = None
+    if latest := ledger.latest():
+        when, given = latest
+        session = {"at": when, "chars": sum(item["chars"] for item in given), "given": given}
+        lines.append(
+            f"Last session ({text.ago(time.time() - when)}) was given {session['chars']:,} characters:"
+        )
+        rows = [
+            (f"  {item['chars']:>6,}", paths.tilde(item["path"]), item["why"])
+            for item in given[-_MOST_LISTED:]
+        ]
+        lines += output.table(rows) + [f"  and {len(given) - len(rows)} earlier"] * (len(given) > len(rows))
+    report(
+        {"repos": stores, "last_session": session}, lines, _diagnostics(p for s in stores for p in s.problems)
+    )
+
+
+@click.command(cls=Command)
+@click.argument("note", required=False)
+@click.option(
+    "--limit", "-n", default=30, type=click.IntRange(1), show_default=True, help="The most to show."
+)
+def log(note: str | None, limit: int) -> None:
+    """Show what was learned, changed and forgotten, and where."""
+    events = overview.activity(output.here(), note or "", limit + 1)
+    rows = [
+        (
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(event["time"])),
+            *(event[key] for key in ("revision", "machine", "action", "path")),
+            text.one_line(event["description"], 60),
+        )
+        for event in events[:limit]
+    ]
+    report(
+        {"events": events[:limit]},
+        output.table(rows) or ["No note has been committed yet."],
+        truncated=len(events) > limit,
+    )
+
+
+@click.command(cls=Command)
+@click.argument("note", required=False)
+@click.option(
+    "--from", "revision", default="", metavar="REV", help="The revision to take it from. See `acc log NOTE`."
+)
+def restore(note: str | None, revision: str) -> None:
+    """Bring back a deleted or earlier note, or held deletions.
+
+    A note comes back with its index line. What it replaces is committed first, so this can be undone too.
+    """
+    place = output.here()
+    if note:
+        repo, path = overview.in_history(place, note, revision)
+        revision = history.restore_note(repo, path, revision)
+        restored = [repo.in_store(path)]
+    elif revision:
+        raise click.UsageError("--from needs a NOTE.")
+    else:
+        found = overview.repos(place, terminal=output.has_terminal())
+        restored = [path for repo in found for path in history.restore_held(repo)]
+    said = (
+        f"Restored {_some(restored)}{f' from {revision}' * bool(revision)}."
+        if restored
+        else "No deletions are held."
+    )
+    report({"restored": restored, "from": revision or None}, [said])

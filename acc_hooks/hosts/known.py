@@ -1,0 +1,86 @@
+"""The hosts that we wire ourselves into, and what each calls our four moments."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths
+
+CLAUDE, CODEX, GEMINI, CURSOR = "claude", "codex", "gemini", "cursor"
+START, PROMPT, TOOLS, STOP = MOMENTS = ("start", "prompt", "tools", "stop")
+
+
+class Host:
+    """`events` maps each of the host's events to our moment. `cap` is the most that one hook may inject."""
+
+    def __init__(self, name: str, title: str, file_name: str, cap: int, events: dict[str, str]) -> None:
+        self.name = name
+        self.title = title
+        self.file_name = file_name
+        self.cap = cap
+        self.events = events
+
+    @property
+    def folder(self) -> str:
+        if self.name == GEMINI:
+            return os.path.join(os.environ.get("GEMINI_CLI_HOME") or paths.home(), ".gemini")
+        variable = "CODEX_HOME" if self.name == CODEX else "CLAUDE_CONFIG_DIR"
+        return paths.absolute(os.environ.get(variable) or f"~/.{self.name}")
+
+    @property
+    def settings_file(self) -> str:
+        return os.path.join(self.folder, self.file_name)
+
+
+HOSTS = {
+    CLAUDE: Host(
+        CLAUDE,
+        "Claude Code",
+        "settings.json",
+        9800,
+        {
+            "SessionStart": START,
+            "SubagentStart": START,
+            "UserPromptSubmit": PROMPT,
+            "PreToolUse": TOOLS,  # only for a subagent's task
+            "PostToolBatch": TOOLS,
+            "Stop": STOP,
+            "SessionEnd": STOP,
+        },
+    ),
+    CODEX: Host(
+        CODEX,
+        "Codex",
+        "hooks.json",
+        9800,
+        {
+            "SessionStart": START,
+            "UserPromptSubmit": PROMPT,
+            "PostToolUse": TOOLS,
+            "Stop": STOP,
+            "SessionEnd": STOP,
+        },
+    ),
+    GEMINI: Host(
+        GEMINI,
+        "Gemini CLI",
+        "settings.json",
+        9800,
+        {
+            "SessionStart": START,
+            "BeforeAgent": PROMPT,
+            "AfterTool": TOOLS,
+            "AfterAgent": STOP,
+            "SessionEnd": STOP,
+        },
+    ),
+}
+_ALSO_UNDERSTOOD = {"PostToolUseFailure": TOOLS, "beforeSubmitPrompt": PROMPT, "StopFailure": STOP}
+
+
+def moment_of(event: str) -> str | None:
+    """Cursor's names differ from Claude Code's in their first letter."""
+    tables = [*(host.events for host in HOSTS.values()), _ALSO_UNDERSTOOD]
+    return next(
+        (moment for table in tables for name, moment in table.items() if name.lower() == event.lower()), None
+    )

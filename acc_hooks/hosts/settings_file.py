@@ -1,0 +1,125 @@
+"""Edit a host's JSON settings, keeping all that is not ours."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from acc_hooks.base import files, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.hosts import launcher
+from acc_hooks.hosts.known import CODEX, GEMINI, START, STOP, Host
+
+Handler = dict[str, Any]
+
+
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    names = [name for name, _ in pairs]
+    if len(set(names)) < len(names):
+        raise ValueError(f'the key "{next(name for name in names if names.count(name) > 1)}" is there twice')
+    return dict(pairs)
+
+
+def _timeout(host: Host, event: str, moment: str) -> int:
+    if host.name == CODEX and event == "SessionEnd":
+        return 3  # the most that it allows
+    seconds = 60 if moment == START else 10 if moment != STOP else 5
+    return seconds * 1000 if host.name == GEMINI else seconds
+
+
+def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
+    handler = {"type": "command", "command": command, "timeout": _timeout(host, event, host.events[event])}
+    return {**({"matcher": "Agent|Task"} if event == "PreToolUse" else {}), "hooks": [handler]}
+
+
+class SettingsFile:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.file = host.settings_file
+        self._original = files.read_bytes(self.file)
+        self.values = self._parsed()
+
+    def _parsed(self) -> dict[str, Any]:
+        hint = "It was left untouched. Correct it, and run this again."
+        try:
+            found = json.loads(
+                text.editable(self._original or b"").strip() or "{}", object_pairs_hook=_refuse_repeats
+            )
+        except (ValueError, RecursionError) as error:
+            raise AccError(f"{paths.tilde(self.file)} is not valid JSON: {error}.", hint) from None
+        hooks = found.get("hooks") or {} if isinstance(found, dict) else None
+        if not isinstance(hooks, dict) or not all(
+            isinstance(hooks.get(e, []), list) for e in self.host.events
+        ):
+            raise AccError(
+                f"{paths.tilde(self.file)} is not a JSON object with a list of hooks for each event.", hint
+            )
+        return dict(found)
+
+    def handlers(self) -> Iterator[tuple[str, dict[str, Any], Handler]]:
+        """Each with its event and its group."""
+        for event, groups in (self.values.get("hooks") or {}).items():
+            for group in groups if isinstance(groups, list) else ():
+                listed = group.get("hooks") if isinstance(group, dict) else None
+                yield from (
+                    (event, group, h)
+                    for h in (listed if isinstance(listed, list) else ())
+                    if isinstance(h, dict)
+                )
+
+    def ours(self) -> dict[str, str]:
+        """Our command for each event that has one."""
+        return {
+            event: handler["command"] for event, _, handler in self.handlers() if launcher.is_ours(handler)
+        }
+
+    def add(self, event: str, group: dict[str, Any]) -> None:
+        self.values["hooks"] = self.values.get("hooks") or {}
+        self.values["hooks"].setdefault(event, []).append(group)
+
+    def remove(self, is_unwanted: Callable[[Handler], bool]) -> None:
+        """A group, an event and `hooks` itself go when this empties them."""
+        for event, group, handler in list(self.handlers()):
+            if is_unwanted(handler):
+                hooks = self.values["hooks"]
+                group["hooks"] = [other for other in group["hooks"] if other is not handler]
+                hooks[event] = [other for other in hooks[event] if other is not group or group["hooks"]]
+                if not hooks[event]:
+                    del hooks[event]
+                if not hooks:
+                    del self.values["hooks"]
+
+    def wire(self) -> None:
+        """A handler of ours that is up to date stays as it is, with whatever the user has tuned."""
+        wanted = {
+            event: launcher.command(moment, self.host.name) for event, moment in self.host.events.items()
+        }
+        current = {event: h for event, _, h in self.handlers() if h.get("command") == wanted.get(event, 0)}
+        self.remove(lambda h: launcher.is_ours(h) and not any(h is kept for kept in current.values()))
+        for event in wanted:
+            if event not in current:
+                self.add(event, entry_for(self.host, event, wanted[event]))
+
+    @property
+    def is_changed(self) -> bool:
+        return self.values != self._parsed()
+
+    def save(self) -> None:
+        """The file keeps its indentation, line ends and mode, and a private copy of the old one is kept."""
+        if not self.is_changed:
+            return
+        old = self._original or b""
+        if files.read_bytes(self.file) != self._original:
+            raise AccError(
+                f"{paths.tilde(self.file)} changed meanwhile, and was left untouched.", "Run this again."
+            )
+        if old:
+            name = f"{self.host.name}-{time.strftime('%Y%m%d-%H%M%S')}-{paths.key(repr(old))[-8:]}.json"
+            files.write(paths.state("backups", name), old, 0o600)
+        indent = re.search(r'(?m)^([ \t]+)"', text.editable(old))
+        source = json.dumps(self.values, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", source)
+        files.write(self.file, text.encode_like(old, source))

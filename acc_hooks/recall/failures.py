@@ -1,0 +1,91 @@
+"""Find the note that describes an error. Such notes quote the message, so runs of its words are sought."""
+
+from __future__ import annotations
+
+import re
+
+from acc_hooks.notes.terms import terms
+from acc_hooks.recall import ranking
+from acc_hooks.recall.offers import QUOTED, Offer, from_catalog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.recall.catalog import Catalog
+    from acc_hooks.stores.place import Place
+
+_SIGNS = (
+    *(
+        "error",
+        "err!",
+        "fatal",
+        "fail",
+        "exception",
+        "panic",
+        "denied",
+        "refused",
+        "cannot",
+        "can't",
+        "could not",
+    ),
+    *("unable", "not found", "no such", "invalid", "timed out", "timeout", "undefined", "unknown", "missing"),
+    *("conflict", "exceeded", "abort", "fault", "错误", "失败", "エラー", "失敗", "오류", "실패"),
+)
+_MOST_LINES = 12
+_QUOTE_WEIGHT = 1.9
+# ECONNRESET, TS2345, ERR_PNPM_OUTDATED_LOCKFILE, StaleObjectError: names that stand for one error.
+_CODE = (
+    r"\b(?:E[A-Z]{5,}|[A-Z]{1,4}-?\d{3,5}|[A-Z]{2,}(?:_[A-Z0-9]+)+|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
+)
+_USUAL_CODES = ("ERRORS", "EXPECTED", "ENOENT", "ELIFECYCLE", "ModuleNotFoundError", "FileNotFoundError")
+
+
+def error_lines(output: str, most: int = _MOST_LINES) -> list[str]:
+    """The first and last lines that look like errors."""
+    found = [line[:300] for line in output.split("\n") if any(map(line[:300].lower().__contains__, _SIGNS))]
+    found = list(dict.fromkeys(found))
+    return found if len(found) <= most else found[: most // 2] + found[-most // 2 :]
+
+
+def _telling_lines(output: str) -> list[str]:
+    """Colours, paths and the exit status differ from run to run, and say nothing about the cause."""
+    plain = re.sub(r"\x1b\[[0-9;]*m|^Exit code \d+", "", output[:20_000] + "\n" + output[20_000:][-20_000:])
+    last = [line[:300] for line in plain.strip().split("\n")[-3:]]
+    return [re.sub(r"(?<!\S)\S*/\S*/\S*", " ", line) for line in dict.fromkeys(error_lines(plain) + last)]
+
+
+def _unnumbered(found: list[str]) -> list[str]:
+    return [term for term in found if not term.isdigit()]
+
+
+def _heaviest_run(line: list[str], note: str, weight: dict[str, float]) -> float:
+    """The weight of the best stretch of three or more terms that the note has in the same order."""
+    best = 0.0
+    for start in range(len(line) - 2):
+        end = start + 3
+        while end <= len(line) and f" {' '.join(line[start:end])} " in note:
+            best = max(best, sum(weight.get(term, 0) for term in set(line[start:end])))
+            end += 1
+    return best
+
+
+def by_error(catalog: Catalog, place: Place, output: str) -> list[Offer]:
+    lines = _telling_lines(output)
+    termed = [_unnumbered(terms(line)) for line in lines]
+    weights = ranking.Weights(catalog, [term for line in termed for term in line])
+    codes = set(re.findall(_CODE, "\n".join(lines))).difference(_USUAL_CODES)
+    notes = catalog.best(weights.searched(), 8, place.is_one_of)
+    citing = {
+        code: [n["id"] for n in notes if code in f"{n['description']} {n['excerpt']}"] for code in codes
+    }
+    scored = []
+    for note in notes:
+        wording = f" {' '.join(_unnumbered((note['head'] + ' . ' + note['body']).split()))} "
+        quoted = max((_heaviest_run(line, wording, weights.of) for line in termed), default=0)
+        named = any(note["id"] in ids and len(ids) <= 2 for ids in citing.values())
+        scored.append((quoted + _QUOTE_WEIGHT * named, note["id"]))
+    scored.sort(reverse=True)
+    return [
+        from_catalog(catalog, note_id, "it quotes the error of the failed command", QUOTED + score)
+        for score, note_id in scored[:2]
+        if score >= max(_QUOTE_WEIGHT, 0.75 * scored[0][0])
+    ] or ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", caution=1.4)[:1]

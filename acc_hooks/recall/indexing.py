@@ -1,0 +1,242 @@
+"""The catalog's writing side: parse the files that changed, and work out what sets each note off."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from acc_hooks.base import files, limits, remotes, scan, text
+from acc_hooks.base.checkout import git_root
+from acc_hooks.notes import frontmatter, globs, host_cap, keywords, secrets
+from acc_hooks.notes.links import Names
+from acc_hooks.notes.note import Note, cited_files
+from acc_hooks.notes.router import Domain
+from acc_hooks.notes.terms import terms
+from acc_hooks.notes.vocabulary import EVERYDAY
+from acc_hooks.recall.catalog import INDEX, NOTE, SUPERSEDED, WITHHELD, Catalog, is_busy
+from acc_hooks.recall.triggers import CITATION, COMMAND, LITERAL, PATH, WORDS
+from acc_hooks.stores.graph import nodes
+from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, Skipped
+
+# Kind, needle for the lookup, pattern, what to call it, and its rank among triggers of its kind.
+_Trigger = tuple[str, str, str, str, float]
+_EXCERPT_CHARS = 12_000
+_BATCH_SECONDS = 0.1  # between batches, hooks can read and write
+_GIT_SECONDS = 0.3
+
+
+def _word_triggers(keyword: str) -> Iterator[_Trigger]:
+    if keywords.is_literal(keyword):
+        yield LITERAL, keyword.lower(), keyword.lower(), keyword, 0
+    else:
+        yield from (
+            (WORDS, forms[0], " ".join(forms), keyword, len(forms)) for forms in keywords.spellings(keyword)
+        )
+
+
+def _scope_triggers(scope: str) -> Iterator[_Trigger]:
+    if scope.startswith("ext:"):
+        yield from _word_triggers(scope[4:])
+    elif regex := nodes.scope_regex(scope):
+        yield (
+            (PATH, "", regex, scope, 0)
+            if scope == "."
+            else (PATH, globs.needle(scope), regex, scope, globs.specificity(scope))
+        )
+
+
+def _note_triggers(note: Note, cites: list[str], *, is_node: bool) -> Iterator[_Trigger]:
+    for scope in note.items("paths") + (frontmatter.split_list(note.text("scope")) if is_node else []):
+        yield from _scope_triggers(scope)
+    for keyword in note.items("keywords") + [note.stem] * is_node:
+        yield from _word_triggers(keyword)
+    for command in map(text.one_line, note.items("commands")):
+        yield COMMAND, "", command, command, len(command)
+    for path in cites:
+        yield CITATION, path.rpartition("/")[2], path, path, path.count("/")
+
+
+def _domain_triggers(domain: Domain) -> Iterator[_Trigger]:
+    topics = [keyword for topic in domain.topics for keyword in keywords.from_topic(topic)]
+    # The name is a topic too, unless it is a repo's, or an everyday word that has better ones beside it.
+    says_something = any(map(keywords.is_distinctive, domain.name.lower().replace("-", " ").split()))
+    if not domain.repos and (says_something or not (topics or domain.globs)):
+        topics += [part.strip() for part in domain.name.replace(" and ", "&").replace("/", "&").split("&")]
+    for keyword in filter(None, topics):
+        yield from _word_triggers(keyword)
+    for glob in domain.globs:
+        yield from _scope_triggers(glob)
+
+
+class _Update:
+    def __init__(self, catalog: Catalog, paths: list[str]) -> None:
+        self.db = catalog.db
+        self.store = catalog.store
+        self.layout = Layout(self.store, paths if self.store.kind in (PERSONAL, GRAPH) else [])
+
+    def _add_triggers(self, owner: int, note_id: int, found: Iterator[_Trigger]) -> None:
+        self.db.executemany(
+            "INSERT INTO triggers VALUES (?,?,?,?,?,?,?)", [(owner, note_id, *t) for t in set(found)]
+        )
+
+    def drop(self, path: str) -> None:
+        for (note_id,) in self.db.execute("SELECT id FROM notes WHERE path = ?", [path]).fetchall():
+            self.db.execute("DELETE FROM notes WHERE id = ?", [note_id])
+            self.db.execute("DELETE FROM texts WHERE rowid = ?", [note_id])
+            self.db.execute("DELETE FROM triggers WHERE owner = ?", [note_id])
+
+    def _hook(self, path: str) -> str:
+        """What the indexes say about a note, which is often its best summary."""
+        listings = self.layout.listed.get(path, [])
+        return " ".join(f"{x.link.title} {x.entry.hook if len(x.entry.links) == 1 else ''}" for x in listings)
+
+    def _read(self, path: str) -> tuple[Note, str]:
+        try:
+            source = text.printable(self.store.source(path))
+        except Skipped:
+            return Note(path, ""), WITHHELD
+        note = Note(path, secrets.redacted(source))
+        if path in self.layout.indexes:
+            return note, INDEX
+        return note, WITHHELD if note.source != source else SUPERSEDED if note.is_superseded else NOTE
+
+    def put(self, path: str, stamp: int) -> None:
+        self.drop(path)
+        note, role = self._read(path)
+        hook, is_index = self._hook(path), role == INDEX
+        repos = " ".join(remotes.identity(repo) for item in note.items("repos") for repo in item.split())
+        row = (path, stamp, note.name, note.dated or None, role, repos, json.dumps(note.supersedes), role)
+        note_id = self.db.execute(
+            "INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, self._repos(path, repos), hook)
+        ).lastrowid
+        assert note_id is not None
+        head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
+        searched = ["" if is_index else " ".join(terms(part)) for part in (head, hook, note.body)]
+        cites = [] if is_index else cited_files(f"{note.description}\n{note.body}")
+        shown = "\n".join(line for _, line in host_cap.loaded_lines(note.source)) if is_index else note.body
+        self.db.execute(
+            "INSERT INTO texts(rowid, head, hook, body, description, cites, excerpt) VALUES (?,?,?,?,?,?,?)",
+            (note_id, *searched, note.description, " ".join(cites), shown[:_EXCERPT_CHARS]),
+        )
+        if role == NOTE:
+            is_node = self.store.kind == GRAPH and bool(note.text("node"))
+            self._add_triggers(note_id, note_id, _note_triggers(note, cites, is_node=is_node))
+
+    def _repos(self, path: str, own: str) -> str:
+        by_row = [repo for domain in self.layout.domains if domain.index == path for repo in domain.repos]
+        # An index among the root's notes that also has topics may be asked for from anywhere.
+        by_row = by_row if not any(d.topics for d in self.layout.domains if d.index == path) else []
+        return own or " ".join(by_row if path in self.layout.indexes else self.layout.repos_of(path))
+
+    def relate(self) -> None:
+        """Redo what depends on other files: hooks, repos, supersession, and the indexes' own triggers."""
+        rows = {row["path"]: row for row in self.db.execute("SELECT * FROM notes")}
+        replaced = [
+            (row["path"], name)
+            for row in rows.values()
+            if row["supersedes"] != "[]"
+            for name in json.loads(row["supersedes"])
+        ]
+        names = Names((path, row["name"]) for path, row in rows.items() if replaced)
+        superseded = {old for path, name in replaced if (old := names.linked(name, path)) != path}
+        for path, row in rows.items():
+            role = SUPERSEDED if path in superseded and row["own_role"] == NOTE else row["own_role"]
+            now = (role, self._repos(path, row["own_repos"]), self._hook(path))
+            if now != (row["role"], row["repos"], row["hook"]):
+                self.db.execute(
+                    "UPDATE notes SET role = ?, repos = ?, hook = ? WHERE id = ?", (*now, row["id"])
+                )
+            if now[2] != row["hook"] and role != INDEX:
+                self.db.execute(
+                    "UPDATE texts SET hook = ? WHERE rowid = ?", (" ".join(terms(now[2])), row["id"])
+                )
+            if (role == INDEX) != (path in self.layout.indexes):  # a router row came or went
+                self.put(path, row["stamp"])
+        ids = dict(self.db.execute("SELECT path, id FROM notes").fetchall())
+        self.db.execute("DELETE FROM triggers WHERE owner = 0")
+        for domain in self.layout.domains:
+            if domain.index in ids:
+                self._add_triggers(0, ids[domain.index], _domain_triggers(domain))
+        for line in (
+            nodes.index_lines(self.layout.indexes.get(self.layout.root, ""))
+            if self.store.kind == GRAPH
+            else ()
+        ):
+            for scope in line.scopes if (path := self.layout.names.linked(line.id, "")) in ids else ():
+                self._add_triggers(0, ids[path], _scope_triggers(scope))
+        self.set(
+            count=sum(row["own_role"] != INDEX for row in rows.values()),
+            everyday=" ".join(set(terms(EVERYDAY))),
+        )
+
+    def set(self, **values: Any) -> None:
+        self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
+
+    def date(self, deadline: float | None) -> bool:
+        """A note without a date of its own is as old as its last commit. A clone resets its mtime."""
+        undated = self.db.execute(
+            f"SELECT id, path FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
+        ).fetchall()
+        times = {}
+        if undated and self.store.kind != LOCAL and git_root(os.path.realpath(self.store.root)):
+            if deadline and deadline - time.monotonic() < _GIT_SECONDS:
+                return False
+            times = _commit_times(self.store.root, deadline)
+            if deadline and time.monotonic() > deadline:
+                return False
+        dates = [
+            (times.get(path) or files.mtime(self.store.file(path)), note_id) for note_id, path in undated
+        ]
+        self.db.executemany("UPDATE notes SET dated = ? WHERE id = ?", dates)
+        return True
+
+
+def _commit_times(root: str, deadline: float | None) -> dict[str, int]:
+    from acc_hooks.base.errors import AccError
+    from acc_hooks.base.git import Git
+
+    try:
+        times = Git(root).last_changed(deadline=deadline)
+        return {path: times[path] for path in times.keys() - set(Git(root).uncommitted())}
+    except AccError:  # no git
+        return {}
+
+
+def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> bool:
+    """The newest files go first, so that a note written a moment ago is found even when time runs out."""
+    named = [
+        path for path in catalog.store.note_paths(stamps)[: limits.NOTES_PER_STORE] if path.isprintable()
+    ]
+    work, db = _Update(catalog, named), catalog.db
+    try:
+        db.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if is_busy(error):
+            return True  # whoever holds the lock is doing this work
+        raise
+    known = dict(db.execute("SELECT path, stamp FROM notes").fetchall())
+    for path in known.keys() - set(named):
+        work.drop(path)
+    waiting = sorted(
+        (p for p in named if known.get(p) != stamps[p]), key=lambda p: (p in work.layout.indexes, stamps[p])
+    )
+    batch_began = time.monotonic()
+    while waiting and not (
+        deadline and time.monotonic() > deadline and batch_began + 0.05 < time.monotonic()
+    ):
+        work.put(path := waiting.pop(), stamps[path])
+        if not deadline and time.monotonic() - batch_began > _BATCH_SECONDS:
+            db.execute("COMMIT")
+            time.sleep(0.01)
+            db.execute("BEGIN IMMEDIATE")
+            batch_began = time.monotonic()
+    work.relate()
+    finished = not waiting and work.date(deadline)
+    work.set(fingerprint=scan.fingerprint(stamps) if finished else "")
+    db.execute("COMMIT")
+    return finished

@@ -1,0 +1,188 @@
+"""From what the agent is doing to what it should be offered, across all four stores."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+
+from acc_hooks.base import paths, text
+from acc_hooks.base.checkout import git_root
+from acc_hooks.recall import catalog, triggers
+from acc_hooks.recall.offers import ASKED_FOR, TAGGED, Offer
+from acc_hooks.stores.local import finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from acc_hooks.stores.place import Place
+
+_PROMPT_END_CHARS = 8000
+_MOST_FILES = 40
+
+
+class Work:
+    """What the agent is doing. `files` are absolute, and `errors` the output of failed commands."""
+
+    def __init__(
+        self,
+        prompt: str = "",
+        files: Sequence[str] = (),
+        commands: Sequence[str] = (),
+        errors: Sequence[str] = (),
+    ) -> None:
+        self.prompt = prompt
+        self.files = list(files)
+        self.commands = list(commands)
+        self.errors = list(errors)
+
+
+def _shortened(prompt: str) -> str:
+    """Of a huge paste, the request is at one end, and the errors are what matters in between."""
+    if len(prompt) > 2 * _PROMPT_END_CHARS:
+        from acc_hooks.recall.failures import error_lines
+
+        middle = error_lines(prompt[_PROMPT_END_CHARS:-_PROMPT_END_CHARS][: 2**20])
+        prompt = "\n".join([prompt[:_PROMPT_END_CHARS], *middle, prompt[-_PROMPT_END_CHARS:]])
+    return text.printable(prompt)
+
+
+def mentioned_files(place: Place, prompt: str) -> list[str]:
+    """An `@file` is attached with no tool event."""
+    found = re.findall(r'(?<![\w.])@(?:"([^"\n]+)"|([^\s,;()"]+))', prompt) if "@" in prompt else []
+    names = [quoted or bare.partition("#")[0].rstrip(".:!?'`") for quoted, bare in found[:_MOST_FILES]]
+    likely = [
+        (name, os.path.normpath(os.path.join(place.folder, os.path.expanduser(name)))) for name in names
+    ]
+    return [file for name, file in likely if "/" in name or "." in name or (name and os.path.exists(file))]
+
+
+def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
+    """Each file as its own checkout sees it. A submodule's file is its parent project's too."""
+    places = {place.root: place}
+    found: dict[Place, list[str]] = {place: []}
+    for file in list(dict.fromkeys(touched))[:_MOST_FILES]:
+        if any(paths.relative(file, root) is not None for root in place.synced_roots):
+            continue
+        own = git_root(file) or place.root
+        if paths.relative(own, place.root) != "" and own not in places:
+            places[own] = place.at(own)
+        holder = places.get(own, place)
+        for project in {holder, place} if "/modules/" in holder.checkout.git_dir else {holder}:
+            if path := paths.relative(file, project.root):
+                found.setdefault(project, []).append(text.printable(path))
+    return found
+
+
+def _local_notes(place: Place, path: str) -> list[Offer]:
+    """The notes at the file's boundary, and pointers to those further up."""
+    folders = finding.folders_above(place.root, path)
+    present = [f for f in folders if os.path.isfile(os.path.join(place.root, f, finding.MEMORY))]
+    if not present:
+        return []
+    from acc_hooks.notes import secrets
+    from acc_hooks.stores.local import entries
+
+    boundary = finding.boundary(place.root, path)
+    offers = []
+    for folder in present:
+        file = os.path.join(place.root, folder, finding.MEMORY)
+        source = (
+            "" if os.path.islink(file) or not paths.contained(place.root, file) else entries.readable(file)
+        )
+        if not source.strip():
+            continue
+        offer = Offer(
+            "local notes",
+            file,
+            f"{path} is under {folder or 'the project root'}",
+            TAGGED + len(folder) / 1000,
+        )
+        if len(folder) >= len(boundary):
+            offer.body, offer.cut = secrets.redacted(source), entries.fitted
+            contract = finding.contract_in(os.path.join(place.root, boundary))
+            offer.remark = (
+                f"The contract for this folder is {os.path.join(place.root, boundary, contract)}."
+                if contract
+                else ""
+            )
+        else:
+            # Its own key, so that the notes still come in full when a file at their level is touched.
+            offer.key, offer.summary = f"above {file}", "notes on an enclosing folder"
+        offers.append(offer)
+    return offers
+
+
+def plans_named(place: Place, source: str, what: str) -> list[Offer]:
+    if not place.plans or "-" not in source:
+        return []
+    from acc_hooks.stores.plans import keys
+
+    found = keys.mentioned(place.plans.root, source)[: triggers.MOST_NOTES]
+    if not found:
+        return []
+    from acc_hooks.notes import secrets
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.plans.tickets import Ticket
+
+    offers = []
+    for path in found:
+        if (content := place.plans.text(path)) and not secrets.find(content):
+            ticket = Ticket(Note(path, content))
+            offer = Offer(
+                "plan",
+                place.plans.file(path),
+                f"{what} names {ticket.key}",
+                ASKED_FOR,
+                ticket.note.body or "(empty)",
+            )
+            offer.summary, offer.cut, offer.is_note = ticket.note.description, ticket.fitted, True
+            fields = (f"{key}: {value}" for key in ticket.SHOWN if (value := ticket.note.text(key)))
+            offer.remark = text.one_line("; ".join(fields), 400)
+            offers.append(offer)
+    return offers
+
+
+def _from_store(found: catalog.Catalog, place: Place, work: Work, paths_in_project: list[str]) -> list[Offer]:
+    offers = [offer for path in paths_in_project for offer in triggers.by_path(found, place, path)]
+    if work.prompt:
+        from acc_hooks.recall import ranking
+
+        offers += triggers.by_keyword(found, place, work.prompt) + ranking.by_text(
+            found, place, work.prompt, "the prompt"
+        )
+    if work.commands:
+        offers += triggers.by_command(found, place, work.commands)
+    for output in work.errors[:3]:
+        from acc_hooks.recall import failures
+
+        offers += failures.by_error(found, place, output)
+    return offers
+
+
+def _merged(offers: list[Offer]) -> list[Offer]:
+    """Best first, and each once. A note that several triggers found outranks one that only one did."""
+    best: dict[str, Offer] = {}
+    for offer in sorted(offers, key=lambda offer: (not offer.body, -offer.rank)):
+        if (first := best.setdefault(offer.key, offer)) is not offer and offer.rank < 10:
+            first.rank += offer.rank
+    return sorted(best.values(), key=lambda offer: -offer.rank)
+
+
+def route(place: Place, work: Work, deadline: float | None = None) -> list[Offer]:
+    offers = plans_named(place, work.prompt, "the prompt")
+    work.prompt = _shortened(work.prompt)
+    for project, touched in _by_project(place, work.files + mentioned_files(place, work.prompt)).items():
+        own = work if project is place else Work()
+        for store in project.routed if touched or own.prompt or own.commands or own.errors else ():
+            offers += catalog.consult(
+                store, partial(_from_store, place=project, work=own, paths_in_project=touched), deadline
+            )
+        offers += [offer for path in touched for offer in _local_notes(project, path)]
+    offers = _merged(offers)
+    if not work.prompt:
+        return offers
+    # Chosen before the ledger is asked, so that a repeated prompt does not reach for ever weaker notes.
+    surplus = [offer for offer in offers if offer.is_note][triggers.MOST_NOTES :]
+    return [offer for offer in offers if offer not in surplus]

@@ -1,0 +1,151 @@
+"""Exact triggers: keywords, path globs, cited files and commands."""
+
+from __future__ import annotations
+
+import json
+
+from acc_hooks.notes import globs
+from acc_hooks.recall.catalog import INDEX
+from acc_hooks.recall.offers import CITED, TAGGED, Offer, from_catalog
+from acc_hooks.stores.store import GRAPH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Row
+
+    from acc_hooks.recall.catalog import Catalog
+    from acc_hooks.stores.place import Place
+
+WORDS, LITERAL, PATH, CITATION, COMMAND = "words", "literal", "path", "citation", "command"
+MOST_NOTES = 3
+# A file that more notes cite than this is common ground, and says little about any one of them.
+_MOST_CITERS = 3
+_COMMON_NAMES = {
+    *(
+        "index",
+        "main",
+        "mod",
+        "lib",
+        "app",
+        "init",
+        "__init__",
+        "utils",
+        "util",
+        "types",
+        "config",
+        "settings",
+    ),
+    *("readme", "package", "package-lock", "cargo", "pyproject", "setup", "tsconfig", "makefile", "justfile"),
+    *(
+        "dockerfile",
+        "agents",
+        "claude",
+        "memory",
+        "skill",
+        "changelog",
+        "test",
+        "tests",
+        "conftest",
+        "models",
+    ),
+    *(
+        "views",
+        "urls",
+        "routes",
+        "server",
+        "client",
+        "constants",
+        "helpers",
+        "page",
+        "layout",
+        "route",
+        "build",
+    ),
+    *("pom", "go", "requirements", "docker-compose", "compose", "schema", "api", "cli", "common", "base", ""),
+}
+
+
+def _offers(catalog: Catalog, place: Place, rows: list[Row], why: str) -> list[Offer]:
+    """One for each note that applies here. `why` has a `{}` for the trigger's label."""
+    first: dict[int, Row] = {}
+    for row in rows:
+        if place.is_one_of(row["repos"]):
+            first.setdefault(row["note"], row)
+    indexes = [row for row in first.values() if row["role"] == INDEX]
+    notes = [row for row in first.values() if row["role"] != INDEX][: 4 * MOST_NOTES]
+    return [
+        from_catalog(catalog, row["note"], why.replace("{}", row["label"], 1), TAGGED + min(row["rank"], 50))
+        for row in indexes + notes
+    ]
+
+
+def by_keyword(catalog: Catalog, place: Place, source: str) -> list[Offer]:
+    from acc_hooks.notes import keywords
+
+    forms, lowered = keywords.forms_in(source), source.lower()
+    worded = catalog.triggers(WORDS, "needle IN (SELECT value FROM json_each(?))", json.dumps(list(forms)))
+    rows = [row for row in worded if forms.issuperset(row["pattern"].split())]
+    spelled = catalog.triggers(LITERAL, "instr(?, needle)", lowered)
+    rows += [row for row in spelled if keywords.has_literal(lowered, row["pattern"])]
+    return _offers(catalog, place, rows, 'the keyword "{}" came up')
+
+
+def by_path(catalog: Catalog, place: Place, path: str) -> list[Offer]:
+    """`path` is from the project's root."""
+    rows = [
+        row for row in catalog.triggers(PATH, "instr(?, needle)", path) if globs.matches(row["pattern"], path)
+    ]
+    offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
+    if catalog.store.kind == GRAPH:  # the most specific scopes win, even once they have been seen
+        offers = offers[:MOST_NOTES]
+    return offers + _by_citation(catalog, place, path)
+
+
+def _by_citation(catalog: Catalog, place: Place, path: str) -> list[Offer]:
+    name = path.rpartition("/")[2]
+    is_common = name.lower().partition(".")[0] in _COMMON_NAMES
+    rows = [
+        row
+        for row in catalog.triggers(CITATION, "needle = ?", name)
+        if f"/{path}".endswith(f"/{row['pattern']}") and place.is_one_of(row["repos"])
+    ]
+    # `src/index.ts` is in every project, and `index.ts` in every folder.
+    by_folder = [
+        row
+        for row in rows
+        if row["rank"] > is_common or (row["rank"] and row["pattern"] == path and not path.startswith("src/"))
+    ]
+    specific = {row["note"]: row for row in by_folder or ([] if is_common else rows)}
+    if len(specific) > _MOST_CITERS:
+        return []
+    return [
+        from_catalog(
+            catalog,
+            note,
+            f"it cites {row['label']}",
+            CITED + row["rank"],
+            sure=bool(by_folder) or name == path,
+        )
+        for note, row in specific.items()
+    ]
+
+
+def _is_run(pattern: str, command: str) -> bool:
+    if "*" not in pattern and "?" not in pattern:
+        return (
+            command.startswith(pattern)
+            and not command[len(pattern) : len(pattern) + 1].replace("_", "a").replace("-", "a").isalnum()
+        )
+    from fnmatch import fnmatchcase
+
+    return (
+        fnmatchcase(command, pattern)
+        or fnmatchcase(f"{command} ", pattern)
+        or fnmatchcase(command, f"{pattern} *")
+    )
+
+
+def by_command(catalog: Catalog, place: Place, commands: list[str]) -> list[Offer]:
+    rows = catalog.triggers(COMMAND, "needle = ?", "")
+    rows = [row for row in rows if any(_is_run(row["pattern"], command) for command in commands)]
+    return _offers(catalog, place, rows, "a command matched `{}`")

@@ -1,0 +1,56 @@
+"""A folder in the project where a sandboxed agent can leave a note. A hook moves it into the store.
+
+Its name comes from the session's id, so a cloned project cannot bring notes of its own along in it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import files, paths
+from acc_hooks.base.errors import AccError
+from acc_hooks.hosts.known import CLAUDE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.hosts.events import Event
+    from acc_hooks.stores.place import Place
+
+
+def folder_of(event: Event, place: Place) -> str:
+    """Under the folder that the agent works in, which is what its sandbox lets it write."""
+    return os.path.join(place.folder, f".acc-inbox-{paths.key(event.session)[-16:]}")
+
+
+def collect(event: Event, place: Place) -> list[str]:
+    """Returns a line for the agent about each note. One that is refused stays where it is."""
+    folder = folder_of(event, place)
+    if event.host == CLAUDE or not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
+        return []
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.personal import write
+
+    said = []
+    for name in files.names_in(folder):
+        file = os.path.join(folder, name)
+        note = Note(name, "" if os.path.islink(file) else files.read_text(file))
+        draft = write.Draft(
+            note.body,
+            note.name,
+            note.text("description"),
+            note.type or "project",
+            note.text("domain"),
+            note.items("paths"),
+            note.items("keywords"),
+        )
+        try:
+            # Forced, because a repeat is a smaller harm than a note left behind in the project.
+            saved = write.remember(place, draft, force=True)[0]
+        except AccError as error:
+            said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
+        else:
+            files.remove(file)
+            said.append(f"{name} was saved to memory as {place.personal.file(saved)}.")
+    if not files.names_in(folder):
+        os.rmdir(folder)
+    return said

@@ -1,0 +1,94 @@
+"""Get what a task calls for to the subagent that is given it.
+
+The task's text comes with PreToolUse, and the subagent's context can be reached at SubagentStart, but no
+field ties the two together. A lone task is queued for the next subagent of its type. Tasks that are given
+at once start in no fixed order, so their notes are appended to their own prompts instead.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from acc_hooks.base import records
+from acc_hooks.hosts.events import Event, Reply
+from acc_hooks.recall import catalog, delivery, ledger, routing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from acc_hooks.stores.place import Place
+
+_DEFAULT_TYPE = "general-purpose"
+_SIBLING_SECONDS = 0.12
+_QUEUED_SECONDS = 600
+_TASK_CAP = 4000  # the rest of the host's cap is for the indexes that a subagent starts with
+
+
+def _queue(record: ledger.Record) -> list[dict[str, Any]]:
+    record["tasks"] = [
+        t for t in record["tasks"] if isinstance(t, dict) and time.time() - t["at"] < _QUEUED_SECONDS
+    ]
+    queue: list[dict[str, Any]] = record["tasks"]
+    return queue
+
+
+def before_task(event: Event, place: Place) -> Reply:
+    call = next((call for call in event.calls if call.task), None)
+    if call is None:
+        return Reply()
+    task: dict[str, Any] = {
+        "id": call.id,
+        "type": call.input.get("subagent_type") or _DEFAULT_TYPE,
+        "at": time.time(),
+    }
+    with ledger.opened(event.session) as record:
+        _queue(record).append(task)
+    own = ledger.blank()
+    offers = routing.route(place, routing.Work(call.task), catalog.hook_deadline())
+    if not (wording := delivery.wording(delivery.deliver(offers, place, own, _TASK_CAP))):
+        return Reply()
+    time.sleep(max(task["at"] + _SIBLING_SECONDS - time.time(), 0))
+    with ledger.opened(event.session) as record:
+        alike = [queued for queued in _queue(record) if queued["type"] == task["type"]]
+        if alike == [task]:
+            alike[0].update(wording=wording, seen=own["seen"])
+            return Reply()
+    with ledger.opened(event.session, call.id) as record:
+        record["seen"] = own["seen"]
+    return Reply(new_input={**call.input, "prompt": f"{call.task}\n\n{wording}"})
+
+
+def take_task(event: Event) -> tuple[str, dict[str, int]]:
+    """At SubagentStart: the queued text for this subagent, and the notes that it holds."""
+    with ledger.opened(event.session) as record:
+        queue = _queue(record)
+        task = next((queued for queued in queue if queued["type"].lower() == event.agent_type.lower()), {})
+        record["tasks"] = [queued for queued in queue if queued is not task]
+    return task.get("wording", ""), task.get("seen", {})
+
+
+def after_tools(event: Event) -> None:
+    finished = {call.id for call in event.calls if call.task}
+    if finished:  # a task that was refused never starts, and must not be taken by the next subagent
+        with ledger.opened(event.session) as record:
+            started_later = {call.id for call in event.calls if call.input.get("run_in_background")}
+            record["tasks"] = [t for t in _queue(record) if t["id"] not in finished - started_later]
+    if event.agent:
+        with ledger.opened(event.session, event.agent) as record:
+            if not record["task_known"]:
+                record["task_known"] = True
+                record["seen"] |= _seen_in_prompt(event)
+
+
+def _seen_in_prompt(event: Event) -> dict[str, int]:
+    """Once a subagent runs, a file beside the transcript names the call that started it."""
+    meta = os.path.join(
+        event.transcript.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.meta.json"
+    )
+    call_id = records.load(meta, toolUseId="")["toolUseId"] if "\0" not in meta else ""
+    seen: dict[str, int] = (
+        records.load(ledger.path_of(event.session, call_id), seen={})["seen"] if call_id else {}
+    )
+    return seen

@@ -1,0 +1,33 @@
+"""Start syncs in the background, and report on the last ones. Each repo has a worker of its own."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import command, processes
+from acc_hooks.stores.store import PERSONAL, PLANS
+from acc_hooks.sync import state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.stores.place import Place
+
+
+def start(place: Place, root: str) -> None:
+    processes.detach(processes.WORKER, "sync", root, PERSONAL if root == place.personal_root else PLANS)
+
+
+def start_those_due(place: Place, *, last_chance: bool = False) -> None:
+    for root in filter(os.path.isdir, place.synced_roots):
+        if state.is_due(root, place.settings["sync.fetch_minutes"], last_chance=last_chance):
+            start(place, root)
+
+
+def problems(place: Place) -> dict[str, list[state.Problem]]:
+    return {root: state.problems(root, state.load(root)) for root in place.synced_roots}
+
+
+def news_for_user(found: dict[str, list[state.Problem]]) -> str:
+    """Each problem is told once."""
+    new = [problem for root, problems in found.items() for problem in state.untold(root, problems)]
+    return command.spelled("\n".join(f"acc-hooks: {line}" for line in state.wording(new)))

@@ -1,0 +1,151 @@
+"""Check the set-up as a hook would meet it, and give the fix for each problem."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from acc_hooks import __version__
+from acc_hooks.base import command, config, paths, processes, text
+from acc_hooks.base.errors import AccError, describe
+from acc_hooks.base.git import OLDEST_VERSION, Git
+from acc_hooks.hosts.known import CLAUDE, CODEX, HOSTS, Host
+from acc_hooks.hosts.memory_folder import AutoMemory
+from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.session.runner import PROBE
+from acc_hooks.session.start import setup_problems
+from acc_hooks.setup import rival_hooks
+from acc_hooks.setup.install import CODEX_TRUST
+from acc_hooks.setup.uninstall import wired_hosts
+from acc_hooks.stores.place import Place
+from acc_hooks.sync import overview
+from acc_hooks.sync.remote import OFFLINE, Remote
+from acc_hooks.sync.repo import Repo, Stopped
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+_FAILURES_OF_THE_REMOTE = ("credentials", "remote")
+
+
+@dataclass
+class Check:
+    status: str
+    message: str
+    fix: str = ""
+
+
+def _tools() -> Iterator[Check]:
+    version = Git("/").version()
+    shown = f"git {'.'.join(map(str, version))}"
+    yield (
+        Check(OK, shown)
+        if version >= OLDEST_VERSION
+        else Check(FAILED, f"{shown} is too old.", "Install git 2.34 or newer.")
+    )
+    if not any(
+        option == "ENABLE_FTS5" for (option,) in sqlite3.connect(":memory:").execute("PRAGMA compile_options")
+    ):
+        yield Check(
+            FAILED, "This Python's SQLite has no FTS5, which recall needs.", "Install with another Python."
+        )
+    if not shutil.which(command.name()):
+        fix = f"Add {paths.tilde(paths.bin_folder())} to your PATH."
+        yield Check(WARNING, f"{command.name()} is not on the PATH, so agents cannot run it.", fix)
+
+
+def _config() -> Iterator[Check]:
+    yield from (Check(FAILED, problem.message, problem.hint) for problem in config.problems())
+
+
+def _answers(line: str, event: str) -> bool:
+    process = subprocess.Popen(
+        ["/bin/sh", "-c", line],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+    payload = json.dumps({"hook_event_name": event, "cwd": os.getcwd(), PROBE: True})
+    output = processes.finish(process, payload.encode(), 15)
+    return output is not None and output[0] == json.dumps({PROBE: __version__}).encode()
+
+
+def _host(host: Host, place: Place) -> Iterator[Check]:
+    settings, again = (
+        SettingsFile(host),
+        f"Run `acc install{f' --host {host.name}' * (host.name != CLAUDE)}`.",
+    )
+    shown, wired = paths.tilde(settings.file), settings.ours()
+    if missing := [event for event in host.events if event not in wired]:
+        yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
+    if silent := [event for event, line in wired.items() if not _answers(line, event)]:
+        yield Check(
+            FAILED,
+            f"{host.title}'s hooks for {', '.join(silent)} do not answer, or are another version's.",
+            again,
+        )
+    elif wired:
+        yield Check(OK, f"{host.title}: {text.plural(len(wired), 'hook')} in {shown} fired and answered")
+    if settings.values.get("disableAllHooks"):
+        yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
+    for event, _, handler in rival_hooks.find(settings, place.personal_root) if place.personal_root else ():
+        rival = rival_hooks.described(event, handler)
+        yield Check(
+            WARNING,
+            f"In {shown}, {rival} runs git on the store without our lock and guards.",
+            "Run `acc install --replace-hook`.",
+        )
+    if host.name == CODEX:
+        yield Check(OK, CODEX_TRUST)
+    if host.name == CLAUDE:
+        found = setup_problems(place, AutoMemory(place.folder))
+        yield from (Check(WARNING, p["message"], p["hint"]) for p in found if p["code"] != "missing")
+
+
+def _repo(place: Place, root: str) -> Iterator[Check]:
+    repo = Repo(root, place.settings)
+    repo.refuse_if_foreign()
+    standing = overview.standing(place, root)
+    yield Check(OK, f"{standing.kind} store {paths.tilde(root)}: {text.plural(standing.notes, 'note')}")
+    if not os.access(root, os.W_OK):
+        yield Check(FAILED, f"{paths.tilde(root)} is read-only.", "Make it writable for your user.")
+    for problem in standing.problems:
+        if problem["code"] not in _FAILURES_OF_THE_REMOTE:  # those are tried afresh below
+            yield Check(WARNING if "at" in problem else FAILED, problem["message"], problem["hint"])
+    remote = Remote(repo, repo.branch())
+    if not remote.url:
+        how = "acc install" if root == place.personal_root else "acc plan init"
+        yield Check(OK, f"no remote, so history is local; `{how} --remote URL` adds one")
+        return
+    try:
+        remote.branches()
+        yield Check(OK, f"{remote.url} answers without a terminal")
+    except Stopped as stopped:
+        hint = (
+            "Check the URL and the network. Notes stay committed here."
+            if stopped.code == OFFLINE
+            else stopped.hint
+        )
+        yield Check(FAILED, stopped.message, hint)
+
+
+def examine(place: Place) -> list[Check]:
+    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config]
+    steps += [partial(_host, HOSTS[name], place) for name in wired_hosts() or [CLAUDE]]
+    steps += [partial(_repo, place, root) for root in place.synced_roots]
+    checks = (
+        []
+        if place.personal_root
+        else [Check(FAILED, "There is no personal store yet.", "Run `acc install`.")]
+    )
+    for step in steps:
+        try:
+            checks.extend(step())
+        except (AccError, OSError) as error:
+            checks.append(Check(FAILED, describe(error).message, describe(error).hint))
+    return [check for number, check in enumerate(checks) if check not in checks[:number]]

@@ -1,0 +1,152 @@
+"""Set a machine up: the store, its remote, old memories, and each host's hooks and skills."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from acc_hooks.base import config, files, paths, remotes, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.git import OLDEST_VERSION, Git
+from acc_hooks.hosts import launcher, memory_folder
+from acc_hooks.hosts.known import CLAUDE, CODEX, HOSTS
+from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.notes import index
+from acc_hooks.setup import importing, old_memories, repos, rival_hooks, skills
+from acc_hooks.setup.console import Console
+from acc_hooks.stores.store import PERSONAL, Store
+from acc_hooks.sync.remote import OFFLINE
+
+CODEX_TRUST = "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
+
+
+@dataclass
+class Request:
+    hosts: Sequence[str] = (CLAUDE,)
+    remote: str = ""
+    store: str = ""
+    imports: bool = True
+    exclude: Sequence[str] = ()
+    replace_hook: bool = False
+    confirm_repo: bool = False
+
+
+@dataclass
+class Installed:
+    """`refused` is set when the remote that was asked for turned us away. The hooks are wired even then."""
+
+    store: str
+    remote: str
+    failure: str = ""
+    refused: bool = False
+
+
+def _chosen_store(request: Request, previous: str, console: Console) -> str:
+    named = memory_folder.read_settings(HOSTS[CLAUDE].settings_file).get(memory_folder.KEY)
+    root = paths.absolute(request.store) if request.store else previous or paths.data("memory")
+    if named and not memory_folder.accepted(named) and CLAUDE in request.hosts:
+        console.warn(
+            f"Claude Code ignores the autoMemoryDirectory {named!r}: it must start with / or ~/. It is replaced."
+        )
+    if memory_folder.accepted(named) not in ("", root) and CLAUDE not in request.hosts:
+        message = f"Claude Code's settings name the store {paths.tilde(previous)}, and all hosts share one."
+        raise AccError(message, "Add `--host claude` to move it for all. Nothing was changed.")
+    return root
+
+
+def _import_old(request: Request, root: str, previous: str, console: Console) -> None:
+    projects = os.path.join(HOSTS[CLAUDE].folder, "projects")
+    memories = (
+        old_memories.find(HOSTS[CLAUDE].folder) if CLAUDE in request.hosts and os.path.isdir(projects) else []
+    )
+    if os.path.isdir(previous) and all(
+        paths.relative(a, b) is None for a, b in ((root, previous), (previous, root))
+    ):
+        memories = [old_memories.OldMemory(previous, ""), *(m for m in memories if m.folder != previous)]
+    if request.imports:
+        importing.run(Store(PERSONAL, root), memories, request.exclude, console, unasked=True)
+    elif memories:
+        console.show(
+            f"{text.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
+        )
+        importing.decline([] if console.dry_run else memories)
+
+
+def _wire(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
+    shown = paths.tilde(settings.file)
+    for event, _, handler in rival_hooks.find(settings, root):
+        rival = rival_hooks.described(event, handler)
+        if request.replace_hook:
+            console.did("Disabled", "disable", f"{rival}. `acc uninstall` puts it back.")
+        else:
+            console.warn(
+                f"In {shown}, {rival} runs git on the store without our lock and guards. "
+                "`acc install --replace-hook` disables it."
+            )
+    if request.replace_hook:
+        rival_hooks.disable(settings, root, dry_run=console.dry_run)
+    before = settings.ours()
+    settings.wire()
+    if settings.ours() != before:
+        console.did("Wired", "wire", f"the hooks into {shown}.")
+    if (
+        settings.host.name == CLAUDE
+        and memory_folder.accepted(settings.values.get(memory_folder.KEY)) != root
+    ):
+        settings.values[memory_folder.KEY] = paths.tilde(root)
+        console.did("Set", "set", f"autoMemoryDirectory to {paths.tilde(root)}.")
+    if stale := skills.outdated(settings.host):
+        console.did(
+            "Put", "put", f"{text.plural(len(stale), 'skill')} in {paths.tilde(settings.host.folder)}/skills."
+        )
+    if not console.dry_run:
+        settings.save()
+        for file, source in stale.items():
+            files.write(file, source)
+    if settings.host.name == CODEX:
+        console.show(CODEX_TRUST)
+
+
+def _point_hooks_here(root: str, console: Console) -> None:
+    if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
+        console.did("Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
+        if not console.dry_run:
+            files.write(paths.launcher(), launcher.script(), 0o755)
+    if config.load()["store.path"] != paths.tilde(root) and not console.dry_run:
+        config.store("store.path", paths.tilde(root))
+
+
+def install(request: Request, console: Console) -> Installed:
+    """Whatever can be refused is refused before the first change. A second run changes nothing."""
+    for name in request.hosts:
+        SettingsFile(HOSTS[name])
+    config.read()
+    if Git("/").version() < OLDEST_VERSION:
+        console.warn("git is older than 2.34, and syncing may fail.")
+    url = repos.remote_url(request.remote) if request.remote else ""
+    previous = memory_folder.personal_root(config.load())
+    root = _chosen_store(request, previous, console)
+    is_new = not files.names_in(root)
+    repo = repos.prepare(root, console, confirmed=request.confirm_repo)
+    if url:
+        repos.connect(root, repo, url, console)
+    # The other machines' notes come first, so that an import finds their domains.
+    outcome = None if console.dry_run else repos.sync_now(root, console)
+    root = repos.store_in_clone(root) if is_new and outcome and outcome.pulled else root
+    if not (repo and repo.is_foreign()):
+        _import_old(request, root, previous, console)
+    _point_hooks_here(root, console)
+    for name in request.hosts:
+        _wire(
+            SettingsFile(HOSTS[name]), root, request, console
+        )  # read afresh, as a question may have taken a while
+    if outcome and not outcome.failure:
+        if is_new and not any(name.lower() == index.ROOT.lower() for name in files.names_in(root)):
+            files.create(os.path.join(root, index.ROOT), "# Memory\n")
+        outcome = repos.sync_now(root, console)
+    if outcome is None:
+        return Installed(root, remotes.without_credentials(url))
+    return Installed(
+        root, outcome.remote, outcome.failure, bool(url and outcome.failure and outcome.status != OFFLINE)
+    )

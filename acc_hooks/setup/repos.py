@@ -1,0 +1,126 @@
+"""Create, clone, join or adopt a synced repo. The personal store and the plans repo share this."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+
+from acc_hooks.base import config, files, paths, remotes, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import index
+from acc_hooks.setup.console import Console
+from acc_hooks.stores.store import PERSONAL, Store
+from acc_hooks.sync import engine, remote
+from acc_hooks.sync import repo as repos
+from acc_hooks.sync.repo import Repo, Stopped
+
+
+def remote_url(typed: str) -> str:
+    """A local path is made absolute, since git would resolve it from the store."""
+    if typed.startswith(("-", "ext::")) or not typed.strip():
+        raise AccError(f"{typed!r} is not a remote's URL.", "Nothing was changed.")
+    return typed if re.match(r"[^/]+:", typed) else paths.absolute(typed)
+
+
+def _opened(root: str) -> Repo | None:
+    try:
+        return Repo(root, config.load())
+    except Stopped as stopped:
+        if stopped.code in ("missing", "no-repo"):
+            return None
+        raise
+
+
+def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | None:
+    """The repo, made if need be. None in a dry run that would make it."""
+    if paths.relative(paths.home(), root) is not None or (os.path.lexists(root) and not os.path.isdir(root)):
+        raise AccError(
+            f"{paths.tilde(root)} cannot be a store.", "Name a folder of its own. Nothing was changed."
+        )
+    repo = _opened(root)
+    if repo is None or (repo.prefix and not files.names_in(root) and repo.is_foreign()):
+        console.did("Created", "create", f"a git repo in {paths.tilde(root)}.")
+        if console.dry_run:
+            return None
+        repos.create(root)
+        return Repo(root, config.load())
+    question = f"{paths.tilde(root)} is in the repo {paths.tilde(repo.top)}, which holds other things. Sync that repo?"
+    if repo.is_foreign() and (confirmed or console.confirm(question, default=False)):
+        console.did("Confirmed", "confirm", f"that {paths.tilde(repo.top)} may be rebased and pushed.")
+        if not console.dry_run:
+            config.store("store.confirmed_repo", paths.tilde(repo.top))
+        repo.settings["store.confirmed_repo"] = paths.tilde(repo.top)
+    return repo
+
+
+def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
+    name = remote.Remote(repo, repo.branch()).name if repo else ""
+    if repo:
+        repo.refuse_if_foreign()
+        if repo.config.get(f"remote.{name}.url") == url:
+            return
+    shown = remotes.without_credentials(url)
+    console.show(f"Keep {shown} private: everything that your agents learn is pushed there.")
+    notes = [path for path in Store(PERSONAL, root).note_paths() if not index.has_index_name(path)]
+    if counts := Counter(path.partition("/")[0] + "/" if "/" in path else "top level" for path in notes):
+        console.show(
+            f"To be pushed: {', '.join(f'{folder} ({count})' for folder, count in sorted(counts.items()))}."
+        )
+        if not console.confirm(f"Push {text.plural(len(notes), 'note')} to {shown}?", default=True):
+            raise AccError("The remote was not set.", "Nothing was pushed.")
+    console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
+    if repo and not console.dry_run:
+        repo.git.run("remote", "set-url" if name else "add", "--", name or "origin", url)
+
+
+def sync_now(root: str, console: Console) -> engine.Outcome:
+    outcome = engine.sync(root, config.load(), engine.Options(terminal=console.ask is not None))
+    if outcome.pulled or outcome.pushed:
+        moved = f"{text.plural(len(outcome.pulled), 'file')} pulled, {text.plural(outcome.pushed, 'commit')} pushed"
+        console.show(f"Synced with {outcome.remote}: {moved}.")
+    reported = [f"{problem['message']} {problem['hint']}".strip() for problem in outcome.problems]
+    if outcome.status == remote.OFFLINE:
+        reported.append(f"{outcome.failure} Notes are committed here, and the hooks keep trying.")
+    for message in reported:
+        if message not in console.warnings:
+            console.warn(message)
+    return outcome
+
+
+def store_in_clone(root: str) -> str:
+    """Where the notes are in a fresh clone: its top, or the `memory/` folder of a repo kept for them."""
+    inner = os.path.join(root, "memory")
+    if os.path.exists(os.path.join(root, index.ROOT)) or not os.path.isfile(os.path.join(inner, index.ROOT)):
+        return root
+    if Repo(inner, config.load()).is_foreign():
+        return root
+    parent, name = os.path.split(root)
+    if name != "memory" or files.names_in(parent) != [name]:
+        return inner
+    # Settings shared with another machine name `repo/memory`, so the clone belongs one level up.
+    os.rename(root, moved := f"{parent}{files.TEMP_PREFIX}clone")
+    os.replace(moved, parent)
+    return root
+
+
+def init_plans(personal_root: str, folder: str, url: str, console: Console) -> tuple[str, engine.Outcome]:
+    """By default beside the personal store, or beside the repo that holds it."""
+    url = remote_url(url) if url else ""
+    personal = _opened(personal_root) if personal_root else None
+    beside = personal.top if personal and not personal.is_foreign() else personal_root or paths.data("memory")
+    root = paths.absolute(
+        folder or config.load()["plans.path"] or os.path.join(os.path.dirname(beside), "plans")
+    )
+    if personal_root and any(paths.relative(a, b) is not None for a, b in ((root, beside), (beside, root))):
+        raise AccError(
+            f"{paths.tilde(root)} overlaps the personal store.", "Name a folder of its own with `--dir`."
+        )
+    repo = prepare(root, console)
+    assert repo is not None
+    repo.refuse_if_foreign()
+    if url:
+        connect(root, repo, url, console)
+    if config.load()["plans.path"] != paths.tilde(root):
+        config.store("plans.path", paths.tilde(root))
+    return root, sync_now(root, console)

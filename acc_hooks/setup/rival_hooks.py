@@ -1,0 +1,83 @@
+"""Hand-written hooks that run git on the store. They would ignore our lock and guards."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from acc_hooks.base import files, paths, records, remotes, text
+from acc_hooks.base.checkout import git_root
+from acc_hooks.hosts import launcher
+from acc_hooks.hosts.settings_file import Handler, SettingsFile
+from acc_hooks.notes import secrets
+
+_SYNCS = r"\bgit\b[^\n]{0,200}\b(?:commit|push|pull|rebase)\b|\bgit-sync\b"
+
+
+def _expanded(source: str, config_folder: str) -> str:
+    source = re.sub(
+        r"\$\{?CLAUDE_CONFIG_DIR(:-[^}]*)?\}?", lambda _: config_folder, re.sub("[\"']", "", source)
+    )
+    return re.sub(r"\$\{?HOME\}?|~(?=/)", lambda _: paths.home(), source)
+
+
+def command_of(handler: Handler) -> str:
+    arguments = handler.get("args")
+    return " ".join(
+        map(str, [handler.get("command", ""), *(arguments if isinstance(arguments, list) else [])])
+    )
+
+
+def _runs_git_on(root: str, handler: Handler, config_folder: str) -> bool:
+    """Judged by the command's text, and by the text of the scripts that it names."""
+    line = _expanded(command_of(handler), config_folder)
+    words = [*re.split(r"[\s;&|]+", line), line]
+    scripts = [word for word in words if word.startswith("/") and "\0" not in word and os.path.isfile(word)]
+    source = "\n".join([line, *(_expanded(files.read_text(script), config_folder) for script in scripts)])
+    top = git_root(root) if os.path.basename(root) == "memory" else None
+    folders = [root, *([top] if top and paths.relative(paths.home(), top) is None else [])]
+    spellings = "|".join(re.escape(paths.relative(folder, paths.home()) or folder) for folder in folders)
+    names_store = re.search(rf"(?<![\w.-])(?:{spellings})(?![\w.-])|autoMemoryDirectory", source)
+    # A script in the store's own repo needs no path to it.
+    lives_there = any(paths.relative(script, folder) for script in scripts for folder in folders)
+    return bool(re.search(_SYNCS, source) and (names_store or lives_there))
+
+
+def find(settings: SettingsFile, root: str) -> list[tuple[str, dict[str, Any], Handler]]:
+    handlers = (found for found in settings.handlers() if not launcher.is_ours(found[2]))
+    return [found for found in handlers if _runs_git_on(root, found[2], settings.host.folder)]
+
+
+def described(event: str, handler: Handler) -> str:
+    shown = text.one_line(secrets.redacted(remotes.without_credentials(command_of(handler))), 80)
+    return f"the {event} hook `{shown}`"
+
+
+def _record_file(settings: SettingsFile) -> str:
+    return paths.data("setup", f"replaced-{paths.key(settings.file)}.json")
+
+
+def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
+    """Take them out of the settings, and keep them for `put_back`."""
+    rivals = find(settings, root)
+    if rivals and not dry_run:
+        with records.Shared(_record_file(settings), hooks=[]) as record:
+            new = ([event, {**group, "hooks": [handler]}] for event, group, handler in rivals)
+            record["hooks"] += [entry for entry in new if entry not in record["hooks"]]
+    settings.remove(lambda handler: any(handler is rival for *_, rival in rivals))
+
+
+def put_back(settings: SettingsFile) -> list[str]:
+    returned = []
+    for event, group in records.load(_record_file(settings), hooks=[])["hooks"]:
+        if not any(
+            handler == group["hooks"][0] for found, _, handler in settings.handlers() if found == event
+        ):
+            settings.add(event, group)
+            returned.append(described(event, group["hooks"][0]))
+    return returned
+
+
+def forget(settings: SettingsFile) -> None:
+    files.remove(_record_file(settings))

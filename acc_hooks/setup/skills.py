@@ -1,0 +1,43 @@
+"""Put our skills where a host finds them. A skill of the user's own is never replaced or removed."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import command, files, paths
+from acc_hooks.hosts.known import Host
+
+_MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make it your own. -->"
+
+
+def _shipped() -> dict[str, str]:
+    folder = paths.bundled("skills")
+    return {name: files.read_text(os.path.join(folder, name, "SKILL.md")) for name in files.names_in(folder)}
+
+
+def _file(host: Host, name: str) -> str:
+    return os.path.join(host.folder, "skills", name, "SKILL.md")
+
+
+def outdated(host: Host) -> dict[str, str]:
+    """The text that each missing or outdated skill's file should have."""
+    wanted = {
+        _file(host, name): f"{command.spelled(source)}\n{_MARK}\n" for name, source in _shipped().items()
+    }
+    current = {file: files.read_text(file) for file in wanted}
+    return {
+        f: new
+        for f, new in wanted.items()
+        if new != current[f] and (_MARK in current[f] or not os.path.lexists(f))
+    }
+
+
+def installed(host: Host) -> list[str]:
+    found = (_file(host, name) for name in files.names_in(os.path.join(host.folder, "skills")))
+    return [file for file in found if _MARK in files.read_text(file)]
+
+
+def remove(file: str) -> None:
+    files.remove(file)
+    if not files.names_in(os.path.dirname(file)):
+        os.rmdir(os.path.dirname(file))

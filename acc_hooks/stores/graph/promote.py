@@ -1,0 +1,97 @@
+"""Turn a node's how-to content into a skill, and leave one line that points at it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import frontmatter, markdown, secrets, terms
+from acc_hooks.notes.note import Note
+from acc_hooks.stores.graph import editing, repair, rules, write
+from acc_hooks.stores.graph.nodes import Node
+from acc_hooks.stores.store import Store
+
+_PASTED_WORDS = 10
+_SHORTEST_ENTRY = 5
+
+
+@dataclass
+class Promoted:
+    skill: str
+    action: str  # created, extended or unchanged
+    removed: list[str]
+
+
+def _spaced(source: str) -> str:
+    return f" {' '.join(terms.words_in(source.lower()))} "
+
+
+def _refuse_pasted(node: Node, procedure: str) -> None:
+    """A whole entry counts as pasted, and so does a long run of its prose. Commands may be repeated."""
+    for entry in node.entries:
+        source = "\n".join(entry.lines).replace(rules.PROMOTE_MARK, "")
+        words = terms.words_in(markdown.without_code(source).lower())
+        runs = (" ".join(words[n : n + _PASTED_WORDS]) for n in range(len(words) - _PASTED_WORDS + 1))
+        whole = (
+            len(words) >= 3
+            and len(terms.words_in(source)) >= _SHORTEST_ENTRY
+            and _spaced(source) in _spaced(procedure)
+        )
+        if whole or any(f" {run} " in _spaced(markdown.without_code(procedure)) for run in runs):
+            raise AccError(
+                f'The procedure repeats "{text.one_line(entry.text, 60)}" from the node.',
+                "A promotion is a rewrite: give the steps in new words. Nothing was changed.",
+            )
+
+
+def _skill(existing: str, name: str, description: str, procedure: str) -> str:
+    body = frontmatter.Document(procedure).body
+    if not existing.strip():
+        return frontmatter.compose({"name": name, "description": description}, {}, body)
+    return existing if body in existing else f"{existing.rstrip()}\n\n{body}\n"
+
+
+def promote(
+    store: Store, root: str, name: str, skill: str, procedure: str, quotes: Sequence[str], description: str
+) -> Promoted:
+    """`quotes` name the entries to remove. Without any, those marked for promotion go."""
+    if not skill or not rules.is_kebab(skill):
+        raise AccError(
+            f"{skill} cannot name a skill.", "Use a lower-case kebab name, such as `release-package`."
+        )
+    given = Note("", text.printable(procedure))
+    if not given.body.strip():
+        raise AccError("The procedure is empty.", "Give the rewritten steps on standard input.")
+    secrets.refuse(f"{procedure}\n{description}")
+    if date := rules.date_in(given.body):
+        raise AccError(f"The procedure has the date {date}.", "Give the steps without their history.")
+    path = f".agents/skills/{skill}/SKILL.md"
+    file = paths.inside(root, path)
+    description = description or given.description
+    with locks.writing(store.root):
+        graph = write.load(store)
+        node = write.need_node(graph, name)
+        _refuse_pasted(node, procedure)
+        marked = [entry for entry in node.entries if entry.text.endswith(rules.PROMOTE_MARK)]
+        promoted = [write.entry_named([node], quote)[1] for quote in quotes] or marked
+        existing = files.read_text(file)
+        new = _skill(existing, skill, description, given.source)
+        if len(text.to_lines(new)) > max(rules.NODE_LINES, len(text.to_lines(existing))):
+            raise AccError(
+                f"The skill would be over {rules.NODE_LINES} lines.", "Shorten it. Nothing was changed."
+            )
+        source = editing.without_entries(node.note.source, promoted)
+        if path not in source:
+            source = editing.with_entry(
+                source, rules.POINTERS, [f"- Skill `{path}`: {text.one_line(description, 70)}"]
+            )
+        after = graph.with_files(
+            {node.path: editing.touched(source) if source != node.note.source else source}
+        )
+        write.refuse_new_faults(graph, after)
+        changed = files.edit(file, lambda current: _skill(current, skill, description, given.source))
+        repair.save(store, graph, after)
+    action = "unchanged" if not changed else "extended" if existing else "created"
+    return Promoted(path, action, [entry.text for entry in promoted])

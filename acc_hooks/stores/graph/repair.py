@@ -1,0 +1,82 @@
+"""The graph's mechanical repairs."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+
+from acc_hooks.base import text
+from acc_hooks.notes import frontmatter, secrets
+from acc_hooks.notes.merge import merge_text
+from acc_hooks.notes.note import utc
+from acc_hooks.stores.graph import editing, rules
+from acc_hooks.stores.graph.nodes import Graph, Node
+from acc_hooks.stores.store import Store
+
+
+def project_name(store: Store) -> str:
+    return os.path.basename(os.path.dirname(os.path.dirname(store.root)))
+
+
+def _node(graph: Graph, node: Node) -> str:
+    source = editing.sorted_sections(editing.without_entries(node.note.source, []), rules.SECTIONS)
+    if node.note.document.problem:
+        return source
+    updated = node.note.text("updated")
+    wanted = {
+        "node": node.id,
+        "scope": node.note.text("scope") or ", ".join(graph.scopes_of(node)),
+        "updated": updated[:7] if re.match(r"\d{4}-\d\d-\d\d", updated) else updated or utc("%Y-%m"),
+    }
+    for key, value in wanted.items():
+        if value != node.note.text(key):
+            source = frontmatter.with_field(source, key, value)
+    return source
+
+
+def _index(graph: Graph, project: str, unread: set[str]) -> str:
+    surplus: list[int] = []
+    seen = set()
+    for line in graph.lines:
+        node = graph.node_called(line.id)
+        if (node is None and line.id not in unread) or (node, line.hook) in seen:
+            surplus += range(line.start, line.end)
+        seen.add((node, line.hook))
+    source = editing.without_lines(graph.index or editing.new_index(project), surplus, rules.GROUPS)
+    for node in graph.nodes.values():
+        if not (lines := graph.lines_of(node)):
+            hook = editing.default_hook(secrets.redacted(node.note.source))
+            source = editing.with_index_line(source, node.id, node.scopes, hook)
+        elif node.scopes and set(node.scopes) != set(lines[0].scopes):
+            source = editing.with_index_line(source, lines[0].id, node.scopes, lines[0].hook)
+    return source
+
+
+def repaired(store: Store, graph: Graph) -> Graph:
+    """The graph after the repairs. Nothing is written."""
+    graph = graph.with_files({node.path: _node(graph, node) for node in graph.nodes.values()})
+    unread = {path.rpartition("/")[2][:-3] for path in store.note_paths()}  # too large, or in a subfolder
+    return graph.with_files({graph.index_path: _index(graph, project_name(store), unread)})
+
+
+def changed_files(before: Graph, after: Graph) -> dict[str, tuple[str, str]]:
+    """Old and new text by path, with the index last so that it never names a node that is not there."""
+    old = {path: note.source for path, note in before.notes.items()}
+    order = sorted(after.notes, key=lambda path: path == after.index_path)
+    return {p: (old.get(p, ""), after.notes[p].source) for p in order if after.notes[p].source != old.get(p)}
+
+
+def save(store: Store, before: Graph, after: Graph) -> None:
+    """An edit made by hand meanwhile is merged in. The caller holds `locks.writing`."""
+    for path, (old, new) in changed_files(before, after).items():
+        store.edit(path, partial(_merged, path, old, new))
+
+
+def _merged(path: str, old: str, new: str, current: str) -> str:
+    as_read = text.readable(current.encode("utf-8", "surrogateescape"))
+    return merge_text(path, old, new, as_read, ("acc", "an agent"))
+
+
+def repair(store: Store, graph: Graph) -> None:
+    save(store, graph, repaired(store, graph))

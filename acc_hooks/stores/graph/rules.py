@@ -1,0 +1,89 @@
+"""The graph's caps, and how dates, events and how-to content are recognised."""
+
+from __future__ import annotations
+
+import re
+
+from acc_hooks.notes import markdown
+
+SECTIONS = FACTS, INVARIANTS, GOTCHAS, POINTERS, STATUS = (
+    "Facts",
+    "Invariants",
+    "Gotchas",
+    "Pointers",
+    "Status",
+)
+GROUPS = SUBSYSTEMS, CROSS_CUTTING, INTEGRATIONS = ("Subsystems", "Cross-cutting", "Integrations")
+KEYS = ("node", "scope", "updated")
+WORKSPACE = "workspace"
+PROMOTE_MARK = "→ promote?"
+
+INDEX_LINES = 50
+HOOK_CHARS = 100
+NODE_LINES_SOFT = 80
+NODE_LINES = 120
+ENTRY_LINES = 3
+STATUS_LINES = 5
+STATUS_DAYS = 60
+NODES_SOFT = 25
+
+_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
+_MONTH = rf"(?:{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_YEAR = r"(?:19|20)\d\d"
+_DATE = (
+    rf"(?i)(?<![\w/@=.-])(?:{_YEAR}[-/](?:0[1-9]|1[0-2])(?:[-/]\d\d)?(?![\d/-])"
+    rf"|\d\d?[/.]\d\d?[/.]{_YEAR}\b|{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?{_YEAR}\b)"
+)
+_TIME_IN_ID = (
+    rf"(?:^|-)(?:{_YEAR}(?:\d{{4}})?|q[1-4]|(?:phase|sprint|step|stage|week|day|milestone|pr|issue|ticket|task)-?\d+"
+    rf"|(?:{_MONTHS})(?=-)|(?<=-)(?:{_MONTHS}))(?:-|$)"
+)
+_WORK_IN_ID = (
+    r"(?:^|-)(?:outage|incident|postmortem|retro|hotfix|bugfix|fix|fixes|bug|wip|todo|refactor|rewrite|cleanup"
+    r"|sprint|phase|meeting|investigation|spike|rollout|migrat\w+-to|upgrade-to|session-notes)(?:-|$)"
+    r"|^(?!sha-|iso-|rfc-|aes-|ieee-|rs-|http-)[a-z]+-\d{3,}$|-(?:migration|upgrade)$"
+)
+_DONE = (
+    r"(?i)^\[x\]|~~.*~~|[✓✔✅]|\b(?:resolved|done|completed?|fixed|shipped|merged|landed|closed|finished)\b"
+)
+_STILL_OPEN = (
+    r"(?i)n't\b|\d%|\b(?:not?|yet|until|once|after|when|if|be|being|but|except|only|pending|wait\w*|await\w*|still"
+    r"|remain\w*|half|partly|partially|almost|nearly|mostly|todo|next|left|open|needs?|blocked|progress|flight)\b"
+)
+
+
+def canonical(title: str, names: tuple[str, ...]) -> str:
+    """The standard heading that `title` starts with, or ""."""
+    loose = title.lower().replace("-", " ")
+    return next((n for n in names if re.match(rf"{n.lower().replace('-', ' ')}(?!\w)", loose)), "")
+
+
+def date_in(source: str) -> str:
+    """A date in backticks is a name, such as an API version, and does not count."""
+    found = re.search(_DATE, markdown.without_code(source))
+    return found[0] if found else ""
+
+
+def is_kebab(node_id: str) -> bool:
+    return node_id == markdown.slug(node_id, 200)
+
+
+def names_an_event(node_id: str, scopes: list[str]) -> bool:
+    """A folder may really be called `incident`, so an id that its scope spells is a part of the project."""
+    is_folder = any(node_id == markdown.slug(part) for scope in scopes for part in scope.split("/"))
+    return bool(re.search(_TIME_IN_ID, node_id) or (re.search(_WORK_IN_ID, node_id) and not is_folder))
+
+
+def is_resolved(entry: str) -> bool:
+    return bool(re.search(_DONE, entry) and (entry[:3].lower() == "[x]" or not re.search(_STILL_OPEN, entry)))
+
+
+def is_unfinished(entry: str) -> bool:
+    return bool(re.match(r"\[ \]|\**(?:TODO|WIP|FIXME)\b|(?i:in progress\b)", entry))
+
+
+def is_how_to(lines: list[str]) -> bool:
+    source = "\n".join(lines)
+    steps = re.findall(r"(?:^|\s)\(?\d[.)] |(?i:\bstep \d|\bthen\b[ ,]*(?:run\b|`))", source)
+    commands = re.findall(r"`[a-z./][\w./-]* [\w-][^`]*`", source)
+    return PROMOTE_MARK in source or "```" in source or len(steps) > 2 or (len(commands) > 1 and bool(steps))

@@ -1,0 +1,104 @@
+"""A store's indexes: which there are, the domains that they form, and what each line points at."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from acc_hooks.base import paths, text
+from acc_hooks.notes import index, router
+from acc_hooks.notes.links import Names
+from acc_hooks.stores.store import Store
+
+
+class Listing(NamedTuple):
+    """One link in an index. `path` is the file that it means, or None if there is none."""
+
+    source: str
+    entry: index.Entry
+    link: index.Link
+    path: str | None
+
+
+class Layout:
+    def __init__(
+        self, store: Store, known: Iterable[str] | None = None, names: dict[str, str] | None = None
+    ) -> None:
+        """With the notes' `names` by path, `[[links]]` that use them are understood too."""
+        self.store = store
+        self.paths = set(store.note_paths() if known is None else known)
+        self._names = names or {}
+        self._by_lower_case = {path.lower(): path for path in self.paths}
+        self.indexes: dict[str, str] = {}
+        self.listings: list[Listing] = []
+        self._read_indexes()
+        self.root = router.root_index(self.indexes)
+        self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
+
+    def _read_indexes(self) -> None:
+        waiting = sorted(filter(index.has_index_name, self.paths))
+        tried = set(waiting)
+        for path in waiting:
+            if not index.is_index(path, source := self.store.text(path)):
+                continue
+            self.indexes[path] = source
+            for entry in index.entries(text.to_lines(source)):
+                for link in entry.links:
+                    self.listings.append(Listing(path, entry, link, target := self._find(path, link)))
+                    if entry.is_row and target and target not in tried:  # a row's index may have any name
+                        tried.add(target)
+                        waiting.append(target)
+
+    def _find(self, source: str, link: index.Link) -> str | None:
+        if link.wiki:
+            return self.names.linked(link.target, source)
+        target = link.target
+        if target.startswith(("/", "~/")):
+            source, target = "", paths.relative(os.path.expanduser(target), self.store.root) or target
+        spellings = router.spellings(source, target)
+        exact = next((path for path in spellings if path in self.paths), None)
+        return exact or self._by_lower_case.get(spellings[0].lower())
+
+    @cached_property
+    def names(self) -> Names:
+        return Names((path, self._names.get(path, "")) for path in sorted(self.paths))
+
+    @cached_property
+    def listed(self) -> dict[str, list[Listing]]:
+        found: dict[str, list[Listing]] = {}
+        for listing in self.listings:
+            if listing.path:
+                found.setdefault(listing.path, []).append(listing)
+        return found
+
+    @cached_property
+    def _domain_folders(self) -> dict[str, list[router.Domain]]:
+        found: dict[str, list[router.Domain]] = {}
+        for domain in self.domains:
+            found.setdefault(domain.folder, []).append(domain)
+        return found
+
+    def _domains_around(self, path: str) -> list[router.Domain]:
+        """The domains whose folders hold `path`, innermost first."""
+        folders = (path[: n + 1] for n in range(len(path) - 1, 0, -1) if path[n] == "/")
+        return [domain for folder in folders for domain in self._domain_folders.get(folder, [])]
+
+    def repos_of(self, path: str) -> list[str]:
+        """The repos to which a file is limited by the folder that it lives in."""
+        limited = [domain for domain in self._domains_around(path) if domain.repos]
+        return [repo for domain in limited if domain.folder == limited[0].folder for repo in domain.repos]
+
+    def home_of(self, path: str) -> str:
+        """The index in which a note's line belongs."""
+        return next(
+            (domain.index for domain in self._domains_around(path) if domain.index != path), self.root
+        )
+
+    def domain_of(self, path: str) -> str:
+        """The name of the domain that lists or holds a note; "" for the root."""
+        sources = [listing.source for listing in self.listed.get(path, [])] + [self.home_of(path)]
+        return next(
+            (domain.name for source in sources for domain in self.domains if domain.index == source), ""
+        )

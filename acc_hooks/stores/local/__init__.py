@@ -1,0 +1,1 @@
+"""Local notes: a git-ignored `.acc-memory.md` beside each `AGENTS.md`, written by appending."""

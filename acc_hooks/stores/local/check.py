@@ -1,0 +1,34 @@
+"""The rules for local memories. They are free text, so only their place, size and encoding are judged."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from acc_hooks.base import files, limits, text
+from acc_hooks.base.git import Git
+from acc_hooks.notes import secrets
+from acc_hooks.stores.findings import Finding
+from acc_hooks.stores.local import finding, project_config
+from acc_hooks.stores.store import Store
+
+
+def findings(store: Store) -> Iterator[Finding]:
+    warn_bytes = project_config.load(store.root).warn_bytes
+    found = store.note_paths()
+    in_git = found and os.path.lexists(store.file(".git"))
+    tracked = Git(store.root).names("ls-files", "-z", "--", f":(glob)**/{finding.MEMORY}") if in_git else []
+    for path in found:
+        data = files.read_bytes(store.file(path)) or b""
+        if path != finding.MEMORY and not finding.contracts(store.root, path):
+            yield Finding(path, 0, "ACC050", "There is no AGENTS.md in its folder or above.")
+        if not text.is_utf8(data) or text.is_binary(data):
+            yield Finding(path, 0, "ACC052", "It is not UTF-8.")
+        elif not text.readable(data).strip():
+            yield Finding(path, 0, "ACC051", "It is empty.")
+        if path in tracked:
+            yield Finding(path, 0, "ACC053", "It is tracked by git.")
+        if len(data) > warn_bytes:
+            yield Finding(path, 0, "ACC054", f"It has {len(data):,} bytes, over {warn_bytes:,}.")
+        for secret in secrets.find(text.readable(data[: limits.NOTE_BYTES])):
+            yield Finding(path, secret.line, "ACC012", f"This line holds {secret.kind}.")

@@ -1,0 +1,96 @@
+"""One boundary's memory file: read it, append to it, empty it."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.git import Git
+from acc_hooks.notes import secrets
+from acc_hooks.notes.note import utc
+from acc_hooks.stores.local import entries, finding, project_config
+from acc_hooks.stores.local.finding import MEMORY
+
+
+def standing_heading(section: str) -> str:
+    if (name := entries.standing_name(section)) is None:
+        raise AccError(f"{section} is not a standing heading.", f"They are: {', '.join(entries.STANDING)}.")
+    return name
+
+
+def add_ignore_line(root: str, folder: str = "") -> bool:
+    def with_line(source: str) -> str:
+        lines = text.to_lines(source)
+        mentions = [line.strip() for line in lines if line.strip().lstrip("!").removeprefix("**/") == MEMORY]
+        return source if mentions and not mentions[-1].startswith("!") else text.from_lines([*lines, MEMORY])
+
+    return files.edit(paths.inside(root, f"{folder}.gitignore"), with_line)
+
+
+class Memory:
+    """The memory of the boundary nearest to `path`. Both `path` and `self.path` are from the project's root."""
+
+    def __init__(self, root: str, path: str) -> None:
+        self.root = root
+        self.config = project_config.load(root)
+        self.boundary = finding.boundary(root, path)
+        self.path = self.boundary + MEMORY
+        self.file = finding.memory_file(root, self.path)
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isfile(self.file)
+
+    @property
+    def size(self) -> int:
+        return os.path.getsize(self.file) if self.exists else 0
+
+    @property
+    def is_utf8(self) -> bool:
+        data = files.read_bytes(self.file) or b""
+        return text.is_utf8(data) and not text.is_binary(data)
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        return {"kind": "memory", "source": self.path}
+
+    def read(self) -> str:
+        if not self.is_utf8:
+            raise AccError(f"{self.path} is not UTF-8 (ACC052).", "Save it as UTF-8. It was left as it is.")
+        return text.readable(files.read_bytes(self.file) or b"")
+
+    def _ignore(self) -> None:
+        """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
+        if not os.path.lexists(os.path.join(self.root, ".git")):
+            add_ignore_line(self.root)
+            return
+        for folder in dict.fromkeys(("", self.boundary)):
+            if Git(self.root).attempt("check-ignore", "--quiet", "--no-index", "--", f"./{self.path}").status:
+                add_ignore_line(self.root, folder)
+
+    def add(self, entry: str, section: str = "", *, only_if_empty: bool = False) -> bool:
+        if not text.printable(entry).strip():
+            raise AccError("The entry is empty.", "Give its text as an argument, or on standard input.")
+        secrets.refuse(entry)
+        name = standing_heading(section) if section else ""
+
+        def changed(source: str) -> str:
+            if only_if_empty and source.strip():
+                return source
+            now = utc("%Y-%m-%d") if self.config.timestamp_format == "date" else utc()
+            return (
+                entries.with_bullet(source, name, entry) if name else entries.with_entry(source, now, entry)
+            )
+
+        with locks.writing(self.root):
+            if only_if_empty and (files.read_bytes(self.file) or b"").strip():
+                return False
+            self.read()
+            self._ignore()
+            return files.edit(self.file, changed)
+
+    def clear(self) -> None:
+        with locks.writing(self.root):
+            if self.exists:
+                files.write(self.file, b"")

@@ -1,0 +1,1 @@
+"""The personal store: one fact a file, listed in `MEMORY.md` and its domain indexes."""

@@ -1,0 +1,134 @@
+"""Write, remove and stamp single notes."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from acc_hooks.base import files, limits, locks, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import frontmatter, globs, index, markdown, secrets, similar
+from acc_hooks.notes.note import Note, utc
+from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.personal import domains
+from acc_hooks.stores.personal.check import layout_of
+from acc_hooks.stores.place import Place
+from acc_hooks.stores.store import GRAPH, Store
+
+
+class Duplicate(AccError):
+    """The store already says this."""
+
+
+@dataclass
+class Draft:
+    body: str
+    name: str = ""
+    description: str = ""
+    type: str = "project"
+    domain: str = ""
+    paths: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+
+    def source(self, name: str) -> str:
+        first_sentence = re.split(
+            r"(?<=[.!?])\s|(?<=。)|\n\s*\n", self.body.strip().lstrip("#-* "), maxsplit=1
+        )[0]
+        return frontmatter.compose(
+            {"name": name, "description": self.description or text.one_line(first_sentence, 150)},
+            {
+                "node_type": "memory",
+                "type": self.type,
+                "paths": list(self.paths),
+                "keywords": list(self.keywords),
+                "modified": utc("%Y-%m-%dT%H:%M:%S.000Z"),
+            },
+            text.printable(self.body),
+        )
+
+
+def _refuse_unfit(draft: Draft) -> None:
+    if not draft.body.strip():
+        raise AccError("The note is empty.", "Give its text as an argument, or on standard input.")
+    secrets.refuse(
+        "\n".join([draft.body, draft.name, draft.description, draft.domain, *draft.keywords, *draft.paths])
+    )
+    source = draft.source("draft")
+    if len(source.encode()) > limits.NOTE_BYTES - limits.KIB or frontmatter.Document(source).problem:
+        raise AccError(
+            "The note is over the limit of 1 MiB, or 16 KiB of frontmatter.", "Nothing was written."
+        )
+    if ".." in draft.name or "/" in draft.name:
+        raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
+    if unusable := [glob for glob in draft.paths if not globs.to_regex(glob)]:
+        raise AccError(f"`{unusable[0]}` cannot be used as a glob.", "Nothing was written.")
+
+
+def _home(place: Place, layout: Layout, domain: str) -> domains.Home:
+    if not domain:
+        return domains.Home("Memory", "", layout.root)
+    own = domains.home_for_project(layout, place.checkout.identities(), place.checkout.name)
+    is_own = place.checkout.git_dir and markdown.slug(domain) == markdown.slug(own.name)
+    return own if is_own else domains.home_named(layout, domain)
+
+
+def remember(place: Place, draft: Draft, *, force: bool = False) -> tuple[str, str]:
+    """Write a note and its index line. Returns their files' paths in the store."""
+    _refuse_unfit(draft)
+    store = place.need_personal()
+    with locks.writing(store.root):
+        layout = Layout(store)
+        home = _home(place, layout, draft.domain)
+        unnamed = Note("", draft.source("draft"))
+        stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, 48) or "note"
+        if not force:
+            _refuse_repeat(layout, unnamed, f"{home.folder}{stem}.md", named=bool(draft.name))
+        if index.has_index_name(f"{stem}.md"):
+            stem = f"note-{stem}-fact"
+        taken = {path.lower() for path in layout.paths}
+        for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
+            note = Note(f"{home.folder}{name}.md", draft.source(name))
+            if note.path.lower() not in taken and files.create(
+                paths.inside(store.root, note.path), note.source
+            ):
+                break
+        line = index.line_for(note.title, index.relative(home.index, note.path), note.description)
+        domains.add_lines(layout, home, [line])
+    return note.path, home.index
+
+
+def _refuse_repeat(layout: Layout, new: Note, path: str, *, named: bool) -> None:
+    store, repos = layout.store, layout.repos_of(path)
+    visible = (note for note in store.read_all()[0].values() if layout.repos_of(note.path) in ([], repos))
+    hint = "Edit that note, or add `--force` to write another. Nothing was written."
+    if twin := similar.nearest(new, visible):
+        raise Duplicate(f"{paths.tilde(store.file(twin.path))} already says nearly the same.", hint)
+    if named and path in layout.paths:
+        raise AccError(f"{paths.tilde(store.file(path))} exists.", hint)
+
+
+def forget(store: Store, path: str) -> list[str]:
+    """Remove a note and its index lines. Returns the indexes that changed."""
+    with locks.writing(store.root):
+        listings = layout_of(store, store.read_all()[0]).listed.get(path, [])
+        # Lines go first, so that no reader follows one to a missing file.
+        for source, _, link, _ in listings:
+            store.edit(source, partial(index.without, unwanted={link.target}))
+        files.remove(store.file(path))
+    return sorted({listing.source for listing in listings})
+
+
+def verify(store: Store, note: Note) -> tuple[str, str]:
+    """Returns the key and value that were set. A graph node has room for no key but `updated`."""
+    if note.document.problem:
+        raise AccError(
+            f"The frontmatter of {note.path} cannot be read: {note.document.problem}.", "Correct it first."
+        )
+    is_node = store.kind == GRAPH and note.text("node")
+    key, value = ("updated", utc("%Y-%m")) if is_node else ("verified", utc("%Y-%m-%d"))
+    with locks.writing(store.root):
+        store.edit(note.path, partial(frontmatter.with_field, key=key, value=value, nested=not is_node))
+    return key, value

@@ -1,0 +1,1 @@
+"""The plans repo: one ticket a file."""

@@ -1,0 +1,82 @@
+"""The rules for the plans repo."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from acc_hooks.base import files, paths
+from acc_hooks.notes.note import Note
+from acc_hooks.stores.findings import Finding
+from acc_hooks.stores.plans import keys
+from acc_hooks.stores.plans.tickets import Ticket, tickets_in
+from acc_hooks.stores.store import Store
+
+_ABOUT_THE_REPO = ("readme", "agents", "claude", "license", "contributing")
+
+
+def _misplaced(notes: dict[str, Note]) -> Iterator[tuple[Note, str | None]]:
+    """Each with the path where it belongs, if its name is a key."""
+    for path, note in notes.items():
+        if "/assets/" in path or note.stem.lower() in _ABOUT_THE_REPO:
+            continue
+        right = keys.path_of(note.stem) if keys.is_key(note.stem) else None
+        if path != right:
+            yield note, right
+
+
+def _line(ticket: Ticket, key: str) -> int:
+    field = ticket.note.document.field(key)
+    return field.start + 1 if field else 1
+
+
+def _cycles(edges: dict[str, list[str]]) -> Iterator[list[str]]:
+    """A depth-first walk without recursion, since a chain of blockers can be thousands long."""
+    finished: set[str] = set()
+    for start in edges:
+        trail = {start: iter(edges[start])}
+        while trail and start not in finished:
+            key = next(reversed(trail))
+            following = next(trail[key], None)
+            if following is None:
+                finished.add(trail.popitem()[0])
+            elif following in trail:
+                yield list(trail)[list(trail).index(following) :]
+            elif following in edges and following not in finished:
+                trail[following] = iter(edges[following])
+
+
+def findings(notes: dict[str, Note]) -> Iterator[Finding]:
+    for note, right in _misplaced(notes):
+        yield Finding(
+            note.path, 1, "ACC201", f"It belongs at {right}." if right else "Its name is not a ticket key."
+        )
+    tickets = tickets_in(notes)
+    for ticket in tickets.values():
+        path = ticket.note.path
+        if ticket.epic and ticket.epic not in tickets:
+            yield Finding(path, _line(ticket, "epic"), "ACC202", f"The epic {ticket.epic} has no ticket.")
+        for key in ticket.blocked_by:
+            if key not in tickets:
+                yield Finding(
+                    path, _line(ticket, "blocked_by"), "ACC203", f"The blocker {key} has no ticket."
+                )
+        if missing := [key for key in ("summary", "type") if not ticket.note.text(key)]:
+            yield Finding(path, 1, "ACC205", f"It has no {' or '.join(missing)}.")
+    for field, edges in (
+        ("blocked_by", {key: ticket.blocked_by for key, ticket in tickets.items()}),
+        ("epic", {key: [ticket.epic] for key, ticket in tickets.items()}),
+    ):
+        for cycle in _cycles(edges):
+            first = tickets[cycle[0]]
+            shown = " → ".join([*cycle[:12], *["…"] * (len(cycle) > 12), cycle[0]])
+            yield Finding(
+                first.note.path, _line(first, field), "ACC204", f"`{field}` forms a cycle: {shown}."
+            )
+
+
+def move_misplaced(store: Store, notes: dict[str, Note]) -> None:
+    """Only to a free name, and only a ticket without relative links, which a move would break."""
+    for note, right in _misplaced(notes):
+        if right and "assets/" not in note.body and not os.path.islink(store.file(note.path)):
+            files.place(store.file(note.path), paths.inside(store.root, right))

@@ -1,0 +1,81 @@
+"""Create tickets, and edit their frontmatter."""
+
+from __future__ import annotations
+
+import re
+
+from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import frontmatter, secrets
+from acc_hooks.notes.frontmatter import Document, Value
+from acc_hooks.stores.plans import keys
+from acc_hooks.stores.store import Store
+
+
+def paths_by_key(store: Store) -> dict[str, str]:
+    """A misplaced ticket is found too, so that no second one is made for its key."""
+    stems = {
+        path: path.rpartition("/")[2][:-3].upper() for path in store.note_paths() if "/assets/" not in path
+    }
+    ordered = sorted(stems.items(), key=lambda item: item[0] == keys.path_of(item[1]))
+    return {key: path for path, key in ordered if keys.is_key(key)}
+
+
+def need_ticket(store: Store, key: str) -> str:
+    key = keys.checked(key)
+    path = keys.path_of(key) if files.stamp(store.file(keys.path_of(key))) else paths_by_key(store).get(key)
+    if path is None:
+        raise AccError(f"There is no ticket {key}.", f"`acc plan new {key}` creates it.")
+    return path
+
+
+def template(fields: dict[str, Value], description: str = "") -> str:
+    parts = ["## Description", description.strip(), "## Implementation plan", "## Acceptance criteria"]
+    return frontmatter.compose(fields, {}, "\n\n".join(filter(None, parts)))
+
+
+def parsed(field: str, value: str) -> Value | None:
+    """A value as it was typed. An empty one removes the field."""
+    if not re.fullmatch(r"[A-Za-z_][\w-]{0,40}", field):
+        raise AccError(
+            f"{field!r} cannot name a field.", "Give pairs such as `status=done`. Nothing was changed."
+        )
+    secrets.refuse(value)
+    if not value.strip():
+        return None
+    if field == "blocked_by":
+        return [keys.checked(key) for key in re.findall(r"[^\s,\[\]]+", value)] or None
+    return value.upper() if field == "epic" and keys.is_key(value) else text.one_line(value)
+
+
+def new(store: Store, key: str, fields: dict[str, str]) -> str:
+    key = keys.checked(key)
+    source = template({field: parsed(field, value) or "" for field, value in fields.items()})
+    with locks.writing(store.root):
+        path = paths_by_key(store).get(key)
+        if path or not files.create(paths.inside(store.root, keys.path_of(key)), source):
+            raise AccError(
+                f"{paths.tilde(store.file(path or keys.path_of(key)))} exists.", "It was left as it is."
+            )
+    return keys.path_of(key)
+
+
+def with_fields(path: str, fields: dict[str, Value | None], source: str) -> str:
+    """A field that has its value already keeps its line as it is."""
+    if problem := Document(source).problem:
+        raise AccError(f"The frontmatter of {path} cannot be read: {problem}.", "Nothing was changed.")
+    for field, value in fields.items():
+        current = Document(source).values().get(field)
+        if value != (frontmatter.as_list(current) if isinstance(value, list) else current):
+            source = frontmatter.with_field(source, field, value)
+    return source
+
+
+def set_fields(store: Store, key: str, typed: dict[str, str]) -> tuple[str, bool]:
+    """The ticket's path, and whether it changed."""
+    fields = {field.lower(): parsed(field.lower(), value) for field, value in typed.items()}
+    if "status" in fields:
+        fields.setdefault("status_category", None)  # the tracker's word on the old status
+    with locks.writing(store.root):
+        path = need_ticket(store, key)
+        return path, store.edit(path, lambda source: with_fields(path, fields, source))

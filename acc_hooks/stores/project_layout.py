@@ -1,0 +1,56 @@
+"""What a project is made of: its files, and the folders that are packages."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"),
+    *("build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift"),
+)
+# These hold parts of a project, but are no part themselves.
+CONTAINERS = (
+    *("src", "source", "lib", "libs", "app", "apps", "packages", "services", "crates", "modules", "pkg"),
+    *("internal", "cmd", "main", "java", "kotlin"),
+)
+_NOT_OURS = {".git", "node_modules", ".venv", "venv", "__pycache__", ".tox", "site-packages"}
+
+
+def walk(root: str) -> Iterator[tuple[str, list[str]]]:
+    """Each folder's path from `root` with its file names, leaving out dependencies and other repos."""
+    for folder, folders, names in os.walk(root):
+        if folder != root and ".git" in (*folders, *names):
+            folders.clear()
+            continue
+        folders[:] = sorted(set(folders) - _NOT_OURS)
+        yield folder[len(root) :].lstrip("/"), names
+
+
+def project_files(root: str) -> list[str]:
+    """Ignored files are left out where git can tell."""
+    if os.path.lexists(os.path.join(root, ".git")):
+        from acc_hooks.base.git import Git
+
+        return [path for path in Git(root).project_files() if os.path.lexists(os.path.join(root, path))]
+    return sorted(posixpath.join(folder, name) for folder, names in walk(root) for name in names)
+
+
+def is_package(root: str, folder: str) -> bool:
+    return any(os.path.exists(os.path.join(root, folder, name)) for name in MANIFESTS)
+
+
+def parts(files: list[str]) -> list[str]:
+    """The folders with a manifest and, outside those, the outermost ones that are no mere container."""
+    visible = [path for path in files if not path.startswith(".") and "/." not in path]
+    packages = {posixpath.dirname(path) for path in visible if posixpath.basename(path) in MANIFESTS} - {""}
+    found = set(packages)
+    for folder in {posixpath.dirname(path) for path in visible} - {""}:
+        names = folder.split("/")
+        prefixes = ["/".join(names[: n + 1]) for n in range(len(names))]
+        if packages.isdisjoint(prefixes):
+            found.add(
+                next((p for p, name in zip(prefixes, names, strict=True) if name not in CONTAINERS), folder)
+            )
+    return sorted(found)

@@ -1,0 +1,90 @@
+"""Gather the notes, findings and activity, and put them in the page. Note text is never trusted."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import os
+import re
+import time
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from acc_hooks.base import files, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import excerpt, secrets
+from acc_hooks.recall import inventory
+from acc_hooks.stores import check
+from acc_hooks.stores.findings import ONLY_WHEN_VERBOSE
+from acc_hooks.stores.lookup import Linked
+from acc_hooks.stores.place import Place
+from acc_hooks.stores.store import LOCAL, PERSONAL, Store
+from acc_hooks.sync import overview
+
+_SHOWN_CHARS = 50_000
+_EVENTS = 200
+# Raw HTML stays text, and an image would be fetched from the network.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+
+
+def _notes(store: Store) -> list[dict[str, Any]]:
+    linked, found = Linked(store), []
+    for item in inventory.listed(store, linked.notes):
+        note = linked.notes[item.path]
+        body = excerpt.opening(text.printable(secrets.redacted(note.body)), _SHOWN_CHARS)
+        found.append(
+            {
+                "id": f"{store.kind}:{item.path}",
+                "title": item.path if store.kind == LOCAL else secrets.redacted(note.title),
+                "group": item.domain or ("general" if store.kind == PERSONAL else store.kind),
+                **{key: getattr(item, key) for key in ("path", "type", "description", "age_days")},
+                "links": {name: f"{store.kind}:{path}" for name, path in linked.links(note).items() if path},
+                "html": _MARKDOWN.render(body),
+            }
+        )
+    return found
+
+
+def _findings(place: Place, store: Store) -> list[dict[str, Any]]:
+    return [
+        {
+            "note": f"{store.kind}:{found.path}",
+            **vars(found),
+            "severity": found.rule.severity,
+            "remedy": found.rule.remedy,
+        }
+        for found in check.check(place, store)
+        if found.code not in ONLY_WHEN_VERBOSE
+    ]
+
+
+def _asset(name: str) -> str:
+    return files.read_text(os.path.join(os.path.dirname(__file__), name))
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def render(place: Place) -> str:
+    stores = place.stores()
+    try:
+        activity = overview.activity(place, "", _EVENTS)
+    except AccError:  # no store, or none with a history
+        activity = []
+    data = {
+        "written": time.time(),
+        "notes": [note for store in stores for note in _notes(store)],
+        "findings": [finding for store in stores for finding in _findings(place, store)],
+        "activity": activity,
+    }
+    script, style = _asset("map.js") + _asset("page.js"), _asset("page.css")
+    parts = {
+        "policy": f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}",
+        "style": style,
+        "script": script,
+        "data": json.dumps(data).replace("<", "\\u003c"),
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _asset("page.html"))

@@ -1,0 +1,11 @@
+"""The prompt hook. This same file runs from a checkout, from the wheel and from the plugin."""
+
+import os
+import sys
+
+sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+try:
+    from acc_hooks.session.runner import run
+except Exception:  # a broken install must not break the agent; `acc doctor` finds it
+    sys.exit(0)
+run("prompt")

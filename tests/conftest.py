@@ -1,0 +1,81 @@
+import os
+from unittest import mock
+
+import pytest
+
+from tests.support.machine import Machine, bare_remote, converge, line, note
+
+IN_CI = bool(os.environ.get("CI"))
+# What pip needs to reach its index, for the tests that install us. Nothing else of the environment is kept.
+INDEX_SETTINGS = {
+    name: value
+    for name, value in os.environ.items()
+    if name.upper().startswith(("PIP_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"))
+}
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    """No test sees the real HOME or environment, so none can reach a real store or real settings."""
+    machine = Machine(tmp_path, "test-process")
+    monkeypatch.chdir(machine.home)
+    with mock.patch.dict(os.environ, machine.env, clear=True):
+        yield machine
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if IN_CI and report.skipped:
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def machines(tmp_path):
+    """Makes machines by name. Afterwards their workers have ended, and none has logged a bug."""
+    made = []
+
+    def make(name):
+        made.append(Machine(tmp_path, name))
+        return made[-1]
+
+    yield make
+    for machine in made:
+        if machine.workers():
+            machine.settle()
+        assert "bug in acc-hooks" not in machine.log, machine.log
+
+
+@pytest.fixture
+def fresh(machines):
+    """A machine with nothing installed."""
+    return machines("alpha")
+
+
+@pytest.fixture
+def m(fresh):
+    """A machine with acc-hooks installed, working in the project acme/shop."""
+    fresh.install().project()
+    return fresh
+
+
+@pytest.fixture
+def remote(tmp_path, scratch_home):
+    return bare_remote(scratch_home, tmp_path / "remote.git")
+
+
+@pytest.fixture
+def pair(machines, remote):
+    """Two machines in step, with the notes one, two and three."""
+    a = machines("alpha").adopt(remote)
+    names = ("one", "two", "three")
+    a.write("MEMORY.md", "# Memory\n\nRead this first.\n\n## Facts\n\n" + "".join(map(line, names)))
+    for name in names:
+        a.write(
+            f"{name}.md", note(name, f"First part of {name}.\n\nMiddle of {name}.\n\nLast part of {name}.")
+        )
+    converge(a)
+    b = machines("beta").adopt(remote)
+    b.sync()
+    return a, b

@@ -1,0 +1,111 @@
+"""The real agent clients, from npm, run with a dummy key against a scripted model."""
+
+import functools
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.machine import PROJECT, write
+
+INSTALLED = PROJECT / ".clients/node_modules/.bin"
+NODE = shutil.which("node")
+DUMMY_KEY = "dummy-key-for-the-mock"
+needs_clients = pytest.mark.skipif(
+    not (NODE and (INSTALLED / "claude").exists()),
+    reason="the real clients need Node; scripts/test installs them",
+)
+
+
+@functools.cache
+def _sealing():
+    """Where the system allows it, a client gets a network namespace with nothing but loopback."""
+    for command in (["unshare", "-n"], ["unshare", "-rn"]):
+        if shutil.which("unshare") and not subprocess.run([*command, "true"], capture_output=True).returncode:
+            return command
+    return []
+
+
+def _strings(value):
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    elif isinstance(value, str):
+        yield value
+
+
+class Session:
+    def __init__(self, report):
+        self.status = report["status"]
+        self.output = report["output"]
+        self.requests = report["requests"]
+
+    def sent(self, turn=-1, lane=None):
+        """All the text of one request to the model."""
+        body = [request["body"] for request in self.requests if request["lane"] == lane][turn]
+        return "\n".join(_strings({key: value for key, value in body.items() if key != "tools"}))
+
+
+def run(machine, command, script=(), env=None, check=True):
+    environment = {
+        **machine.env,
+        "PATH": f"{machine.env['PATH']}:{INSTALLED}:{Path(NODE).parent}",
+        "SHELL": "/bin/bash",
+        "TMPDIR": str(write(machine.home / "tmp/.keep", "").parent),
+        "ANTHROPIC_API_KEY": DUMMY_KEY,
+        "ANTHROPIC_BASE_URL": "@URL@",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        **(env or {}),
+    }
+    job = {
+        "command": [str(word) for word in command],
+        "env": environment,
+        "cwd": str(machine.cwd),
+        "script": script,
+    }
+    runner = [
+        *_sealing(),
+        sys.executable,
+        Path(__file__).with_name("sealed_run.py"),
+        *["--sealed"] * bool(_sealing()),
+    ]
+    session = Session(json.loads(machine.run(*runner, stdin=json.dumps(job)).stdout))
+    assert not check or session.status == 0, session.output
+    machine.settle()
+    return session
+
+
+def claude(machine, prompt, script=(), *args, **options):
+    allowed = ("--allowedTools", "Bash,Read,Write,Edit,Agent")
+    return run(machine, [INSTALLED / "claude", "-p", prompt, *allowed, *args], script, **options)
+
+
+def codex(machine, prompt, script=(), *args):
+    model = (
+        'model="mock"',
+        'model_provider="mock"',
+        'model_providers.mock={name="mock",base_url="@URL@/v1"}',
+    )
+    settings = [word for setting in model for word in ("-c", setting)]
+    return run(machine, [INSTALLED / "codex", "exec", *settings, *args, prompt], script)
+
+
+def gemini(machine, prompt, script=(), *args):
+    file = machine.home / ".gemini/settings.json"
+    offline = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    write(file, json.dumps({**json.loads(file.read_text()), **offline}))
+    command = [INSTALLED / "gemini", "--skip-trust", "-m", "gemini-2.5-flash", *args, "-p", prompt]
+    return run(machine, command, script, {"GEMINI_API_KEY": DUMMY_KEY, "GOOGLE_GEMINI_BASE_URL": "@URL@"})
+
+
+def call(tool, lane=None, **arguments):
+    return {
+        "calls": [[tool, {key: str(v) if isinstance(v, Path) else v for key, v in arguments.items()}]],
+        **({"lane": lane} if lane else {}),
+    }

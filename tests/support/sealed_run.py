@@ -1,0 +1,132 @@
+"""Run a real client against a scripted model on loopback, and print what the model was sent.
+
+Reads {"command", "env", "cwd", "script"} as JSON. @URL@ in the command or environment becomes the model's address.
+A step of the script is {"text": ...} or {"calls": [[tool, input], ...]}. With "lane", it answers only a
+conversation whose first message has that text, which is how subagents are scripted.
+"""
+
+import fcntl
+import json
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def anthropic_events(step):
+    usage = {"input_tokens": 10, "output_tokens": 1}
+    message = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "model": "mock", "content": []}
+    yield {"type": "message_start", "message": {**message, "usage": usage}}
+    blocks = [
+        (
+            {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": tool, "input": {}},
+            {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
+        )
+        for tool, arguments in step.get("calls", [])
+    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": step["text"]})]
+    for number, (block, delta) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": number, "content_block": block}
+        yield {"type": "content_block_delta", "index": number, "delta": delta}
+        yield {"type": "content_block_stop", "index": number}
+    yield {
+        "type": "message_delta",
+        "delta": {"stop_reason": "tool_use" if "calls" in step else "end_turn"},
+        "usage": usage,
+    }
+    yield {"type": "message_stop"}
+
+
+def openai_events(step):
+    response = {"id": uuid.uuid4().hex}
+    items = [
+        {
+            "type": "function_call",
+            "name": tool,
+            "call_id": uuid.uuid4().hex,
+            "arguments": json.dumps(arguments),
+        }
+        for tool, arguments in step.get("calls", [])
+    ] or [
+        {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step["text"]}]}
+    ]
+    yield {"type": "response.created", "response": response}
+    yield from ({"type": "response.output_item.done", "item": item} for item in items)
+    yield {"type": "response.completed", "response": response}
+
+
+def gemini_events(step):
+    parts = [{"functionCall": {"name": tool, "args": arguments}} for tool, arguments in step.get("calls", [])]
+    yield {
+        "candidates": [
+            {"content": {"role": "model", "parts": parts or [{"text": step["text"]}]}, "finishReason": "STOP"}
+        ]
+    }
+
+
+DIALECTS = {
+    "/v1/messages": anthropic_events,
+    "/v1/responses": openai_events,
+    ":streamGenerateContent": gemini_events,
+}
+
+
+class Model(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        path = self.path.partition("?")[0]
+        dialect = next((events for ending, events in DIALECTS.items() if path.endswith(ending)), None)
+        if dialect is None:
+            self.send_error(404)
+            return
+        server, opening = self.server, json.dumps(body.get("messages", [])[:1])
+        lane = next((name for name in server.lanes if name in opening), None)
+        with server.lock:
+            server.requests.append({"lane": lane, "body": body})
+            step = next((step for step in server.script if step.get("lane") == lane), None)
+            server.script = [other for other in server.script if other is not step]
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in dialect(step or {"text": "done"}):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+
+def raise_loopback():
+    """A new network namespace starts with its only interface down."""
+    set_flags, up_and_running = 0x8914, 0x41
+    fcntl.ioctl(socket.socket(), set_flags, struct.pack("16sH14x", b"lo", up_and_running))
+
+
+def main():
+    job = json.load(sys.stdin)
+    if "--sealed" in sys.argv:
+        raise_loopback()
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    server.script, server.requests, server.lock = job["script"], [], threading.Lock()
+    server.lanes = {step["lane"] for step in server.script if "lane" in step}
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    job = json.loads(json.dumps(job).replace("@URL@", f"http://127.0.0.1:{server.server_port}"))
+    done = subprocess.run(
+        job["command"],
+        env=job["env"],
+        cwd=job["cwd"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=200,
+    )
+    json.dump(
+        {"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests},
+        sys.stdout,
+    )
+
+
+if __name__ == "__main__":
+    main()
