@@ -53,7 +53,7 @@ def test_we_know_where_the_host_cuts_the_index(m, filler):
     )
     m.write("payments-index.md", line("ports"))
     sent = claude(m, "hello").sent(0)
-    loaded = sum(f"[n{n:03}]" in sent for n in range(230))
+    loaded = sum(f"> - [n{n:03}]" in sent for n in range(230))
     assert f"They run from n{loaded:03}.md to n229.md" in sent
     assert sent.count("stripe, refund") == 1
 

@@ -64,7 +64,9 @@ def test_gemini_gets_the_note_on_a_failed_command(host_machine):
     assert "BY-ERROR" in gemini(machine, "go", [failing], "--approval-mode", "yolo").sent(1)
 
 
-@pytest.mark.parametrize("hook", ["a hook of ordinary length", "很长的中文说明" * 4], ids=["english", "chinese"])
+@pytest.mark.parametrize(
+    "hook", ["a hook of ordinary length", "很长的中文说明" * 4], ids=["english", "chinese"]
+)
 @pytest.mark.parametrize("host", ["codex", "gemini"])
 def test_a_long_index_is_cut_by_us_and_not_by_the_host(host_machine, host, hook):
     machine = host_machine(host)

@@ -32,7 +32,7 @@ def load(path: str, /, **shape: Any) -> dict[str, Any]:
     """The record at `path`. A key of `shape` that is absent or of another type gets its default."""
     try:
         return _parse(files.read_bytes(path), shape)
-    except OSError:
+    except (OSError, ValueError):  # the latter for a name that no file can have
         return _parse(None, shape)
 
 

@@ -78,7 +78,7 @@ def printable(text: str) -> str:
 
 
 def units(text: str) -> int:
-    """Length as the hosts count it, in UTF-16 units."""
+    """Length as Claude Code counts it, in UTF-16 units."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
@@ -86,11 +86,24 @@ def utf8_size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
 
 
+_measure = [units]
+
+
+def cost(text: str) -> int:
+    """What a text takes of the host's cap."""
+    return _measure[0](text)
+
+
+def count_cost_in_bytes() -> None:
+    """For the rest of this process, which serves one host."""
+    _measure[0] = utf8_size
+
+
 def whole_lines(text: str, room: int) -> str:
-    """As many leading lines as fit in `room` units."""
+    """As many leading lines as fit in `room`."""
     kept = []
     for line in to_lines(text):
-        room -= units(line) + 1
+        room -= cost(line) + 1
         if room < -1:
             break
         kept.append(line)

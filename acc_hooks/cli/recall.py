@@ -15,6 +15,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.events import Event
+from acc_hooks.hosts.known import CAP
 from acc_hooks.recall import delivery, inventory, ledger, routing, showing
 from acc_hooks.recall import search as searching
 from acc_hooks.recall.shell import CommandLine
@@ -44,14 +45,14 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
     for line in (CommandLine(text.printable(typed), place.folder) for typed in commands):
         work.files += line.files
         work.commands += line.commands
-    delivered = delivery.deliver(routing.route(place, work), place, ledger.blank(), event.cap)
+    delivered = delivery.deliver(routing.route(place, work), place, ledger.blank(), CAP)
     wording = delivery.wording(delivered)
     matches = [
         {"file": d.offer.file, "kind": d.offer.kind, "why": d.offer.why, "in_full": d.in_full}
         for d in delivered
     ]
     report(
-        {"matches": matches, "context": wording, "chars": text.units(wording)},
+        {"matches": matches, "context": wording, "chars": text.cost(wording)},
         ["Nothing would be injected."] * (not wording),
     )
     if wording and not output.wants_json():

@@ -56,10 +56,10 @@ def _failure(raw: dict[str, Any], command: str, host: str) -> str:
     output = _text(raw, "tool_response") or _text(response, "llmContent")
     if error := _text(raw, "error", "error_message"):
         return error
-    if output.startswith("Exit code ") or (
-        host == GEMINI and re.search(r"(?m)^Exit Code: [1-9]", output[-500:])
-    ):
+    if output.startswith("Exit code "):
         return output
+    if host == GEMINI and re.search(r"(?m)^Exit Code: [1-9]", output[-500:]):
+        return output.partition("Output: ")[2].rpartition("\nExit Code: ")[0]
     # Codex gives no exit status, so the output has to tell.
     only_looks = command.split(maxsplit=1)[:1] in (
         ["cat"],
@@ -88,7 +88,6 @@ def _host_of(payload: dict[str, Any], named: str) -> str:
 class Event:
     def __init__(self, payload: dict[str, Any], host: str = "") -> None:
         self.host = _host_of(payload, host)
-        self.cap = HOSTS.get(self.host, HOSTS[CLAUDE]).cap
         self.name = _text(payload, "hook_event_name")
         self.session = _text(payload, "session_id", "conversation_id") or "unknown"
         self.agent = _text(payload, "agent_id")

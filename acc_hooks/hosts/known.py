@@ -8,16 +8,17 @@ from acc_hooks.base import paths
 
 CLAUDE, CODEX, GEMINI, CURSOR = "claude", "codex", "gemini", "cursor"
 START, PROMPT, TOOLS, STOP = MOMENTS = ("start", "prompt", "tools", "stop")
+# The most that one hook injects. Past 10,000, Claude Code and Codex mangle the text.
+CAP = 9800
 
 
 class Host:
-    """`events` maps each of the host's events to our moment. `cap` is the most that one hook may inject."""
+    """`events` maps each of the host's events to our moment."""
 
-    def __init__(self, name: str, title: str, file_name: str, cap: int, events: dict[str, str]) -> None:
+    def __init__(self, name: str, title: str, file_name: str, events: dict[str, str]) -> None:
         self.name = name
         self.title = title
         self.file_name = file_name
-        self.cap = cap
         self.events = events
 
     @property
@@ -37,7 +38,6 @@ HOSTS = {
         CLAUDE,
         "Claude Code",
         "settings.json",
-        9800,
         {
             "SessionStart": START,
             "SubagentStart": START,
@@ -52,7 +52,6 @@ HOSTS = {
         CODEX,
         "Codex",
         "hooks.json",
-        9800,
         {
             "SessionStart": START,
             "UserPromptSubmit": PROMPT,
@@ -65,7 +64,6 @@ HOSTS = {
         GEMINI,
         "Gemini CLI",
         "settings.json",
-        9800,
         {
             "SessionStart": START,
             "BeforeAgent": PROMPT,

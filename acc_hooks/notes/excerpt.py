@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
-def opening(source: str, room: int, size: Callable[[str], int] = text.units) -> str:
+def opening(source: str, room: int, size: Callable[[str], int] = text.cost) -> str:
     """The start of `source` within `room`, ending with a paragraph if that loses little."""
     if size(source) <= room:
         return source

@@ -83,7 +83,7 @@ def _scalar(raw: str, *, prose: bool) -> str:
             return inner
         if isinstance(loaded := _load(raw), str):
             return loaded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if len(raw) > 1 and raw[-1] == raw[0]:
+        if len(raw) > 1 and raw[-1] == raw[0] and f"{raw[0]} " not in inner.partition(f" {raw[0]}")[0]:
             return inner
         return raw[1:] if raw.count(raw[0]) == 1 else raw
     if raw in ("~", "null"):

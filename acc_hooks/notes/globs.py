@@ -16,6 +16,8 @@ def to_regex(glob: str) -> str | None:
 
     As in `.gitignore`, a pattern without a slash matches at any depth.
     """
+    import warnings
+
     from wcmatch import glob as wcmatch
 
     pattern = _cleaned(glob)
@@ -30,7 +32,8 @@ def to_regex(glob: str) -> str | None:
     try:
         flags = wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB
         regex = "|".join(wcmatch.translate(variants, flags=flags, limit=200)[0])
-        re.compile(regex)
+        with warnings.catch_warnings(action="error"):
+            re.compile(regex)
     except Exception:  # wcmatch's limit error has no public name
         return None
     return regex or None
@@ -44,8 +47,9 @@ def needle(glob: str) -> str:
 
 def specificity(glob: str) -> float:
     """Higher for a glob that names more of the path."""
-    parts = [part for part in _cleaned(glob).split("/") if part.strip("*")]
-    return sum(0.6 if "*" in part or "?" in part else 1.0 for part in parts) + len(needle(glob)) / 1000
+    parts = [part for part in _cleaned(glob).split("/") if part not in ("", "**")]
+    named = sum(0.3 if part == "*" else 0.6 if "*" in part or "?" in part else 1.0 for part in parts)
+    return named + len(needle(glob)) / 1000
 
 
 def matches(regex: str, path: str) -> bool:

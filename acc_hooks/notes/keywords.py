@@ -15,13 +15,24 @@ _ENDINGS = (("ment", 5), ("ion", 5), ("ing", 3), ("ed", 3))
 _ROUTER_PROSE = "touch involve deal discuss concern debug investigate modify topic anything relate"
 
 
+def _is_short(stem: str) -> bool:
+    """In such a stem, a final e tells two words apart: strip and stripe."""
+    return (
+        len(stem) > 2
+        and stem[-1] not in "aeiouwxy"
+        and stem[-2] in "aeiou"
+        and set(stem[:-2]).isdisjoint("aeiou")
+    )
+
+
 def base_form(word: str) -> str:
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "su":
         word = word[:-1]
-    word = next(
-        (word[: -len(e)] for e, left in _ENDINGS if word.endswith(e) and len(word) - len(e) >= left), word
-    )
-    if len(word) > 3:
+    for ending, left in _ENDINGS:
+        if word.endswith(ending) and len(stem := word[: -len(ending)]) >= left:
+            word = f"{stem}e" if _is_short(stem) else stem
+            break
+    if len(word) > 3 and not (word[-1] == "e" and _is_short(word[:-1])):
         word = word.removesuffix("e")
         word = word[:-1] if word[-1] == word[-2] and word[-1].isalpha() else word
     return f"{word[:-1]}i" if len(word) > 2 and word[-1] == "y" else word

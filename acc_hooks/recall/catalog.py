@@ -8,6 +8,7 @@ import sqlite3
 import time
 
 from acc_hooks.base import files, log, paths, processes, scan
+from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ def _opened(store: Store, deadline: float | None) -> Catalog:
     except (OSError, sqlite3.OperationalError) as error:
         if is_busy(error):
             raise
-        log.failure("catalog", error)
+        log.write("catalog", f"{file_of(store)} cannot be written, so every call is slow.")
         return Catalog(store, ":memory:", patience)  # without a cache folder, every call builds afresh
 
 
@@ -136,7 +137,8 @@ def consult(
     except Exception as error:  # a damaged database can fail in any way
         if is_busy(error):
             return []
-        log.failure("catalog, which is rebuilt", error)
+        damaged = AccError("The cache was damaged, and is rebuilt.")
+        log.failure("catalog", damaged if isinstance(error, sqlite3.Error) else error)
     for ending in ("", "-journal"):
         files.remove(file_of(store) + ending)
     return _ask(store, question, deadline)

@@ -38,8 +38,8 @@ def _pointer(offer: Offer, about: str) -> str:
 
 
 def _in_full(offer: Offer, heading: str, room: int) -> str | None:
-    room -= text.units(heading) + 1
-    whole = text.units(offer.body) + 2 <= room
+    room -= text.cost(heading) + 1
+    whole = text.cost(offer.body) + 2 <= room
     if not whole and room < _SHORTEST_BODY + _CUT_NOTICE_UNITS:
         return None
     body, left_out = offer.cut(offer.body, room if whole else room - _CUT_NOTICE_UNITS)
@@ -56,12 +56,12 @@ def _fitted(offers: list[Offer], place: Place, room: int) -> list[Delivered]:
     kept: list[tuple[Offer, str, int]] = []
     for offer in offers:
         about = _about(offer, place)
-        if (least := text.units(_pointer(offer, about)) + 2) <= room:
+        if (least := text.cost(_pointer(offer, about)) + 2) <= room:
             kept.append((offer, about, least))
             room -= least
     headings = ["\n".join(filter(None, [f"## {about}", offer.remark])) for offer, about, _ in kept]
     wanted = [
-        max(text.units(f"{heading}\n{offer.body}") + 5 - least, 0) if offer.body else 0
+        max(text.cost(f"{heading}\n{offer.body}") + 5 - least, 0) if offer.body else 0
         for (offer, _, least), heading in zip(kept, headings, strict=True)
     ]
     delivered = []
@@ -88,9 +88,9 @@ def deliver(offers: list[Offer], place: Place, record: ledger.Record, cap: int) 
             record,
             item.offer.file,
             item.offer.kind + " (pointer)" * (not item.in_full),
-            text.units(item.wording),
+            text.cost(item.wording),
         )
-    record["used"] += text.units(wording(delivered))
+    record["used"] += text.cost(wording(delivered))
     return delivered
 
 

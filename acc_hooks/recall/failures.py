@@ -88,4 +88,4 @@ def by_error(catalog: Catalog, place: Place, output: str) -> list[Offer]:
         from_catalog(catalog, note_id, "it quotes the error of the failed command", QUOTED + score)
         for score, note_id in scored[:2]
         if score >= max(_QUOTE_WEIGHT, 0.75 * scored[0][0])
-    ] or ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", caution=1.4)[:1]
+    ] or ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", typed=False)[:1]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from acc_hooks.recall.catalog import Catalog
     from acc_hooks.stores.place import Place
 
-PLAUSIBLE = 0.27
+PLAUSIBLE = 0.245
 SURE = 0.45
 _RUNNER_UP_SHARE = 0.6
 _CANDIDATES = 12
@@ -33,14 +33,14 @@ _PASSAGE_DISCOUNT = 0.7
 class Weights:
     """How much each term of a text says, from 0 to 1. `of` holds only the terms that some note has."""
 
-    def __init__(self, catalog: Catalog, wanted: list[str]) -> None:
+    def __init__(self, catalog: Catalog, wanted: list[str], everyday_share: float = 0.7) -> None:
         self._frequencies = catalog.frequencies(set(wanted))
         self._count = catalog.meta("count") or 0
         size, everyday = self._count + _UNSEEN_NOTES + 1, f" {catalog.meta('everyday')} "
         self.of = {
             term: math.log(size / (notes + 0.5))
             / math.log(size / 1.5)
-            * (0.7 if f" {term} " in everyday else 0.5 if term.isdigit() or len(term) == 1 else 1)
+            * (everyday_share if f" {term} " in everyday else 0.5 if term.isdigit() or len(term) == 1 else 1)
             for term, notes in self._frequencies.items()
         }
 
@@ -102,10 +102,10 @@ def _shared_words(source: str, candidate: _Candidate, weight: dict[str, float]) 
     )
 
 
-def by_text(catalog: Catalog, place: Place, source: str, what: str, caution: float = 1) -> list[Offer]:
-    """`what` names the source, and `caution` raises the bar for one that nobody typed."""
+def by_text(catalog: Catalog, place: Place, source: str, what: str, *, typed: bool = True) -> list[Offer]:
+    """`what` names the source. Text that nobody `typed` is full of stock words, and has a higher bar."""
     wanted = terms(source)
-    weights = Weights(catalog, wanted)
+    weights, caution = (Weights(catalog, wanted), 1.0) if typed else (Weights(catalog, wanted, 0.3), 1.2)
     candidates = [_Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.is_one_of)]
     passages = _passages(wanted)
     scored = [

@@ -27,15 +27,15 @@ class Part:
 
     @property
     def size(self) -> int:
-        return text.units(self.title) + sum(text.units(line) + 1 for _, line in self.lines) + 2
+        return text.cost(self.title) + sum(text.cost(line) + 1 for _, line in self.lines) + 2
 
     def within(self, room: int) -> str:
         if self.size <= room:
             return "\n".join([self.title, *(line for _, line in self.lines)])
-        room -= text.units(self.title) + _NOTICE_UNITS
+        room -= text.cost(self.title) + _NOTICE_UNITS
         kept = []
         for number, line in sorted(self.lines, key=lambda numbered: numbered[0] not in self.rows):
-            if (room := room - text.units(line) - 1) < 0:
+            if (room := room - text.cost(line) - 1) < 0:
                 break
             kept.append((number, line))
         notice = f"[{text.plural(len(self.lines) - len(kept), 'line')} left out here. The file has them all.]"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from acc_hooks.hosts.events import Event, Reply
+from acc_hooks.hosts.known import CAP
 from acc_hooks.recall import catalog, routing
 from acc_hooks.session import giving
 
@@ -17,4 +18,4 @@ def respond(event: Event, place: Place) -> Reply:
     offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     giving.mark_read(event, place, attached)
-    return Reply(giving.give(event, place, offers, event.cap))
+    return Reply(giving.give(event, place, offers, CAP))

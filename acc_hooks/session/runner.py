@@ -8,7 +8,7 @@ import signal
 import sys
 
 from acc_hooks import __version__
-from acc_hooks.base import limits, log, paths, processes
+from acc_hooks.base import limits, log, paths, processes, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import known, memory_folder
@@ -78,6 +78,8 @@ def _answer(moment: str, arguments: list[str]) -> str:
     event.name = event.name or _USUAL_EVENTS[moment]
     if known.moment_of(event.name) != moment or ("--plugin" in arguments and _is_wired_directly(event)):
         return ""
+    if event.host == known.CODEX:
+        text.count_cost_in_bytes()  # its cap of 2,500 tokens is 10,000 bytes
     module = __import__(f"acc_hooks.session.{moment}", fromlist=["respond"])
     place = _place(event)
     if payload.get(PROBE):

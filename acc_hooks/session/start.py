@@ -8,7 +8,7 @@ import time
 from acc_hooks.base import command, paths, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.hosts.events import Event, Reply
-from acc_hooks.hosts.known import CLAUDE, HOSTS
+from acc_hooks.hosts.known import CAP, CLAUDE, HOSTS
 from acc_hooks.hosts.memory_folder import AutoMemory
 from acc_hooks.notes import host_cap
 from acc_hooks.recall import ledger, routing
@@ -86,12 +86,12 @@ def _opening(event: Event, parts: list[briefing.Part], fixed: list[str], room: i
     fixed = [block for block in fixed if block]
     with ledger.opened(event.session, event.agent) as record:
         parts = [part for part in parts if not ledger.has_seen(record, part.file, part.file)]
-        blocks = briefing.fitted(parts, room - sum(text.units(block) + 2 for block in fixed))
+        blocks = briefing.fitted(parts, room - sum(text.cost(block) + 2 for block in fixed))
         for part, block in zip(parts, blocks, strict=True):
             ledger.mark(record, part.file, part.file)
-            ledger.note_given(record, part.file, "index, at the start", text.units(block))
+            ledger.note_given(record, part.file, "index, at the start", text.cost(block))
         if fixed:
-            ledger.note_given(record, "guidance", "at the start", text.units("\n\n".join(fixed)))
+            ledger.note_given(record, "guidance", "at the start", text.cost("\n\n".join(fixed)))
     return text.whole_lines(text.printable("\n\n".join([*fixed, *blocks])), room)
 
 
@@ -103,7 +103,7 @@ def _subagent(event: Event, place: Place, host_has_index: bool) -> Reply:
     parts = briefing.indexes(
         place, layout, host_has_index=host_has_index and event.agent_type not in _AGENTS_WITHOUT_INDEX
     )
-    opening = _opening(event, parts, [], event.cap - text.units(for_task) - 2)
+    opening = _opening(event, parts, [], CAP - text.cost(for_task) - 2)
     return Reply("\n\n".join(filter(None, [opening, for_task])))
 
 
@@ -131,10 +131,10 @@ def respond(event: Event, place: Place) -> Reply:
     parts = briefing.indexes(place, layout, host_has_index=host_has_index)
     plans = routing.plans_named(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id, but its parent's context
-        _opening(event, parts, [], event.cap)
-        giving.give(event, place, plans, event.cap)
-    plan = giving.give(event, place, plans, min(_PLAN_UNITS, event.cap // 2))
-    opening = _opening(event, parts, fixed, event.cap - text.units(plan) - 2)
+        _opening(event, parts, [], CAP)
+        giving.give(event, place, plans, CAP)
+    plan = giving.give(event, place, plans, min(_PLAN_UNITS, CAP // 2))
+    opening = _opening(event, parts, fixed, CAP - text.cost(plan) - 2)
     if layout:
         giving.remember_views(event, place, [layout.store.file(layout.root), *(part.file for part in parts)])
     news = (

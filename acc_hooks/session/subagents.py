@@ -87,7 +87,7 @@ def _seen_in_prompt(event: Event) -> dict[str, int]:
     meta = os.path.join(
         event.transcript.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.meta.json"
     )
-    call_id = records.load(meta, toolUseId="")["toolUseId"] if "\0" not in meta else ""
+    call_id = records.load(meta, toolUseId="")["toolUseId"]
     seen: dict[str, int] = (
         records.load(ledger.path_of(event.session, call_id), seen={})["seen"] if call_id else {}
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from acc_hooks.base import command, paths, text
 from acc_hooks.hosts.events import Event, Reply
+from acc_hooks.hosts.known import CAP
 from acc_hooks.recall import catalog, routing
 from acc_hooks.session import giving, inbox
 from acc_hooks.stores.place import GRAPH_FOLDER, LEGACY_FOLDERS
@@ -53,5 +54,5 @@ def respond(event: Event, place: Place) -> Reply:
         remarks += feedback.on_writes(event, place, memories)
     said = text.whole_lines(text.printable(command.spelled("\n".join(remarks))), _FEEDBACK_UNITS)
     offers = routing.route(place, work, catalog.hook_deadline())
-    given = giving.give(event, place, offers, event.cap - text.units(said) - 2)
+    given = giving.give(event, place, offers, CAP - text.cost(said) - 2)
     return Reply("\n\n".join(filter(None, [said, given])) if event.can_inject else "")

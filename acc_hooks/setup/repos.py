@@ -88,7 +88,7 @@ def sync_now(root: str, console: Console) -> engine.Outcome:
     return outcome
 
 
-def store_in_clone(root: str) -> str:
+def store_in_clone(root: str, *, was_named: bool) -> str:
     """Where the notes are in a fresh clone: its top, or the `memory/` folder of a repo kept for them."""
     inner = os.path.join(root, "memory")
     if os.path.exists(os.path.join(root, index.ROOT)) or not os.path.isfile(os.path.join(inner, index.ROOT)):
@@ -96,7 +96,7 @@ def store_in_clone(root: str) -> str:
     if Repo(inner, config.load()).is_foreign():
         return root
     parent, name = os.path.split(root)
-    if name != "memory" or files.names_in(parent) != [name]:
+    if not was_named or name != "memory" or files.names_in(parent) != [name] or parent == paths.home():
         return inner
     # Settings shared with another machine name `repo/memory`, so the clone belongs one level up.
     os.rename(root, moved := f"{parent}{files.TEMP_PREFIX}clone")

@@ -190,7 +190,7 @@ class _Run:
             remote = Remote(repo, self.state["branch"])
             self.outcome.remote = remote.url
             try:
-                self._commit(status)
+                self._commit(None if self._hold_deletions_by_hand(remote, status.head) else status)
                 if between:
                     between()
                     self._commit(None, self.options.subject)
@@ -201,6 +201,14 @@ class _Run:
             finally:
                 self._take_stock(remote)
             self._pack()
+
+    def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
+        repo = self.repo
+        if not head or head == self.state["vetted"] or self.options.deletions == "allow":
+            return False
+        known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
+        base = repo.merge_base(head, *known)
+        return base not in ("", head) and replay.undo_mass_deletion(repo, base, head)
 
     def _commit(self, status: changes.Dirty | None = None, subject: str = "") -> None:
         repo = self.repo
@@ -279,10 +287,8 @@ class _Run:
     ) -> tuple[str, list[replay.Commit]]:
         """The remote dropped commits that it once had. Returns the base and the commits to replay."""
         repo = self.repo
-        old, new = repo.tree(base), repo.tree(tip)
-        repo.preload(new[path] for path in new.keys() - old.keys())
-        added = {path: repo.read(path, new[path]) or b"" for path in new.keys() - old.keys()}
-        lost = guards.vanished(repo, old, old.keys() - new.keys(), added)
+        old = repo.tree(base)
+        lost = guards.lost_between(repo, old, repo.tree(tip))
         ref = replay.keep(repo, base, "rewritten")
         if guards.is_most(repo, old, lost) and self.options.deletions != "allow":
             if self.options.deletions == "keep":
@@ -316,6 +322,7 @@ class _Run:
         self.state.update(unpushed=len(waiting), unpushed_since=self.outcome.unpushed_since)
         if not remote.url:
             self.state.update(remote="", synced_at=time.time())
+        self.state["vetted"] = self.repo.head()
         self.held = self.held + unsettled(self.repo)
 
     def _pack(self) -> None:

@@ -57,5 +57,13 @@ def vanished(repo: Repo, old: Tree, deleted: Collection[str], added: dict[str, b
     return lost
 
 
+def lost_between(repo: Repo, old: Tree, new: Tree) -> list[str]:
+    arrived = new.keys() - old.keys() if old.keys() - new.keys() else set()
+    repo.preload(new[path] for path in arrived)
+    return vanished(
+        repo, old, old.keys() - new.keys(), {path: repo.read(path, new[path]) or b"" for path in arrived}
+    )
+
+
 def is_most(repo: Repo, old: Tree, lost: Collection[str]) -> bool:
     return len(lost) > _FEW_NOTES and len(lost) > _SMALL_SHARE * sum(is_note(repo, path) for path in old)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from acc_hooks.base import paths, text
-from acc_hooks.notes import secrets
+from acc_hooks.notes import index, secrets
 from acc_hooks.sync import guards
 from acc_hooks.sync.commit import message_for
 from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
@@ -170,3 +170,21 @@ def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Prob
     return problem(
         "withdrawn", f"{message}.", f"That was left out, and the old commits are kept as {ref}.", ref
     )
+
+
+def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
+    """Where commits made by hand since `base` removed most notes, commit their return.
+
+    The files stay as they are, so the deletions show as uncommitted, and are held like any others.
+    """
+    old, new, root_index = repo.tree(base), repo.tree(head), repo.prefix + index.ROOT
+    lost = guards.lost_between(repo, old, new)
+    listed = [index.targets(repo.read_text(root_index, tree.get(root_index))) for tree in (old, new)]
+    emptied = len(listed[0]) > 1 and not listed[1]
+    if not emptied and not guards.is_most(repo, old, lost):
+        return False
+    back = {path: old[path] for path in lost + [root_index] * emptied}
+    tip = replay(repo, [new_commit(repo, "hold deletions")], head, {**new, **back})
+    repo.git.run("update-ref", "-m", "acc: hold deletions", "HEAD", tip, head)
+    repo.set_index(dict(back))
+    return True

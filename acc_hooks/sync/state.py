@@ -25,6 +25,7 @@ _SHAPE = {
     "snapshot": "",
     "remote": "",
     "branch": "",
+    "vetted": "",  # the last commit that has passed the guards
     "started_at": 0.0,  # of the last run that finished
     "synced_at": 0.0,
     "pulled_at": 0.0,  # when the last fetch began whose notes are now in the folder

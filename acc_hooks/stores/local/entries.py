@@ -49,7 +49,7 @@ def standing(source: str) -> dict[str, str]:
     return found
 
 
-def fitted(source: str, room: int, size: Callable[[str], int] = text.units) -> tuple[str, str]:
+def fitted(source: str, room: int, size: Callable[[str], int] = text.cost) -> tuple[str, str]:
     """Standing sections, then the newest entries, then the rest, as far as they fit; and what was left out."""
     parts = parts_of(source)
     lasting = [part.text for part in parts if standing_name(part.title)]

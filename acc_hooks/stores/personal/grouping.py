@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from acc_hooks.notes import keywords, markdown, terms
 
 _FEWEST = 3
-_MOST = 50  # about what one delivery holds; a word that more entries share is no topic
+_MOST = 50  # about what one delivery holds
 _MOST_TOPICS = 60
 _MOST_KEYWORDS = 12
 _NO_TOPIC = keywords.forms_in(
@@ -51,9 +51,9 @@ def _by_heading(items: list[Item]) -> dict[str, list[Item]]:
 
 def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
+    largest = max(_MOST, 0.4 * len(items))  # a word that more entries share is no topic
     while len(groups) < most_groups:
         counts = Counter(form for item in items for form in item.words)
-        largest = max(_MOST, len(items) // 3)
         fitting = [(count, form) for form, count in counts.items() if _FEWEST <= count <= largest]
         if not fitting:
             break

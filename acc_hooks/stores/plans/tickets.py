@@ -58,13 +58,13 @@ class Ticket:
 
     def fitted(self, body: str, room: int) -> tuple[str, str]:
         """The body within `room`, and what was left out. The open criteria are the last thing to go."""
-        if text.units(body) <= room:
+        if text.cost(body) <= room:
             return body, ""
         still_open = [f"- [ ] {label}" for ticked, label in self.criteria() if not ticked]
         tail = text.whole_lines("\n".join(["## Open criteria", *still_open]), room) if still_open else ""
         moved = {line[6:] for line in still_open}
         lines = [x for x in text.to_lines(body) if not (box := markdown.checkbox(x)) or box[1] not in moved]
-        head = excerpt.opening("\n".join(lines), room - text.units(tail) - 2)
+        head = excerpt.opening("\n".join(lines), room - text.cost(tail) - 2)
         return f"{head}\n\n{tail}".strip(), "the rest"
 
 

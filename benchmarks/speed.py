@@ -1,0 +1,224 @@
+"""Each speed target, as a ratio against its baseline in the same run: python benchmarks/speed.py [hooks|sync|scaling]"""
+
+import itertools
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks import corpus
+from tests.support.git_server import GitServer
+from tests.support.machine import COMMANDS, Machine, bare_remote
+
+SIZES = (500, 5000)
+PLAIN_SYNC = "git add -A && git commit -qm sync && git pull -q --rebase --autostash && git push -q"
+# A small launcher, since a child's peak memory starts from that of the process that forked it.
+PEAK = "import os,sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+serial = itertools.count()
+
+
+def seconds(machine, *command, stdin="", cwd=None):
+    began = time.perf_counter()
+    subprocess.run(
+        command,
+        input=stdin.encode(),
+        cwd=cwd or machine.cwd,
+        env=machine.env,
+        capture_output=True,
+        check=True,
+    )
+    return time.perf_counter() - began
+
+
+def megabytes(machine, *command, stdin=""):
+    peak = (
+        machine.run(sys.executable, "-S", "-c", PEAK, *command, stdin=stdin)
+        .stdout.rpartition("}")[2]
+        .split()[-1]
+    )
+    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def side_by_side(ours, baseline, runs):
+    """The medians of alternating runs, so that both meet the same load."""
+    return [
+        statistics.median(times) for times in zip(*((ours(), baseline()) for _ in range(runs)), strict=True)
+    ]
+
+
+def show(what, ours, baseline, remark=""):
+    print(
+        f"{what:<52}{ours * 1000:>7.0f} ms /{baseline * 1000:>6.0f} ms = {ours / baseline:4.1f}x  {remark}",
+        flush=True,
+    )
+
+
+def stocked(scratch, size):
+    machine = Machine(scratch, f"m{next(serial)}")
+    machine.remote = bare_remote(machine, machine.home / "remote.git")
+    corpus.fill(machine, size)
+    machine.git("config", "--global", "user.name", "Test")
+    machine.git("config", "--global", "user.email", "test@example.invalid")
+    return machine.install("--remote", machine.remote)
+
+
+def time_hook(machine, what, event, fields, *, delivers, before=lambda: None):
+    command = ("/bin/sh", "-c", machine.hook_command(event))
+
+    def payload():
+        return json.dumps(
+            {"hook_event_name": event, "session_id": f"s{next(serial)}", "cwd": str(machine.cwd), **fields}
+        )
+
+    def fire():
+        before()
+        return seconds(machine, *command, stdin=payload())
+
+    def python():
+        machine.settle() if event == "Stop" and not what.endswith("hangs") else None
+        return seconds(machine, sys.executable, "-c", "pass")
+
+    assert bool(machine.run(*command, stdin=payload()).stdout) == delivers, what
+    show(what, *side_by_side(fire, python, 31), f"{megabytes(machine, *command, stdin=payload()):.0f} MB")
+
+
+def hooks(scratch):
+    """With all four stores present, in a project of 100,000 files. Every call is a new session's first."""
+    project = Machine(scratch, "project").project()
+    corpus.fill_project(project, 100_000)
+    Machine(scratch, "project").git("add", "-A", cwd=project)
+    for size in SIZES:
+        machine = stocked(scratch, size)
+        machine.cwd = project
+        machine.acc("plan", "init")
+        corpus.fill_plans(machine.home / "plans", 500)
+        machine.acc("sync")
+        machine.acc("route", "warm")
+        wanted = machine.read("d1/n77.md").splitlines()[2].removeprefix("description: ")
+
+        def call(tool, response="", **arguments):
+            return {"tool_calls": [{"tool_name": tool, "tool_input": arguments, "tool_response": response}]}
+
+        cases = {
+            "prompt, silent": (
+                "UserPromptSubmit",
+                {"prompt": "please rename this variable and fix the typo"},
+                False,
+            ),
+            "prompt, delivers": ("UserPromptSubmit", {"prompt": f"look into {wanted}"}, True),
+            "tool, silent": ("PostToolBatch", call("Read", file_path=f"{project}/README.md"), False),
+            "tool, delivers from three stores": (
+                "PostToolBatch",
+                call("Read", file_path=f"{project}/src/p10/m0/f10.py"),
+                True,
+            ),
+            "tool, failed command": (
+                "PostToolBatch",
+                call("Bash", f"Exit code 1\nerror: {wanted}", command="make all"),
+                True,
+            ),
+            "stop, nothing to do": ("Stop", {}, False),
+        }
+        for what, (event, fields, delivers) in cases.items():
+            time_hook(machine, f"{size} notes: {what}", event, fields, delivers=delivers)
+
+        def learn(machine=machine):
+            machine.write(f"new{next(serial)}.md", "A new fact.\n")
+
+        time_hook(machine, f"{size} notes: stop, a new note", "Stop", {}, delivers=False, before=learn)
+        with GitServer(machine.remote, machine.env) as server:
+            server.mood = "hang"
+            machine.git("remote", "set-url", "origin", server.url)
+            hanging = lambda: (learn(), time.sleep(0.6))  # noqa: E731  (time for the last worker to start up)
+            machine.acc("config", "set", "sync.timeout_seconds", "120")
+            time_hook(
+                machine, f"{size} notes: stop, the remote hangs", "Stop", {}, delivers=False, before=hanging
+            )
+        machine.settle()
+        prompt = {"cwd": str(project), "prompt": corpus.words(random.Random(4), 150_000)}
+        huge = seconds(
+            machine, "/bin/sh", "-c", machine.hook_command("UserPromptSubmit"), stdin=json.dumps(prompt)
+        )
+        for cache in machine.home.glob(".cache/acc-hooks/catalogs/*.db"):
+            cache.unlink()
+        cold = seconds(
+            machine,
+            "/bin/sh",
+            "-c",
+            machine.hook_command("UserPromptSubmit"),
+            stdin=json.dumps({**prompt, "prompt": wanted}),
+        )
+        machine.settle()
+        print(
+            f"{size} notes: a 1 MB prompt {huge * 1000:.0f} ms; a prompt with no cache {cold * 1000:.0f} ms"
+        )
+
+
+def offline_commits(machine, count):
+    for _ in range(count):
+        machine.learn(f"n{machine.name}-{next(serial)}")
+        machine.run("sh", "-c", "git add -A && git commit -qm offline", cwd=machine.store)
+
+
+def sync(scratch):
+    for size in SIZES:
+        ours, plain = stocked(scratch, size), stocked(scratch, size)
+
+        def plain_sync(machine=plain):
+            machine.learn(f"new{next(serial)}")
+            return seconds(machine, "sh", "-c", PLAIN_SYNC, cwd=machine.store)
+
+        def in_process(machine=ours, learns=True):
+            machine.learn(f"new{next(serial)}") if learns else None
+            began = time.perf_counter()
+            assert machine.sync().pushed
+            return time.perf_counter() - began
+
+        def whole(machine=ours):
+            machine.learn(f"new{next(serial)}")
+            return seconds(machine, COMMANDS / "acc-sync", "--strict")
+
+        show(f"{size} notes: one new note, without Python's start", *side_by_side(in_process, plain_sync, 15))
+        ours.learn("for-memory")
+        peak = megabytes(ours, COMMANDS / "acc-sync")
+        show(
+            f"{size} notes: one new note, the whole acc-sync",
+            *side_by_side(whole, plain_sync, 15),
+            f"{peak:.0f} MB",
+        )
+        other = Machine(scratch, f"m{next(serial)}").adopt(ours.remote)
+        other.env["HOME"] = str(ours.home)  # for its git identity
+        offline_commits(other, 200)
+        other.git("push", "-q")
+        offline_commits(ours, 200)
+        show(
+            f"{size} notes: 200 offline commits against 200",
+            in_process(learns=False),
+            statistics.median(plain_sync() for _ in range(9)),
+        )
+        assert ours.read().count("](nm") == 400
+
+
+def scaling(scratch):
+    small, large = machines = [stocked(scratch, size) for size in SIZES]
+    for machine, size in zip(machines, SIZES, strict=True):
+        machine.acc("plan", "init")
+        corpus.fill_plans(machine.home / "plans", size)
+    for args in (["check", "--store", "personal"], ["plan", "list"]):
+        timers = [lambda m=m, args=args: seconds(m, COMMANDS / "acc", *args) for m in (large, small)]
+        show(
+            f"acc {' '.join(args[:2] if args[0] == 'plan' else args[:1])}: 5,000 against 500",
+            *side_by_side(*timers, 3),
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for part in (hooks, sync, scaling):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(folder))

@@ -1,0 +1,277 @@
+"""Files as people really save them, and seeded fuzzing of our parsers."""
+
+import random
+
+import pytest
+import yaml
+
+from acc_hooks.base import remotes, text
+from acc_hooks.notes import (
+    excerpt,
+    frontmatter,
+    globs,
+    host_cap,
+    index,
+    keywords,
+    markdown,
+    router,
+    secrets,
+    terms,
+)
+from acc_hooks.notes.links import Names
+from acc_hooks.notes.merge import merge_file
+from acc_hooks.notes.note import Note, cited_files
+from acc_hooks.recall.shell import CommandLine
+from acc_hooks.stores.graph.check import findings
+from acc_hooks.stores.graph.nodes import Graph
+from acc_hooks.stores.local import entries
+from tests.support.machine import note
+
+
+@pytest.mark.parametrize(
+    ("head", "key", "value"),
+    [
+        ("type: rule", "type", "rule"),
+        ("metadata:\n  type: user", "type", "user"),
+        ("metadata: {type: user}", "type", "user"),
+        ("Type : user", "type", "user"),
+        ("description: rule: no colons", "description", "rule: no colons"),
+        ('description: "broken', "description", "broken"),
+        ('description: "a" and "b"', "description", '"a" and "b"'),
+        ("description: [wip] first", "description", "[wip] first"),
+        ("description: `code` first", "description", "`code` first"),
+        ("description: see PR #12", "description", "see PR #12"),
+        ("description: >\n  folded\n  text", "description", "folded text"),
+        ("name: no", "name", "no"),
+        ("name: 1.10", "name", "1.10"),
+        ("verified: 2026-13-45", "verified", "2026-13-45"),
+        ("a: &x [1]\nb: *x", "b", "*x"),
+    ],
+)
+def test_sloppy_frontmatter_is_read_and_costs_no_other_key(head, key, value):
+    found = Note("a.md", f"---\n{head}\nkeywords: [x, y]\n---\nbody\n")
+    assert (found.text(key), found.items("keywords"), found.body, found.dated) == (
+        value,
+        ["x", "y"],
+        "body",
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    "listed",
+    ["a/{b,c}/**, *.py", '["a/{b,c}/**", "*.py"]', "[a/{b,c}/**, *.py]", '\n  - a/{b,c}/**\n  - "*.py"'],
+)
+def test_every_list_style_is_read(listed):
+    assert Note("a.md", f"---\npaths: {listed}\n---\n").items("paths") == ["a/{b,c}/**", "*.py"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *("- [T](a b.md) — hook", "* [T](a%20b.md): hook", "1. **[T](./a b.md)** - hook", "- [T](<a b.md>)"),
+        *(
+            "| [T](a b.md#part) | hook |",
+            "- [T](a b.md) — wrapped\n  over two lines",
+            "- [U](https://example.com/u.md), [T](a b.md)",
+        ),
+    ],
+)
+def test_every_kind_of_index_line_is_read(entry):
+    assert index.targets(f"Prose.\n<!-- [X](x.md) -->\n```\n- [Y](y.md)\n```\n{entry}\n") == {"a b.md"}
+
+
+@pytest.mark.parametrize(
+    "link", ["A prose title", "feedback_use_tabs", "feedback_use_tabs.md", "Feedback-Use-Tabs", "use-tabs"]
+)
+def test_every_spelling_of_a_link_is_followed(link):
+    assert (
+        Names([("sub/feedback_use_tabs.md", "A prose title"), ("other.md", "")]).linked(link, "other.md")
+        == "sub/feedback_use_tabs.md"
+    )
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@Example.com:Acme/Shop.git",
+        "https://me:pw@example.com/acme/shop/",
+        "ssh://git@alias:22/acme/shop",
+        "acme/shop",
+    ],
+)
+def test_every_spelling_of_a_remote_is_one_repo(url):
+    assert remotes.same_repo(remotes.identity(url), "example.com/acme/shop")
+    assert not remotes.same_repo(remotes.identity(url), "example.com/other-acme/shop")
+
+
+SAVINGS = {
+    "CRLF": lambda s: s.replace("\n", "\r\n").encode(),
+    "CR": lambda s: s.replace("\n", "\r").encode(),
+    "BOM": lambda s: s.encode("utf-8-sig"),
+    "UTF-16": lambda s: s.encode("utf-16"),
+    "Windows-1252": lambda s: s.encode("cp1252"),
+    "trailing spaces": lambda s: s.replace("\n", "  \n").encode(),
+    "no last newline": lambda s: s.rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_store_saved_another_way_gives_the_same_results(m, saving):
+    m.write("MEMORY.md", SAVINGS[saving]("# Memory\n\n| cafés | [c](cafe-index.md) | espresso |\n"))
+    m.write("cafe-index.md", SAVINGS[saving]("- [Crème](Creme.MD) — hook\n"))
+    m.write("Creme.MD", SAVINGS[saving](note("creme", "Crème brûlée.", keywords="dessert")))
+    assert m.codes() == []
+    context = m.prompt("espresso and dessert")
+    assert "— hook" in context and "Crème brûlée." in context
+    m.acc("verify", "creme")
+    assert (
+        m.json("show", "creme")["result"]["contents"].rstrip().endswith("Crème brûlée.") and m.codes() == []
+    )
+
+
+PIECES = [
+    *(
+        "---\n",
+        "\n",
+        "\r\n",
+        "name: ",
+        "metadata:\n  ",
+        "paths: ",
+        "scope: ",
+        "node: a\n",
+        "- ",
+        "  ",
+        "| ",
+        "## Status\n",
+        "# ",
+    ),
+    *(
+        "[",
+        "]",
+        "(",
+        ")",
+        "[[",
+        "]]",
+        "a.md",
+        "x-index.md",
+        "](a.md)",
+        "```\n",
+        "`",
+        "<!--",
+        "-->",
+        '"',
+        "'",
+        "\\",
+        "{",
+        "}",
+        ",",
+        "*",
+    ),
+    *(
+        "**/",
+        "&a ",
+        "*a",
+        ": ",
+        " #",
+        "%",
+        "é",
+        "笔记",
+        "🙂",
+        "\0",
+        "\x1b",
+        "2026-01-02",
+        "repo:",
+        "ext:",
+        "<<EOF\n",
+        "- [ ] ",
+        "://",
+        "@",
+    ),
+]
+
+
+def texts(count=1500):
+    for seed in range(count):
+        chance = random.Random(seed)
+        yield chance, "---\nname: a\n" * (seed % 2) + "".join(chance.choices(PIECES, k=chance.randint(0, 40)))
+
+
+def test_no_text_breaks_a_parser():
+    for _, source in texts():
+        found = Note("a.md", source)
+        assert source.rstrip("\n").endswith(found.body)
+        assert all(entry.end <= len(found.document.lines) for entry in index.entries(found.document.lines))
+        assert sum(len(part.lines) for part in markdown.sections(found.document.lines)) == len(
+            found.document.lines
+        )
+        assert secrets.redacted(source) == source and all(path in source for path in cited_files(source))
+        assert all(term and '"' not in term for term in terms.terms(source))
+        assert all(keywords.spellings(word) is not None for word in keywords.from_topic(source))
+        assert host_cap.first_cut_line(source) is None
+        assert all(
+            d.index == "x-index.md"
+            for d in router.domains({"MEMORY.md", "x-index.md"}, lambda _, s=source: s)
+        )
+        assert all(
+            f.line >= 1 for f in findings(Graph({"a.md": found, "MEMORY.md": Note("MEMORY.md", source)}))
+        )
+        assert all(file.startswith("/") for file in CommandLine(text.printable(source), "/a").files)
+        assert (regex := globs.to_regex(source[:30])) is None or globs.matches(regex, "a/b.md") in (
+            True,
+            False,
+        )
+
+
+def test_no_three_texts_break_the_merge():
+    sources = [source.replace("\0", "").encode() for _, source in texts(900)]
+    for base, first, second in zip(sources[::3], sources[1::3], sources[2::3], strict=True):
+        for path in ("MEMORY.md", "a.md"):
+            merged = merge_file(path, base, first + b"\n\nFIRST\n", second + b"\n\nSECOND\n", ("a", "b"))
+            assert b"FIRST" in merged and b"SECOND" in merged
+
+
+def test_a_written_value_is_read_back_by_us_and_by_yaml():
+    for _, source in texts():
+        value = text.printable(text.one_line(source)).strip()
+        edited = frontmatter.with_field(note("a"), "description", value)
+        if value and value != "2026-01-02":
+            assert (
+                Note("a.md", edited).text("description")
+                == yaml.safe_load(Note("a.md", edited).document.block)["description"]
+            )
+        assert edited.splitlines()[3:] == note("a").splitlines()[3:]
+
+
+def test_reading_and_writing_back_changes_no_byte():
+    for chance, source in texts():
+        data = chance.choice(
+            [source.encode(), source.encode("utf-8-sig"), source.encode("utf-16"), source.encode() + b"\xff"]
+        )
+        mixed_ends = "\r\n" in source and source.count("\r\n") != source.count("\n")
+        assert mixed_ends or text.encode_like(data, text.editable(data)) == data
+
+
+def test_a_cut_text_always_fits():
+    for chance, source in texts():
+        room = chance.randint(0, 60)
+        assert text.utf8_size(excerpt.opening(source, room, text.utf8_size)) <= room
+        assert text.utf8_size(entries.fitted(source, room, text.utf8_size)[0]) <= room
+
+
+def test_no_entry_can_forge_or_swallow_a_heading():
+    for _, source in texts():
+        memory = entries.with_entry(
+            entries.with_entry("", "2026-01-01", f"x\n{source}"), "2026-01-02", "last"
+        )
+        assert [part.title for part in entries.parts_of(memory)] == ["2026-01-01", "2026-01-02"]
+
+
+def test_a_store_past_the_note_limit_says_so(m, monkeypatch):
+    from acc_hooks.stores.store import PERSONAL, Store
+
+    monkeypatch.setattr("acc_hooks.base.limits.NOTES_PER_STORE", 2)
+    m.learn("a")
+    m.learn("b")
+    notes, skipped = Store(PERSONAL, str(m.store)).read_all()
+    assert len(notes) == 2 and "past the limit" in skipped["b.md"]

@@ -1,0 +1,81 @@
+"""Installs outside the checkout: from install.sh, a built wheel, and a git URL."""
+
+import shutil
+import sys
+
+import pytest
+
+from tests.conftest import INDEX_SETTINGS
+from tests.support import clients
+from tests.support.machine import PROJECT, TOOLS, write
+
+
+@pytest.fixture
+def newcomer(fresh):
+    """A machine that has only Python and git, and a copy of the project."""
+    fresh.env |= {
+        **INDEX_SETTINGS,
+        "PYTHON": sys._base_executable,
+        "PATH": f"{fresh.home}/.local/bin:{TOOLS}:/usr/bin:/bin",
+    }
+    fresh.checkout = fresh.home / "checkout"
+    litter = shutil.ignore_patterns(
+        ".git", ".venv", ".clients", "*_cache", "__pycache__", "benchmarks", "tests"
+    )
+    shutil.copytree(PROJECT, fresh.checkout, ignore=litter)
+    return fresh
+
+
+def assert_main_job(machine, other):
+    shutil.rmtree(machine.checkout)
+    machine.learn("zebra", "ZEBRA", keywords="zebra")
+    assert "ZEBRA" in machine.prompt("zebra")
+    machine.hook("Stop")
+    machine.settle()
+    assert "zebra.md" in other.sync().pulled
+    assert len(list(machine.home.glob(".claude/skills/*/SKILL.md"))) == 3
+
+
+def test_install_sh_upgrades_outlives_its_checkout_and_uninstalls(newcomer, machines, remote):
+    m = newcomer
+    theirs = write(m.home / ".local/bin/acc", "#!/bin/sh\necho another tool\n")
+    theirs.chmod(0o755)
+    assert "`acc-hooks install --remote" in m.run(m.checkout / "install.sh", "--store", m.store).stdout
+    version = m.checkout / "acc_hooks/base/limits.py"
+    version.write_text(version.read_text() + "UPGRADED = True\n")
+    m.run(m.checkout / "install.sh", "--remote", remote)
+    assert (
+        "UPGRADED"
+        in next(m.home.glob(".local/share/acc-hooks/venv/lib/*/*/acc_hooks/base/limits.py")).read_text()
+    )
+    assert_main_job(m, machines("beta").adopt(remote))
+    assert "`acc-hooks remember" in m.start() and "failed" not in m.run("acc-hooks", "doctor").stdout
+    m.settle()
+    assert "--with-mcp" in m.run("acc-hooks", "mcp", check=False).stderr
+    m.run("acc-hooks", "uninstall")
+    assert list(theirs.parent.iterdir()) == [theirs] and "another tool" in theirs.read_text()
+
+
+def install_into_a_venv(machine, requirement, remote):
+    machine.run(sys._base_executable, "-m", "venv", venv := machine.home / "venv")
+    machine.run(venv / "bin/pip", "install", "-q", requirement)
+    machine.run(venv / "bin/acc", "install", "--store", machine.store, "--remote", remote)
+    machine.run(venv / "bin/acc", "view")
+
+
+def test_from_a_git_url(newcomer, machines, remote):
+    for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
+        newcomer.git(*args, cwd=newcomer.checkout)
+    install_into_a_venv(newcomer, f"git+file://{newcomer.checkout}", remote)
+    assert_main_job(newcomer, machines("beta").adopt(remote))
+
+
+@clients.needs_clients
+def test_from_a_built_wheel_with_the_real_client(newcomer, machines, remote):
+    newcomer.run(sys.executable, "-m", "build", "--outdir", newcomer.home / "dist", newcomer.checkout)
+    install_into_a_venv(newcomer, next(newcomer.home.glob("dist/*.whl")), remote)
+    other = machines("beta").adopt(remote)
+    assert_main_job(newcomer, other)
+    other.learn("quokka")
+    other.sync()
+    assert clients.claude(newcomer, "hello").sent(0).count("about quokka") == 1

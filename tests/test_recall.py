@@ -1,0 +1,293 @@
+"""The right note at the right moment, and silence otherwise."""
+
+import json
+import os
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.machine import fake_token, line, note, write
+
+TOPICS = {
+    "webhooks": "Stripe webhooks are retried for three days, so the handler must deduplicate by event id.",
+    "retries": "The retryCount of the uploader resets after a token refresh.",
+    "cafe": "La facturación del café usa redondeo bancario según la normativa.",
+    "chinese": "数据库迁移之前必须先备份订单表，否则回滚会丢失数据。",
+    "japanese": "デプロイの前にキャッシュを削除しないと、古い設定が残ります。",
+    "korean": "결제 모듈은 타임아웃이 발생하면 자동으로 재시도한다.",
+    "fonts": "Fonts are subset at build time by a script.",
+}
+
+
+@pytest.fixture
+def stocked(m):
+    for name, body in TOPICS.items():
+        m.write(f"{name}.md", note(name, body, description=body))
+    return m
+
+
+def test_prompts_find_their_note_in_any_language_and_others_get_silence(stocked):
+    prompts = {
+        "webhooks": "the stripe webhook was handled twice, is it deduplicating?",
+        "retries": "why does retry_count go back to zero in the uploader",
+        "cafe": "revisa el redondeo de la facturacion",
+        "chinese": "帮我写一个订单表的数据库迁移",
+        "japanese": "デプロイしたのにキャッシュの設定が古い",
+        "korean": "결제가 타임아웃으로 실패하는데 재시도는 어떻게 돼?",
+    }
+    for name, prompt in prompts.items():
+        context = stocked.prompt(prompt, session=name)
+        assert [other for other in TOPICS if f"/{other}.md" in context] == [name]
+    quiet = [
+        "thanks!",
+        "rename this variable",
+        'NEAR( "x* OR -y:^ \\',
+        "build a snake game",
+        "<task-notification>stripe webhooks retried",
+    ]
+    assert [stocked.prompt(prompt) for prompt in quiet] == [""] * len(quiet)
+
+
+def test_a_delivery_has_path_age_reason_and_reminder_and_flags_gone_files(m):
+    write(m.cwd / "src/here.py", "")
+    m.learn(
+        "zebra",
+        "See src/here.py and src/gone.py.",
+        keywords="zebra",
+        verified=time.strftime("%F", time.gmtime(time.time() - 86400 * 40)),
+    )
+    heading = m.prompt("zebras again").splitlines()[2]
+    assert all(part in heading for part in (str(m.store / "zebra.md"), "40 days ago", '"zebra"', "verify"))
+    assert heading.endswith("gone from this checkout: src/gone.py.")
+
+
+def test_age_comes_from_the_last_commit_before_mtime(m):
+    m.learn("zebra", keywords="zebra")
+    m.git("add", "-A")
+    m.git("commit", "-m", "old", "--date", f"{int(time.time()) - 86400 * 100 - 60} +0000")
+    m.acc("list")
+    assert "100 days ago" in m.prompt("zebra")
+    m.append("zebra.md", "More.\n")
+    assert "just now" in m.prompt("zebra")
+
+
+ROUTERS = {
+    "three columns": "| Domain | Index | Load when |\n|---|---|---|\n"
+    "| money | [money](payments-index.md) | stripe, refund, `billing/**` |",
+    "two columns": "| Topic | File |\n|---|---|\n| Stripe, refunds | payments-index.md |",
+    "reversed": "| Index | When |\n|---|---|\n| `payments-index.md` | Working on Stripe or anything about refunds |",
+    "bullets": "## Sub-indexes\n- [Payments](payments-index.md) — stripe, refund",
+    "folder": "| money | [pay/](pay/) | refund |",
+    "nested": "## Sub-indexes\n- [All](index-all.md)",
+}
+
+
+@pytest.mark.parametrize("shape", ROUTERS)
+def test_a_domain_comes_once_when_its_topic_is_named(m, shape):
+    m.write("MEMORY.md", ROUTERS[shape] + "\n")
+    m.write("pay/_index.md" if shape == "folder" else "payments-index.md", line("x", "DOMAIN-HOOK"))
+    if shape == "nested":
+        m.write("index-all.md", ROUTERS["bullets"] + "\n")
+    assert m.prompt("I am working on anything, so strip the spaces") == ""
+    assert "DOMAIN-HOOK" in m.prompt("Why was it REFUNDED?") and m.prompt("refund") == ""
+    m.start("compact")
+    assert "DOMAIN-HOOK" in m.prompt("refund")
+
+
+def test_a_long_domain_index_comes_by_path_and_ends_on_a_whole_line(m):
+    m.write("MEMORY.md", ROUTERS["three columns"] + "\n")
+    m.write("payments-index.md", "".join(line(f"n{n}", "a hook END") for n in range(900)))
+    context = m.touch("billing/tax.py", "Edit")
+    assert 5000 < len(context) <= 6000 and context.splitlines()[-2].endswith("END")
+
+
+def test_paths_match_from_the_repo_root_in_every_checkout(m):
+    m.learn("tax", "BY-PATH", paths="billing/**/*.{py,ts}")
+    write(m.cwd / "billing/eu/tax.py", "")
+    m.git("add", "-A", cwd=m.cwd)
+    m.git("commit", "-m", "start", cwd=m.cwd)
+    m.git("worktree", "add", "-q", ".claude/worktrees/w", cwd=m.cwd)
+    ways = [
+        lambda s: m.touch("billing/eu/tax.py", session=s, cwd=str(m.cwd / "billing")),
+        lambda s: m.touch(".claude/worktrees/w/billing/eu/tax.py", session=s),
+        lambda s: m.bash("cd billing && sed -n 1,5p eu/tax.py | head", session=s),
+        lambda s: m.bash("pytest -q 'billing/eu/tax.py::test_a'", session=s),
+        lambda s: m.prompt("look at @billing/eu/tax.py, please", session=s),
+    ]
+    assert ["BY-PATH" in way(f"s{n}") for n, way in enumerate(ways)] == [True] * len(ways)
+    assert (
+        m.touch("docs/billing/tax.py") + m.touch("/elsewhere/billing/tax.py") + m.bash("echo billing/tax.py")
+        == ""
+    )
+
+
+def test_only_a_specific_citation_brings_a_note(m):
+    m.learn("specific", "Totals in `cart/total.py` are cents.")
+    m.learn("vague", "See README.md, src/index.ts and utils.py.")
+    for number in range(5):
+        m.learn(f"n{number}", "It is wired up in core/wiring.py.")
+    assert "are cents" in m.touch("cart/total.py")
+    assert [
+        m.touch(path)
+        for path in ("README.md", "src/index.ts", "a/utils.py", "core/wiring.py", "other/total.py")
+    ] == [""] * 5
+
+
+def test_commands_match_by_prefix_or_glob(m):
+    m.learn("deploy", "BY-COMMAND", commands="terraform apply, kubectl * delete")
+    hits = [
+        "terraform apply",
+        "cd infra && TF_LOG=1 sudo terraform  apply -x",
+        "ls\nkubectl -n a delete pod",
+        "bash -lc 'terraform apply'",
+    ]
+    misses = [
+        "terraform plan",
+        "terraform applyx",
+        "git commit -m 'terraform apply'",
+        "cat <<EOF\nterraform apply\nEOF",
+    ]
+    assert ["BY-COMMAND" in m.bash(command, session=command) for command in hits + misses] == [True] * 4 + [
+        False
+    ] * 4
+
+
+def test_a_failure_brings_the_note_that_describes_it(stocked):
+    stocked.learn("lock", "`could not obtain advisory lock 4711 for migrations` means a dead runner.")
+    stocked.learn("code", "ERR_PNPM_OUTDATED_LOCKFILE goes away after a plain install.")
+    noise = "".join(f"  at step{n} (/srv/app/lib/f{n}.js:1:2)\n" for n in range(300))
+    failure = f"{noise}Error: could not obtain advisory lock 98 for migrations in /srv/app/db\n{noise}"
+    assert stocked.bash("make", failure) == ""
+    assert "dead runner" in stocked.bash("make", f"Exit code 2\n{failure}")
+    assert "plain install" in stocked.bash(
+        "pnpm i", "Exit code 1\n ERR_PNPM_OUTDATED_LOCKFILE  Cannot install"
+    )
+    for other in ("", "ls: cannot access 'x': No such file or directory", "error: the build script failed"):
+        assert stocked.bash("make", f"Exit code 1\n{other}", session="s2") == ""
+
+
+def test_notes_of_other_repos_and_superseded_notes_stay_out(m):
+    m.write("MEMORY.md", "| blog | [blog/MEMORY.md](blog/MEMORY.md) | repo:acme/blog |\n")
+    m.write("blog/MEMORY.md", line("in-domain"))
+    m.write("blog/in-domain.md", note("in-domain", keywords="zebra"))
+    m.learn("limited", keywords="zebra", repos="https://example.com/acme/blog.git")
+    m.learn("old", keywords="zebra", superseded_by="new")
+    m.learn("older", keywords="zebra")
+    m.learn("new", keywords="zebra", supersedes="[[older]]")
+
+    def named(context):
+        return {name for name in ("in-domain", "limited", "old", "older", "new") if f"/{name}.md" in context}
+
+    assert named(m.prompt("zebra")) == {"new"}
+    m.project("blog", "ssh://git@example.com:22/Acme/Blog")
+    assert named(m.prompt("zebra", session="s2")) == {"in-domain", "limited", "new"}
+
+
+def test_once_per_context_even_in_parallel_and_again_after_a_change(m):
+    m.learn("tax", "BY-PATH", paths="billing/**")
+    m.acc("list")
+    with ThreadPoolExecutor(8) as pool:
+        assert "".join(pool.map(m.touch, [f"billing/{n}.py" for n in range(8)])).count("BY-PATH") == 1
+    os.utime(m.store / "tax.md")
+    assert m.touch("billing/a.py") == ""
+    assert "BY-PATH" in m.touch("billing/a.py", agent_id="sub")
+    m.append("tax.md", "Changed.\n")
+    assert "Changed." in m.touch("billing/a.py")
+
+
+def test_a_note_that_the_agent_has_read_is_not_delivered(m):
+    m.learn("zebra", keywords="zebra")
+    m.touch(m.store / "zebra.md")
+    m.bash("cat ~/memory/zebra.md", session="s2")
+    assert m.prompt("zebra") + m.prompt("zebra", session="s2") == ""
+
+
+def test_three_notes_a_prompt_within_the_call_and_session_budgets(m):
+    for number in range(12):
+        m.learn(f"n{number}", "A paragraph of the note.\n\n" * 400, keywords=f"zebra, word{number}")
+    m.acc("config", "set", "recall.session_chars", "14000")
+    first = m.prompt("zebra")
+    assert first.count("(personal note") == 3 and 5000 < len(first) <= 6000
+    assert first.count("note.\n[Cut to fit.") == 3
+    later = [m.prompt(f"word{number}") for number in range(12)]
+    assert len(first + "".join(later)) <= 14000 and later[-1] == ""
+    status = m.json("status")["result"]["last_session"]
+    assert 12000 < status["chars"] <= 14000 and "n0.md" in m.acc("status").stdout
+
+
+def test_old_ledgers_expire_and_hold_no_prompt(m):
+    m.learn("zebra", "The zebra exporter drops quokka rows.")
+    assert m.prompt("exporter quokka rows dropped")
+    (ledger,) = m.home.glob(".local/state/acc-hooks/sessions/*")
+    assert "quokka" not in ledger.read_text()
+    os.utime(ledger, (0, 0))
+    m.start(session="s2")
+    assert not ledger.exists()
+
+
+def test_a_refused_task_is_not_given_to_the_next_subagent(m):
+    m.learn("zebra", "ZEBRA", keywords="zebra")
+    task = {"prompt": "zebra", "subagent_type": "Plan"}
+    for refused in (False, True):
+        assert m.hook("PreToolUse", tool_name="Agent", tool_input=task, tool_use_id="t1") == {}
+        if refused:
+            m.tool("Agent", task, "denied")
+        assert ("ZEBRA" in m.context("SubagentStart", agent_id=f"a{refused}", agent_type="Plan")) != refused
+
+
+def test_losing_or_damaging_the_cache_costs_only_time(stocked):
+    stocked.prompt("warm")
+    (cache,) = stocked.home.glob(".cache/acc-hooks/catalogs/*.db")
+    chance, data = random.Random(1), cache.read_bytes()
+    damaged = [b"", b"garbage", data[: len(data) // 2], data[:4096] + chance.randbytes(len(data) - 4096)]
+    for number, content in enumerate(damaged):
+        cache.write_bytes(content)
+        assert "webhooks.md" in stocked.prompt("deduplicate stripe webhooks", session=f"s{number}")
+    (stocked.store / "webhooks.md").unlink()
+    assert stocked.prompt("deduplicate stripe webhooks", session="last") == ""
+
+
+def test_a_long_first_build_goes_on_in_the_background(m):
+    m.learn("oldest", keywords="quokka")
+    time.sleep(0.02)
+    for number in range(4000):
+        m.write(f"bulk/{number}.md", note(f"n{number}", " ".join(f"w{number}x{n}" for n in range(60))))
+    time.sleep(0.02)
+    m.learn("newest", keywords="zebra")
+    assert "newest.md" in m.prompt("zebra quokka") and m.workers()
+    m.settle()
+    assert "oldest.md" in m.prompt("quokka")
+
+
+def test_the_request_at_the_end_of_a_huge_paste_is_found(m):
+    m.learn("zebra", "ZEBRA", keywords="zebra")
+    assert "ZEBRA" in m.prompt("a line of some log\n" * 55_000 + "is this the zebra thing?")
+
+
+def test_nothing_outside_the_store_and_no_secret_is_delivered(m):
+    outside = write(m.home / "outside-index.md", note("outside", line("x", "OUTSIDE"), keywords="zebra"))
+    (m.store / "link.md").symlink_to(outside)
+    os.mkfifo(m.store / "pipe.md")
+    m.write("MEMORY.md", "| out | [o](../outside-index.md) | zebra |\n")
+    m.learn("leak", fake_token(), keywords="zebra")
+    assert m.prompt("zebra") == ""
+
+
+def test_route_search_list_and_show(stocked):
+    stocked.learn(
+        "hub", "See [[Webhooks]] and [[unwritten]]. `[[code]]`\x1b[31m", paths="a/**", commands="make"
+    )
+    for args in (["--path", "a/b.py"], ["--command", "make all"]):
+        (match,) = stocked.json("route", *args)["result"]["matches"]
+        assert match["file"].endswith("hub.md") and match["why"]
+    prompt = "deduplicate stripe webhooks"
+    assert stocked.acc("route", prompt).stdout.strip() == stocked.prompt(prompt)
+    assert stocked.json("search", "deduplicated")["result"]["hits"][0]["path"] == "webhooks.md"
+    assert stocked.json("search", "eduplic")["result"]["hits"][0]["path"] == "webhooks.md"
+    assert len(stocked.json("list")["result"]["notes"]) == len(TOPICS) + 1
+    assert stocked.json("show", "hub")["result"]["links"] == {"Webhooks": "webhooks.md", "unwritten": None}
+    assert "Backlinks: hub.md" in stocked.acc("show", "webhooks").stdout
+    assert "\x1b" not in stocked.acc("show", "hub").stdout + json.dumps(stocked.touch("a/b.py"))
+    assert "no note called" in stocked.refused("show", "../.claude/settings.json")
