@@ -23,7 +23,7 @@ def main():
     print(
         f"Converged in {time.monotonic() - began:.0f} s, with {len(simulation.must_survive)} facts that must survive."
     )
-    print(faults or "Nothing lost, nothing back from the dead, and every note indexed once.")
+    print(faults or "No fact was lost, no deleted note came back, and the index is right.")
     return bool(faults)
 
 

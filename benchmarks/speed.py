@@ -1,4 +1,4 @@
-"""Each speed target, as a ratio against its baseline in the same run: python benchmarks/speed.py [hooks|sync|scaling]"""
+"""Each speed target, as a ratio in one run: python benchmarks/speed.py [hooks|sync|scaling]"""
 
 import itertools
 import json

@@ -112,6 +112,7 @@ SAVINGS = {
     "UTF-16": lambda s: s.encode("utf-16"),
     "Windows-1252": lambda s: s.encode("cp1252"),
     "trailing spaces": lambda s: s.replace("\n", "  \n").encode(),
+    "stray NUL and colours": lambda s: s.replace("brûlée", "\x1b[32mbrûlée\x1b[0m\0").encode(),
     "no last newline": lambda s: s.rstrip().encode(),
 }
 

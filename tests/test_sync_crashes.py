@@ -232,7 +232,7 @@ def test_corrupt_state_costs_nothing(pair, garbage):
 
 def test_loose_objects_are_packed_by_the_sync_itself(pair):
     a, _ = pair
-    for number in range(2500):
+    for number in range(7000):
         a.write(f"many/{number}.md", f"{number}\n")
     a.sync()
     assert a.git("count-objects").startswith("0 objects")

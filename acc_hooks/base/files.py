@@ -35,7 +35,7 @@ def read_text(path: str | None) -> str:
         data = read_bytes(path, limits.NOTE_BYTES) if path else None
     except OSError:
         return ""
-    if not data or len(data) > limits.NOTE_BYTES or text.is_binary(data):
+    if not data or len(data) > limits.NOTE_BYTES or text.is_unreadable(data):
         return ""
     return text.readable(data)
 

@@ -55,6 +55,11 @@ def is_binary(data: bytes) -> bool:
     return b"\0" in data[:8000] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
+def is_unreadable(data: bytes) -> bool:
+    """A stray NUL is reason enough not to merge a file, but not to hide a note."""
+    return is_binary(data) and (data.count(b"\0") * 20 > len(data) or not is_utf8(data))
+
+
 def is_utf8(data: bytes) -> bool:
     try:
         data.decode()
@@ -74,12 +79,16 @@ def from_lines(lines: list[str]) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or fail to encode."""
+    if "\x1b[" in text:
+        import re
+
+        text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text)
     return text.translate(_CONTROLS).encode("utf-8", "replace").decode()
 
 
 def units(text: str) -> int:
     """Length as Claude Code counts it, in UTF-16 units."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16", "surrogatepass")) // 2 - 1
 
 
 def utf8_size(text: str) -> int:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-import sqlite3
 
+from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.notes.vocabulary import FILLER
 
 _WORD = re.compile(r"\w+")

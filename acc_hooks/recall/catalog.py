@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 
 from acc_hooks.base import files, log, paths, processes, scan
 from acc_hooks.base.errors import AccError
+from acc_hooks.base.sqlite import sqlite3
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

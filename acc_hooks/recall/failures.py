@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
+from itertools import filterfalse
 
-from acc_hooks.notes.terms import terms
+from acc_hooks.base import text
+from acc_hooks.notes.terms import terms, words_in
 from acc_hooks.recall import ranking
 from acc_hooks.recall.offers import QUOTED, Offer, from_catalog
 
@@ -32,10 +33,6 @@ _SIGNS = (
 )
 _MOST_LINES = 12
 _QUOTE_WEIGHT = 1.9
-# ECONNRESET, TS2345, ERR_PNPM_OUTDATED_LOCKFILE, StaleObjectError: names that stand for one error.
-_CODE = (
-    r"\b(?:E[A-Z]{5,}|[A-Z]{1,4}-?\d{3,5}|[A-Z]{2,}(?:_[A-Z0-9]+)+|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
-)
 _USUAL_CODES = ("ERRORS", "EXPECTED", "ENOENT", "ELIFECYCLE", "ModuleNotFoundError", "FileNotFoundError")
 
 
@@ -46,15 +43,27 @@ def error_lines(output: str, most: int = _MOST_LINES) -> list[str]:
     return found if len(found) <= most else found[: most // 2] + found[-most // 2 :]
 
 
+def _is_code(word: str) -> bool:
+    """ECONNRESET, TS2345, ERR_PNPM_OUTDATED_LOCKFILE, StaleObjectError: a name that stands for one error."""
+    if word.isupper():
+        return (
+            (word[0] == "E" and len(word) > 5)
+            or "_" in word.strip("_")
+            or (word[-3:].isdigit() and len(word) < 10)
+        )
+    return word.endswith(("Error", "Exception")) and sum(map(str.isupper, word)) > 2
+
+
 def _telling_lines(output: str) -> list[str]:
     """Colours, paths and the exit status differ from run to run, and say nothing about the cause."""
-    plain = re.sub(r"\x1b\[[0-9;]*m|^Exit code \d+", "", output[:20_000] + "\n" + output[20_000:][-20_000:])
-    last = [line[:300] for line in plain.strip().split("\n")[-3:]]
-    return [re.sub(r"(?<!\S)\S*/\S*/\S*", " ", line) for line in dict.fromkeys(error_lines(plain) + last)]
+    plain = text.printable(f"{output[:20_000]}\n{output[20_000:][-20_000:]}")
+    plain = plain.partition("\n")[2] if plain.startswith("Exit code ") else plain
+    lines = dict.fromkeys(error_lines(plain) + [line[:300] for line in plain.strip().split("\n")[-3:]])
+    return [" ".join(word for word in line.split() if word.count("/") < 2) for line in lines]
 
 
 def _unnumbered(found: list[str]) -> list[str]:
-    return [term for term in found if not term.isdigit()]
+    return list(filterfalse(str.isdigit, found))
 
 
 def _heaviest_run(line: list[str], note: str, weight: dict[str, float]) -> float:
@@ -72,7 +81,7 @@ def by_error(catalog: Catalog, place: Place, output: str) -> list[Offer]:
     lines = _telling_lines(output)
     termed = [_unnumbered(terms(line)) for line in lines]
     weights = ranking.Weights(catalog, [term for line in termed for term in line])
-    codes = set(re.findall(_CODE, "\n".join(lines))).difference(_USUAL_CODES)
+    codes = set(filter(_is_code, words_in(" ".join(lines)))).difference(_USUAL_CODES)
     notes = catalog.best(weights.searched(), 8, place.is_one_of)
     citing = {
         code: [n["id"] for n in notes if code in f"{n['description']} {n['excerpt']}"] for code in codes

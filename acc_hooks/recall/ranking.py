@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from acc_hooks.recall.catalog import Catalog
     from acc_hooks.stores.place import Place
 
-PLAUSIBLE = 0.245
-SURE = 0.45
+PLAUSIBLE = 0.15
+SURE = 0.27
 _RUNNER_UP_SHARE = 0.6
 _CANDIDATES = 12
 _SEARCHED_TERMS = 32
 # A small store is scored as if it had this many more notes, none of which has the term.
-_UNSEEN_NOTES = 20
+_UNSEEN_NOTES = 50
 _PASSAGE_TERMS = 60
 _PASSAGE_DISCOUNT = 0.7
 
@@ -58,7 +58,7 @@ class _Candidate:
     def __init__(self, note: Row) -> None:
         self.id = note["id"]
         self._head, self._body = f" {note['head']} ", f" {note['body']} "
-        self._saturation = 1.5 * math.sqrt(self._body.count(" ") / 100 + 0.1)
+        self._saturation = 2.5 * math.sqrt(self._body.count(" ") / 100 + 0.1)
         self._strengths: dict[str, float] = {}
 
     def strength(self, term: str) -> float:
@@ -80,8 +80,9 @@ class _Candidate:
             and (f" {first} {second} " in self._body or f" {first} {second} " in self._head)
         )
         # One shared word is often chance, so the strongest counts half.
-        total = sum(evidence) - 0.5 * max(evidence, default=0) + 0.4 * phrases
-        return total / math.sqrt(sum(weight.get(term, 1) + 0.3 for term in distinct) + 0.5)
+        total = sum(evidence) - 0.5 * max(evidence, default=0) + 0.6 * phrases
+        # The constant keeps a prompt of two or three words, such as "go ahead", from matching by chance.
+        return total / math.pow(sum(weight.get(term, 1) + 0.3 for term in distinct) + 3, 0.6)
 
 
 def _passages(wanted: list[str]) -> list[list[str]]:

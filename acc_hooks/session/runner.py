@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import signal
 import sys
 
 from acc_hooks import __version__
@@ -16,9 +15,12 @@ from acc_hooks.hosts.events import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from typing import Any
 
     from acc_hooks.stores.place import Place
+else:
+    import _signal as signal  # the same functions, without a millisecond of building enums
 
 PROBE = "acc_hooks_probe"
 _SECONDS = 4
@@ -46,7 +48,7 @@ def _payload() -> dict[str, Any] | None:
         log.write("hook", f"Input over {limits.HOOK_INPUT_BYTES // limits.MIB} MiB was skipped.")
         return None
     try:
-        found = json.loads(data.decode("utf-8-sig", "replace"))
+        found = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return found if isinstance(found, dict) else None

@@ -49,7 +49,7 @@ class Store:
             raise Skipped("it is not a regular file")
         if len(data) > limits.NOTE_BYTES:
             raise Skipped(f"it is over the limit of {limits.NOTE_BYTES // limits.MIB} MiB")
-        if text.is_binary(data):
+        if text.is_unreadable(data):
             raise Skipped("it is not text")
         return text.readable(data)
 

@@ -22,7 +22,7 @@ from acc_hooks.sync.state import Problem, problem
 
 _LOCK_SECONDS = 90
 _NOTICE_SECONDS = 3 * state.DAY
-_LOOSE_OBJECTS = 1000
+_LOOSE_OBJECTS = 3000
 
 
 @dataclass

@@ -64,6 +64,7 @@ class Simulation:
             set
         )  # for each note's lineage, the machines that changed it after its creation
         self.deleted = set()
+        self.changed_without_line = set()
         self.done = Counter()
         for machine in self.machines:
             self.network(machine)
@@ -82,6 +83,9 @@ class Simulation:
         notes = sorted(path for path in machine.store.glob("n*.md"))
         path = self.random.choice(notes[:6] if self.random.random() < 0.6 else notes)
         self.touched_by[self._lineage(path)].add(machine.name)
+        # After a kill a note can be there before its line, which this machine then cannot rename or remove with it.
+        if f"({path.name})" not in machine.read():
+            self.changed_without_line.add(self._lineage(path))
         return path
 
     @staticmethod
@@ -140,6 +144,9 @@ class Simulation:
         listed = Counter(entry.target for entry in index.entries(final["MEMORY.md"].split("\n")))
         notes = final.keys() - {"MEMORY.md"}
         undisputed = {lineage for lineage in self.deleted if len(self.touched_by[lineage]) == 1}
+        mismatched = {
+            p for p in notes ^ listed.keys() if re.match(r"n\d+", p)[0] not in self.changed_without_line
+        }
         found = {
             "lost facts": self.must_survive - facts_in("\n".join(final.values())),
             "deleted notes that came back": {
@@ -148,8 +155,8 @@ class Simulation:
             "files with git markers": {
                 path for path, source in final.items() if conflicts.marker_line(source)
             },
-            "notes without an index line": notes - listed.keys(),
-            "dead index lines": listed.keys() - notes,
+            "notes without an index line": mismatched & notes,
+            "dead index lines": mismatched - notes,
             "doubled index lines": {target for target, count in listed.items() if count > 1},
         }
         return {kind: sorted(items) for kind, items in found.items() if items}

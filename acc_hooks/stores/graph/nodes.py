@@ -151,7 +151,7 @@ class Graph:
 
 def is_graph(notes: dict[str, Note]) -> bool:
     """Most folders at the graph's path hold one-fact notes instead. An empty one can become a graph."""
-    graph = Graph(notes)
+    graph = Graph({path: note for path, note in notes.items() if note.source.strip()})
     scoped = {line.id for line in graph.lines if line.scopes}
     real = [node for node in graph.nodes.values() if node.note.text("node") or node.id in scoped]
     others = [note for note in notes.values() if "/" in note.path and not note.text("node")]

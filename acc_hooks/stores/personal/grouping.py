@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from acc_hooks.notes import keywords, markdown, terms
 
 _FEWEST = 3
 _MOST = 50  # about what one delivery holds
 _MOST_TOPICS = 60
-_MOST_KEYWORDS = 12
+_MOST_KEYWORDS = 8
 _NO_TOPIC = keywords.forms_in(
     "memory memories index user feedback project reference notes misc miscellaneous md"
 )
@@ -18,17 +19,24 @@ _NO_TOPIC = keywords.forms_in(
 
 @dataclass(eq=False)
 class Item:
-    """An entry that may move. `words` maps the base form of each distinctive word to its spelling."""
+    """An entry that may move.
+
+    `words` maps the base form of each distinctive word in its summary to the spelling. `named` has the forms
+    in its title, and `mentioned` those in the whole note.
+    """
 
     path: str
     heading: str
     links: set[str]
     numbers: list[int]
-    words: dict[str, str] = field(default_factory=dict)
+    words: dict[str, str]
+    named: set[str]
+    mentioned: set[str]
 
 
 def words_of(source: str) -> dict[str, str]:
-    pieces = (piece for word in terms.words_in(source) for piece in terms.pieces(word))
+    without_extensions = re.sub(r"(?<=\w)\.[a-z]{1,4}\b", "", source)
+    pieces = (piece for word in terms.words_in(without_extensions) for piece in terms.pieces(word))
     usable = (p for p in pieces if p and keywords.is_distinctive(p) and not p[0].isdigit())
     return {form: piece for piece in usable if (form := keywords.base_form(piece)) not in _NO_TOPIC}
 
@@ -54,7 +62,9 @@ def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
     largest = max(_MOST, 0.4 * len(items))  # a word that more entries share is no topic
     while len(groups) < most_groups:
         counts = Counter(form for item in items for form in item.words)
-        fitting = [(count, form) for form, count in counts.items() if _FEWEST <= count <= largest]
+        in_titles = Counter(form for item in items for form in item.named)
+        # A word that people put in titles is more of a topic than one that merely comes up.
+        fitting = [(n + 2 * in_titles[form], form) for form, n in counts.items() if _FEWEST <= n <= largest]
         if not fitting:
             break
         form = max(fitting)[1]
@@ -87,7 +97,11 @@ def topics(items: list[Item]) -> dict[str, list[Item]]:
 def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list[str]:
     """The name, and the words that are mostly this group's, chosen to cover as many entries as they can."""
     counts = Counter(form for item in group for form in item.words)
-    own = {form for form, count in counts.items() if count >= 0.6 * everywhere[form]}
+    mentions = Counter(form for item in group for form in item.mentioned)
+    named = {form for item in group for form in item.named if len(form) > 3}
+    own = {
+        f for f, count in counts.items() if (count > 1 or f in named) and mentions[f] >= 0.6 * everywhere[f]
+    }
     chosen = words_of(name)
     uncovered = [item for item in group if chosen.keys().isdisjoint(item.words)]
     while len(chosen) < _MOST_KEYWORDS and (left := own - chosen.keys()):

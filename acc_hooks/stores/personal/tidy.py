@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from acc_hooks.base import locks, text
-from acc_hooks.notes import host_cap, index, markdown
+from acc_hooks.notes import host_cap, index, keywords, markdown
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.layout import Layout
@@ -63,7 +63,11 @@ def _movable(layout: Layout, notes: dict[str, Note], lines: list[str]) -> list[I
         note = notes[path]
         links = {target for name in note.links if (target := layout.names.linked(name, path))}
         words = grouping.words_of(f"{link.title} {entry.hook} {note.description} {note.text('keywords')}")
-        items.append(Item(path, entry.heading, links, numbers, words))
+        named, mentioned = (
+            keywords.forms_in(f"{link.title} {note.stem}"),
+            keywords.forms_in(note.body) | words.keys(),
+        )
+        items.append(Item(path, entry.heading, links, numbers, words, named, mentioned))
     return items
 
 
@@ -118,7 +122,7 @@ def plan(store: Store) -> Plan:
         for number, start in enumerate(range(0, len(rest), _LEFTOVERS_PER_INDEX), 1):
             groups[f"misc {number}"] = rest[start : start + _LEFTOVERS_PER_INDEX]
     result = Plan(layout.root)
-    everywhere = Counter(form for item in items for form in item.words)
+    everywhere = Counter(form for item in items for form in item.mentioned)
     rows = []
     for name, group in groups.items():
         path = _index_path(layout, name, result.after)
