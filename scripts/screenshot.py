@@ -13,19 +13,13 @@ sys.path.insert(0, str(PROJECT := Path(__file__).resolve().parents[1]))
 from tests.support import browser
 from tests.support.machine import Machine
 
-DATA = PROJECT / "benchmarks/data"
-DOMAINS = {
-    "shop": "tuning",
-    "firmware": "tuning",
-    "datos": "tuning",
-    "platform": "held-out",
-    "trainer": "held-out",
-}
+DATA = PROJECT / "benchmarks/data/tuning/stores"
+DOMAINS = ("shop", "firmware", "datos", "platform", "trainer")
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     machine, chance = Machine(scratch, "laptop").adopt(), random.Random(1)
-    for name, data_set in DOMAINS.items():
-        shutil.copytree(DATA / data_set / "stores" / name, machine.store / name)
+    for name in DOMAINS:
+        shutil.copytree(DATA / name, machine.store / name)
     for note in sorted(machine.store.rglob("*.md")):
         machine.git("add", note)
         when = f"{int(time.time() - 86400 * 400 * chance.random() ** 2)} +0000"

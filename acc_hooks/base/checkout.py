@@ -15,8 +15,12 @@ def ancestors(folder: str) -> list[str]:
     return found
 
 
+def is_repo(folder: str) -> bool:
+    return os.path.lexists(os.path.join(folder, ".git"))
+
+
 def git_root(folder: str) -> str | None:
-    return next((f for f in ancestors(folder) if os.path.lexists(os.path.join(f, ".git"))), None)
+    return next(filter(is_repo, ancestors(folder)), None)
 
 
 def _unversioned_root(folder: str) -> str:

@@ -28,7 +28,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "engine.timeout_seconds": (120.0, "How long `acc engine` waits for one reply."),
 }
 _CHOICES = {"start.index": ("auto", "always", "never")}
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def defaults() -> Config:
@@ -48,8 +48,8 @@ def _convert(key: str, value: object) -> Any:
             return word
         expected = "one of " + ", ".join(_CHOICES[key])
     elif isinstance(default, bool):
-        if word in _TRUTH:
-            return _TRUTH[word]
+        if word in TRUTH:
+            return TRUTH[word]
         expected = "true or false"
     elif isinstance(default, str):
         if isinstance(value, str):

@@ -71,6 +71,11 @@ def relative(path: str, root: str) -> str | None:
     return None
 
 
+def parents(path: str) -> list[str]:
+    """The folders that hold `path`, nearest first. The root, be it "/" or "", is left out."""
+    return [path[:n] for n in range(len(path) - 1, 0, -1) if path[n] == "/"]
+
+
 def tilde(path: str) -> str:
     inner = relative(path, home())
     return path if inner is None else f"~/{inner}".rstrip("/")

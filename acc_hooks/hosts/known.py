@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import paths
+from acc_hooks.base import files, paths
 
 CLAUDE, CODEX, GEMINI, CURSOR = "claude", "codex", "gemini", "cursor"
-START, PROMPT, TOOLS, STOP = MOMENTS = ("start", "prompt", "tools", "stop")
+START, PROMPT, TOOLS, STOP = ("start", "prompt", "tools", "stop")
 # The most that one hook injects. Past 10,000, Claude Code and Codex mangle the text.
 CAP = 9800
 
@@ -31,6 +31,11 @@ class Host:
     @property
     def settings_file(self) -> str:
         return os.path.join(self.folder, self.file_name)
+
+    @property
+    def is_wired(self) -> bool:
+        """By the file's text, so that one that no longer parses is not overlooked."""
+        return f"{paths.APP}/hook" in files.read_text(self.settings_file)
 
 
 HOSTS = {

@@ -10,6 +10,7 @@ import json
 import re
 
 from acc_hooks.base import limits, text
+from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,6 +154,12 @@ class Document:
     def block(self) -> str:
         return "\n".join(self.lines[self.opening + 1 : max(self.body_start - 1, 0)])
 
+    def refuse_if_unreadable(self, path: str) -> None:
+        if self.problem:
+            raise AccError(
+                f"The frontmatter of {path} cannot be read: {self.problem}.", "Nothing was changed."
+            )
+
     def field(self, key: str) -> Field | None:
         return next((field for field in self.fields if field.key == key), None)
 
@@ -201,8 +208,7 @@ def compose(top: dict[str, Value], metadata: dict[str, Value], body: str) -> str
 def with_field(source: str, key: str, value: Value | None, *, nested: bool = False) -> str:
     """`source` with one key set, or removed by None. A new key goes under `metadata:` if `nested`."""
     document = Document(source)
-    if document.problem:
-        raise ValueError(document.problem)
+    document.refuse_if_unreadable("the file")
     lines = document.lines
     if field := document.field(key):
         own = len(field.lines)

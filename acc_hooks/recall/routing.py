@@ -8,9 +8,8 @@ from functools import partial
 
 from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import git_root
-from acc_hooks.recall import catalog, triggers
-from acc_hooks.recall.offers import ASKED_FOR, TAGGED, Offer
-from acc_hooks.stores.local import finding
+from acc_hooks.recall import by_address, catalog, triggers
+from acc_hooks.recall.offers import Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +62,7 @@ def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
     places = {place.root: place}
     found: dict[Place, list[str]] = {place: []}
     for file in list(dict.fromkeys(touched))[:_MOST_FILES]:
-        if any(paths.relative(file, root) is not None for root in place.synced_roots):
+        if place.syncs(file):
             continue
         own = git_root(file) or place.root
         if paths.relative(own, place.root) != "" and own not in places:
@@ -73,75 +72,6 @@ def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
             if path := paths.relative(file, project.root):
                 found.setdefault(project, []).append(text.printable(path))
     return found
-
-
-def _local_notes(place: Place, path: str) -> list[Offer]:
-    """The notes at the file's boundary, and pointers to those further up."""
-    folders = finding.folders_above(place.root, path)
-    present = [f for f in folders if os.path.isfile(os.path.join(place.root, f, finding.MEMORY))]
-    if not present:
-        return []
-    from acc_hooks.notes import secrets
-    from acc_hooks.stores.local import entries
-
-    boundary = finding.boundary(place.root, path)
-    offers = []
-    for folder in present:
-        file = os.path.join(place.root, folder, finding.MEMORY)
-        source = (
-            "" if os.path.islink(file) or not paths.contained(place.root, file) else entries.readable(file)
-        )
-        if not source.strip():
-            continue
-        offer = Offer(
-            "local notes",
-            file,
-            f"{path} is under {folder or 'the project root'}",
-            TAGGED + len(folder) / 1000,
-        )
-        if len(folder) >= len(boundary):
-            offer.body, offer.cut = secrets.redacted(source), entries.fitted
-            contract = finding.contract_in(os.path.join(place.root, boundary))
-            offer.remark = (
-                f"The contract for this folder is {os.path.join(place.root, boundary, contract)}."
-                if contract
-                else ""
-            )
-        else:
-            # Its own key, so that the notes still come in full when a file at their level is touched.
-            offer.key, offer.summary = f"above {file}", "notes on an enclosing folder"
-        offers.append(offer)
-    return offers
-
-
-def plans_named(place: Place, source: str, what: str) -> list[Offer]:
-    if not place.plans or "-" not in source:
-        return []
-    from acc_hooks.stores.plans import keys
-
-    found = keys.mentioned(place.plans.root, source)[: triggers.MOST_NOTES]
-    if not found:
-        return []
-    from acc_hooks.notes import secrets
-    from acc_hooks.notes.note import Note
-    from acc_hooks.stores.plans.tickets import Ticket
-
-    offers = []
-    for path in found:
-        if (content := place.plans.text(path)) and not secrets.find(content):
-            ticket = Ticket(Note(path, content))
-            offer = Offer(
-                "plan",
-                place.plans.file(path),
-                f"{what} names {ticket.key}",
-                ASKED_FOR,
-                ticket.note.body or "(empty)",
-            )
-            offer.summary, offer.cut, offer.is_note = ticket.note.description, ticket.fitted, True
-            fields = (f"{key}: {value}" for key in ticket.SHOWN if (value := ticket.note.text(key)))
-            offer.remark = text.one_line("; ".join(fields), 400)
-            offers.append(offer)
-    return offers
 
 
 def _from_store(found: catalog.Catalog, place: Place, work: Work, paths_in_project: list[str]) -> list[Offer]:
@@ -171,7 +101,7 @@ def _merged(offers: list[Offer]) -> list[Offer]:
 
 
 def route(place: Place, work: Work, deadline: float | None = None) -> list[Offer]:
-    offers = plans_named(place, work.prompt, "the prompt")
+    offers = by_address.plans(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
     for project, touched in _by_project(place, work.files + mentioned_files(place, work.prompt)).items():
         own = work if project is place else Work()
@@ -179,7 +109,7 @@ def route(place: Place, work: Work, deadline: float | None = None) -> list[Offer
             offers += catalog.consult(
                 store, partial(_from_store, place=project, work=own, paths_in_project=touched), deadline
             )
-        offers += [offer for path in touched for offer in _local_notes(project, path)]
+        offers += [offer for path in touched for offer in by_address.local_notes(project.root, path)]
     offers = _merged(offers)
     if not work.prompt:
         return offers

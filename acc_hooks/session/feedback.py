@@ -111,7 +111,7 @@ def _on_project_files(event: Event, place: Place, written: list[str]) -> Iterato
 
 def on_writes(event: Event, place: Place, written: list[str]) -> list[str]:
     said = []
-    synced = [file for file in written if any(paths.relative(file, root) for root in place.synced_roots)]
+    synced = [file for file in written if place.syncs(file)]
     for file in synced:
         path = paths.relative(file, place.personal_root) if place.personal else None
         if path:

@@ -57,8 +57,7 @@ def _payload() -> dict[str, Any] | None:
 def _place(event: Event) -> Place:
     """The agent's folder follows its `cd`. Outside any project, the one that it was launched in still counts."""
     place = memory_folder.place_at(event.folder)
-    in_store = any(os.path.realpath(root) == os.path.realpath(place.root) for root in place.synced_roots)
-    if event.launch_folder != event.folder and (in_store or not git_root(event.folder)):
+    if event.launch_folder != event.folder and (place.syncs(place.root) or not git_root(event.folder)):
         place = place.at(event.launch_folder)
         place.folder = event.folder
     return place
@@ -67,8 +66,7 @@ def _place(event: Event) -> Place:
 def _is_wired_directly(event: Event) -> bool:
     """Whether the host's settings run us too, in which case the plugin has nothing to add."""
     host = known.HOSTS.get(event.host, known.HOSTS[known.CLAUDE])
-    hooks = json.dumps(memory_folder.read_settings(host.settings_file).get("hooks"))
-    return f"{paths.APP}/hook" in hooks and os.path.exists(paths.launcher())
+    return host.is_wired and os.path.exists(paths.launcher())
 
 
 def _answer(moment: str, arguments: list[str]) -> str:

@@ -11,7 +11,7 @@ from acc_hooks.hosts.events import Event, Reply
 from acc_hooks.hosts.known import CAP, CLAUDE, HOSTS
 from acc_hooks.hosts.memory_folder import AutoMemory
 from acc_hooks.notes import host_cap
-from acc_hooks.recall import ledger, routing
+from acc_hooks.recall import by_address, ledger
 from acc_hooks.session import briefing, giving, inbox, subagents, syncing
 from acc_hooks.stores.layout import Layout
 from acc_hooks.stores.place import Place
@@ -129,7 +129,7 @@ def respond(event: Event, place: Place) -> Reply:
         command.spelled("\n".join(tidy)),
     ]
     parts = briefing.indexes(place, layout, host_has_index=host_has_index)
-    plans = routing.plans_named(place, place.checkout.branch(), "the branch")
+    plans = by_address.plans(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id, but its parent's context
         _opening(event, parts, [], CAP)
         giving.give(event, place, plans, CAP)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import command, paths, text
+from acc_hooks.base import command, text
 from acc_hooks.hosts.events import Event, Reply
 from acc_hooks.hosts.known import CAP
 from acc_hooks.recall import catalog, routing
@@ -18,7 +18,7 @@ _FEEDBACK_UNITS = 2000
 
 def _concerns_memory(place: Place, file: str) -> bool:
     in_project = any(f"/{folder}/" in file for folder in (GRAPH_FOLDER, *LEGACY_FOLDERS))
-    return in_project or any(paths.relative(file, root) for root in place.synced_roots)
+    return in_project or place.syncs(file)
 
 
 def respond(event: Event, place: Place) -> Reply:

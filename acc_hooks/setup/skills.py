@@ -12,7 +12,11 @@ _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make
 
 def _shipped() -> dict[str, str]:
     folder = paths.bundled("skills")
-    return {name: files.read_text(os.path.join(folder, name, "SKILL.md")) for name in files.names_in(folder)}
+    return {
+        name: files.read_text(os.path.join(folder, name, "SKILL.md"))
+        for name in files.names_in(folder)
+        if name[0] != "."
+    }
 
 
 def _file(host: Host, name: str) -> str:

@@ -14,10 +14,7 @@ from acc_hooks.setup.console import Console
 
 
 def wired_hosts() -> list[str]:
-    """By the file's text, so that one that no longer parses is not overlooked."""
-    return [
-        name for name, host in HOSTS.items() if f"{paths.APP}/hook" in files.read_text(host.settings_file)
-    ]
+    return [name for name, host in HOSTS.items() if host.is_wired]
 
 
 def _unwire(settings: SettingsFile, console: Console) -> None:

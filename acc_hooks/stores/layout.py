@@ -82,7 +82,7 @@ class Layout:
 
     def _domains_around(self, path: str) -> list[router.Domain]:
         """The domains whose folders hold `path`, innermost first."""
-        folders = (path[: n + 1] for n in range(len(path) - 1, 0, -1) if path[n] == "/")
+        folders = (f"{folder}/" for folder in paths.parents(path))
         return [domain for folder in folders for domain in self._domain_folders.get(folder, [])]
 
     def repos_of(self, path: str) -> list[str]:

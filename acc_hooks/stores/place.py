@@ -48,6 +48,9 @@ class Place:
     def synced_roots(self) -> list[str]:
         return [root for root in (self.personal_root, self.plans_root) if root]
 
+    def syncs(self, path: str) -> bool:
+        return any(paths.relative(path, root) is not None for root in self.synced_roots)
+
     def stores(self) -> list[Store]:
         """Every store. Listing the local one searches the project, so hooks do not use this."""
         from acc_hooks.stores.local.finding import LocalStore

@@ -6,6 +6,8 @@ import os
 import posixpath
 from collections.abc import Iterator
 
+from acc_hooks.base.checkout import is_repo
+
 MANIFESTS = (
     *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"),
     *("build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift"),
@@ -30,7 +32,7 @@ def walk(root: str) -> Iterator[tuple[str, list[str]]]:
 
 def project_files(root: str) -> list[str]:
     """Ignored files are left out where git can tell."""
-    if os.path.lexists(os.path.join(root, ".git")):
+    if is_repo(root):
         from acc_hooks.base.git import Git
 
         return [path for path in Git(root).project_files() if os.path.lexists(os.path.join(root, path))]

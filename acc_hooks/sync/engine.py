@@ -1,61 +1,25 @@
-"""One sync: heal, commit, fetch, rebase off to the side, move the folder forward, push."""
+"""Open a store's repo, take its lock, and sync it or say what a sync would do."""
 
 from __future__ import annotations
 
-import os
-import random
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from acc_hooks.base import files, locks, log, paths, text
-from acc_hooks.base.errors import describe
-from acc_hooks.base.git import literal
-from acc_hooks.notes import conflicts
-from acc_hooks.sync import advance, changes, commit, guards, heal, replay, state
+from acc_hooks.base import locks, paths
+from acc_hooks.sync import changes, state
 from acc_hooks.sync import repo as repos
-from acc_hooks.sync.remote import OFFLINE, Remote
+from acc_hooks.sync.outcome import Options, Outcome, as_problem
+from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import Repo, Stopped
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.run import Run
+from acc_hooks.sync.waiting import unpushed, unsettled
 
+__all__ = ["Options", "Outcome", "locked", "preview", "sync"]
 _LOCK_SECONDS = 90
-_NOTICE_SECONDS = 3 * state.DAY
-_LOOSE_OBJECTS = 3000
 
 
-@dataclass
-class Options:
-    terminal: bool = False
-    # What to do when most notes vanish. `keep` undoes the deletions of a rewritten remote.
-    deletions: Literal["hold", "allow", "keep"] = "hold"
-    network: bool = True
-    coalesce: bool = False  # leave the work to a sync that is already waiting for the lock
-    subject: str = ""
-
-
-@dataclass
-class Outcome:
-    """`status` is `synced`, `local` (no remote), `coalesced`, `dry-run`, or the code of what stopped the sync."""
-
-    store: str
-    status: str = "synced"
-    remote: str = ""
-    committed: dict[str, str] = field(default_factory=dict)
-    pulled: list[str] = field(default_factory=list)
-    pushed: int = 0
-    unpushed: int = 0
-    unpushed_since: float = 0
-    failure: str = ""
-    problems: list[Problem] = field(default_factory=list)
-
-    @property
-    def ok(self) -> bool:
-        return not self.failure and not self.problems
-
-
-def open_repo(root: str, settings: dict[str, Any], *, terminal: bool = False) -> Repo:
+def _open_repo(root: str, settings: dict[str, Any], *, terminal: bool = False) -> Repo:
     """The store's repo, made if there is none, and refused if it belongs to something else."""
     try:
         repo = Repo(root, settings, terminal=terminal)
@@ -93,51 +57,17 @@ def sync(
 
     `between` changes the store after its pending changes are committed, so it gets a commit of its own.
     """
-    run = _Run(root, options)
+    run = Run(root, options)
     with ExitStack() as stack:
         try:
-            repo = open_repo(root, settings, terminal=options.terminal)
+            repo = _open_repo(root, settings, terminal=options.terminal)
             if not stack.enter_context(locked(repo, coalesce=options.coalesce)):
                 return Outcome(root, "coalesced")
-            run = _Run(root, options)  # the state may have changed while we waited
+            run = Run(root, options)  # the state may have changed while we waited
             run.perform(repo, between)
         except Exception as error:
             run.fail(error)
         return run.finish()
-
-
-def unpushed(repo: Repo, remote: Remote) -> list[int]:
-    """When each commit that the remote lacks was written."""
-    if not remote.url or not repo.head():
-        return []
-    known = [
-        f"^{tip}" for ref in (remote.tracking_ref, remote.synced_ref) if (tip := repo.git.commit_id(ref))
-    ]
-    return [int(when) for when in repo.git.run("log", "--format=%at", "HEAD", *known, "--").split()]
-
-
-def unsettled(repo: Repo) -> list[Problem]:
-    """The kept-both conflicts in the store, whichever machine met them."""
-    marked = repo.git.names("grep", "-z", "-l", "-F", "-e", conflicts.MARK, "--", literal(repo.prefix))
-    copies = repo.git.names("ls-files", "-z", "--", "*.conflict-*")
-    found = []
-    for path in dict.fromkeys(marked + copies):
-        shown = paths.tilde(repo.live(path))
-        if line := conflicts.unsettled_line(files.read_text(paths.contained(repo.top, path))):
-            message = (
-                f"{shown}:{line} has a conflict: two machines wrote different things, and both were kept."
-            )
-            found.append(
-                problem("conflict", message, "Keep what is right and delete the labels.", repo.in_store(path))
-            )
-        elif conflicts.is_copy(path) and os.path.lexists(repo.live(path)):
-            message = f"{shown} is the second of two conflicting files that could not be merged."
-            found.append(
-                problem(
-                    "conflict", message, "Keep what is right, and rename or delete it.", repo.in_store(path)
-                )
-            )
-    return found
 
 
 def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False) -> Outcome:
@@ -159,203 +89,6 @@ def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False)
             min(waiting, default=0),
         )
     except Exception as error:
-        stop = _as_problem(error)
+        stop = as_problem(error)
         outcome.failure, outcome.problems = stop["message"], [stop]
     return outcome
-
-
-def _as_problem(error: Exception) -> Problem:
-    fault = describe(error)
-    return problem(error.code if isinstance(error, Stopped) else "error", fault.message, fault.hint)
-
-
-class _Run:
-    def __init__(self, root: str, options: Options) -> None:
-        self.root = root
-        self.options = options
-        self.outcome = Outcome(root)
-        self.state = state.load(root)
-        self.started = time.time()
-        self.fingerprint = state.files_fingerprint(root)
-        self.held: list[Problem] = []
-        self.state["notices"] = [
-            n for n in self.state["notices"] if self.started - float(n.get("at", 0)) < _NOTICE_SECONDS
-        ]
-
-    def perform(self, repo: Repo, between: Callable[[], None] | None) -> None:
-        self.repo = repo
-        with heal.running(repo):
-            status = heal.heal(repo, self.state["branch"])
-            self.state["branch"] = repo.branch()
-            remote = Remote(repo, self.state["branch"])
-            self.outcome.remote = remote.url
-            try:
-                self._commit(None if self._hold_deletions_by_hand(remote, status.head) else status)
-                if between:
-                    between()
-                    self._commit(None, self.options.subject)
-                if remote.url and self.options.network:
-                    self._exchange(remote)
-                else:
-                    self.outcome.status = "local"
-            finally:
-                self._take_stock(remote)
-            self._pack()
-
-    def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
-        repo = self.repo
-        if not head or head == self.state["vetted"] or self.options.deletions == "allow":
-            return False
-        known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
-        base = repo.merge_base(head, *known)
-        return base not in ("", head) and replay.undo_mass_deletion(repo, base, head)
-
-    def _commit(self, status: changes.Dirty | None = None, subject: str = "") -> None:
-        repo = self.repo
-        with locks.writing(self.root):
-            if status is None:
-                self.fingerprint = state.files_fingerprint(self.root)
-                status = changes.dirty(repo)
-            for note in commit.return_overwritten_lines(repo, status, self.state["arrived"]):
-                self.state["arrived"].pop(note, None)
-            allow = self.options.deletions == "allow"
-            planned = changes.Changes(
-                repo, status, allow_deletes=allow, held_before=self.state["held_deletions"]
-            )
-        self.held, self.state["held_deletions"] = planned.problems, planned.held_deletions
-        for path, action in commit.commit(repo, planned, subject).items():
-            self.outcome.committed.setdefault(path, action)
-
-    def _exchange(self, remote: Remote) -> None:
-        repo = self.repo
-        # After a change of URL the tracking ref describes another repo.
-        moved = self.state["remote"] not in ("", remote.url)
-        if moved:
-            repo.git.run("update-ref", "-d", remote.tracking_ref)
-        self.state["remote"] = remote.url
-        for attempt in range(100):
-            known = [repo.git.commit_id(ref) for ref in (remote.synced_ref, remote.tracking_ref)]
-            if known[1] and not known[0]:
-                repo.git.run("update-ref", remote.synced_ref, known[1])
-            fetched_at, tip = time.time(), remote.fetch()
-            local, count = self._integrate(remote, tip, known if tip else [])
-            self.state["pulled_at"] = fetched_at
-            self._save()  # a session's start may be waiting for this
-            if local == tip or remote.push(local):
-                if local and local != known[0]:
-                    repo.git.run("update-ref", remote.synced_ref, local)
-                self.outcome.pushed = count
-                self.state["synced_at"] = time.time()
-                return
-            if not remote.pause(random.uniform(0.01, min(0.1 * 2**attempt, 1.5))):
-                break
-        raise Stopped(OFFLINE, f"Other machines kept pushing to {remote.url} first.")
-
-    def _integrate(self, remote: Remote, tip: str, known: list[str]) -> tuple[str, int]:
-        """Put our unpushed commits on the remote's tip. Returns our new tip, and how many there are."""
-        repo = self.repo
-        local = repo.head()
-        base = repo.merge_base(local, tip, *known)
-        commits = replay.between(repo, base, local)
-        if notice := replay.withdraw_objectionable(repo, base, commits):
-            self._notice(notice)
-            self._commit()
-            local = repo.head()
-            commits = replay.between(repo, base, local)
-        if repo.merge_base(base, tip) != base:
-            base, commits = self._accept_rewrite(remote, base, commits, local, tip)
-        new = replay.rebase(repo, base, commits, local, tip) if commits else tip
-        if new == local:
-            return local, len(commits)
-        self._arrive(advance.advance(repo, local, new, self.state["branch"]), local, new)
-        if tip:
-            repo.git.run("update-ref", remote.synced_ref, tip)
-        self._commit()  # whatever agents wrote meanwhile
-        local = repo.head()
-        return local, int(repo.git.run("rev-list", "--count", f"{tip}..{local}" if tip else local))
-
-    def _arrive(self, changed: list[str], old: str, new: str) -> None:
-        repo, now = self.repo, time.time()
-        self.outcome.pulled = sorted({*self.outcome.pulled, *map(repo.in_store, changed)})
-        arrived = {path: at for path, at in self.state["arrived"].items() if now - at < state.DAY}
-        if old:
-            arrived.update((path, now) for path in repo.tree(new).keys() - repo.tree(old).keys())
-        self.state["arrived"] = arrived
-
-    def _accept_rewrite(
-        self, remote: Remote, base: str, commits: list[replay.Commit], local: str, tip: str
-    ) -> tuple[str, list[replay.Commit]]:
-        """The remote dropped commits that it once had. Returns the base and the commits to replay."""
-        repo = self.repo
-        old = repo.tree(base)
-        lost = guards.lost_between(repo, old, repo.tree(tip))
-        ref = replay.keep(repo, base, "rewritten")
-        if guards.is_most(repo, old, lost) and self.options.deletions != "allow":
-            if self.options.deletions == "keep":
-                return repo.merge_base(local, tip), [replay.new_commit(repo, "restore")]
-            message = (
-                f"{remote.url} was rewritten, and following it would delete {text.plural(len(lost), 'note')}."
-            )
-            raise Stopped(
-                "rewrite-held",
-                f"{message} These deletions are held, and nothing is pushed.",
-                guards.DELETIONS_HINT,
-            )
-        if commits:
-            ref = replay.keep(repo, local, "rewritten")
-        message = f"The history of {remote.url} was rewritten, and {paths.tilde(self.root)} now follows it."
-        self._notice(
-            problem(
-                "rewritten", message, f"`acc restore NOTE --from {ref}` brings back what it dropped.", ref
-            )
-        )
-        return base, commits
-
-    def _notice(self, notice: Problem) -> None:
-        self.state["notices"].append({**notice, "at": str(time.time())})
-        self.outcome.problems.append(notice)
-
-    def _take_stock(self, remote: Remote) -> None:
-        in_step = self.state["synced_at"] > self.started
-        waiting = [] if in_step else unpushed(self.repo, remote)
-        self.outcome.unpushed, self.outcome.unpushed_since = len(waiting), min(waiting, default=0)
-        self.state.update(unpushed=len(waiting), unpushed_since=self.outcome.unpushed_since)
-        if not remote.url:
-            self.state.update(remote="", synced_at=time.time())
-        self.state["vetted"] = self.repo.head()
-        self.held = self.held + unsettled(self.repo)
-
-    def _pack(self) -> None:
-        """Git's own clean-up is off, since it would run on after the lock is released."""
-        objects = os.path.join(self.repo.git_dir, "objects")
-        loose = len(files.names_in(os.path.join(objects, "17"))) * 256  # git's own estimate
-        crowded = loose > _LOOSE_OBJECTS or len(files.names_in(os.path.join(objects, "pack"))) > 60
-        if crowded and abs(time.time() - self.state["packed_at"]) > 600:
-            self.state["packed_at"] = time.time()
-            self.repo.git.attempt("gc", "--quiet")
-
-    def fail(self, error: Exception) -> None:
-        stop = _as_problem(error)
-        self.outcome.status, self.outcome.failure = stop["code"], stop["message"]
-        if stop["code"] != OFFLINE:
-            self.held = [stop, *self.held]
-        if stop["message"] != self.state["failure"]:
-            log.failure("sync", error)
-
-    def finish(self) -> Outcome:
-        outcome, now = self.outcome, time.time()
-        if outcome.failure:
-            self.state.update(failures=self.state["failures"] + 1, failed_at=now, failure=outcome.failure)
-        elif self.options.network:
-            self.state.update(failures=0, failure="")
-        self.state.update(status=outcome.status, problems=self.held, started_at=self.started)
-        self.state["snapshot"] = state.snapshot(self.root, self.fingerprint)
-        self._save()
-        outcome.problems += [p for p in state.problems(self.root, self.state) if "at" not in p]
-        return outcome
-
-    def _save(self) -> None:
-        try:
-            state.save(self.root, self.state)
-        except OSError as error:
-            log.failure("sync", error)

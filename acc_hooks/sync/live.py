@@ -71,7 +71,7 @@ class LiveFolder:
         return merge_file(path, old, new, current, ("another machine", self.repo.machine))
 
     def _create(self, live: str, data: bytes, mode: str, changed_at: float) -> bool:
-        for folder in itertools.takewhile(lambda f: not os.path.isdir(f), _parents(live)):
+        for folder in itertools.takewhile(lambda f: not os.path.isdir(f), paths.parents(live)):
             if os.path.lexists(folder):
                 self._set_aside(os.path.relpath(folder, self.repo.top))
         if mode == SYMLINK:
@@ -125,7 +125,7 @@ class LiveFolder:
                 return
             self._absorb(displaced)
         for folder in itertools.takewhile(
-            lambda f: len(f) > len(self.repo.live(self.repo.prefix)), _parents(live)
+            lambda f: len(f) > len(self.repo.live(self.repo.prefix)), paths.parents(live)
         ):
             try:
                 os.rmdir(folder)
@@ -159,7 +159,3 @@ class LiveFolder:
             owner = name.removesuffix(_RECORD)
             if time.time() - files.mtime(owner + _RECORD) > _WATCH_SECONDS:
                 files.remove(name)
-
-
-def _parents(path: str) -> list[str]:
-    return [path[:n] for n in range(len(path) - 1, 0, -1) if path[n] == "/"]

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from acc_hooks.base import files, paths, scan, text
+from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
@@ -239,7 +240,7 @@ def _unusable(root: str, output: str) -> AccError:
         fix = re.search(r"git config --global --add safe\.directory .*", output)
         message = f"git refuses to work in {paths.tilde(root)}, because another user owns it."
         return Stopped("unsafe-directory", message, f"If you trust it, run `{fix[0] if fix else 'chown'}`.")
-    if "not a git repository" in output and not os.path.lexists(os.path.join(root, ".git")):
+    if "not a git repository" in output and not is_repo(root):
         return Stopped(
             "no-repo", f"{paths.tilde(root)} is not a git repo yet.", "Run `acc-sync` to make it one."
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import unicodedata
 
-from acc_hooks.base import text
+from acc_hooks.base import paths, text
 from acc_hooks.notes import conflicts, index
 from acc_hooks.notes.merge import merge_file
 from acc_hooks.sync.repo import EXECUTABLE, FILE, Blob, Repo, Tree, differing
@@ -112,9 +112,7 @@ class TreeMerge:
 
     def _separate_twins(self) -> None:
         """Rename the newcomer among files that one folder cannot hold on every machine."""
-        folders = {
-            folded(path[:n]) for path in self.tree if "/" in path for n, c in enumerate(path) if c == "/"
-        }
+        folders = {folded(folder) for path in self.tree for folder in paths.parents(path)}
         owners: dict[str, str] = {}
         moves = {}
         for path in sorted(self.tree, key=lambda name: (name not in self._remote, name)):

@@ -227,8 +227,7 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
         if not existing and os.path.lexists(store.file(f"{node_id}.md")):
             raise AccError(f"{node_id}.md cannot be read.", "`acc check` says why. Nothing was changed.")
         node = existing or Node.of(f"{node_id}.md", editing.new_node(node_id, scopes))
-        if node.note.document.problem:
-            raise AccError(f"The frontmatter of {node.path} cannot be read: {node.note.document.problem}.")
+        node.note.document.refuse_if_unreadable(node.path)
         source, added = _with_entry(node, wanted)
         if added.action == "close":
             return added

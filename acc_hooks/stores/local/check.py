@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from acc_hooks.base import files, limits, text
+from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.git import Git
 from acc_hooks.notes import secrets
 from acc_hooks.stores.findings import Finding
@@ -16,7 +16,7 @@ from acc_hooks.stores.store import Store
 def findings(store: Store) -> Iterator[Finding]:
     warn_bytes = project_config.load(store.root).warn_bytes
     found = store.note_paths()
-    in_git = found and os.path.lexists(store.file(".git"))
+    in_git = found and is_repo(store.root)
     tracked = Git(store.root).names("ls-files", "-z", "--", f":(glob)**/{finding.MEMORY}") if in_git else []
     for path in found:
         data = files.read_bytes(store.file(path)) or b""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, paths
+from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.stores.store import LOCAL, Store
 
@@ -19,7 +20,7 @@ def contract_in(folder: str) -> str | None:
 def folders_above(root: str, path: str) -> list[str]:
     """From the folder of `path` up to the root. Each is a prefix: "src/auth/", "src/", ""."""
     start = f"{path}/" if path and os.path.isdir(os.path.join(root, path)) else path
-    return [*(start[: n + 1] for n in range(len(start) - 1, 0, -1) if start[n] == "/"), ""]
+    return [*(f"{folder}/" for folder in paths.parents(start)), ""]
 
 
 def contracts(root: str, path: str) -> list[str]:
@@ -66,9 +67,7 @@ class LocalStore(Store):
         from acc_hooks.stores.project_layout import walk
 
         # Outside a project, the folder may be a whole home directory.
-        is_project = (
-            os.path.lexists(self.file(".git")) or contract_in(self.root) or os.path.isdir(self.file(".acc"))
-        )
+        is_project = is_repo(self.root) or contract_in(self.root) or os.path.isdir(self.file(".acc"))
         folders = (folder for folder, names in walk(self.root) if MEMORY in names) if is_project else [""]
         found = (os.path.join(folder, MEMORY) for folder in folders)
         return {

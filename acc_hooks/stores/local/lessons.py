@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
 from typing import Any
 
 from acc_hooks.base import files, paths, text
+from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, literal
 from acc_hooks.notes import markdown, secrets, similar
@@ -126,7 +126,7 @@ def _propose(memory: Memory, changes: str, settings: dict[str, Any], supervised:
 def draw(root: str, path: str, settings: dict[str, Any], *, apply: bool, supervised: bool) -> list[Proposal]:
     """Every call to the model comes before the first write, so a failure writes nothing."""
     supervised = Memory(root, path).config.supervised or supervised
-    if not os.path.lexists(os.path.join(root, ".git")):
+    if not is_repo(root):
         raise AccError(f"{paths.tilde(root)} is not a git repo, so its recent changes are unknown.")
     git = Git(root)
     proposals = {}

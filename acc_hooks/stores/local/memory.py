@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git
 from acc_hooks.notes import secrets
@@ -62,7 +63,7 @@ class Memory:
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
-        if not os.path.lexists(os.path.join(self.root, ".git")):
+        if not is_repo(self.root):
             add_ignore_line(self.root)
             return
         for folder in dict.fromkeys(("", self.boundary)):

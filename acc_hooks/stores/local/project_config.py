@@ -8,11 +8,11 @@ from typing import Any
 import yaml
 
 from acc_hooks.base import files, limits, paths, text
+from acc_hooks.base.config import TRUTH
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes.frontmatter import yaml_problem
 
 PATH = ".acc/config/config.yaml"
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass
@@ -69,7 +69,7 @@ def load(root: str) -> ProjectConfig:
         _number(tree, "memory.warn_bytes", 65536),
         _choice(tree, "memory.timestamp_format", ["rfc3339", "date"], "rfc3339"),
         _number(tree, "context.default_max_bytes", 65536),
-        _TRUTH[
+        TRUTH[
             _choice(tree, "engine.supervisor.enabled", ["true", "yes", "on", "no", "off", "false"], "false")
         ],
         _number(tree, "engine.supervisor.threshold", 85, 100),

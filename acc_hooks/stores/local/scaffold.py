@@ -61,8 +61,7 @@ def lacking_contracts(root: str) -> dict[str, list[str]]:
     ]
     found: dict[str, list[str]] = {folder: [] for folder in project_layout.parts(present)}
     for path in present:
-        folders = (path[:n] for n in range(len(path) - 1, 0, -1) if path[n] == "/")
-        if owner := next((folder for folder in folders if folder in found), None):
+        if owner := next((folder for folder in paths.parents(path) if folder in found), None):
             found[owner].append(path[len(owner) + 1 :])
     return {
         folder: names

@@ -123,10 +123,7 @@ def forget(store: Store, path: str) -> list[str]:
 
 def verify(store: Store, note: Note) -> tuple[str, str]:
     """Returns the key and value that were set. A graph node has room for no key but `updated`."""
-    if note.document.problem:
-        raise AccError(
-            f"The frontmatter of {note.path} cannot be read: {note.document.problem}.", "Correct it first."
-        )
+    note.document.refuse_if_unreadable(note.path)
     is_node = store.kind == GRAPH and note.text("node")
     key, value = ("updated", utc("%Y-%m")) if is_node else ("verified", utc("%Y-%m-%d"))
     with locks.writing(store.root):

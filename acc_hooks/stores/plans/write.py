@@ -62,8 +62,7 @@ def new(store: Store, key: str, fields: dict[str, str]) -> str:
 
 def with_fields(path: str, fields: dict[str, Value | None], source: str) -> str:
     """A field that has its value already keeps its line as it is."""
-    if problem := Document(source).problem:
-        raise AccError(f"The frontmatter of {path} cannot be read: {problem}.", "Nothing was changed.")
+    Document(source).refuse_if_unreadable(path)
     for field, value in fields.items():
         current = Document(source).values().get(field)
         if value != (frontmatter.as_list(current) if isinstance(value, list) else current):

@@ -1,0 +1,45 @@
+"""What a sync is asked to do, and what came of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from acc_hooks.base.errors import describe
+from acc_hooks.sync.repo import Stopped
+from acc_hooks.sync.state import Problem, problem
+
+
+@dataclass
+class Options:
+    terminal: bool = False
+    # What to do when most notes vanish. `keep` undoes the deletions of a rewritten remote.
+    deletions: Literal["hold", "allow", "keep"] = "hold"
+    network: bool = True
+    coalesce: bool = False  # leave the work to a sync that is already waiting for the lock
+    subject: str = ""
+
+
+@dataclass
+class Outcome:
+    """`status` is `synced`, `local` (no remote), `coalesced`, `dry-run`, or the code of what stopped the sync."""
+
+    store: str
+    status: str = "synced"
+    remote: str = ""
+    committed: dict[str, str] = field(default_factory=dict)
+    pulled: list[str] = field(default_factory=list)
+    pushed: int = 0
+    unpushed: int = 0
+    unpushed_since: float = 0
+    failure: str = ""
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.failure and not self.problems
+
+
+def as_problem(error: Exception) -> Problem:
+    fault = describe(error)
+    return problem(error.code if isinstance(error, Stopped) else "error", fault.message, fault.hint)
