@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from acc_hooks.notes.frontmatter import Document
+from acc_hooks.stores.graph import rules
 from tests.support.machine import PROJECT, fake_token, line, note, snapshot, write
 
 TODAY, MONTH = time.strftime("%F", time.gmtime()), time.strftime("%Y-%m", time.gmtime())
@@ -355,3 +356,89 @@ def test_promote_takes_a_rewrite_and_leaves_a_pointer(team):
     assert (team.graph / "checkout.md").read_text() == node(
         f"## Facts\n\n- Totals are integer cents.\n\n{pointer}", updated=MONTH
     )
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Scale the workers up on Friday", "Scale the workers down on Friday"),
+        ("Refund offset is +1 day", "Refund offset is -1 day"),
+        ("Copy rows from staging to prod", "Copy rows to staging from prod"),
+        ("Coupons may be stacked", "Coupons must be stacked"),
+        ("Clean up with `git branch -d`", "Clean up with `git branch -D`"),
+    ],
+)
+def test_a_small_word_makes_another_fact(team, pair):
+    team.acc("node", "add", pair[0], "--node", "checkout")
+    assert team.json("node", "add", pair[1], "--node", "checkout", check=False)["result"]["close"] == [
+        pair[0]
+    ]
+    team.acc("node", "add", pair[1], "--node", "checkout", "--force")
+    assert all(entry in (team.graph / "checkout.md").read_text() for entry in pair)
+
+
+@pytest.mark.parametrize(
+    ("status", "resolved"),
+    [
+        *(
+            (x, True)
+            for x in (
+                "Cart rewrite merged.",
+                "RESOLVED: flaky test",
+                "[x] move",
+                "Cache bug fixed in #12",
+                "Fixed the cache",
+            )
+        ),
+        *(
+            (x, False)
+            for x in (
+                "Migrating to fixed-point",
+                "Closed carts reappear",
+                "Merged behind a flag, EU on Monday",
+                "Not done",
+            )
+        ),
+    ],
+)
+def test_only_a_verdict_resolves_a_status_line(status, resolved):
+    assert (
+        rules.is_resolved(f"2026-01-02: {status}") == rules.is_resolved(f"{status} (2026-01-02)") == resolved
+    )
+
+
+def test_real_parts_and_services_are_no_events():
+    assert not rules.names_an_event("stage1", ["pipeline/stage1/**"])
+    assert not rules.names_an_event("incident-io", ["ext:incident.io"])
+    assert rules.names_an_event("black-friday-crash", ["apps/**"])
+
+
+def test_headings_keep_their_meaning(team):
+    regions = "## Facts\n\n### EU\n\n- Refunds take 14 days.\n\n### US\n\n- Refunds take 14 days.\n"
+    write(team.graph / "checkout.md", node(regions))
+    steps = (
+        "## Never do these\n\n- Force-push to main\n\n## Release\n\n1. Tag it\n2. Build tools/billing/a.py\n"
+    )
+    write(team.cwd / ".claude/memory/notes.md", steps)
+    write(team.cwd / ".claude/memory/workers.md", note("workers", "Restart the workers."))
+    write(
+        team.cwd / ".claude/memory/MEMORY.md",
+        line("workers", "do not restart the workers") + "\n## Deploy on Mondays\n",
+    )
+    team.acc("node", "add", "- Prices include tax", "--node", "checkout")
+    team.acc("node", "recompact", "--apply")
+    after = b"".join(snapshot(team.graph).values()).decode()
+    assert regions.replace("### EU", "- Prices include tax\n\n### EU") in after
+    assert "- Never do these: Force-push to main" in after and "- Release:\n  1. Tag it\n  2. Build" in after
+    assert "do not restart" in after and "Deploy on Mondays" in after
+
+
+def test_a_hook_taken_from_an_entry_follows_its_correction(team):
+    team.acc("node", "add", "Tax is per order", "--path", FILES[2])
+    team.acc("node", "add", "Tax is per line", "--replaces", "per order")
+    assert "per order" not in (team.graph / "MEMORY.md").read_text()
+
+
+def test_a_lone_plain_index_is_no_graph(fresh):
+    write(fresh.project() / ".agents/memory/MEMORY.md", "## Decisions\n\n- 2026-01-02 we use pnpm\n")
+    assert fresh.codes() == ["ACC005"]

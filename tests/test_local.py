@@ -291,3 +291,17 @@ def test_a_failed_or_garbled_model_writes_nothing(p, model):
     assert (
         "Nothing was written" in p.refused("engine", "--apply", "--supervisor") and snapshot(p.cwd) == before
     )
+
+
+def test_notes_in_a_submodule_are_ignored_by_the_submodule(p):
+    p.git("init", "-q", cwd=p.memory.parent)
+    p.acc("memory", "add", FILE, "-h is the host, not help")
+    assert "-h is the host" in p.memory.read_text()
+    assert ".acc-memory.md" not in p.git("status", "--porcelain", cwd=p.memory.parent)
+
+
+def test_the_engine_keeps_a_correction(p):
+    write(p.memory, "Tokens must be refreshed before the retry loop starts.\n")
+    use_model(p, '["Tokens must never be refreshed before the retry loop starts."]')
+    p.acc("engine", "src/auth", "--apply")
+    assert "never" in p.memory.read_text()

@@ -232,3 +232,26 @@ def test_check_reports_misplaced_files_missing_tickets_and_cycles(p):
     write(p.plans / "pay/PAY-2.md", ticket(blocked_by="PAY-1", type=""))
     assert [found["code"] for found in p.findings()] == ["ACC201", "ACC202", "ACC203", "ACC204", "ACC205"]
     assert "ACC201" not in p.codes("--fix") and (p.plans / "pay/PAY-1.md").exists()
+
+
+def test_a_code_project_is_never_adopted(fresh, remote):
+    root = fresh.project(origin=remote, files=["a.py", "README.md"])
+    assert "--dir" in fresh.refused("plan", "init", "--dir", ".")
+    assert not fresh.git("rev-list", "--all", cwd=root)
+
+
+def test_issues_of_two_repos_with_one_name_are_not_mixed_up(p):
+    body = "## Acceptance criteria\n- [ ] a\n## Tasks\n- [x] b"
+    first, second = (
+        json.dumps([{"number": 1, "body": body, "url": f"https://example.com/{o}/api/issues/1"}])
+        for o in "ab"
+    )
+    p.acc("plan", "import", "-", stdin=first)
+    assert "--board" in p.refused("plan", "import", "-", stdin=second)
+    assert "0/1" in p.acc("plan", "list").stdout
+
+
+def test_jiras_older_markup_keeps_its_lists(p):
+    fields = {"description": "h2. Steps\n# first\n{code:sh}# comment{code}"}
+    p.acc("plan", "import", "-", stdin=json.dumps({"issues": [{"key": "PAY-1", "fields": fields}]}))
+    assert "### Steps\n1. first\n\n```\n# comment\n```" in p.acc("plan", "show", "PAY-1").stdout

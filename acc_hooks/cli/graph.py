@@ -172,7 +172,7 @@ def recompact(apply: bool, copies: tuple[str, ...]) -> None:
     "quotes",
     multiple=True,
     metavar="WORDS",
-    help="An entry to remove. By default, those ending in `→ promote?`.",
+    help="An entry to remove. By default, the one ending in `→ promote?`.",
 )
 @click.option(
     "--description", default="", help="When to use the skill. By default, the procedure's first line."

@@ -93,7 +93,7 @@ def show(path: str, section: str | None) -> None:
         output.quote(contents)
 
 
-@memory.command(context_settings={"ignore_unknown_options": True})
+@memory.command()
 @_path
 @click.argument("entry", metavar="[TEXT]", required=False)
 @click.option(
@@ -107,8 +107,6 @@ def add(path: str, entry: str | None, section: str) -> None:
 
     Without TEXT it reads standard input.
     """
-    if entry and entry.startswith("--") and " " not in entry:
-        raise click.NoSuchOption(entry)
     found = _memory_at(path)[0]
     found.add(output.text_or_stdin(entry), section)
     report(

@@ -113,7 +113,7 @@ def console(*, dry_run: bool = False) -> Console:
 
 def text_or_stdin(given: str | None) -> str:
     if given not in (None, "-"):
-        return str(given)
+        return str(given).strip()
     if given is None and (not sys.stdin or sys.stdin.isatty()):
         raise click.UsageError("Give the text as an argument, or on standard input.")
     data = sys.stdin.buffer.read(limits.NOTE_BYTES + 1)
@@ -141,6 +141,10 @@ class Command(click.Command):
                 ["--json"], is_flag=True, expose_value=False, callback=_note_json, help="Report in JSON."
             )
             self.params.append(flag)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A sentence may start with a dash. It is no option, and the space in front is stripped later.
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^\s=]*\s", arg) else arg for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterable
 
+from acc_hooks.notes import keywords
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.terms import terms
 
@@ -56,3 +58,14 @@ def pairs(notes: Iterable[Note]) -> dict[str, str]:
         if twin := next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR), None):
             found[note.path] = twin
     return found
+
+
+def wording(source: str) -> list[str]:
+    """Equal for two texts that differ only in case, punctuation, word endings and articles. Code is exact."""
+    tokens = re.findall(r"`[^`]*`|(?<!\w)[-+]\w+|\w+[+#]*|[<>=!]+", source)
+    plain = (keywords.base_form(token.lower()) if token.isalpha() else token for token in tokens)
+    return [token for token in plain if token not in ("the", "a", "an")]
+
+
+def negates(source: str) -> bool:
+    return bool(re.search(r"(?i)\b(not|no|never|cannot|without|avoid)\b|n't\b", source))

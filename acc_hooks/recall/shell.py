@@ -24,7 +24,7 @@ _WRAPPERS = (
     "{",
 )
 _VIEWERS = ("cat", "less", "more", "bat", "nl", "head", "tail", "sed")
-_WRITERS = ("tee", "cp", "mv", "touch")
+_WRITERS = ("tee", "cp", "mv", "rm", "touch")
 
 
 def _words(line: str) -> list[str]:

@@ -117,8 +117,9 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> t
             f"{paths.tilde(root)} overlaps the personal store.", "Name a folder of its own with `--dir`."
         )
     repo = prepare(root, console)
-    assert repo is not None
-    repo.refuse_if_foreign()
+    if repo is None or repo.is_foreign():
+        message = f"{paths.tilde(root)} is part of a repo that holds other things, and we never push there."
+        raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
     if url:
         connect(root, repo, url, console)
     if config.load()["plans.path"] != paths.tilde(root):

@@ -17,6 +17,12 @@ CONTAINERS = (
     *("src", "source", "lib", "libs", "app", "apps", "packages", "services", "crates", "modules", "pkg"),
     *("internal", "cmd", "main", "java", "kotlin"),
 )
+_LANGUAGES = {
+    "py": "Python", "js": "JavaScript", "jsx": "JavaScript", "mjs": "JavaScript", "ts": "TypeScript",
+    "tsx": "TypeScript", "vue": "Vue", "svelte": "Svelte", "rs": "Rust", "go": "Go", "java": "Java", "kt": "Kotlin",
+    "scala": "Scala", "rb": "Ruby", "php": "PHP", "cs": "C#", "swift": "Swift", "c": "C", "cc": "C++", "cpp": "C++",
+    "ex": "Elixir", "dart": "Dart", "lua": "Lua", "zig": "Zig", "hs": "Haskell", "tf": "Terraform",
+}  # fmt: skip
 _NOT_OURS = {".git", "node_modules", ".venv", "venv", "__pycache__", ".tox", "site-packages"}
 
 
@@ -37,6 +43,20 @@ def project_files(root: str) -> list[str]:
 
         return [path for path in Git(root).project_files() if os.path.lexists(os.path.join(root, path))]
     return sorted(posixpath.join(folder, name) for folder, names in walk(root) for name in names)
+
+
+def language_of(path: str) -> str | None:
+    return _LANGUAGES.get(posixpath.splitext(path)[1][1:].lower())
+
+
+def is_code_project(root: str) -> bool:
+    """As against a folder of notes or tickets, which may hold the odd script."""
+    present = project_files(root)
+    notes = sum(
+        path.lower().endswith(".md") and not path.endswith(("README.md", "AGENTS.md")) for path in present
+    )
+    has_manifest = is_package(root, "") and "MEMORY.md" not in present
+    return has_manifest or sum(map(bool, map(language_of, present))) > notes
 
 
 def is_package(root: str, folder: str) -> bool:

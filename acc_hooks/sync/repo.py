@@ -47,9 +47,9 @@ def differing(first: Tree, second: Tree) -> list[str]:
 
 
 def create(root: str) -> None:
-    if paths.relative(paths.home(), root) is not None:
-        message = f"{root} holds your whole home folder, so it cannot be a store."
-        raise Stopped("foreign-repo", message, "Run `acc install --store NEW_FOLDER`.")
+    if paths.relative(paths.home(), root) is not None or project_layout.is_code_project(root):
+        message = f"{paths.tilde(root)} holds your home folder or a code project, so it cannot be a store."
+        raise Stopped("foreign-repo", message, "Give the notes a folder of their own.")
     os.makedirs(root, exist_ok=True)
     git = Git(root)
     git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
@@ -92,18 +92,19 @@ class Repo:
         if paths.relative(paths.home(), self.top) is not None:
             return True
         if not self.prefix:
-            return project_layout.is_package(self.top, "") and not os.path.exists(self.live(index.ROOT))
+            # Asked only before the first sync, so that no later file can stop a store from syncing.
+            return not os.path.isdir(self.own()) and project_layout.is_code_project(self.top)
         outside = f":(exclude,literal){self.prefix}"
         others = self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside)
         return any(not re.fullmatch(_KEEPERS_FILES, path) and not is_litter(path) for path in others)
 
     def refuse_if_foreign(self) -> None:
         if self.is_foreign():
+            where = f"inside the repo {paths.tilde(self.top)}, which" if self.prefix else "a repo that"
             raise Stopped(
                 "foreign-repo",
-                f"{paths.tilde(self.root)} is inside the repo {paths.tilde(self.top)}, which holds other "
-                "things, so nothing is committed or pushed there.",
-                "Move the folder out of that repo and run `acc install --store NEW_FOLDER`. "
+                f"{paths.tilde(self.root)} is {where} holds other things, so nothing is committed or pushed there.",
+                "Move the notes out of that repo and run `acc install --store NEW_FOLDER`. "
                 "If the repo is kept for the notes, run `acc install --confirm-repo`.",
             )
 

@@ -63,7 +63,11 @@ def _under(source: str, title: str, order: tuple[str, ...], new: list[str]) -> s
     lines = text.to_lines(source)
     parts = [(rules.canonical(part.title, order), part) for part in markdown.sections(lines)]
     if own := next((part for name, part in parts if name == title), None):
-        lines[own.last_filled : own.last_filled] = new if own.body.strip() else ["", *new]
+        opening = markdown.sections(own.lines, (3, 4, 5, 6))[
+            0
+        ]  # above any subheading, which would relabel it
+        at = own.start + opening.last_filled
+        lines[at:at] = new if opening.last_filled > 1 else ["", *new]
     else:
         later = (part.start for name, part in parts if name in order[order.index(title) :])
         markdown.insert_block(lines, next(later, len(lines)), [f"## {title}", "", *new])

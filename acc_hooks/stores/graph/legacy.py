@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from acc_hooks.base import paths, text
-from acc_hooks.notes import index, keywords, markdown, terms
+from acc_hooks.notes import index, keywords, markdown, similar
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import project_layout
 from acc_hooks.stores.graph import naming, rules
@@ -27,6 +26,7 @@ _BOOKKEEPING = (
     "modified",
     "originsessionid",
 )
+_PLAIN_TITLES = f"memory index notes user feedback project reference misc {' '.join(rules.SECTIONS)}"
 
 
 class Piece(NamedTuple):
@@ -41,59 +41,74 @@ class Piece(NamedTuple):
         return Entry("", "", 0, self.lines).text
 
 
-def _as_item(lines: list[str]) -> list[str]:
-    first = markdown.bullet(lines[0]) if lines[0][:1] in "-*+" else None
-    if lines[0].lstrip().startswith(("```", "~~~", "|")):
-        return ["- Verbatim:", *(f"  {line}".rstrip() for line in lines)]
-    rest = [line if line[:1] in ("", " ") and first else f"  {line}".rstrip() for line in lines[1:]]
-    return [f"- {first or lines[0].strip()}", *rest]
-
-
 def _section(entry: Entry) -> str:
     if entry.section:
         return entry.section
-    wording = f"{entry.heading} {entry.text}".lower()
+    wording = f"{entry.label} {entry.text}".lower()
     if re.search(r"gotcha|pitfall|beware|symptom|workaround|→|\bfails?\b", wording):
         return rules.GOTCHAS
     return rules.INVARIANTS if re.search(r"\b(must|never|always)\b", wording) else rules.FACTS
 
 
-def pieces(note: Note, elsewhere: str) -> list[Piece]:
-    """Everything that a record says. An index line adds nothing if the notes, given as `elsewhere`, say it."""
+def _is_said(claim: str, source: str) -> bool:
+    return set(similar.wording(claim.replace("`", ""))) <= set(
+        similar.wording(f"{source} {_PLAIN_TITLES}".replace("`", ""))
+    )
+
+
+def _blocks(note: Note) -> list[Entry]:
+    """The entries, with numbered steps kept together, and a list kept with the line that introduces it."""
+    lines, found = note.document.lines, list[Entry]()
+    for entry in entries_in(lines, note.document.body_start):
+        last = (
+            found[-1]
+            if found and (found[-1].section, found[-1].label) == (entry.section, entry.label)
+            else None
+        )
+        introduces = (
+            last and markdown.bullet(last.lines[0]) is None and last.lines[0].rstrip("* ").endswith(":")
+        )
+        is_step = last and entry.lines[0][0].isdigit() and not entry.lines[0].startswith("1.")
+        if last and markdown.bullet(entry.lines[0]) is not None and (introduces or is_step):
+            last.lines.extend(lines[last.end : entry.end])
+        else:
+            found.append(entry)
+    return found
+
+
+def _is_address(note: Note, entry: Entry, siblings: dict[str, Note]) -> bool:
+    """An index line adds nothing if the note that it points at says all that the line says."""
+    links = index.links_in(f"- {entry.text}") if note.is_index else []
+    target = siblings.get(index.resolve(note.path, links[0].target)) if links else None
+    return bool(
+        target and _is_said(entry.text.replace(links[0].target, ""), f"{target.stem} {target.source}")
+    )
+
+
+def pieces(note: Note, siblings: dict[str, Note]) -> list[Piece]:
+    """Everything that a record says: its entries, and what only its frontmatter or a heading says."""
     one_fact = note.document.has_frontmatter and not note.is_index
     about = f"{note.text('paths')} {note.text('scope')} {note.stem} {note.name}"
-    found: list[Piece] = []
-    for entry in entries_in(note.document.lines, note.document.body_start):
-        links = index.links_in(entry.text if markdown.bullet(entry.lines[0]) is None else f"- {entry.text}")
-        said = entry.text.replace(links[0].target, "") if links else entry.text
-        if note.is_index and links and set(terms.terms(said)) <= set(terms.terms(elsewhere)):
-            continue
-        subject = f"{about}\n{note.source}" if one_fact else f"{entry.text}\n{entry.heading} {about}"
-        found.append(
-            Piece(
-                entry.section or (found[0].section if one_fact and found else _section(entry)),
-                _as_item(entry.lines),
-                subject,
-            )
-        )
-    subject = found[0].subject if found else about
-    return [*(Piece(rules.FACTS, [f"- {line}"], subject) for line in _titles(note)), *found]
-
-
-def _titles(note: Note) -> Iterator[str]:
-    """What the frontmatter and headings say that the entries do not."""
     lines = markdown.visible(text.to_lines(note.body))
-    headings = [found[1] for line in lines if (found := markdown.heading(line)) and not note.is_index]
-    covered = set(
-        terms.terms(" ".join(line for line in text.to_lines(note.body) if not markdown.heading(line)))
+    headings = [title for line in lines if (title := markdown.heading(line))]
+    sole = (
+        headings[0][1]
+        if len(headings) == 1 and not one_fact and not _is_said(headings[0][1], note.stem)
+        else ""
     )
-    covered |= set(terms.terms(f"memory notes {' '.join(rules.SECTIONS)}"))
+    found: list[Piece] = []
+    for entry in (entry for entry in _blocks(note) if not _is_address(note, entry, siblings)):
+        entry = entry._replace(label="" if _is_said(entry.label or sole, "") else entry.label or sole)
+        subject = f"{about}\n{note.source}" if one_fact else f"{entry.text}\n{entry.label} {about}"
+        section = entry.section or (found[0].section if one_fact and found else _section(entry))
+        found.append(Piece(section, entry.as_item(), subject))
     extra = [f"{key}: {note.text(key)}" for key in note.values if key not in _BOOKKEEPING and note.text(key)]
     name = note.text("name") if " " in note.text("name") else ""
-    for title in (note.text("description"), name, "; ".join(headings), *extra):
-        if not set(terms.terms(title)) <= covered:
-            covered |= set(terms.terms(title))
-            yield title
+    leading: list[Piece] = []
+    for claim in (note.text("description"), name, *(heading for _, heading in headings), *extra):
+        if not _is_said(claim, " ".join(piece.text for piece in leading + found)):
+            leading.append(Piece(rules.FACTS, [f"- {claim}"], found[0].subject if found else about))
+    return leading + found
 
 
 class Placer:

@@ -15,16 +15,25 @@ _ROOT_FILES = r"[^/]+\Z"
 
 
 class Entry(NamedTuple):
-    """A list item or paragraph. `section` is the standard name of its heading, if that has one."""
+    """A list item or paragraph. `section` is its standard heading, and `label` any other heading over it."""
 
     section: str
-    heading: str
+    label: str
     start: int
     lines: list[str]
 
     @property
     def end(self) -> int:
         return self.start + len(self.lines)
+
+    def as_item(self) -> list[str]:
+        """As a list item that means the same away from its heading."""
+        first, *rest = self.lines
+        own = markdown.bullet(first) if first[0] in "-*+" else None
+        if first.lstrip().startswith(("```", "~~~", "|")) or (first[0].isdigit() and markdown.bullet(first)):
+            return [f"- {self.label or 'Verbatim'}:", *(f"  {line}".rstrip() for line in self.lines)]
+        rest = [line if own and line[:1] in ("", " ") else f"  {line}".rstrip() for line in rest]
+        return [f"- {f'{self.label}: ' * bool(self.label)}{own or first.strip()}", *rest]
 
     @property
     def text(self) -> str:
@@ -33,13 +42,16 @@ class Entry(NamedTuple):
 
 def entries_in(lines: list[str], first: int = 0) -> list[Entry]:
     found: list[Entry] = []
-    section = heading = ""
+    section, labels = "", dict[int, str]()
     is_open = False
     quoted = markdown.fenced(lines)
     for number, line in enumerate(lines[first:], first):
         if not quoted[number] and (title := markdown.heading(line)):
             section = rules.canonical(title[1], rules.SECTIONS) if title[0] <= 2 else section
-            heading, is_open = title[1], False
+            labels = {level: label for level, label in labels.items() if level < title[0]}
+            if title[0] > 2 or (title[0] == 2 and not section):
+                labels[title[0]] = title[1]
+            is_open = False
         elif line.strip():
             follows = is_open and (
                 found[-1].end == number and (quoted[number] or markdown.bullet(line) is None)
@@ -47,7 +59,7 @@ def entries_in(lines: list[str], first: int = 0) -> list[Entry]:
             if follows or (is_open and (line[0] in " \t" or quoted[number])):
                 found[-1].lines.extend(lines[found[-1].end : number + 1])
             else:
-                found.append(Entry(section, heading, number, [line]))
+                found.append(Entry(section, " / ".join(labels.values()), number, [line]))
                 is_open = True
     return found
 
@@ -155,4 +167,8 @@ def is_graph(notes: dict[str, Note]) -> bool:
     scoped = {line.id for line in graph.lines if line.scopes}
     real = [node for node in graph.nodes.values() if node.note.text("node") or node.id in scoped]
     others = [note for note in notes.values() if "/" in note.path and not note.text("node")]
+    if not graph.nodes and graph.index.strip():
+        return not others and bool(
+            graph.lines or re.search(r"(?i)\b(graph|nodes?|subsystems)\b", graph.index)
+        )
     return len(real) * 2 >= len(graph.nodes) + len(others)

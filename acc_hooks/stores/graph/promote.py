@@ -56,7 +56,7 @@ def _skill(existing: str, name: str, description: str, procedure: str) -> str:
 def promote(
     store: Store, root: str, name: str, skill: str, procedure: str, quotes: Sequence[str], description: str
 ) -> Promoted:
-    """`quotes` name the entries to remove. Without any, those marked for promotion go."""
+    """`quotes` name the entries to remove. Without any, the one marked for promotion goes."""
     if not skill or not rules.is_kebab(skill):
         raise AccError(
             f"{skill} cannot name a skill.", "Use a lower-case kebab name, such as `release-package`."
@@ -75,6 +75,11 @@ def promote(
         node = write.need_node(graph, name)
         _refuse_pasted(node, procedure)
         marked = [entry for entry in node.entries if entry.text.endswith(rules.PROMOTE_MARK)]
+        if len(marked) > 1 and not quotes:
+            raise AccError(
+                f"{len(marked)} entries are marked for promotion.",
+                "Name each that this skill replaces with `--entry`.",
+            )
         promoted = [write.entry_named([node], quote)[1] for quote in quotes] or marked
         existing = files.read_text(file)
         new = _skill(existing, skill, description, given.source)

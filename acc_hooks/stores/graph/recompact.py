@@ -49,9 +49,8 @@ def _records(folder: str, report: Report, *, is_copy: bool) -> list[_Record]:
     for path in sorted(store.all_stamps().keys() - notes.keys() | skipped.keys()):
         why = skipped.get(path, "it is no note")
         report.judgement.append(f"{paths.tilde(store.file(path))} was left where it is, because {why}.")
-    elsewhere = " ".join(f"{note.stem} {note.source}" for note in notes.values() if not note.is_index)
     usable = (note for path, note in notes.items() if path not in skipped)
-    return [_Record(store.file(note.path), note, legacy.pieces(note, elsewhere), is_copy) for note in usable]
+    return [_Record(store.file(note.path), note, legacy.pieces(note, notes), is_copy) for note in usable]
 
 
 def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Graph:
@@ -80,13 +79,13 @@ def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Gr
 def _pruned(node: Node, report: Report) -> str:
     seen, unwanted = set(), []
     for entry in node.entries:
-        if entry.text in seen:
+        if (entry.label, entry.text) in seen:
             report.repeats.append(entry.text)
             unwanted.append(entry)
         elif entry.section == rules.STATUS and rules.is_resolved(entry.text):
             report.pruned.append(entry.text)
             unwanted.append(entry)
-        seen.add(entry.text)
+        seen.add((entry.label, entry.text))
     return editing.without_entries(node.note.source, unwanted)
 
 

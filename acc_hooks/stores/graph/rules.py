@@ -32,23 +32,28 @@ _MONTH = rf"(?:{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _YEAR = r"(?:19|20)\d\d"
 _DATE = (
     rf"(?i)(?<![\w/@=.-])(?:{_YEAR}[-/](?:0[1-9]|1[0-2])(?:[-/]\d\d)?(?![\d/-])"
-    rf"|\d\d?[/.]\d\d?[/.]{_YEAR}\b|{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?{_YEAR}\b)"
+    rf"|\d\d?[/.]\d\d?[/.]{_YEAR}\b|{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?{_YEAR}\b"
+    rf"|(?-i:(?=[A-Z]))(?:{_MONTHS}) \d\d?(?:st|nd|rd|th)\b)"
 )
 _TIME_IN_ID = (
     rf"(?:^|-)(?:{_YEAR}(?:\d{{4}})?|q[1-4]|(?:phase|sprint|step|stage|week|day|milestone|pr|issue|ticket|task)-?\d+"
     rf"|(?:{_MONTHS})(?=-)|(?<=-)(?:{_MONTHS}))(?:-|$)"
 )
 _WORK_IN_ID = (
-    r"(?:^|-)(?:outage|incident|postmortem|retro|hotfix|bugfix|fix|fixes|bug|wip|todo|refactor|rewrite|cleanup"
+    r"(?:^|-)(?:outage|incident|postmortem|retro|hotfix|bugfix|fix|fixes|bug|wip|todo|refactor|crash|cleanup"
     r"|sprint|phase|meeting|investigation|spike|rollout|migrat\w+-to|upgrade-to|session-notes)(?:-|$)"
-    r"|^(?!sha-|iso-|rfc-|aes-|ieee-|rs-|http-)[a-z]+-\d{3,}$|-(?:migration|upgrade)$"
+    r"|^(?!sha-|iso-|rfc-|aes-|ieee-|rs-|http-)[a-z]+-\d{3,}$"
 )
+_VERDICT = r"(?:resolved|done|completed?|fixed|shipped|merged|landed|closed|finished)"
+# The word has to be the line's verdict, at its start or its end, and no part of its subject.
 _DONE = (
-    r"(?i)^\[x\]|~~.*~~|[✓✔✅]|\b(?:resolved|done|completed?|fixed|shipped|merged|landed|closed|finished)\b"
+    rf"(?i)^[\W\d]*(?:\[x\]|~~|[✓✔✅]|resolved\b|{_VERDICT}(?:\W*[:—–\])]| - | the\b| an?\b))"
+    rf"|(?:\b{_VERDICT}(?: (?:in|on|by|with)(?: PR)? \S+)?|[✓✔✅])[\W\d]*$"
 )
 _STILL_OPEN = (
     r"(?i)n't\b|\d%|\b(?:not?|yet|until|once|after|when|if|be|being|but|except|only|pending|wait\w*|await\w*|still"
-    r"|remain\w*|half|partly|partially|almost|nearly|mostly|todo|next|left|open|needs?|blocked|progress|flight)\b"
+    r"|remain\w*|half|partly|partially|almost|nearly|mostly|todo|next|left|open|needs?|blocked|progress|flight"
+    r"|why|whether|investigat\w+|get\w*)\b"
 )
 
 
@@ -70,8 +75,9 @@ def is_kebab(node_id: str) -> bool:
 
 def names_an_event(node_id: str, scopes: list[str]) -> bool:
     """A folder may really be called `incident`, so an id that its scope spells is a part of the project."""
-    is_folder = any(node_id == markdown.slug(part) for scope in scopes for part in scope.split("/"))
-    return bool(re.search(_TIME_IN_ID, node_id) or (re.search(_WORK_IN_ID, node_id) and not is_folder))
+    spelled = {markdown.slug(part.removeprefix("ext:")) for scope in scopes for part in scope.split("/")}
+    is_part = node_id in spelled and not re.search(_YEAR, node_id)
+    return not is_part and bool(re.search(f"{_TIME_IN_ID}|{_WORK_IN_ID}", node_id))
 
 
 def is_resolved(entry: str) -> bool:

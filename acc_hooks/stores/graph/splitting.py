@@ -60,7 +60,7 @@ def split(node: Node, taken: Collection[str]) -> Iterator[Node]:
             break
         source = editing.new_node(child_id, scopes)
         for entry in moved:
-            source = editing.with_entry(source, entry.section or rules.FACTS, entry.lines)
+            source = editing.with_entry(source, entry.section or rules.FACTS, entry.as_item())
         yield Node.of(
             f"{child_id}.md", editing.with_entry(source, rules.POINTERS, [f"- Part of [[{node.id}]]."])
         )

@@ -23,23 +23,7 @@ _POINTER = [
     f"Read `{GRAPH_FOLDER}/MEMORY.md` at the start of a session, then only the nodes whose scope matches your task.",
     "Merge lasting facts about this project into those nodes (`acc node add`, or by hand).",
 ]
-_CLOSE = 0.55
-# Dropped from search terms as filler, yet they decide what a rule says.
-_LOGIC = {
-    "not",
-    "no",
-    "never",
-    "t",
-    "cannot",
-    "without",
-    "before",
-    "after",
-    "only",
-    "unless",
-    "over",
-    "under",
-    "off",
-}
+_CLOSE = 0.5
 _HARD_RULES = ("ACC110", "ACC111", "ACC115", "ACC118", "ACC119", "ACC121", "ACC122", "ACC123", "ACC126")
 
 
@@ -117,15 +101,8 @@ class Added:
     warnings: list[str] = field(default_factory=list)
 
 
-def _gist(entry: str) -> list[str]:
-    """Equal for two wordings that differ only in case, punctuation, word endings and filler."""
-    undated = re.sub(r"^\d{4}-\d\d-\d\d", "", entry)
-    words = re.findall(r"\w+|[<>=!]+", undated.lower())
-    return [
-        term
-        for word in words
-        for term in ([word] if word in _LOGIC or not word[0].isalnum() else terms.terms(word))
-    ]
+def _undated(entry: str) -> str:
+    return re.sub(r"^\d{4}-\d\d-\d\d", "", entry)
 
 
 def _target(root: str, graph: Graph, wanted: Addition) -> tuple[str, list[str]]:
@@ -154,7 +131,7 @@ def _target(root: str, graph: Graph, wanted: Addition) -> tuple[str, list[str]]:
 
 
 def _entry_lines(wanted: Addition, section: str) -> list[str]:
-    entry = text.one_line(text.printable(markdown.bullet(wanted.text) or wanted.text))
+    entry = re.sub(r"\s*\n\s*", " ", text.printable(markdown.bullet(wanted.text) or wanted.text)).strip()
     if not entry:
         raise AccError("The entry is empty.", "Nothing was changed.")
     if section == rules.STATUS and not rules.date_in(entry):
@@ -183,13 +160,15 @@ def _with_entry(node: Node, wanted: Addition) -> tuple[str, Added]:
         return editing.with_entry(editing.without_entries(source, [old]), section, new), Added(
             "replaced", node.id, section
         )
-    gist = _gist(entry)
-    if same := next(
-        (other for other in node.entries if other.text == entry or _gist(other.text) == gist != []), None
-    ):
+    said = _undated(entry)
+    restates = (
+        other for other in node.entries if similar.wording(_undated(other.text)) == similar.wording(said)
+    )
+    if same := next((other for other in restates if other.text == entry or not wanted.force), None):
         return source, Added("unchanged", node.id, same.section)
+    own = set(terms.terms(said))
     close = [
-        other.text for other in node.entries if similar.overlap(set(gist), set(_gist(other.text))) >= _CLOSE
+        e.text for e in node.entries if similar.overlap(own, set(terms.terms(_undated(e.text)))) >= _CLOSE
     ]
     if close and not wanted.force:
         return source, Added("close", node.id, section, close)
@@ -235,11 +214,16 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
         if scopes != node.scopes:
             source = frontmatter.with_field(source, "scope", ", ".join(scopes))
         line = next(iter(graph.lines_of(node)), None) if existing else None
+        # A hook that we took from an entry must not outlive that entry.
+        keeps_hook = line and (
+            line.hook != editing.default_hook(node.note.source) or added.action != "replaced"
+        )
         listing = editing.with_index_line(
             graph.index or editing.new_index(repair.project_name(store)),
             line.id if line else node_id,
             list(dict.fromkeys(line.scopes + list(wanted.scopes))) if line else scopes,
-            text.one_line(wanted.hook) or (line.hook if line else editing.default_hook(source)),
+            text.one_line(wanted.hook)
+            or (line.hook if line and keeps_hook else editing.default_hook(source)),
         )
         source = editing.touched(source) if source != node.note.source else source
         after = graph.with_files({node.path: source, graph.index_path: listing})

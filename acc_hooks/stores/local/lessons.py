@@ -85,7 +85,7 @@ def _changes(git: Git, names: list[str]) -> str:
 def _lessons_in(reply: str) -> list[str]:
     found = model.json_in(reply)
     found = found.get("lessons") if isinstance(found, dict) else found
-    if found is None and reply:
+    if found is None and reply and not reply.lstrip("-* ").lower().startswith("error"):
         found = [markdown.bullet(line) for line in text.to_lines(reply) if line.strip()]
     if not isinstance(found, list) or not all(isinstance(lesson, str) for lesson in found):
         raise model.garbled("a list of lessons")
@@ -100,22 +100,24 @@ def _score_in(reply: str) -> float:
     return score
 
 
+def _repeats(lesson: str, other: str) -> bool:
+    is_near = similar.overlap(set(terms(lesson)), set(terms(other))) >= similar.NEAR
+    return is_near and similar.negates(lesson) == similar.negates(other)
+
+
 def _propose(memory: Memory, changes: str, settings: dict[str, Any], supervised: bool) -> Proposal:
     proposal = Proposal(memory.boundary.rstrip("/") or ".")
     notes = secrets.redacted(memory.read())
-    known = [set(terms(line)) for line in text.to_lines(notes)]
+    known = text.to_lines(notes)
     prompt = _PROPOSE.format(folder=proposal.boundary, notes=entries.fitted(notes, 6000)[0], changes=changes)
     for lesson in _lessons_in(model.ask(settings, prompt)):
-        said = set(terms(lesson))
         if found := secrets.find(lesson):
             proposal.skipped.append(f"a lesson that holds {found[0].kind}")
-        elif lesson in text.one_line(notes) or any(
-            similar.overlap(said, other) >= similar.NEAR for other in known
-        ):
+        elif lesson in text.one_line(notes) or any(_repeats(lesson, other) for other in known):
             proposal.skipped.append(f"a repeat: {lesson}")
         else:
             proposal.lessons.append(lesson)
-            known.append(said)
+            known.append(lesson)
     if supervised and proposal.lessons:
         listed = "\n".join(f"- {lesson}" for lesson in proposal.lessons)
         proposal.score = _score_in(model.ask(settings, _SCORE.format(lessons=listed, changes=changes)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, locks, paths, text
-from acc_hooks.base.checkout import is_repo
+from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git
 from acc_hooks.notes import secrets
@@ -20,13 +20,13 @@ def standing_heading(section: str) -> str:
     return name
 
 
-def add_ignore_line(root: str, folder: str = "") -> bool:
+def add_ignore_line(folder: str) -> bool:
     def with_line(source: str) -> str:
         lines = text.to_lines(source)
         mentions = [line.strip() for line in lines if line.strip().lstrip("!").removeprefix("**/") == MEMORY]
         return source if mentions and not mentions[-1].startswith("!") else text.from_lines([*lines, MEMORY])
 
-    return files.edit(paths.inside(root, f"{folder}.gitignore"), with_line)
+    return files.edit(paths.inside(folder, ".gitignore"), with_line)
 
 
 class Memory:
@@ -63,12 +63,13 @@ class Memory:
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
-        if not is_repo(self.root):
+        top = git_root(self.file)  # a submodule has rules of its own
+        if top is None:
             add_ignore_line(self.root)
             return
-        for folder in dict.fromkeys(("", self.boundary)):
-            if Git(self.root).attempt("check-ignore", "--quiet", "--no-index", "--", f"./{self.path}").status:
-                add_ignore_line(self.root, folder)
+        for folder in dict.fromkeys((top, os.path.dirname(self.file))):
+            if Git(top).attempt("check-ignore", "--quiet", "--no-index", "--", self.file).status:
+                add_ignore_line(folder)
 
     def add(self, entry: str, section: str = "", *, only_if_empty: bool = False) -> bool:
         if not text.printable(entry).strip():

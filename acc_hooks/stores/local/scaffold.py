@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import posixpath
 import re
 from collections import Counter
 
@@ -14,13 +13,8 @@ from acc_hooks.notes.note import utc
 from acc_hooks.stores import project_layout
 from acc_hooks.stores.local import finding
 from acc_hooks.stores.local.memory import Memory, add_ignore_line
+from acc_hooks.stores.project_layout import language_of
 
-_LANGUAGES = {
-    "py": "Python", "js": "JavaScript", "jsx": "JavaScript", "mjs": "JavaScript", "ts": "TypeScript",
-    "tsx": "TypeScript", "vue": "Vue", "svelte": "Svelte", "rs": "Rust", "go": "Go", "java": "Java", "kt": "Kotlin",
-    "scala": "Scala", "rb": "Ruby", "php": "PHP", "cs": "C#", "swift": "Swift", "c": "C", "cc": "C++", "cpp": "C++",
-    "ex": "Elixir", "dart": "Dart", "lua": "Lua", "zig": "Zig", "hs": "Haskell", "tf": "Terraform",
-}  # fmt: skip
 _NOT_CODE = {
     *("test", "tests", "__tests__", "spec", "docs", "doc", "examples", "fixtures", "testdata", "scripts"),
     *("vendor", "third_party", "dist", "build", "target", "node_modules"),
@@ -50,10 +44,6 @@ def init(checkout: Checkout) -> list[str]:
     return [".gitignore"] * ignored + [memory.path] * memory.add(seed, only_if_empty=True)
 
 
-def _language(path: str) -> str | None:
-    return _LANGUAGES.get(posixpath.splitext(path)[1][1:].lower())
-
-
 def lacking_contracts(root: str) -> dict[str, list[str]]:
     """The code folders without an `AGENTS.md`, each with its files."""
     present = [
@@ -66,7 +56,7 @@ def lacking_contracts(root: str) -> dict[str, list[str]]:
     return {
         folder: names
         for folder, names in found.items()
-        if any(map(_language, names)) and not finding.contract_in(os.path.join(root, folder))
+        if any(map(language_of, names)) and not finding.contract_in(os.path.join(root, folder))
     }
 
 
@@ -89,8 +79,8 @@ def _purpose(folder: str) -> str:
 
 
 def _contract(root: str, folder: str, names: list[str]) -> str:
-    counts = Counter(filter(None, map(_language, names)))
-    top = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in names if _language(name)})
+    counts = Counter(filter(None, map(language_of, names)))
+    top = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in names if language_of(name)})
     lines = [f"# {folder}", ""]
     if purpose := _purpose(os.path.join(root, folder)):
         lines += [purpose, ""]

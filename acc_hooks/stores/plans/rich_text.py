@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from acc_hooks.base import text
@@ -72,3 +73,12 @@ def markdown_of(node: dict[str, Any]) -> str:
     return inner or str(
         next((attributes[key] for key in ("text", "url", "shortName") if attributes.get(key)), "")
     )
+
+
+def from_wiki_markup(source: str) -> str:
+    """Only what would mean something else in Markdown: code blocks, numbered lists and headings."""
+    parts = re.split(r"\s*\{(?:code|noformat)(?::[^}]*)?\}\s*", source)
+    for number, part in enumerate(parts):
+        listed = re.sub(r"(?m)^(#+) ", lambda found: "   " * (len(found[1]) - 1) + "1. ", part)
+        parts[number] = f"```\n{part}\n```" if number % 2 else re.sub(r"(?m)^h[1-6]\. ", "### ", listed)
+    return "\n\n".join(parts)

@@ -52,8 +52,9 @@ class Ticket:
                 if (box := markdown.checkbox(line))
             ]
 
-        return boxes([part for part in self.sections if re.search(_CRITERIA, part.title)]) or boxes(
-            self.sections
+        subsections = (inner for part in self.sections for inner in markdown.sections(part.lines, (3,)))
+        return boxes([p for p in self.sections if re.search(_CRITERIA, p.title)]) or (
+            boxes([p for p in subsections if re.search(_CRITERIA, p.title)]) or boxes(self.sections)
         )
 
     def fitted(self, body: str, room: int) -> tuple[str, str]:

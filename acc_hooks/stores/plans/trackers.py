@@ -11,7 +11,7 @@ from typing import Any
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import markdown, secrets
-from acc_hooks.notes.frontmatter import Value
+from acc_hooks.notes.frontmatter import Document, Value
 from acc_hooks.stores.plans import keys, rich_text, write
 from acc_hooks.stores.store import Store
 
@@ -60,11 +60,13 @@ def _from_jira(issue: dict[str, Any]) -> Issue:
     if "priority" in given:
         fields["priority"] = _word(given, "priority", "name")
     described = given.get("description") or ""
-    # Version 2 of the API gives plain text, and version 3 a document.
+    # Version 2 of the API gives wiki markup, and version 3 a document.
     return Issue(
         keys.checked(issue["key"]),
         fields,
-        described if isinstance(described, str) else rich_text.markdown_of(described),
+        rich_text.from_wiki_markup(described)
+        if isinstance(described, str)
+        else rich_text.markdown_of(described),
     )
 
 
@@ -129,7 +131,13 @@ def merge_into(store: Store, issues: list[Issue]) -> Imported:
         existing = write.paths_by_key(store)
         for issue in issues:  # whatever would be refused is refused before the first write
             paths.inside(store.root, path := existing.get(issue.key, keys.path_of(issue.key)))
-            write.with_fields(path, {}, store.text(path))
+            (document := Document(store.text(path))).refuse_if_unreadable(path)
+            urls = {
+                str(url).lower() for url in (document.values().get("url"), issue.fields.get("url")) if url
+            }
+            if len(urls) > 1:
+                message = f"{issue.key} is the ticket of another issue: {' and '.join(sorted(urls))}."
+                raise AccError(message, "Choose another key prefix with `--board`. Nothing was changed.")
         for issue in {issue.key: issue for issue in issues}.values():
             if issue.key in existing:
                 path = existing[issue.key]
