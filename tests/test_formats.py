@@ -126,9 +126,7 @@ def test_a_store_saved_another_way_gives_the_same_results(m, saving):
     context = m.prompt("espresso and dessert")
     assert "— hook" in context and "Crème brûlée." in context
     m.acc("verify", "creme")
-    assert (
-        m.json("show", "creme")["result"]["contents"].rstrip().endswith("Crème brûlée.") and m.codes() == []
-    )
+    assert m.acc("show", "creme").stdout.rstrip().endswith("Crème brûlée.") and m.codes() == []
 
 
 PIECES = [
@@ -276,3 +274,19 @@ def test_a_store_past_the_note_limit_says_so(m, monkeypatch):
     m.learn("b")
     notes, skipped = Store(PERSONAL, str(m.store)).read_all()
     assert len(notes) == 2 and "past the limit" in skipped["b.md"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "app/(shop)/cart/page.tsx",
+        "app/[id]/[slug].tsx",
+        "app/users.$id.tsx",
+        "src/+page.svelte",
+        "bin/deploy",
+    ],
+)
+def test_a_cited_path_is_found_whole(path):
+    assert cited_files(
+        f"See `{path}`, and/or (also {path}). Not $HOME/a.py or https://example.com/a.py."
+    ) == [path]

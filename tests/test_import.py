@@ -84,3 +84,8 @@ def test_an_imported_secret_is_not_pushed(fresh, remote):
     old_memory(fresh, fresh.project(), {"leak": fake_token(), "fine": "Fine."})
     assert "leak.md" in fresh.acc("install", "--store", fresh.store, "--remote", remote).stdout
     assert fresh.git("ls-tree", "--name-only", "main:shop", cwd=remote).split() == ["MEMORY.md", "fine.md"]
+
+
+def test_a_mistyped_exclusion_is_refused_before_anything_happens(veteran):
+    assert "scratch-pad" in veteran.refused("install", "--exclude", "scratch-pda")
+    assert not (veteran.home / ".local/share").exists()

@@ -160,11 +160,12 @@ def test_other_hosts_are_wired_checked_and_unwired_one_by_one(fresh, host, file)
     assert "Claude Code: 7 hooks" in fresh.acc("doctor").stdout
 
 
-def test_moving_the_store_brings_the_notes_along(m):
-    m.learn("kept")
+def test_moving_the_store_brings_the_notes_and_the_remote_along(m, remote):
+    m.install("--remote", remote).learn("kept")
     m.store = m.home / "elsewhere"
     m.install()
     assert "(kept.md)" in m.read() and (m.home / "memory/kept.md").exists()
+    assert "kept.md" in m.git("ls-tree", "main", cwd=remote)
 
 
 def test_a_declined_push_sets_no_remote(m, remote):

@@ -206,3 +206,48 @@ def test_stale_gives_reasons_and_verify_clears_them(m):
         m.acc("verify", name)
     assert re.sub(r"  verified: \d{4}-\d\d-\d\d\n", "", m.read("old.md")) == before
     assert [found["path"] for found in m.json("stale")["result"]["notes"]] == ["gone.md"]
+
+
+def test_fix_and_forget_keep_what_a_line_says_of_its_own(m):
+    own = [
+        "- **NEVER run on prod:** [Aye](a.md)",
+        "- [G](gone.md) — g\n  Deploy only after approval.",
+        "- [H](gone2.md) — see [the runbook](https://example.com/run)",
+        "- [Design](docs/design.md) — in the shop repo",
+        "- Always use pnpm, never npm (background in [Bee](b.md))",
+    ]
+    m.learn("a")
+    m.learn("b")
+    m.append("MEMORY.md", "\n".join([*own, line("dead", "UNCOMMITTED")]))
+    m.acc("check", "--fix", check=False)
+    assert (
+        all(kept in m.read() for kept in own)
+        and "UNCOMMITTED" in m.git("log", "-p")
+        and "dead" not in m.read()
+    )
+    m.acc("forget", "b")
+    assert "- Always use pnpm, never npm (background in Bee)" in m.read()
+
+
+def test_a_projects_first_note_is_led_to_its_domain(m):
+    said = m.touch(m.write("shop/carts.md", note("carts")), "Write")
+    assert f"{m.store}/shop/MEMORY.md" in said and "repo:acme/shop" in said
+    assert (
+        m.codes("--fix") == [] and "repo:acme/shop" in m.read() and "(carts.md)" in m.read("shop/MEMORY.md")
+    )
+
+
+def test_a_superseded_note_is_marked_and_needs_no_index_line(m):
+    m.write("old.md", note("old", "Zebras use port 1."))
+    m.learn("new", supersedes="old")
+    assert m.codes() == []
+    assert all(
+        "superseded" in m.acc(*args).stdout for args in (["list"], ["show", "old"], ["search", "zebra"])
+    )
+
+
+def test_tidy_leaves_a_qualified_list_and_a_short_index_alone(m):
+    m.append("MEMORY.md", "\n## Clusters\n\nThese apply only to the EU cluster:\n\n")
+    for number in range(4):
+        m.learn(f"kafka-{number}")
+    assert m.json("tidy")["result"]["moved"] == {}

@@ -142,6 +142,8 @@ def test_commands_match_by_prefix_or_glob(m):
         "cd infra && TF_LOG=1 sudo terraform  apply -x",
         "ls\nkubectl -n a delete pod",
         "bash -lc 'terraform apply'",
+        "# Let's go\nterraform apply # don't wait",
+        "sudo -u ops uv run terraform apply",
     ]
     misses = [
         "terraform plan",
@@ -149,9 +151,7 @@ def test_commands_match_by_prefix_or_glob(m):
         "git commit -m 'terraform apply'",
         "cat <<EOF\nterraform apply\nEOF",
     ]
-    assert ["BY-COMMAND" in m.bash(command, session=command) for command in hits + misses] == [True] * 4 + [
-        False
-    ] * 4
+    assert [command for command in hits + misses if "BY-COMMAND" in m.bash(command, session=command)] == hits
 
 
 def test_a_failure_brings_the_note_that_describes_it(stocked):
@@ -291,3 +291,10 @@ def test_route_search_list_and_show(stocked):
     assert "Backlinks: hub.md" in stocked.acc("show", "webhooks").stdout
     assert "\x1b" not in stocked.acc("show", "hub").stdout + json.dumps(stocked.touch("a/b.py"))
     assert "no note called" in stocked.refused("show", "../.claude/settings.json")
+
+
+def test_a_glimpse_of_a_note_is_not_a_reading(m):
+    m.learn("zebra", "ZEBRA", keywords="zebra")
+    m.bash("head -3 ~/memory/zebra.md; cat ~/memory/zebra.md | wc -l; cp ~/memory/zebra.md /tmp/x")
+    m.tool("Read", {"file_path": str(m.store / "zebra.md"), "limit": 3})
+    assert "ZEBRA" in m.prompt("zebra")

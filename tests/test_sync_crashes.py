@@ -236,3 +236,11 @@ def test_loose_objects_are_packed_by_the_sync_itself(pair):
         a.write(f"many/{number}.md", f"{number}\n")
     a.sync()
     assert a.git("count-objects").startswith("0 objects")
+
+
+@pytest.mark.parametrize("lost", [".git", ".git/index", ".git/refs/remotes/origin/main"])
+def test_a_lost_or_truncated_git_file_is_healed(pair, lost):
+    a, b = pair
+    shutil.rmtree(a.store / lost) if lost == ".git" else a.write(lost, "")
+    a.learn("after")
+    assert converge(a, b)["MEMORY.md"].count("- [") == 4 and a.sync().ok

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import shutil
 import uuid
 
 import pytest
@@ -276,3 +277,49 @@ def test_a_changed_remote_is_joined_and_not_taken_for_a_rewrite(many, tmp_path):
     a, _ = many
     a.acc("install", "--remote", other := bare_remote(a, tmp_path / "other.git"))
     assert "n1.md" in a.git("ls-tree", "main", cwd=other) and a.sync().ok
+
+
+def test_a_remote_that_was_made_anew_costs_no_machine_its_notes(pair, remote):
+    a, b = pair
+    b.learn("newer")
+    b.sync()
+    shutil.rmtree(remote)
+    bare_remote(a, remote)
+    assert "(newer.md)" in converge(a, b)["MEMORY.md"] and (a.store / "newer.md").exists()
+    rewrite(a, "one.md")
+    assert "Dropped: one.md" in b.sync().problems[0]["message"]
+    b.acc("restore", "--from", b.git("for-each-ref", "--format=%(refname)", "refs/acc/rewritten"))
+    assert (b.store / "one.md").exists()
+
+
+def test_a_rewrite_that_drops_all_of_a_few_notes_is_held(pair):
+    a, b = pair
+    rewrite(a, "[ot]*.md")
+    assert b.sync().status == "rewrite-held"
+
+
+def test_a_renamed_note_with_a_secret_stays_on_the_other_machines(pair):
+    a, b = pair
+    (a.store / "one.md").rename(a.store / "uno.md")
+    a.append("uno.md", fake_token())
+    a.edit("MEMORY.md", "(one.md)", "(uno.md)")
+    a.sync()
+    b.sync()
+    assert (b.store / "one.md").exists() and "(one.md)" in b.read() and "uno" not in b.read()
+
+
+def test_notes_that_were_all_emptied_are_held(many):
+    a, b = many
+    for path in a.store.glob("n*.md"):
+        path.write_bytes(b"")
+    assert not a.sync().ok and not b.sync().pulled
+    a.acc("restore")
+    assert snapshot(a.store) == snapshot(b.store)
+
+
+def test_a_global_ignore_rule_keeps_no_note_out(pair):
+    a, b = pair
+    write(a.home / ".config/git/ignore", "build/\n")
+    a.write("build/cache.md", note("cache"))
+    a.sync()
+    assert b.sync().pulled == ["build/cache.md"]

@@ -242,3 +242,15 @@ def test_autocrlf_causes_no_endless_commits(pair):
     for machine in (a, b, a, b):
         machine.sync()
     assert b.sync().committed == {} and "\r" not in a.read() and "(from-b.md)" in a.read()
+
+
+def test_a_stale_lock_on_the_remote_is_a_rejection(pair, remote):
+    write(remote / "refs/heads/main.lock", "")
+    pair[0].learn("four")
+    outcome = pair[0].sync()
+    assert outcome.status == "rejected" and "main.lock" in outcome.failure
+
+
+def test_status_claims_no_sync_with_a_remote_that_was_never_reached(pair, tmp_path):
+    pair[0].acc("install", "--remote", tmp_path / "typo.git")
+    assert "Last sync: never" in pair[0].acc("status").stdout

@@ -24,6 +24,7 @@ _SETTINGS = (
     *("gc.auto=0", "maintenance.auto=false"),  # automatic clean-up would outlive our lock
     *("core.fsmonitor=false", "core.quotePath=false", "core.splitIndex=false", "core.safecrlf=false"),
     *("color.ui=false", "log.showSignature=false", "diff.relative=false"),
+    *("i18n.logOutputEncoding=UTF-8", "i18n.commitEncoding=UTF-8"),
 )
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 

@@ -71,6 +71,10 @@ def relative(path: str, root: str) -> str | None:
     return None
 
 
+def overlap(first: str, second: str) -> bool:
+    return relative(first, second) is not None or relative(second, first) is not None
+
+
 def parents(path: str) -> list[str]:
     """The folders that hold `path`, nearest first. The root, be it "/" or "", is left out."""
     return [path[:n] for n in range(len(path) - 1, 0, -1) if path[n] == "/"]

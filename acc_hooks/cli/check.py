@@ -15,6 +15,7 @@ from acc_hooks.stores import check as checker
 from acc_hooks.stores.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, Finding
 from acc_hooks.stores.place import Place
 from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, PLANS, Store
+from acc_hooks.sync import curating
 
 _MOST_OF_A_KIND = 20
 
@@ -59,7 +60,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
     fixed, diagnostics = [], []
     stores = [store for store in place.stores() if not kinds or store.kind in kinds]
     for store in stores:
-        fixed += [store.file(path) for path in checker.fix(store)] if fix else []
+        fixed += [store.file(path) for path in curating.fix(place, store)] if fix else []
         findings = [f for f in checker.check(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
         if findings:
             _print(place, store, findings, verbose)

@@ -70,7 +70,8 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)
     lines = []
     for hit in hits[:limit]:
-        lines.append(f"{paths.tilde(hit.file)} ({hit.store}): {text.one_line(hit.description, 100)}")
+        standing = hit.store + ", superseded" * hit.superseded
+        lines.append(f"{paths.tilde(hit.file)} ({standing}): {text.one_line(hit.description, 100)}")
         lines += [f"  {number}: {line}" for number, line in hit.lines.items()]
     report({"hits": hits[:limit]}, lines or ["Nothing matches."], truncated=len(hits) > limit)
 
@@ -95,7 +96,14 @@ def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
         if (note_type or n.type).lower() == n.type and (domain or n.domain).lower() == n.domain.lower()
     ]
     rows = [
-        (n.store, n.path, n.type or "-", f"{n.age_days}d", text.one_line(n.description, 80)) for n in notes
+        (
+            n.store,
+            n.path,
+            "superseded" if n.superseded else n.type or "-",
+            f"{n.age_days}d",
+            text.one_line(n.description, 80),
+        )
+        for n in notes
     ]
     report(
         {"notes": notes},
@@ -118,7 +126,9 @@ def show(note: str, kind: str | None) -> None:
         if found["age_days"] is None
         else f", {text.plural(found['age_days'], 'day')} old; verify it against the code"
     )
-    say(f"{paths.tilde(found['file'])} ({found['store']}{age})\n")
+    say(
+        f"{paths.tilde(found['file'])} ({found['store']}{age}{'; superseded' * found.get('superseded', False)})\n"
+    )
     if not output.wants_json():
         output.quote(found["contents"])
     links = [path or f"{name} (not written)" for name, path in found["links"].items()]
@@ -137,6 +147,8 @@ def view(target: str | None, no_open: bool) -> None:
     from acc_hooks.view import page
 
     file = paths.absolute(target) if target else paths.cache("view.html")
+    if file.lower().endswith(".md"):
+        raise AccError(f"{paths.tilde(file)} would be a note, and the page is HTML.", "Nothing was written.")
     files.write(file, page.render(output.here()), 0o600)
     has_screen = sys.platform == "darwin" or any(
         os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")

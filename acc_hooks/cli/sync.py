@@ -30,13 +30,6 @@ def _problem_lines(problems: list[Problem]) -> Iterator[str]:
         yield from [f"    {problem['hint']}"] * bool(problem["hint"])
 
 
-def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    return ", ".join(listed[:_MOST_LISTED]) + f" and {len(listed) - _MOST_LISTED} more" * (
-        len(listed) > _MOST_LISTED
-    )
-
-
 def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
     dry = outcome.status == "dry-run"
     held = " apart from what follows" * bool(outcome.problems)
@@ -48,9 +41,10 @@ def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
     }
     yield f"{paths.tilde(outcome.store)}: {summaries.get(outcome.status, 'not synced')}"
     if outcome.committed:
-        yield f"  {'Would commit' if dry else 'Committed'}: {_some(f'{p} ({a})' for p, a in outcome.committed.items())}"
+        changes = text.some(f"{path} ({action})" for path, action in outcome.committed.items())
+        yield f"  {'Would commit' if dry else 'Committed'}: {changes}"
     if outcome.pulled:
-        yield f"  Pulled: {_some(outcome.pulled)}"
+        yield f"  Pulled: {text.some(outcome.pulled)}"
     if outcome.pushed:
         yield f"  Pushed: {text.plural(outcome.pushed, 'commit')}"
     if outcome.unpushed:
@@ -99,7 +93,7 @@ def _standing_lines(found: overview.Standing) -> Iterator[str]:
     yield f"  Remote: {found.remote or 'none, so history is local'}"
     yield f"  Last sync: {text.ago(time.time() - found.last_sync) if found.last_sync else 'never'}"
     if found.uncommitted:
-        yield f"  Not committed yet: {_some(found.uncommitted)}"
+        yield f"  Not committed yet: {text.some(found.uncommitted)}"
     if found.unpushed:
         yield f"  Unpushed: {text.plural(found.unpushed, 'commit')}. {found.failure or 'No sync has run since.'}"
     elif found.failure and not found.problems:
@@ -166,6 +160,7 @@ def restore(note: str | None, revision: str) -> None:
     """Bring back a deleted or earlier note, or held deletions.
 
     A note comes back with its index line. What it replaces is committed first, so this can be undone too.
+    With --from and no NOTE, every note of that revision that is missing now comes back.
     """
     place = output.here()
     if note:
@@ -173,13 +168,18 @@ def restore(note: str | None, revision: str) -> None:
         revision = history.restore_note(repo, path, revision)
         restored = [repo.in_store(path)]
     elif revision:
-        raise click.UsageError("--from needs a NOTE.")
+        holders = [repo for repo in overview.repos(place) if repo.git.commit_id(revision)]
+        if not holders:
+            raise AccError(f"There is no revision {revision}.", "`acc log` lists them.")
+        restored = history.restore_missing(holders[0], revision)
     else:
         found = overview.repos(place, terminal=output.has_terminal())
         restored = [path for repo in found for path in history.restore_held(repo)]
     said = (
-        f"Restored {_some(restored)}{f' from {revision}' * bool(revision)}."
+        f"Restored {text.some(restored)}{f' from {revision}' * bool(revision)}."
         if restored
+        else "No note is missing."
+        if revision
         else "No deletions are held."
     )
     report({"restored": restored, "from": revision or None}, [said])

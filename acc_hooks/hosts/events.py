@@ -36,7 +36,9 @@ class Call:
         tool = _text(raw, "tool_name").lower()
         self.id = _text(raw, "tool_use_id")
         self.input: dict[str, Any] = raw["tool_input"] if isinstance(raw.get("tool_input"), dict) else {}
-        self.reads = tool in _READERS
+        self.reads = tool in _READERS and not (
+            self.input.get("limit") or self.input.get("offset")
+        )  # all of it
         self.writes = tool in _WRITERS
         self.task = _text(self.input, "prompt") if tool in _TASKS else ""
         self.command = _text(self.input, "command", "cmd")

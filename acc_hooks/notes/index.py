@@ -150,7 +150,7 @@ def link(title: str, target: str) -> str:
 
 
 def line_for(title: str, target: str, hook: str) -> str:
-    hook = text.one_line(hook, 120).replace("<!--", "<! --")
+    hook = text.one_line(re.sub(_LINK, r"\1", hook), 120).replace("<!--", "<! --")
     return f"- {link(text.one_line(title, 80), target)}" + (f" — {hook}" if hook else "")
 
 
@@ -205,13 +205,15 @@ def without(source: str, unwanted: Collection[str]) -> str:
     doomed = [e for e in entries(lines) if any(link.target in unwanted for link in e.links)]
     for entry in reversed(doomed):
         gone = [link for link in entry.links if link.target in unwanted]
-        if len(gone) == len(entry.links) and (entry.is_row or _is_item(entry)):
+        # An item that only mentions the note in passing says something of its own.
+        leads = _is_item(entry) and len(re.findall(r"\w+", entry.line.partition(gone[0].source)[0])) <= 3
+        if len(gone) == len(entry.links) and (entry.is_row or leads):
             del lines[entry.start : entry.end]
             continue
         for dead in gone:
             quoted = re.escape(dead.source)
             line, count = re.subn(
-                rf"{quoted}\s*[,;·]\s+|\s*[,;·]\s+{quoted}", "", lines[entry.start], count=1
+                rf"{quoted}\s*[,;·]\s+(?=\[)|(?<=\))\s*[,;·]\s+{quoted}", "", lines[entry.start], count=1
             )
             lines[entry.start] = line if count else line.replace(dead.source, dead.title, 1)
     return text.from_lines(lines) if doomed else source

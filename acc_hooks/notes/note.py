@@ -10,9 +10,10 @@ from acc_hooks.notes import index, markdown
 from acc_hooks.notes.frontmatter import Document, as_list, as_text
 
 TYPES = ("user", "feedback", "project", "reference")
-_CITED = r"(?<![\w./@~$*{}<>:-])(?:\./)?((?:[\w.@-]{1,80}/){0,12}[\w.-]{1,80})(?![\w/*{<-])"
+_SEGMENT = r"(?:[\w.@$+-]{1,80}|\([\w.-]{1,40}\)|\[{1,2}[\w.]{1,40}\]{1,2})"
+_CITED = rf"(?<![\w./@~$*{{}}<>:-])(?:\./)?((?!\$)(?:{_SEGMENT}/){{0,12}}(?:\[\w+\])?[\w.$+-]{{1,80}})(?![\w/*{{<-])"
 _FILE_NAME = (
-    r"(?:[\w.-]*\w\.(?:py|pyi|js|jsx|mjs|cjs|ts|tsx|vue|svelte|rs|go|java|kt|kts|scala|rb|php|cs|swift|c|h|cc|cpp|hpp"
+    r"(?:[\w.$+\[\]-]*[\w\]]\.(?:py|pyi|js|jsx|mjs|cjs|ts|tsx|vue|svelte|rs|go|java|kt|kts|scala|rb|php|cs|swift|c|h|cc|cpp|hpp"
     r"|m|mm|ex|exs|erl|hs|lua|dart|zig|sh|bash|zsh|ps1|sql|proto|graphql|prisma|tf|nix|ld|cmake|mk|gradle|md|mdx|rst"
     r"|txt|json|jsonc|ya?ml|toml|ini|cfg|conf|env|xml|html|css|scss|lock|properties|tmpl|j2|csv)"
     r"|Dockerfile[\w.-]*|Makefile|[jJ]ustfile|Jenkinsfile)"
@@ -37,12 +38,15 @@ def utc(layout: str = "%Y-%m-%dT%H:%M:%SZ", when: float | None = None) -> str:
 def cited_files(body: str) -> list[str]:
     """The project files that a text names, by path or by file name."""
     words = {word for word in re.sub(r"\]\([^)\n]*\)|\[\[[^\]\n]*\]\]", " ", body).split() if len(word) < 300}
-    likely = " ".join(sorted(word for word in words if "." in word.rstrip(".") or "file" in word))
+    likely = " ".join(
+        sorted(word for word in words if "." in word.rstrip(".") or "file" in word or "/" in word)
+    )
     found = (match.rstrip(".") for match in re.findall(_CITED, likely))
     file_name = re.compile(_FILE_NAME)
-    return list(
-        dict.fromkeys(p for p in found if file_name.fullmatch(p.rpartition("/")[2]) and ".." not in p)
+    named = (
+        p for p in found if file_name.fullmatch(p.rpartition("/")[2]) or p.startswith(("bin/", "scripts/"))
     )
+    return list(dict.fromkeys(path for path in named if "../" not in path))
 
 
 class Note:

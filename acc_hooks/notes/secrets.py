@@ -44,12 +44,16 @@ _RULES = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
         r"(?:[\s>]|\\n|[\w-]+: [^\n]*\n){1,40}([\w+/=]{16,})",
     ),
-    ("a URL with a password", ("://",), r"://(?P<user>[^\s/:@'\"`]{0,80}):([^\s/@'\"`]{3,200})@[\w\[]"),
+    (
+        "a URL with a password",
+        ("://",),
+        r"://(?P<user>[^\s/:@'\"`]{0,80}):(?!\d+[?#])([^\s/@'\"`]{3,200})@[\w\[]",
+    ),
     ("a bearer token", ("bearer ",), r"(?i:bearer) (?P<generic>)([\w.+/=-]{24,})"),
     ("a password or key", ("passw", "secret", "token", "key"), "(?P<generic>)" + _ASSIGNED),
 )
 _PLACEHOLDER = (
-    r"(?i)example|placeholder|redacted|changeme|your[_-]|x{6}|0{12}|\.\.\.|…|\*\*\*|[<>{}]|^\$[a-z_(]+\)?$|^%\w+%?$"
+    r"(?i)example|placeholder|redacted|changeme|your[_-]|x{6}|0{12}|\.\.\.|…|\*\*\*|[<>{}]|^\$[a-z_(]+\d?\)?$|^%\w+%?$"
     r"|^(?:x+|(?:my|the|your|db|user|app|some)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|pat|key|test))$"
 )
 _WHOLE_KEY = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)"

@@ -71,6 +71,7 @@ switch syntax system table take taken talk task team tell term test text think t
 title today together told tomorrow took tool top total touch train tried true try turn twice two type typo understand
 undo unexpected update use used useful user usual value variable various version view wait walk warn warning watch week
 weekend weird white wide wish wonder word work world worry worth write written wrong wrote year yesterday
+flat launch plus prompt record render site
 anade anadir agrega archivo arregla cambia cambiar codigo comentario crea crear datos ejemplo escribe explica falla
 forma funcion linea lista mejor mensaje mismo necesito nombre nueva nuevo pagina poner pon problema proyecto prueba
 quita siempre texto tiempo usa usar ver vez adiciona adicionar arquivo cria criar dados escreve exemplo erro faz fazer

@@ -96,6 +96,9 @@ class Catalog:
         row: sqlite3.Row = self.db.execute(query, [note_id]).fetchone()
         return row
 
+    def everything(self) -> list[sqlite3.Row]:
+        return self.db.execute("SELECT path, dated, role, repos FROM notes").fetchall()
+
     def triggers(self, kind: str, condition: str, value: str) -> list[sqlite3.Row]:
         """The triggers of one kind whose `needle` meets a condition with one parameter."""
         query = (

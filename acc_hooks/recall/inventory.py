@@ -31,23 +31,24 @@ class Listed:
     description: str
     dated: float
     age_days: int
+    superseded: bool
+    repos: str  # those that it is limited to
 
 
 def listed(store: Store, notes: dict[str, Note]) -> list[Listed]:
     """The notes that are no indexes."""
-    dates = dict(
-        catalog.consult(store, lambda found: found.db.execute("SELECT path, dated FROM notes").fetchall())
-    )
+    rows = {row["path"]: dict(row) for row in catalog.consult(store, catalog.Catalog.everything)}
     layout = Layout(store, notes if store.kind in (PERSONAL, GRAPH) else [])
     found = []
     for path, note in notes.items():
         if path not in layout.indexes:
-            dated = dates.get(path) or files.mtime(store.file(path))
-            about = (note.type, layout.domain_of(path), secrets.redacted(note.description))
+            row = rows.get(path, {})
+            dated = row.get("dated") or files.mtime(store.file(path))
+            name, description = secrets.redacted(note.name), secrets.redacted(note.description)
+            about = (name, note.type, layout.domain_of(path), description)
             age = max(int((time.time() - dated) // _DAY), 0)
-            found.append(
-                Listed(store.kind, path, store.file(path), secrets.redacted(note.name), *about, dated, age)
-            )
+            standing = (row.get("role") == catalog.SUPERSEDED, row.get("repos", ""))
+            found.append(Listed(store.kind, path, store.file(path), *about, dated, age, *standing))
     return found
 
 
@@ -83,14 +84,11 @@ def stale(place: Place) -> list[Stale]:
     found = []
     for store in place.routed:
         notes = store.read_all()[0]
-        repos = dict(
-            catalog.consult(store, lambda c: c.db.execute("SELECT path, repos FROM notes").fetchall())
-        )
         for item in listed(store, notes):
             note, entry = notes[item.path], Stale(item.path, item.file, item.age_days)
             if item.age_days > _OLD_DAYS:
                 entry.because(f"old: {text.plural(item.age_days, 'day')}", min(item.age_days / 365, 2))
-            if in_project and place.is_one_of(repos.get(item.path, "")):
+            if in_project and place.is_one_of(item.repos):
                 _judge_citations(entry, note, item.dated, place, changed)
             if store.kind == PERSONAL and deliveries[item.file] >= _OFTEN and not note.text("verified"):
                 entry.because(f"delivered {deliveries[item.file]} times and never verified", 1.5)

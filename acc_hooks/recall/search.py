@@ -25,6 +25,7 @@ class Hit:
     description: str
     score: float
     lines: dict[int, str]
+    superseded: bool = False
 
 
 def _hit(store: Store, path: str, weight: dict[str, float], query: str, standing: float) -> Hit:
@@ -47,6 +48,7 @@ def _in_catalog(found: catalog.Catalog, query: str, most: int) -> list[Hit]:
         # BM25 cannot be compared between stores. The share of the query that a note has can.
         share = len(set(wanted) & set(f"{note['head']} {note['body']}".split())) / len(set(wanted))
         hits.append(_hit(found.store, note["path"], weights.of, query, share + 0.3 / (position + 1)))
+        hits[-1].superseded = note["role"] == catalog.SUPERSEDED
     return hits
 
 

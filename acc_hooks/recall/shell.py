@@ -7,38 +7,29 @@ import re
 import shlex
 
 _LONGEST = 8000
-_WRAPPERS = (
-    "sudo",
-    "env",
-    "time",
-    "nohup",
-    "command",
-    "exec",
-    "timeout",
-    "xargs",
-    "do",
-    "then",
-    "else",
-    "if",
-    "!",
-    "{",
-)
-_VIEWERS = ("cat", "less", "more", "bat", "nl", "head", "tail", "sed")
-_WRITERS = ("tee", "cp", "mv", "rm", "touch")
+# What may stand in front of the command that matters.
+_WRAPPERS = "sudo env time nohup exec timeout xargs npx bunx uvx do then else if ! {".split()
+_TWO_WORD_WRAPPERS = ("run", "exec", "-m", "-u")
+_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "bundle", "pnpm", "python", "python3")
+_VIEWERS = ("cat", "less", "more", "bat", "nl")
+_WRITERS = ("tee", "mv", "rm", "touch")
 
 
 def _words(line: str) -> list[str]:
-    line = line[:_LONGEST].replace("\\\n", " ")
+    lines = line[:_LONGEST].replace("\\\n", " ").split("\n")
+    line = (
+        "\n".join(part for part in lines if not part.lstrip().startswith("#"))
+        .replace('"|"', "x")
+        .replace("'|'", "x")
+    )
     if "<<" in line:  # a here-document is data
-        line = re.sub(
-            r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:^|\n)\s*(?:\1(?=\n|$)|\Z)""", r"\2", line + "\n"
-        )
+        line = re.sub(r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*(?:\1(?=\n)|\Z)""", r"\2", line + "\n")
     lexer = shlex.shlex(line, posix=True, punctuation_chars="();<>|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
         return list(lexer)
-    except ValueError:  # an open quote
-        return line.split()
+    except ValueError:  # an open quote, most often an apostrophe in a comment
+        return re.findall(r"[^\s;|&]+|[\n;|&]", line)
 
 
 def _simple_commands(line: str, depth: int = 0) -> list[list[str]]:
@@ -48,25 +39,36 @@ def _simple_commands(line: str, depth: int = 0) -> list[list[str]]:
             found.append([])
         else:
             found[-1].append(word)
-    inner = [
-        w[-1] for w in found if len(w) > 2 and w[0].endswith("sh") and w[-2] in ("-c", "-lc") and depth < 2
-    ]
-    return [w for w in found if w and not w[0].startswith("#")] + [
-        w for x in inner for w in _simple_commands(x, depth + 1)
-    ]
+    for words in found[:] if depth < 2 else ():
+        if len(words) > 2 and words[0].endswith("sh") and words[-2] in ("-c", "-lc"):
+            found += _simple_commands(words[-1], depth + 1)
+    return [words for words in found if words]
 
 
-def _unwrapped(words: list[str]) -> list[str]:
-    """Without `FOO=1 sudo -E timeout 30` in front."""
-    while words and (
-        words[0] in _WRAPPERS or "=" in words[0] or words[0][:1] == "-" or words[0][:1].isdigit()
-    ):
-        words = words[1:]
-    return words
+def _unwrappings(words: list[str]) -> list[list[str]]:
+    """The command as it stands, and with each part of `FOO=1 sudo -u app uv run` taken off in turn."""
+    found = [words]
+    while len(words) > 1:
+        first = os.path.basename(words[0])
+        if first == "-u" or (first in _RUNNERS and words[1] in _TWO_WORD_WRAPPERS):
+            words = words[2:]
+        elif first in _WRAPPERS or "=" in words[0] or first[:1] == "-" or first[:1].isdigit():
+            words = words[1:]
+        else:
+            break
+        found += [words] * bool(words)
+    return found
+
+
+def _file_name(word: str) -> str:
+    """The part of an argument that could name a file."""
+    name = "" if "://" in word else word.rpartition("=")[2].partition("::")[0].partition("*")[0]
+    name = name.rstrip(":0123456789") if ":" in name else name
+    return "" if name.startswith("-") or "\0" in name else name
 
 
 class CommandLine:
-    """`files` are absolute. `shown` are those that were printed, and `written` those written to."""
+    """`files` are absolute. `shown` are those that were printed whole, and `written` those that were changed."""
 
     def __init__(self, line: str, folder: str) -> None:
         self.commands: list[str] = []
@@ -74,37 +76,29 @@ class CommandLine:
         self.shown: list[str] = []
         self.written: list[str] = []
         for words in _simple_commands(line):
-            program, *arguments = _unwrapped(words) or [""]
-            self.commands += {
-                " ".join(w) for w in (words, [program, *arguments], [os.path.basename(program), *arguments])
-            }
+            forms = _unwrappings(words)
+            program, *arguments = forms[-1]
+            self.commands += {" ".join(form) for form in (*forms, [os.path.basename(program), *arguments])}
             if program == "cd" and arguments:
                 # The host reports the folder after the command, so this step may have been taken already.
                 target = os.path.join(folder, os.path.expanduser(arguments[0]))
                 folder = target if os.path.isdir(target) else folder
             else:
-                self._note_files(program, arguments, folder)
+                self._note_files(
+                    program, arguments[:50], folder, is_whole="|" not in line and ">" not in arguments
+                )
 
-    def _note_files(self, program: str, arguments: list[str], folder: str) -> None:
+    def _note_files(self, program: str, arguments: list[str], folder: str, *, is_whole: bool) -> None:
         edits = program in _WRITERS or (program == "sed" and any(word.startswith("-i") for word in arguments))
-        for before, word in zip(["", program, *arguments], [program, *arguments[:50]], strict=False):
-            name = word.rpartition("=")[2].partition("::")[0] if "://" not in word else ""
-            name = name.partition("*")[0].rstrip(":0123456789") if ":" in name or "*" in name else name
-            file = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            is_redirect = before in (">", ">>")
-            looks_like_one = " " not in name and (
-                "/" in name or (name.rpartition(".")[2].isalpha() and "." in name)
-            )
-            if (
-                not name
-                or name[0] == "-"
-                or "\0" in name
-                or (program in ("echo", "printf") and not is_redirect)
-            ):
+        for before, word in zip(["", program, *arguments], [program, *arguments], strict=False):
+            name, is_redirect = _file_name(word), before in (">", ">>")
+            if not name or (program in ("echo", "printf") and not is_redirect):
                 continue
-            if looks_like_one or (before and os.path.isfile(file)):
+            file = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+            has_extension = "." in name and name.rpartition(".")[2].isalpha()
+            if (" " not in name and ("/" in name or has_extension)) or (before and os.path.isfile(file)):
                 self.files.append(file)
-                if is_redirect or edits:
+                if is_redirect or edits or (program == "cp" and [word] == arguments[-1:]):
                     self.written.append(file)
-                elif program in _VIEWERS:
+                elif program in _VIEWERS and is_whole:
                     self.shown.append(file)

@@ -18,6 +18,7 @@ from acc_hooks.stores.findings import INFO, Finding
 from acc_hooks.stores.graph import check as graph_check
 from acc_hooks.stores.graph.nodes import Graph, is_graph
 from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.personal import domains
 from acc_hooks.stores.personal.check import is_fact
 from acc_hooks.stores.place import GRAPH_FOLDER, LEGACY_FOLDERS, Place
 from acc_hooks.stores.store import Store
@@ -40,10 +41,14 @@ def _on_note(store: Store, place: Place, note: Note) -> Iterator[str]:
     if twin := _twin(store, place, note):
         yield f"{file} is a near-duplicate of {store.file(twin.path)}. One merged note would serve better."
     layout = Layout(store, names={note.path: note.name})
+    own = domains.started_for(layout, place.checkout)
+    own = own if own and note.path.startswith(own.folder) else None
     if note.path not in layout.listed and not note.is_superseded:
-        home = layout.home_of(note.path)
+        home = own.index if own else layout.home_of(note.path)
         line = index.line_for(note.title, index.relative(home, note.path), "hook")
         yield f"{file} is not indexed yet. It needs a line in {store.file(home)}: {line}"
+    if own:
+        yield f"{store.file(layout.root)} needs this router row, or other projects get the note too: {own.row}"
 
 
 def _before_edit(event: Event, store: Store, path: str) -> str | None:

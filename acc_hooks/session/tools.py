@@ -41,7 +41,7 @@ def respond(event: Event, place: Place) -> Reply:
             line = CommandLine(text.printable(call.command), event.folder)
             work.files += line.files
             work.commands += line.commands
-            read += line.shown
+            read += [] if call.error else line.shown
             written += line.written
     giving.mark_read(event, place, read + written)
     giving.remember_views(

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from acc_hooks.base import files, limits, locks, paths, records, remotes, text
+from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git
 from acc_hooks.notes import index, secrets
 from acc_hooks.notes.merge import merge_text
@@ -151,9 +152,21 @@ def _listed(batches: list[Batch], console: Console) -> None:
     console.show("Memories to import:")
     for batch in batches:
         memory = batch.memory
-        origin = remotes.short_name(memory.identity) or "no remote"
+        origin = remotes.short_name(memory.identity) or "no remote" * bool(memory.name)
         where = paths.tilde(memory.project or memory.folder)
-        console.show(f"  {batch.domain}: {text.plural(batch.notes, 'note')} from {where} ({origin})")
+        console.show(
+            f"  {batch.domain}: {text.plural(batch.notes, 'note')} from {where} ({origin})".removesuffix(
+                " ()"
+            )
+        )
+
+
+def named(memories: list[OldMemory], names: Sequence[str]) -> list[OldMemory]:
+    """A mistyped name is refused, or the project that it was meant to keep out would be pushed."""
+    if memories and (unknown := [name for name in names if not any(m.goes_by(name) for m in memories)]):
+        known = ", ".join(sorted({memory.name for memory in memories}))
+        raise AccError(f"No project goes by {unknown[0]}. They are: {known}.", "Nothing was changed.")
+    return [memory for memory in memories if any(map(memory.goes_by, names))]
 
 
 def run(
@@ -166,11 +179,7 @@ def run(
 ) -> list[Batch]:
     """An import that is `unasked`, as part of an install, leaves out what the user has left out before."""
     memories = [m for m in memories if paths.relative(m.folder, store.root) is None]
-    if unknown := [name for name in exclude if not any(memory.goes_by(name) for memory in memories)]:
-        console.warn(
-            f"No project goes by {unknown[0]}. They are: {', '.join(m.name for m in memories) or 'none'}."
-        )
-    excluded = [memory for memory in memories if any(map(memory.goes_by, exclude))]
+    excluded = named(memories, exclude)
     known = records.load(paths.data("setup", "imports.json"), done=[], declined=[])
     wanted = [m for m in memories if m not in excluded and not (unasked and m.folder in known["declined"])]
     layout, committed = Layout(store), _ever_committed(store) if wanted else set()

@@ -55,15 +55,18 @@ def _chosen_store(request: Request, previous: str, console: Console) -> str:
     return root
 
 
-def _import_old(request: Request, root: str, previous: str, console: Console) -> None:
-    projects = os.path.join(HOSTS[CLAUDE].folder, "projects")
-    memories = (
-        old_memories.find(HOSTS[CLAUDE].folder) if CLAUDE in request.hosts and os.path.isdir(projects) else []
-    )
-    if os.path.isdir(previous) and all(
-        paths.relative(a, b) is None for a, b in ((root, previous), (previous, root))
-    ):
-        memories = [old_memories.OldMemory(previous, ""), *(m for m in memories if m.folder != previous)]
+def _old_memories(request: Request, root: str, previous: str) -> list[old_memories.OldMemory]:
+    """What the host stops loading once it uses `root`."""
+    has_projects = CLAUDE in request.hosts and os.path.isdir(os.path.join(HOSTS[CLAUDE].folder, "projects"))
+    memories = old_memories.find(HOSTS[CLAUDE].folder) if has_projects else []
+    if os.path.isdir(previous) and not paths.overlap(root, previous):
+        return [old_memories.OldMemory(previous, ""), *(m for m in memories if m.folder != previous)]
+    return memories
+
+
+def _import_old(
+    request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
+) -> None:
     if request.imports:
         importing.run(Store(PERSONAL, root), memories, request.exclude, console, unasked=True)
     elif memories:
@@ -127,7 +130,11 @@ def install(request: Request, console: Console) -> Installed:
     url = repos.remote_url(request.remote) if request.remote else ""
     previous = memory_folder.personal_root(config.load())
     root = _chosen_store(request, previous, console)
+    memories = _old_memories(request, root, previous)
+    importing.named(memories, request.exclude)
     is_new = not files.names_in(root)
+    if is_new and previous and not url:  # a store that moves keeps its remote
+        url = repos.remote_of(previous)
     repo = repos.prepare(root, console, confirmed=request.confirm_repo)
     if url:
         repos.connect(root, repo, url, console)
@@ -136,12 +143,10 @@ def install(request: Request, console: Console) -> Installed:
     if is_new and outcome and outcome.pulled:
         root = repos.store_in_clone(root, was_named=root != paths.data("memory"))
     if not (repo and repo.is_foreign()):
-        _import_old(request, root, previous, console)
+        _import_old(request, root, memories, console)
     _point_hooks_here(root, console)
-    for name in request.hosts:
-        _wire(
-            SettingsFile(HOSTS[name]), root, request, console
-        )  # read afresh, as a question may have taken a while
+    for name in request.hosts:  # each file is read afresh, as a question may have taken a while
+        _wire(SettingsFile(HOSTS[name]), root, request, console)
     if outcome and not outcome.failure:
         if is_new and not any(name.lower() == index.ROOT.lower() for name in files.names_in(root)):
             files.create(os.path.join(root, index.ROOT), "# Memory\n")

@@ -54,6 +54,13 @@ def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | N
     return repo
 
 
+def remote_of(root: str) -> str:
+    repo = _opened(root)
+    if repo is None or repo.is_foreign():
+        return ""
+    return repo.config.get(f"remote.{remote.Remote(repo, repo.branch()).name}.url", "")
+
+
 def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
     name = remote.Remote(repo, repo.branch()).name if repo else ""
     if repo:
@@ -112,7 +119,7 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> t
     root = paths.absolute(
         folder or config.load()["plans.path"] or os.path.join(os.path.dirname(beside), "plans")
     )
-    if personal_root and any(paths.relative(a, b) is not None for a, b in ((root, beside), (beside, root))):
+    if personal_root and paths.overlap(root, beside):
         raise AccError(
             f"{paths.tilde(root)} overlaps the personal store.", "Name a folder of its own with `--dir`."
         )

@@ -17,7 +17,7 @@ from acc_hooks.stores.personal import check as notes_check
 from acc_hooks.stores.personal import repair as notes_repair
 from acc_hooks.stores.place import Place
 from acc_hooks.stores.plans import check as plans_check
-from acc_hooks.stores.store import GRAPH, LOCAL, PLANS, Store
+from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, PLANS, Store
 
 
 def _findings(place: Place, store: Store) -> Iterator[Finding]:
@@ -45,7 +45,7 @@ def check(place: Place, store: Store) -> list[Finding]:
     return sorted(found)
 
 
-def fix(store: Store) -> list[str]:
+def fix(place: Place, store: Store) -> list[str]:
     """Make the safe mechanical repairs, and return the paths that changed. Local notes have none."""
     if store.kind == LOCAL:
         return []
@@ -60,5 +60,5 @@ def fix(store: Store) -> list[str]:
         elif store.kind == GRAPH and is_graph(notes):
             graph_repair.repair(store, Graph(notes))
         else:
-            notes_repair.repair(store, notes)
+            notes_repair.repair(store, notes, place.checkout if store.kind == PERSONAL else None)
         return sorted(path for path, stamp in store.all_stamps().items() if before.get(path) != stamp)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from acc_hooks.base import files, limits, paths, text
 from acc_hooks.base.errors import describe
 from acc_hooks.notes import index
+from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.sync import guards
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
@@ -51,6 +52,11 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         elif row.startswith("u "):
             parts = row.split(" ", 10)
             found.conflicted[parts[10]] = blob_or_none(parts[3], parts[7])
+    # A global ignore rule such as `build/` is meant for code. Only the store's own rules may keep a note out.
+    others = ("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--", repo.pathspec)
+    for path in repo.git.names(*others):
+        if path.lower().endswith(".md") and not path.startswith(".") and "/." not in path:
+            found.in_store.setdefault(path, None)
     return found
 
 
@@ -141,8 +147,28 @@ class Changes:
                 objection = guards.objection(self.repo, path, self.written[path][1]) and objection
             if objection:
                 self.problems.append(objection)
-                del self.written[path]
-                waiting.update([] if self.status.in_store[path] else [path])
+                content = text.editable(self.written.pop(path)[1])
+                if not self.status.in_store[path]:
+                    waiting.add(path)
+                    self._keep_former_names(content)
+
+    def _keep_former_names(self, held: str) -> None:
+        """A held file may be a renamed note, whose deletion has to wait with it."""
+        former = set()
+        for path in self.deleted:
+            lines = set(Document(self.repo.read_text(path, self.status.in_store[path])).body.split("\n")) - {
+                ""
+            }
+            former.update([path] if sum(line in held for line in lines) * 2 > len(lines) else [])
+        self._undelete(former)
+
+    def _undelete(self, held: set[str]) -> None:
+        """Leave these files in the commit as they were, with their index lines."""
+        current = self._written_indexes()
+        earlier = {path: self.repo.read_text(path, self.status.in_store[path]) for path in current}
+        for path, source in index.relinked(held, earlier, current).items():
+            self._set_text(path, source)
+        self.deleted -= held
 
     def _index_was_emptied(self, held_before: Collection[str], lost: list[str]) -> bool:
         path = self.repo.prefix + index.ROOT
@@ -166,9 +192,16 @@ class Changes:
 
     def _hold_deletions(self, held_before: Collection[str]) -> None:
         repo, root_index = self.repo, self.repo.prefix + index.ROOT
-        old = repo.tree(self.status.head) if self.deleted else {}
+        blanked = [
+            p
+            for p, (_, data) in self.written.items()
+            if not data.strip(b"\0 \r\n") and self.status.in_store[p]
+        ]
+        old = repo.tree(self.status.head) if self.deleted or blanked else {}
         added = {path: data for path, (_, data) in self.written.items() if not self.status.in_store[path]}
-        lost = guards.vanished(repo, old, self.deleted, added)
+        lost = guards.vanished(repo, old, self.deleted, added) + [
+            p for p in blanked if guards.is_note(repo, p)
+        ]
         emptied = self._index_was_emptied(held_before, lost)
         if not emptied and not guards.is_most(repo, old, lost):
             lost = [path for path in lost if path in held_before]
@@ -177,15 +210,14 @@ class Changes:
         held = {*lost, *(path for path in self.deleted if not guards.is_note(repo, path))}
         if emptied:
             held.add(root_index)
-        earlier = {path: repo.read_text(path, self.status.in_store[path]) for path in self._written_indexes()}
         if emptied and root_index in self.written:
-            both = merge_text(
-                root_index, "", earlier[root_index], self._text(root_index), (repo.machine,) * 2
+            earlier = repo.read_text(root_index, self.status.in_store[root_index])
+            self._set_text(
+                root_index, merge_text(root_index, "", earlier, self._text(root_index), (repo.machine,) * 2)
             )
-            self._set_text(root_index, both)
-        for path, source in index.relinked(held, earlier, self._written_indexes()).items():
-            self._set_text(path, source)
-        self.deleted -= held
+        for path in lost:
+            self.written.pop(path, None)
+        self._undelete(held)
         self.held_deletions = sorted(held)
         what = [f"{text.plural(len(lost), 'note')} vanished"] * bool(lost) + [
             "the index was emptied"

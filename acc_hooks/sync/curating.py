@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import secrets
-from acc_hooks.stores import lookup
+from acc_hooks.stores import check, lookup
 from acc_hooks.stores.personal import tidy, write
 from acc_hooks.stores.place import Place
+from acc_hooks.stores.store import Store
 from acc_hooks.sync.history import undoably
 
 
@@ -18,6 +21,16 @@ class Forgotten:
     linked_from: list[str]
     indexes: list[str] = field(default_factory=list)
     restorable: bool = False
+
+
+def _with_commit(place: Place, store: Store, subject: str, change: Callable[[], None]) -> bool:
+    """Where nothing can be committed, the user still means the change, and it is made all the same."""
+    try:
+        undoably(store.root, place.settings, subject, change)
+    except AccError:
+        change()
+        return False
+    return True
 
 
 def forget(place: Place, name: str) -> Forgotten:
@@ -30,15 +43,20 @@ def forget(place: Place, name: str) -> Forgotten:
         found.path, [other.path for other in found.linked.backlinks(found.path) if not other.is_index]
     )
 
-    def remove() -> None:
-        result.indexes += write.forget(store, found.path)
-
-    try:
-        undoably(store.root, place.settings, "forget", remove)
-        result.restorable = not (note and secrets.find(note.source))
-    except AccError:  # where nothing can be committed, the user still means it
-        remove()
+    committed = _with_commit(
+        place, store, "forget", lambda: result.indexes.extend(write.forget(store, found.path))
+    )
+    result.restorable = committed and not (note and secrets.find(note.source))
     return result
+
+
+def fix(place: Place, store: Store) -> list[str]:
+    """The checker's repairs. A project's own stores are left for its team to commit."""
+    if not (place.syncs(store.root) and git_root(store.root)):
+        return check.fix(place, store)
+    fixed: list[str] = []
+    _with_commit(place, store, "check --fix", lambda: fixed.extend(check.fix(place, store)))
+    return fixed
 
 
 def apply_tidy(place: Place, plan: tidy.Plan) -> str:

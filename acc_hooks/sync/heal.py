@@ -152,8 +152,17 @@ def _reattach(repo: Repo, preferred: str) -> None:
     advance.advance(repo, head, joined, branch)
 
 
+def _drop_truncated(repo: Repo) -> None:
+    """A power cut leaves empty files. Those that git can work out again are removed."""
+    patterns = ("index", "refs/remotes/**/*", "refs/acc/**/*")
+    for file in (f for p in patterns for f in glob.glob(f"{glob.escape(repo.git_dir)}/{p}", recursive=True)):
+        if os.path.isfile(file) and not os.path.getsize(file):
+            files.remove(file)
+
+
 def heal(repo: Repo, last_branch: str) -> Dirty:
     """Make the repo fit to commit in, and return its status."""
+    _drop_truncated(repo)
     advance.resume(repo)
     status = dirty(repo)
     name = next((name for name in _OPERATIONS if os.path.exists(os.path.join(repo.git_dir, name))), "")

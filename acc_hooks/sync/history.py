@@ -138,6 +138,15 @@ def restore_note(repo: Repo, path: str, revision: str = "") -> str:
     return commit[:8]
 
 
+def restore_missing(repo: Repo, revision: str) -> list[str]:
+    commit = repo.git.commit_id(revision)
+    missing = [p for p in repo.tree(commit) if guards.is_note(repo, p) and not os.path.lexists(repo.live(p))]
+    undoably(
+        repo.root, repo.settings, "restore", lambda: _put_back(repo, missing, commit, keep_additions=False)
+    )
+    return [repo.in_store(path) for path in missing]
+
+
 def restore_held(repo: Repo) -> list[str]:
     """Undo the deletions that a sync holds, or would hold. Returns the files brought back."""
     known = state.load(repo.root)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from acc_hooks.base.errors import describe
+from acc_hooks.base.git import GitError
 from acc_hooks.sync.repo import Stopped
 from acc_hooks.sync.state import Problem, problem
 
@@ -42,4 +43,6 @@ class Outcome:
 
 def as_problem(error: Exception) -> Problem:
     fault = describe(error)
+    if isinstance(error, GitError):
+        fault.hint = "The notes are safe. If the repo is damaged, move its `.git` away: a sync then rejoins the remote."
     return problem(error.code if isinstance(error, Stopped) else "error", fault.message, fault.hint)

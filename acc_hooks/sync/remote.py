@@ -40,6 +40,7 @@ class Remote:
         self.repo = repo
         self._section = f"branch.{local_branch}"
         self._local_branch = local_branch
+        self._said = ""  # about the last push that failed
         named = repo.config.get(f"{self._section}.remote", "")
         self.name = named if f"remote.{named}.url" in repo.config else default_name(repo)
         self.url = remotes.without_credentials(repo.config.get(f"remote.{self.name}.url", ""))
@@ -117,12 +118,13 @@ class Remote:
             self._set_upstream()
             return True
         report = done.out.decode("utf-8", "replace")
+        self._said = done.err.partition("error: failed to push")[0] + "".join(
+            re.findall(r"\[remote rejected\].*", report)
+        )
         if re.search(_LOST_RACE, report + done.err):
             return False
-        if refused := re.search(r"\[remote rejected\].*", report):
-            said = secrets.redacted(gist(f"{done.err.partition('error: failed to push')[0]} {refused[0]}"))
-            hint = "The notes are committed here. Fix the server's rule, then run `acc-sync`."
-            raise Stopped("rejected", f"{self.url} rejected the push: {said}", hint)
+        if "[remote rejected]" in report:
+            raise self.refusal()
         if "failed to push some refs" in done.err and "fatal:" not in done.err:
             said = secrets.redacted(gist(report + done.err.partition("error: failed to push")[0]))
             message = f"The pre-push hook of {paths.tilde(self.repo.top)} refused the push. {said}"
@@ -130,6 +132,12 @@ class Remote:
                 "push-hook", message.strip(), "Fix what it reports, or edit the hook. Then run `acc-sync`."
             )
         raise self._failure(done)
+
+    def refusal(self) -> Stopped:
+        hint = "The notes are committed here. Put that right on the server, then run `acc-sync`."
+        return Stopped(
+            "rejected", f"{self.url} rejected the push: {secrets.redacted(gist(self._said))}", hint
+        )
 
     def _failure(self, done: Done) -> Stopped:
         said = secrets.redacted(gist(done.err.partition("Please make sure")[0]))

@@ -17,6 +17,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
 from acc_hooks.notes import index
 from acc_hooks.stores import project_layout
+from acc_hooks.sync import state
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
@@ -53,6 +54,8 @@ def create(root: str) -> None:
     os.makedirs(root, exist_ok=True)
     git = Git(root)
     git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
+    if url := state.load(root)["remote"]:  # the store was here before, and has lost its .git
+        git.run("remote", "add", "--", "origin", url)
 
 
 class Repo:

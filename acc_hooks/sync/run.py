@@ -7,12 +7,12 @@ import random
 import time
 from collections.abc import Callable
 
-from acc_hooks.base import files, locks, log, paths, text
-from acc_hooks.sync import advance, changes, commit, guards, heal, replay, state
+from acc_hooks.base import files, locks, log
+from acc_hooks.sync import advance, changes, commit, heal, replay, rewrites, state
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo, Stopped
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import Problem
 from acc_hooks.sync.waiting import unpushed, unsettled
 
 _NOTICE_SECONDS = 3 * state.DAY
@@ -82,12 +82,19 @@ class Run:
         moved = self.state["remote"] not in ("", remote.url)
         if moved:
             repo.git.run("update-ref", "-d", remote.tracking_ref)
+            self.state["synced_at"] = 0
         self.state["remote"] = remote.url
+        tips: list[str] = []
         for attempt in range(100):
             known = [repo.git.commit_id(ref) for ref in (remote.synced_ref, remote.tracking_ref)]
             if known[1] and not known[0]:
                 repo.git.run("update-ref", remote.synced_ref, known[1])
             fetched_at, tip = time.time(), remote.fetch()
+            tips.append(tip)
+            if tips[-6:] == [tip] * 6:  # nobody else is pushing, so this is no lost race
+                raise remote.refusal()
+            if known[0] and not tip and not attempt and repo.head():
+                rewrites.mark_refill(repo)
             local, count = self._integrate(remote, tip, known if tip else [])
             self.state["pulled_at"] = fetched_at
             self._save()  # a session's start may be waiting for this
@@ -113,7 +120,11 @@ class Run:
             local = repo.head()
             commits = replay.between(repo, base, local)
         if repo.merge_base(base, tip) != base:
-            base, commits = self._accept_rewrite(remote, base, commits, local, tip)
+            if self.options.deletions == "keep" or rewrites.was_refilled(repo, base, tip):
+                base, commits = repo.merge_base(local, tip), [replay.new_commit(repo, "restore")]
+            else:
+                allow = self.options.deletions == "allow"
+                self._notice(rewrites.follow(repo, remote.url, base, local, tip, allow_deletes=allow))
         new = replay.rebase(repo, base, commits, local, tip) if commits else tip
         if new == local:
             return local, len(commits)
@@ -131,35 +142,6 @@ class Run:
         if old:
             arrived.update((path, now) for path in repo.tree(new).keys() - repo.tree(old).keys())
         self.state["arrived"] = arrived
-
-    def _accept_rewrite(
-        self, remote: Remote, base: str, commits: list[replay.Commit], local: str, tip: str
-    ) -> tuple[str, list[replay.Commit]]:
-        """The remote dropped commits that it once had. Returns the base and the commits to replay."""
-        repo = self.repo
-        old = repo.tree(base)
-        lost = guards.lost_between(repo, old, repo.tree(tip))
-        ref = replay.keep(repo, base, "rewritten")
-        if guards.is_most(repo, old, lost) and self.options.deletions != "allow":
-            if self.options.deletions == "keep":
-                return repo.merge_base(local, tip), [replay.new_commit(repo, "restore")]
-            message = (
-                f"{remote.url} was rewritten, and following it would delete {text.plural(len(lost), 'note')}."
-            )
-            raise Stopped(
-                "rewrite-held",
-                f"{message} These deletions are held, and nothing is pushed.",
-                guards.DELETIONS_HINT,
-            )
-        if commits:
-            ref = replay.keep(repo, local, "rewritten")
-        message = f"The history of {remote.url} was rewritten, and {paths.tilde(self.root)} now follows it."
-        self._notice(
-            problem(
-                "rewritten", message, f"`acc restore NOTE --from {ref}` brings back what it dropped.", ref
-            )
-        )
-        return base, commits
 
     def _notice(self, notice: Problem) -> None:
         self.state["notices"].append({**notice, "at": str(time.time())})

@@ -30,7 +30,9 @@ def is_fact(note: Note) -> bool:
 
 
 def unindexed(layout: Layout, notes: dict[str, Note]) -> list[Note]:
-    return [n for n in notes.values() if is_fact(n) and n.path not in layout.listed and not n.is_superseded]
+    replaced = {layout.names.linked(name, note.path) for note in notes.values() for name in note.supersedes}
+    current = (note for note in notes.values() if not note.is_superseded and note.path not in replaced)
+    return [note for note in current if is_fact(note) and note.path not in layout.listed]
 
 
 def unreachable(layout: Layout) -> list[str]:
@@ -38,9 +40,11 @@ def unreachable(layout: Layout) -> list[str]:
 
 
 def is_dead(layout: Layout, listing: Listing) -> bool:
-    """A list item such as "AGENTS.md is short" starts with a file name, but is prose."""
+    """A list item such as "AGENTS.md: keep it short" starts with a file name, but is prose."""
     link, rest = listing.link, listing.entry.line.partition(listing.link.source)[2].strip()
-    is_prose = not link.wiki and "](" not in link.source and rest[:1].isalpha()
+    is_prose = (
+        not link.wiki and "](" not in link.source and (rest[:1].isalpha() or link.target[:-3].isupper())
+    )
     target = paths.contained(layout.store.root, index.resolve(listing.source, link.target))
     return not listing.path and not is_prose and not (target and os.path.exists(target))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks.base import remotes
+from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index, markdown
 from acc_hooks.notes.router import Domain
@@ -50,16 +51,35 @@ def of_project(layout: Layout, identities: list[str], folder_name: str) -> list[
     ]
 
 
+def _repo_entry(identity: str) -> str:
+    is_nested = identity.count("/") > 2 and "." in identity.partition("/")[0]
+    return f"repo:{identity if is_nested else remotes.short_name(identity)}"  # in nested groups, two names may repeat
+
+
 def home_for_project(layout: Layout, identities: list[str], folder_name: str) -> Home:
     if found := of_project(layout, identities, folder_name):
         return _existing(found[0])
     if not identities:
         return _new(layout, [markdown.slug(folder_name) or "project"], folder_name)
-    repo = remotes.short_name(identities[0])
-    if identities[0].count("/") > 2 and "." in identities[0].partition("/")[0]:
-        repo = identities[0]  # in nested groups, the last two names need not be unique
-    return _new(
-        layout, [markdown.slug(repo.rpartition("/")[2]) or "project", markdown.slug(repo)], f"repo:{repo}"
+    repo = _repo_entry(identities[0])
+    return _new(layout, [markdown.slug(repo.rpartition("/")[2]) or "project", markdown.slug(repo[5:])], repo)
+
+
+def started_for(layout: Layout, checkout: Checkout) -> Home | None:
+    """The project's domain, if its folder has files but no router row leads there yet."""
+    identities = checkout.identities()
+    home = home_for_project(layout, identities, checkout.name) if identities else None
+    if (
+        home is None
+        or home.index in layout.listed
+        or not any(p.startswith(home.folder) for p in layout.paths)
+    ):
+        return None
+    return Home(
+        home.name,
+        home.folder,
+        home.index,
+        home.row or index.row_for(home.name, home.index, [_repo_entry(identities[0])]),
     )
 
 

@@ -10,6 +10,7 @@ from acc_hooks.notes import keywords, markdown, terms
 
 _FEWEST = 3
 _MOST = 50  # about what one delivery holds
+_SHORT_INDEX = 30
 _MOST_TOPICS = 60
 _MOST_KEYWORDS = 8
 _NO_TOPIC = keywords.forms_in(
@@ -64,7 +65,11 @@ def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
         counts = Counter(form for item in items for form in item.words)
         in_titles = Counter(form for item in items for form in item.named)
         # A word that people put in titles is more of a topic than one that merely comes up.
-        fitting = [(n + 2 * in_titles[form], form) for form, n in counts.items() if _FEWEST <= n <= largest]
+        fitting = [
+            (n + 2 * in_titles[form], form)
+            for form, n in counts.items()
+            if _FEWEST <= n <= largest and (in_titles[form] > 1 or n > 5)
+        ]
         if not fitting:
             break
         form = max(fitting)[1]
@@ -81,7 +86,11 @@ def ungrouped(items: list[Item], groups: dict[str, list[Item]]) -> list[Item]:
 
 def topics(items: list[Item]) -> dict[str, list[Item]]:
     groups = _by_heading(items)
-    for name, members in _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups)).items():
+    # Shared words are a guess, which a short index can do without.
+    guessed = (
+        _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups)) if len(items) > _SHORT_INDEX else {}
+    )
+    for name, members in guessed.items():
         groups.setdefault(name, []).extend(members)
     topic_of = {item.path: name for name, group in groups.items() for item in group}
     cited_from = {
@@ -98,17 +107,12 @@ def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list
     """The name, and the words that are mostly this group's, chosen to cover as many entries as they can."""
     counts = Counter(form for item in group for form in item.words)
     mentions = Counter(form for item in group for form in item.mentioned)
-    named = {form for item in group for form in item.named if len(form) > 3}
-    own = {
-        f for f, count in counts.items() if (count > 1 or f in named) and mentions[f] >= 0.6 * everywhere[f]
-    }
+    own = {form for form, count in counts.items() if count > 1 and mentions[form] >= 0.75 * everywhere[form]}
     chosen = words_of(name)
     uncovered = [item for item in group if chosen.keys().isdisjoint(item.words)]
     while len(chosen) < _MOST_KEYWORDS and (left := own - chosen.keys()):
         gains = Counter(form for item in uncovered for form in item.words)
         form = max(left, key=lambda form: (gains[form], counts[form], len(form), form))
-        if not gains[form] and counts[form] < 2:
-            break
         chosen[form] = next(item.words[form] for item in group if form in item.words)
         uncovered = [item for item in uncovered if form not in item.words]
     return list(chosen.values()) or [name.lower()]

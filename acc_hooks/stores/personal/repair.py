@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import defaultdict
 from functools import partial
 
-from acc_hooks.base import text
+from acc_hooks.base import paths, text
+from acc_hooks.base.checkout import Checkout
 from acc_hooks.notes import conflicts, index, markdown, router, secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.layout import Layout, Listing
-from acc_hooks.stores.personal import check
+from acc_hooks.stores.personal import check, domains
 from acc_hooks.stores.store import Store
 
 
-def repair(store: Store, notes: dict[str, Note]) -> None:
+def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None) -> None:
+    """With the `checkout` that we are in, a folder that was started for it gets its `repo:` row."""
+    if checkout and (home := domains.started_for(check.layout_of(store, notes), checkout)):
+        store.edit(home.index, lambda source: source or f"# {home.name}\n")
+        domains.add_lines(Layout(store), home, [])
     for step in (_mend_dead_lines, _drop_doubles, _add_rows, _add_lines):
         step(check.layout_of(store, notes), notes)
 
 
 def _is_plain(listing: Listing) -> bool:
-    """A list item that is one link and its hook, so that dropping it drops no other text."""
-    item = markdown.bullet(listing.entry.line) or ""
-    return "](" in listing.link.source and item.lstrip("*").startswith(listing.link.source)
+    """One line that is one link and its hook, so that dropping it drops no other text."""
+    entry, source = listing.entry, listing.link.source
+    item = markdown.bullet(entry.line) or ""
+    is_alone = entry.end == entry.start + 1 and item.count("](") == 1 and "://" not in item
+    return is_alone and "](" in source and item.lstrip("*").startswith(source)
+
+
+def _is_in_store(layout: Layout, path: str) -> bool:
+    """A link into a folder that the store does not have may be meant for a project's file."""
+    return os.path.isdir(paths.contained(layout.store.root, posixpath.dirname(path)) or "")
 
 
 def _mend_dead_lines(layout: Layout, notes: dict[str, Note]) -> None:
@@ -38,7 +51,7 @@ def _mend_dead_lines(layout: Layout, notes: dict[str, Note]) -> None:
             continue
         if len(moved := orphans.get(posixpath.basename(target).lower(), [])) == 1:
             moves[source][target] = index.relative(source, moved[0])
-        elif _is_plain(listing) and not index.resolve(source, target).startswith(("..", "/", "~")):
+        elif _is_plain(listing) and _is_in_store(layout, index.resolve(source, target)):
             gone[source].add(target)
         else:
             kept.add((source, target))
@@ -52,13 +65,12 @@ def _mend_dead_lines(layout: Layout, notes: dict[str, Note]) -> None:
 
 def _drop_doubles(layout: Layout, notes: dict[str, Note]) -> None:
     surplus: dict[str, set[int]] = defaultdict(set)
-    for (source, entry, _, _), earlier in check.doubled(layout):
-        if (
-            len(entry.links) == 1
-            and (entry.is_row or markdown.bullet(entry.line))
-            and entry.hook in earlier.entry.hook
+    for listing, earlier in check.doubled(layout):
+        entry = listing.entry
+        if entry.line.strip() == earlier.entry.line.strip() or (
+            _is_plain(listing) and entry.hook in earlier.entry.hook
         ):
-            surplus[source].update(range(entry.start, entry.end))
+            surplus[listing.source].update(range(entry.start, entry.end))
     for source, numbers in surplus.items():
         layout.store.edit(source, partial(_without_lines, numbers, text.to_lines(layout.indexes[source])))
 

@@ -46,6 +46,12 @@ def _movable(layout: Layout, notes: dict[str, Note], lines: list[str]) -> list[I
     staying = {
         x.entry.start for x in listings if x.path not in notes or _belongs_in_root(notes[x.path or ""])
     }
+    starts, is_introduced = {listing.entry.start for listing in listings}, False
+    for number, line in enumerate(lines):  # a list that a sentence qualifies would mean less without it
+        staying.update([number] * (is_introduced and number in starts))
+        if line[:1].strip() and number not in starts and markdown.bullet(line) is None:
+            is_introduced = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
+            is_introduced &= line.rstrip().endswith(":") and not markdown.heading(line)
     items: list[Item] = []
     for _, entry, link, path in listings:
         end = entry.end

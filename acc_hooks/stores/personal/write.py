@@ -19,10 +19,6 @@ from acc_hooks.stores.place import Place
 from acc_hooks.stores.store import GRAPH, Store
 
 
-class Duplicate(AccError):
-    """The store already says this."""
-
-
 @dataclass
 class Draft:
     body: str
@@ -105,7 +101,10 @@ def _refuse_repeat(layout: Layout, new: Note, path: str, *, named: bool) -> None
     visible = (note for note in store.read_all()[0].values() if layout.repos_of(note.path) in ([], repos))
     hint = "Edit that note, or add `--force` to write another. Nothing was written."
     if twin := similar.nearest(new, visible):
-        raise Duplicate(f"{paths.tilde(store.file(twin.path))} already says nearly the same.", hint)
+        said = text.one_line(secrets.redacted(twin.body or twin.description), 200)
+        raise AccError(
+            f'{paths.tilde(store.file(twin.path))} says nearly the same, or the opposite: "{said}"', hint
+        )
     if named and path in layout.paths:
         raise AccError(f"{paths.tilde(store.file(path))} exists.", hint)
 
@@ -124,6 +123,8 @@ def forget(store: Store, path: str) -> list[str]:
 def verify(store: Store, note: Note) -> tuple[str, str]:
     """Returns the key and value that were set. A graph node has room for no key but `updated`."""
     note.document.refuse_if_unreadable(note.path)
+    if note.is_index:
+        raise AccError(f"{note.path} is an index, not a note.", "Nothing was changed.")
     is_node = store.kind == GRAPH and note.text("node")
     key, value = ("updated", utc("%Y-%m")) if is_node else ("verified", utc("%Y-%m-%d"))
     with locks.writing(store.root):

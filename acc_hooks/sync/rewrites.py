@@ -1,0 +1,49 @@
+"""A remote that has lost commits: rewritten to purge something, or made anew and filled by another machine."""
+
+from __future__ import annotations
+
+from acc_hooks.base import paths, text
+from acc_hooks.sync import guards, replay
+from acc_hooks.sync.commit import message_for
+from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.state import Problem, problem
+
+_REFILL = "refill an emptied remote"
+
+
+def mark_refill(repo: Repo) -> None:
+    """This machine may be behind. Without the mark, the others would take what it lacks for a purge."""
+    head = repo.head()
+    marked = repo.git.run(
+        "commit-tree", "-p", head, f"{head}^{{tree}}", stdin=message_for(repo, {}, _REFILL).encode()
+    )
+    repo.git.run("update-ref", "-m", "acc: refill", "HEAD", marked, head)
+
+
+def was_refilled(repo: Repo, base: str, tip: str) -> bool:
+    ours, theirs = (
+        repo.git.names("log", "-z", "--format=%s", "-F", f"--grep={_REFILL}", c) for c in (base, tip)
+    )
+    return bool(set(theirs) - set(ours))
+
+
+def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_deletes: bool) -> Problem:
+    """Keep the old tip, and say what following the remote drops. Raises if that is most of the notes."""
+    old = repo.tree(base)
+    lost = guards.lost_between(repo, old, repo.tree(tip))
+    ref = replay.keep(repo, local, "rewritten")
+    is_all = len(lost) > 1 and len(lost) == sum(guards.is_note(repo, path) for path in old)
+    if (is_all or guards.is_most(repo, old, lost)) and not allow_deletes:
+        message = f"{url} was rewritten, and following it would delete {text.plural(len(lost), 'note')}."
+        raise Stopped(
+            "rewrite-held",
+            f"{message} These deletions are held, and nothing is pushed.",
+            guards.DELETIONS_HINT,
+        )
+    edited = [path for path in lost if repo.tree(local).get(path) not in (None, old[path])]
+    message = f"The history of {url} was rewritten, and {paths.tilde(repo.root)} now follows it."
+    if dropped := [path for path in lost if path not in edited]:
+        message += f" Dropped: {text.some(dropped)}."
+    if edited:
+        message += f" Edited here, so kept and pushed again: {text.some(edited)}."
+    return problem("rewritten", message, f"`acc restore --from {ref}` brings back what it dropped.", ref)
