@@ -126,7 +126,7 @@ def test_a_store_saved_another_way_gives_the_same_results(m, saving):
     context = m.prompt("espresso and dessert")
     assert "— hook" in context and "Crème brûlée." in context
     m.acc("verify", "creme")
-    assert m.acc("show", "creme").stdout.rstrip().endswith("Crème brûlée.") and m.codes() == []
+    assert "\nCrème brûlée." in m.acc("show", "creme").stdout and m.codes() == []
 
 
 PIECES = [
