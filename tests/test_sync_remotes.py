@@ -199,6 +199,10 @@ def test_inherited_git_variables_touch_no_other_repo_and_ssh_settings_apply(pair
 
 def test_a_safe_directory_refusal_is_respected(pair):
     a, _ = pair
+    if not a.run(
+        "git", "status", cwd=a.store, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}, check=False
+    ).returncode:
+        pytest.skip("this git has no safe.directory")
     a.learn("four")
     said = a.run(COMMANDS / "acc-sync", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}).stdout
     assert "safe.directory" in said and "four.md" in a.git("status", "--porcelain")

@@ -17,7 +17,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "store.confirmed_repo": ("", "A repo around the store that may be synced although it holds other files."),
     "plans.path": ("", "The plans repo. `acc plan init` sets it."),
     "start.index": ("auto", "Inject `MEMORY.md`: `auto` (where the host does not), `always` or `never`."),
-    "start.wait_seconds": (2.0, "How long a session's start waits for a sync. 0 means never."),
+    "start.wait_seconds": (2.0, "How long a session's start waits for a sync, up to 45. 0 means never."),
     "sync.timeout_seconds": (25.0, "One sync's network time, retries included."),
     "sync.fetch_minutes": (5.0, "A stop with nothing to push fetches if the last fetch is older than this."),
     "sync.sign": (False, "Sign the commits with your git signing key."),

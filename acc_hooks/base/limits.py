@@ -9,6 +9,7 @@ NOTES_PER_STORE = 50_000
 COMMITTED_FILE_BYTES = 10 * MIB
 HOOK_INPUT_BYTES = 16 * MIB
 LOG_BYTES = 256 * KIB
+START_WAIT_SECONDS = 45  # the hosts are told to allow the start hook 60
 
 # Claude Code loads this much of MEMORY.md.
 INDEX_LINES = 200

@@ -86,7 +86,7 @@ def _answer(moment: str, arguments: list[str]) -> str:
         __import__(processes.WORKER)  # and with it every dependency
         return json.dumps({PROBE: __version__})
     if moment == known.START:
-        signal.alarm(_SECONDS + 4 + min(int(place.settings["start.wait_seconds"]), 45))
+        signal.alarm(_SECONDS + 4 + int(min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)))
     answer: str = module.respond(event, place).to_json(event)
     return answer
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import command, paths, text
+from acc_hooks.base import command, limits, paths, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.hosts.events import Event, Reply
 from acc_hooks.hosts.known import CAP, CLAUDE, HOSTS
@@ -30,7 +30,7 @@ def _sync_and_wait(place: Place) -> None:
             syncing.start(place, root)
         elif state.is_due(root, place.settings["sync.fetch_minutes"]):
             syncing.start(place, root)
-    deadline = time.monotonic() + place.settings["start.wait_seconds"]
+    deadline = time.monotonic() + min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
     while awaited and time.monotonic() < deadline:
         time.sleep(0.015)
         awaited = [
