@@ -298,3 +298,10 @@ def test_a_glimpse_of_a_note_is_not_a_reading(m):
     m.bash("head -3 ~/memory/zebra.md; cat ~/memory/zebra.md | wc -l; cp ~/memory/zebra.md /tmp/x")
     m.tool("Read", {"file_path": str(m.store / "zebra.md"), "limit": 3})
     assert "ZEBRA" in m.prompt("zebra")
+
+
+def test_a_changed_index_line_finds_its_note(m):
+    m.learn("ports")
+    assert m.prompt("pgbouncer pooling mode") == ""
+    m.edit("MEMORY.md", "about ports", "pgbouncer pooling mode")
+    assert "ports.md" in m.prompt("pgbouncer pooling mode")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 import time
@@ -110,7 +109,16 @@ class _Update:
         note, role = self._read(path)
         hook, is_index = self._hook(path), role == INDEX
         repos = " ".join(remotes.identity(repo) for item in note.items("repos") for repo in item.split())
-        row = (path, stamp, note.name, note.dated or None, role, repos, json.dumps(note.supersedes), role)
+        row = (
+            path,
+            stamp,
+            note.name,
+            note.dated or None,
+            role,
+            repos,
+            text.from_lines(note.supersedes),
+            role,
+        )
         note_id = self.db.execute(
             "INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, self._repos(path, repos), hook)
         ).lastrowid
@@ -128,51 +136,49 @@ class _Update:
             self._add_triggers(note_id, note_id, _note_triggers(note, cites, is_node=is_node))
 
     def _repos(self, path: str, own: str) -> str:
-        by_row = [repo for domain in self.layout.domains if domain.index == path for repo in domain.repos]
-        # An index among the root's notes that also has topics may be asked for from anywhere.
-        by_row = by_row if not any(d.topics for d in self.layout.domains if d.index == path) else []
-        return own or " ".join(by_row if path in self.layout.indexes else self.layout.repos_of(path))
+        if own or path not in self.layout.indexes:
+            return own or " ".join(self.layout.repos_of(path))
+        rows = [domain for domain in self.layout.domains if domain.index == path]
+        # A repo's index that also has topics may be asked for from anywhere.
+        return "" if any(row.topics for row in rows) else " ".join(repo for row in rows for repo in row.repos)
+
+    def waiting(self, stamps: dict[str, int]) -> list[str]:
+        """The files to read again, the most urgent last. Those that are gone are dropped at once."""
+        rows = {row["path"]: row for row in self.db.execute("SELECT path, stamp, hook, own_role FROM notes")}
+        for path in rows.keys() - stamps.keys():
+            self.drop(path)
+        changed = {path for path in stamps if path not in rows or rows[path]["stamp"] != stamps[path]}
+        listed_anew = [
+            path
+            for path in stamps.keys() - changed
+            if (rows[path]["hook"], rows[path]["own_role"] == INDEX)
+            != (self._hook(path), path in self.layout.indexes)
+        ]
+        return listed_anew + sorted(changed, key=lambda path: (path in self.layout.indexes, stamps[path]))
 
     def relate(self) -> None:
-        """Redo what depends on other files: hooks, repos, supersession, and the indexes' own triggers."""
+        """Redo what depends on other files: supersession, repos, and the indexes' own triggers."""
         rows = {row["path"]: row for row in self.db.execute("SELECT * FROM notes")}
-        replaced = [
-            (row["path"], name)
-            for row in rows.values()
-            if row["supersedes"] != "[]"
-            for name in json.loads(row["supersedes"])
-        ]
+        replaced = [(path, name) for path, row in rows.items() for name in text.to_lines(row["supersedes"])]
         names = Names((path, row["name"]) for path, row in rows.items() if replaced)
         superseded = {old for path, name in replaced if (old := names.linked(name, path)) != path}
         for path, row in rows.items():
             role = SUPERSEDED if path in superseded and row["own_role"] == NOTE else row["own_role"]
-            now = (role, self._repos(path, row["own_repos"]), self._hook(path))
-            if now != (row["role"], row["repos"], row["hook"]):
-                self.db.execute(
-                    "UPDATE notes SET role = ?, repos = ?, hook = ? WHERE id = ?", (*now, row["id"])
-                )
-            if now[2] != row["hook"] and role != INDEX:
-                self.db.execute(
-                    "UPDATE texts SET hook = ? WHERE rowid = ?", (" ".join(terms(now[2])), row["id"])
-                )
-            if (role == INDEX) != (path in self.layout.indexes):  # a router row came or went
-                self.put(path, row["stamp"])
-        ids = dict(self.db.execute("SELECT path, id FROM notes").fetchall())
+            if (now := (role, self._repos(path, row["own_repos"]))) != (row["role"], row["repos"]):
+                self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (*now, row["id"]))
         self.db.execute("DELETE FROM triggers WHERE owner = 0")
-        for domain in self.layout.domains:
-            if domain.index in ids:
-                self._add_triggers(0, ids[domain.index], _domain_triggers(domain))
-        for line in (
-            nodes.index_lines(self.layout.indexes.get(self.layout.root, ""))
-            if self.store.kind == GRAPH
-            else ()
-        ):
-            for scope in line.scopes if (path := self.layout.names.linked(line.id, "")) in ids else ():
-                self._add_triggers(0, ids[path], _scope_triggers(scope))
-        self.set(
-            count=sum(row["own_role"] != INDEX for row in rows.values()),
-            everyday=" ".join(set(terms(EVERYDAY))),
-        )
+        for path, found in self._triggers_in_indexes():
+            if path in rows:
+                self._add_triggers(0, rows[path]["id"], found)
+        count = sum(row["own_role"] != INDEX for row in rows.values())
+        self.set(count=count, everyday=" ".join(set(terms(EVERYDAY))))
+
+    def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
+        layout = self.layout
+        yield from ((domain.index, _domain_triggers(domain)) for domain in layout.domains)
+        if self.store.kind == GRAPH:
+            for line in nodes.index_lines(layout.indexes.get(layout.root, "")):
+                yield from ((layout.names.linked(line.id, ""), _scope_triggers(s)) for s in line.scopes)
 
     def set(self, **values: Any) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
@@ -209,26 +215,18 @@ def _commit_times(root: str, deadline: float | None) -> dict[str, int]:
 
 def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> bool:
     """The newest files go first, so that a note written a moment ago is found even when time runs out."""
-    named = [
-        path for path in catalog.store.note_paths(stamps)[: limits.NOTES_PER_STORE] if path.isprintable()
-    ]
-    work, db = _Update(catalog, named), catalog.db
+    listed = catalog.store.note_paths(stamps)[: limits.NOTES_PER_STORE]
+    named = {path: stamps[path] for path in listed if text.printable(path) == path}
+    work, db = _Update(catalog, list(named)), catalog.db
     try:
         db.execute("BEGIN IMMEDIATE")
     except sqlite3.OperationalError as error:
         if is_busy(error):
             return True  # whoever holds the lock is doing this work
         raise
-    known = dict(db.execute("SELECT path, stamp FROM notes").fetchall())
-    for path in known.keys() - set(named):
-        work.drop(path)
-    waiting = sorted(
-        (p for p in named if known.get(p) != stamps[p]), key=lambda p: (p in work.layout.indexes, stamps[p])
-    )
-    batch_began = time.monotonic()
-    while waiting and not (
-        deadline and time.monotonic() > deadline and batch_began + 0.05 < time.monotonic()
-    ):
+    waiting, batch_began = work.waiting(named), time.monotonic()
+    # Even a late call reads a few files.
+    while waiting and not (deadline and time.monotonic() > max(deadline, batch_began + 0.05)):
         work.put(path := waiting.pop(), stamps[path])
         if not deadline and time.monotonic() - batch_began > _BATCH_SECONDS:
             db.execute("COMMIT")

@@ -60,7 +60,7 @@ def _by_heading(items: list[Item]) -> dict[str, list[Item]]:
 
 def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
-    largest = max(_MOST, 0.4 * len(items))  # a word that more entries share is no topic
+    largest = min(max(_MOST, 0.4 * len(items)), 5 * _MOST)  # a word that more entries share is no topic
     while len(groups) < most_groups:
         counts = Counter(form for item in items for form in item.words)
         in_titles = Counter(form for item in items for form in item.named)
