@@ -88,8 +88,10 @@ def test_the_start_waits_for_the_other_machines_notes(pair):
     a, b = pair
     b.install().acc("config", "set", "start.wait_seconds", "30")
     a.learn("fresh")
+    for machine in pair:
+        machine.edit("one.md", "Middle", machine.name)
     a.sync()
-    b.start()
+    assert "has a conflict" in b.start()
     assert "(fresh.md)" in b.read()
 
 

@@ -15,22 +15,10 @@ if TYPE_CHECKING:
     from acc_hooks.stores.place import Place
 
 _SIGNS = (
-    *(
-        "error",
-        "err!",
-        "fatal",
-        "fail",
-        "exception",
-        "panic",
-        "denied",
-        "refused",
-        "cannot",
-        "can't",
-        "could not",
-    ),
-    *("unable", "not found", "no such", "invalid", "timed out", "timeout", "undefined", "unknown", "missing"),
-    *("conflict", "exceeded", "abort", "fault", "错误", "失败", "エラー", "失敗", "오류", "실패"),
-)
+    "error", "err!", "fatal", "fail", "exception", "panic", "denied", "refused", "cannot", "can't",
+    "could not", "unable", "not found", "no such", "invalid", "timed out", "timeout", "undefined",
+    "unknown", "missing", "conflict", "exceeded", "abort", "fault", "错误", "失败", "エラー", "失敗", "오류", "실패",
+)  # fmt: skip
 _MOST_LINES = 12
 _QUOTE_WEIGHT = 1.9
 _USUAL_CODES = ("ERRORS", "EXPECTED", "ENOENT", "ELIFECYCLE", "ModuleNotFoundError", "FileNotFoundError")

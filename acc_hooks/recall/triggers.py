@@ -21,48 +21,13 @@ MOST_NOTES = 3
 # A file that more notes cite than this is common ground, and says little about any one of them.
 _MOST_CITERS = 3
 _COMMON_NAMES = {
-    *(
-        "index",
-        "main",
-        "mod",
-        "lib",
-        "app",
-        "init",
-        "__init__",
-        "utils",
-        "util",
-        "types",
-        "config",
-        "settings",
-    ),
-    *("readme", "package", "package-lock", "cargo", "pyproject", "setup", "tsconfig", "makefile", "justfile"),
-    *(
-        "dockerfile",
-        "agents",
-        "claude",
-        "memory",
-        "skill",
-        "changelog",
-        "test",
-        "tests",
-        "conftest",
-        "models",
-    ),
-    *(
-        "views",
-        "urls",
-        "routes",
-        "server",
-        "client",
-        "constants",
-        "helpers",
-        "page",
-        "layout",
-        "route",
-        "build",
-    ),
-    *("pom", "go", "requirements", "docker-compose", "compose", "schema", "api", "cli", "common", "base", ""),
-}
+    "index", "main", "mod", "lib", "app", "init", "__init__", "utils", "util", "types", "config",
+    "settings", "readme", "package", "package-lock", "cargo", "pyproject", "setup", "tsconfig", "makefile",
+    "justfile", "dockerfile", "agents", "claude", "memory", "skill", "changelog", "test", "tests",
+    "conftest", "models", "views", "urls", "routes", "server", "client", "constants", "helpers", "page",
+    "layout", "route", "build", "pom", "go", "requirements", "docker-compose", "compose", "schema", "api",
+    "cli", "common", "base", "",
+}  # fmt: skip
 
 
 def _offers(catalog: Catalog, place: Place, rows: list[Row], why: str) -> list[Offer]:
@@ -101,6 +66,11 @@ def by_path(catalog: Catalog, place: Place, path: str) -> list[Offer]:
     return offers + _by_citation(catalog, place, path)
 
 
+def _names_folder(cited: str, *, is_common: bool) -> bool:
+    """`src/index.ts` is in every project, so there the folder says nothing."""
+    return "/" in (cited.removeprefix("src/") if is_common else cited)
+
+
 def _by_citation(catalog: Catalog, place: Place, path: str) -> list[Offer]:
     name = path.rpartition("/")[2]
     is_common = name.lower().partition(".")[0] in _COMMON_NAMES
@@ -109,12 +79,7 @@ def _by_citation(catalog: Catalog, place: Place, path: str) -> list[Offer]:
         for row in catalog.triggers(CITATION, "needle = ?", name)
         if f"/{path}".endswith(f"/{row['pattern']}") and place.is_one_of(row["repos"])
     ]
-    # `src/index.ts` is in every project, and `index.ts` in every folder.
-    by_folder = [
-        row
-        for row in rows
-        if row["rank"] > is_common or (row["rank"] and row["pattern"] == path and not path.startswith("src/"))
-    ]
+    by_folder = [row for row in rows if _names_folder(row["pattern"], is_common=is_common)]
     specific = {row["note"]: row for row in by_folder or ([] if is_common else rows)}
     if len(specific) > _MOST_CITERS:
         return []
@@ -132,10 +97,8 @@ def _by_citation(catalog: Catalog, place: Place, path: str) -> list[Offer]:
 
 def _is_run(pattern: str, command: str) -> bool:
     if "*" not in pattern and "?" not in pattern:
-        return (
-            command.startswith(pattern)
-            and not command[len(pattern) : len(pattern) + 1].replace("_", "a").replace("-", "a").isalnum()
-        )
+        following = command[len(pattern) : len(pattern) + 1]
+        return command.startswith(pattern) and not (following.isalnum() or following in ("_", "-"))
     from fnmatch import fnmatchcase
 
     return (

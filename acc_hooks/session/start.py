@@ -121,13 +121,9 @@ def respond(event: Event, place: Place) -> Reply:
     problems = {**syncing.problems(place), f"{place.root}/.claude": setup_problems(place, memory)}
     trouble = state.wording([_for_agent(problem) for found in problems.values() for problem in found], 4)
     tidy = _tidy_suggestion(layout)
-    fixed = [
-        ""
-        if keeps_context
-        else briefing.guidance(place, layout, "" if memory else inbox.folder_of(event, place)),
-        command.spelled("\n".join(f"Memory sync: {line}" for line in trouble)),
-        command.spelled("\n".join(tidy)),
-    ]
+    own_inbox = "" if event.host == CLAUDE else inbox.folder_of(event, place)
+    guidance = "" if keeps_context else briefing.guidance(place, layout, own_inbox)
+    fixed = [guidance, command.spelled("\n".join([*(f"Memory sync: {line}" for line in trouble), *tidy]))]
     parts = briefing.indexes(place, layout, host_has_index=host_has_index)
     plans = by_address.plans(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id, but its parent's context

@@ -97,6 +97,8 @@ class Run:
                 rewrites.mark_refill(repo)
             local, count = self._integrate(remote, tip, known if tip else [])
             self.state["pulled_at"] = fetched_at
+            if self.outcome.pulled or self.held:
+                self.state["problems"] = self.held + unsettled(repo)
             self._save()  # a session's start may be waiting for this
             if local == tip or remote.push(local):
                 if local and local != known[0]:

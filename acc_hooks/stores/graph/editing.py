@@ -13,17 +13,8 @@ from acc_hooks.stores.graph.nodes import Entry, entries_in, index_lines
 
 _WIDTH = 120
 _CONCERNS = (
-    "build",
-    "testing",
-    "ci",
-    "release",
-    "versioning",
-    "security",
-    "logging",
-    "tooling",
-    "lint",
-    "deploy",
-)
+    "build", "testing", "ci", "release", "versioning", "security", "logging", "tooling", "lint", "deploy",
+)  # fmt: skip
 
 
 def new_index(project: str) -> str:

@@ -15,17 +15,9 @@ from acc_hooks.stores.graph import naming, rules
 from acc_hooks.stores.graph.nodes import Entry, Graph, entries_in
 
 _BOOKKEEPING = (
-    "name",
-    "description",
-    "type",
-    "node",
-    "node_type",
-    "scope",
-    "paths",
-    "updated",
-    "modified",
+    "name", "description", "type", "node", "node_type", "scope", "paths", "updated", "modified",
     "originsessionid",
-)
+)  # fmt: skip
 _PLAIN_TITLES = f"memory index notes user feedback project reference misc {' '.join(rules.SECTIONS)}"
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 STANDING = ("Gotchas", "Invariants", "Decisions", "Tried & Rejected", "Open Questions")
-_LONG = 20_000
+_LONG = 128 * limits.KIB
 _TIME = r"\d{4}-\d\d-\d\d"
 
 
@@ -56,22 +56,18 @@ def fitted(source: str, room: int, size: Callable[[str], int] = text.cost) -> tu
     entries = sorted(filter(is_entry, parts), key=lambda part: (part.title, part.start), reverse=True)
     rest = [*entries, *(part for part in parts if not is_entry(part) and not standing_name(part.title))]
     # However long the standing sections are, the newest entry keeps a share.
-    wanted = [size(block) + 2 for block in [*lasting, *(part.text for part in rest[:1])]]
-    kept = [
-        excerpt.opening(block, share - 2, size)
-        for block, share in zip(
-            [*lasting, *(part.text for part in rest[:1])], excerpt.shares(wanted, room + 2), strict=True
-        )
-    ]
+    leading = [*lasting, *(part.text for part in rest[:1])]
+    wanted = [size(block) + 2 for block in leading]
+    shares = excerpt.shares(wanted, room + 2)
+    kept = [excerpt.opening(block, share - 2, size) for block, share in zip(leading, shares, strict=True)]
     was_cut = sum(wanted) > room + 2
     room -= sum(wanted)
     left = rest[1:]
     while left and not was_cut and size(left[0].text) <= room:
         kept.append(left.pop(0).text)
         room -= size(kept[-1]) + 2
-    omitted = [text.plural(len(left), "older entry", "older entries")] * bool(left) + [
-        "the ends of long sections"
-    ] * was_cut
+    omitted = [text.plural(len(left), "older entry", "older entries")] if left else []
+    omitted += ["the ends of long sections"] if was_cut else []
     return "\n\n".join(filter(None, kept)), " and ".join(omitted)
 
 
