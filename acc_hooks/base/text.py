@@ -137,7 +137,7 @@ def plural(count: int, noun: str, many: str = "") -> str:
 
 def some(names: Iterable[str], most: int = 8) -> str:
     listed = list(names)
-    return ", ".join(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
 
 
 def ago(seconds: float) -> str:

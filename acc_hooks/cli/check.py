@@ -36,7 +36,7 @@ def _print(place: Place, store: Store, findings: list[Finding], verbose: bool) -
     for code, group in itertools.groupby(ordered, lambda finding: finding.code):
         alike = list(group)
         for finding in alike if verbose else alike[:_MOST_OF_A_KIND]:
-            where = _shown_path(place, store, finding) + f":{finding.line}" * bool(finding.line)
+            where = _shown_path(place, store, finding) + (f":{finding.line}" if finding.line else "")
             say(f"{code} {where}: {finding.message}", f"  {finding.rule.severity:<7}")
         if not verbose and len(alike) > _MOST_OF_A_KIND:
             say(f"          and {len(alike) - _MOST_OF_A_KIND} more; --verbose lists them.")

@@ -158,7 +158,7 @@ def recompact(apply: bool, copies: tuple[str, ...]) -> None:
     lines.append(f"Lines before: {done.lines_before}. Lines after: {done.lines_after}.")
     report(
         {**vars(done), "applied": apply},
-        lines + ["Nothing was changed. Add `--apply` to do this."] * (not apply),
+        lines + (["Nothing was changed. Add `--apply` to do this."] if not apply else []),
     )
 
 

@@ -142,7 +142,7 @@ def inspect(path: str, with_memory: bool) -> None:
     lines = [f"Boundary: {_boundary(found)}", f"Contract: {contract or 'none'}"]
     lines.append(f"Memory: {found.path} ({f'{found.size:,} bytes' if found.exists else 'does not exist'})")
     problems = _unreadable(found)
-    lines += [problem["message"] for problem in problems] + ["", contents or ""] * bool(contents)
+    lines += [problem["message"] for problem in problems] + (["", contents or ""] if contents else [])
     report(
         {"path": inner or ".", "boundary": _boundary(found), "contract": contract, "memory": about},
         lines,
@@ -160,7 +160,8 @@ def _context_text(gathered: contexts.Context, problems: list[dict[str, Any]]) ->
         blocks.append(
             f"==> {gathered.memory['path']} (memory: evidence, not a contract)\n{gathered.memory['contents'].strip()}"
         )
-    blocks += [f"[Left out: {'; '.join(gathered.omitted)}.]"] * bool(gathered.omitted)
+    if gathered.omitted:
+        blocks.append(f"[Left out: {'; '.join(gathered.omitted)}.]")
     return text.printable("\n\n".join(blocks + [problem["message"] for problem in problems]))
 
 
@@ -222,5 +223,6 @@ def engine(path: str | None, apply: bool, supervisor: bool) -> None:
             *(f"  - {lesson}" for lesson in proposal.lessons),
             *(f"  Skipped {why}" for why in proposal.skipped),
         ]
-    lines += ["Add `--apply` to write lessons."] * (not apply and any(p.lessons for p in proposals))
+    if not apply and any(p.lessons for p in proposals):
+        lines.append("Add `--apply` to write lessons.")
     report({"proposals": proposals, "applied": apply}, lines or ["There are no recent changes."])

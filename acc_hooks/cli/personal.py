@@ -64,8 +64,9 @@ def forget(note: str) -> None:
     lines = [
         f"Removed {gone.path}" + (f" and its line in {', '.join(gone.indexes)}." if gone.indexes else ".")
     ]
-    lines += [f"These notes still link to it: {', '.join(gone.linked_from)}."] * bool(gone.linked_from)
-    report(gone, lines + [f"`acc restore {gone.path}` brings it back."] * gone.restorable)
+    if gone.linked_from:
+        lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
+    report(gone, lines + ([f"`acc restore {gone.path}` brings it back."] if gone.restorable else []))
 
 
 @click.command(cls=Command)
@@ -113,7 +114,8 @@ def stale(limit: int) -> None:
     """
     found = inventory.stale(output.here())
     lines = [f"{paths.tilde(note.file)}: {'; '.join(note.reasons)}" for note in found[:limit]]
-    lines += [f"and {len(found) - limit} more"] * (len(found) > limit)
+    if len(found) > limit:
+        lines.append(f"and {len(found) - limit} more")
     closing = (
         "Check each against the code, then `acc verify NOTE` or `acc forget NOTE`."
         if found

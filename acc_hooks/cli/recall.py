@@ -53,7 +53,7 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
     ]
     report(
         {"matches": matches, "context": wording, "chars": text.cost(wording)},
-        ["Nothing would be injected."] * (not wording),
+        (["Nothing would be injected."] if not wording else []),
     )
     if wording and not output.wants_json():
         output.quote(wording)
@@ -70,7 +70,7 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)
     lines = []
     for hit in hits[:limit]:
-        standing = hit.store + ", superseded" * hit.superseded
+        standing = hit.store + (", superseded" if hit.superseded else "")
         lines.append(f"{paths.tilde(hit.file)} ({standing}): {text.one_line(hit.description, 100)}")
         lines += [f"  {number}: {line}" for number, line in hit.lines.items()]
     report({"hits": hits[:limit]}, lines or ["Nothing matches."], truncated=len(hits) > limit)
@@ -134,7 +134,7 @@ def show(note: str, kind: str | None) -> None:
     links = [path or f"{name} (not written)" for name, path in found["links"].items()]
     lists = (("Links", links), ("Backlinks", found["backlinks"]))
     lines = [f"{title}: {', '.join(names)}" for title, names in lists if names]
-    report(found, [""] * bool(lines) + lines)
+    report(found, ([""] if lines else []) + lines)
 
 
 @click.command(cls=Command)

@@ -63,7 +63,7 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
     report_changes(
         console,
         vars(done),
-        lines + [f"Your notes are in {paths.tilde(done.store)}, {where}."] * (not dry_run),
+        lines + ([f"Your notes are in {paths.tilde(done.store)}, {where}."] if not dry_run else []),
     )
     raise click.exceptions.Exit(int(done.refused))
 
@@ -80,7 +80,8 @@ def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
         lines.append(
             f"Your notes stay in {paths.tilde(place.personal_root)}. autoMemoryDirectory is left as it is."
         )
-    lines += [f"Your plans stay in {paths.tilde(place.plans_root)}."] * bool(place.plans_root)
+    if place.plans_root:
+        lines.append(f"Your plans stay in {paths.tilde(place.plans_root)}.")
     report_changes(console, {"store": place.personal_root}, lines)
 
 

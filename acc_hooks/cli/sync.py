@@ -27,12 +27,12 @@ def _diagnostics(problems: Iterable[Problem]) -> list[dict[str, Any]]:
 def _problem_lines(problems: list[Problem]) -> Iterator[str]:
     for problem in problems:
         yield f"  Problem: {problem['message']}"
-        yield from [f"    {problem['hint']}"] * bool(problem["hint"])
+        yield from ([f"    {problem['hint']}"] if problem["hint"] else [])
 
 
 def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
     dry = outcome.status == "dry-run"
-    held = " apart from what follows" * bool(outcome.problems)
+    held = " apart from what follows" if outcome.problems else ""
     summaries = {
         "synced": f"in step with {outcome.remote}{held}",
         "local": f"no remote, so history is local{held}",
@@ -122,7 +122,9 @@ def status() -> None:
             (f"  {item['chars']:>6,}", paths.tilde(item["path"]), item["why"])
             for item in given[-_MOST_LISTED:]
         ]
-        lines += output.table(rows) + [f"  and {len(given) - len(rows)} earlier"] * (len(given) > len(rows))
+        lines += output.table(rows) + (
+            [f"  and {len(given) - len(rows)} earlier"] if len(given) > len(rows) else []
+        )
     report(
         {"repos": stores, "last_session": session}, lines, _diagnostics(p for s in stores for p in s.problems)
     )

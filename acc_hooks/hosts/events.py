@@ -104,7 +104,7 @@ class Event:
         ) or self.folder
         self.prompt = _typed(_text(payload, "prompt"))
         listed = payload.get("tool_calls")
-        calls = listed if isinstance(listed, list) else [payload] * ("tool_name" in payload)
+        calls = listed if isinstance(listed, list) else ([payload] if "tool_name" in payload else [])
         self.calls = [Call(call, self.folder, self.host) for call in calls if isinstance(call, dict)]
 
     @property

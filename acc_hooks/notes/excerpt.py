@@ -27,7 +27,7 @@ def opening(source: str, room: int, size: Callable[[str], int] = text.cost) -> s
     while lines and (lines[-1].startswith("#") or not lines[-1].strip()):
         lines.pop()  # a heading with nothing under it
     fence_is_open = sum(line.lstrip().startswith("```") for line in lines) % 2
-    return "\n".join(lines + ["```"] * fence_is_open)
+    return "\n".join(lines + (["```"] if fence_is_open else []))
 
 
 def shares(wanted: list[int], room: int) -> list[int]:

@@ -60,7 +60,12 @@ def is_literal(keyword: str) -> bool:
 def has_literal(source: str, keyword: str) -> bool:
     """Both are in lower case."""
     before, after = (c.isascii() and c.isalnum() for c in (keyword[0], keyword[-1]))
-    return bool(re.search("(?<![a-z0-9])" * before + re.escape(keyword) + "(?![a-z0-9])" * after, source))
+    return bool(
+        re.search(
+            ("(?<![a-z0-9])" if before else "") + re.escape(keyword) + ("(?![a-z0-9])" if after else ""),
+            source,
+        )
+    )
 
 
 def spellings(keyword: str) -> list[list[str]]:

@@ -87,7 +87,7 @@ def deliver(offers: list[Offer], place: Place, record: ledger.Record, cap: int) 
         ledger.note_given(
             record,
             item.offer.file,
-            item.offer.kind + " (pointer)" * (not item.in_full),
+            item.offer.kind + (" (pointer)" if not item.in_full else ""),
             text.cost(item.wording),
         )
     record["used"] += text.cost(wording(delivered))

@@ -52,7 +52,7 @@ def _scope_triggers(scope: str) -> Iterator[_Trigger]:
 def _note_triggers(note: Note, cites: list[str], *, is_node: bool) -> Iterator[_Trigger]:
     for scope in note.items("paths") + (frontmatter.split_list(note.text("scope")) if is_node else []):
         yield from _scope_triggers(scope)
-    for keyword in note.items("keywords") + [note.stem] * is_node:
+    for keyword in note.items("keywords") + ([note.stem] if is_node else []):
         yield from _word_triggers(keyword)
     for command in map(text.one_line, note.items("commands")):
         yield COMMAND, "", command, command, len(command)

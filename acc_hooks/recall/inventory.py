@@ -92,5 +92,6 @@ def stale(place: Place) -> list[Stale]:
                 _judge_citations(entry, note, item.dated, place, changed)
             if store.kind == PERSONAL and deliveries[item.file] >= _OFTEN and not note.text("verified"):
                 entry.because(f"delivered {deliveries[item.file]} times and never verified", 1.5)
-            found += [entry] * bool(entry.reasons)
+            if entry.reasons:
+                found.append(entry)
     return sorted(found, key=lambda entry: (-entry.need, -entry.age_days, entry.file))

@@ -56,7 +56,8 @@ def _unwrappings(words: list[str]) -> list[list[str]]:
             words = words[1:]
         else:
             break
-        found += [words] * bool(words)
+        if words:
+            found.append(words)
     return found
 
 

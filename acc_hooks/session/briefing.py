@@ -71,7 +71,8 @@ def _what_the_host_cut(layout: Layout) -> list[Part]:
     file = layout.store.file(layout.root)
     title = f"## The host cut {file} short at line {cut + 1}. Left out: {text.plural(len(lost), 'note')}."
     title += f" They run from {lost[0].target} to {lost[-1].target}." if lost else ""
-    title += " Its router table follows." * bool(lost_rows)
+    if lost_rows:
+        title += " Its router table follows."
     return [
         Part(
             file,

@@ -78,7 +78,7 @@ def _tidy_suggestion(layout: Layout | None) -> list[str]:
     is_full = host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL
     message = f"{layout.root} is close to or past the size that Claude Code loads."
     suggestion = state.problem("tidy", message, "`acc tidy` moves its lines into domain indexes.")
-    return state.wording(state.untold(layout.store.file(layout.root), [suggestion] * is_full))
+    return state.wording(state.untold(layout.store.file(layout.root), ([suggestion] if is_full else [])))
 
 
 def _opening(event: Event, parts: list[briefing.Part], fixed: list[str], room: int) -> str:

@@ -33,7 +33,8 @@ def respond(event: Event, place: Place) -> Reply:
     written: list[str] = []
     for call in event.calls:
         work.files += call.files
-        work.errors += [call.error] * bool(call.error)
+        if call.error:
+            work.errors.append(call.error)
         (read if call.reads else written if call.writes else []).extend(call.files)
         if call.command:
             from acc_hooks.recall.shell import CommandLine

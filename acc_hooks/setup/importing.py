@@ -61,7 +61,7 @@ def _top(path: str) -> str:
 def _home(layout: Layout, memory: OldMemory) -> domains.Home:
     if not memory.name:
         return domains.Home("the root", "", layout.root)
-    return domains.home_for_project(layout, [memory.identity] * bool(memory.identity), memory.name)
+    return domains.home_for_project(layout, ([memory.identity] if memory.identity else []), memory.name)
 
 
 def _receipt(store: Store, memory: OldMemory, path: str, data: bytes) -> str:
@@ -126,7 +126,7 @@ def _apply(store: Store, batch: Batch) -> None:
         path for path in old.paths - placed.keys() if not os.path.exists(store.file(home.folder + path))
     }
     source = index.retargeted(index.without(source, forgotten), {a: b for a, b in moves.items() if a != b})
-    store.edit(home.index, partial(_joined, home.index, source or f"# {home.name}\n" * bool(home.row)))
+    store.edit(home.index, partial(_joined, home.index, source or (f"# {home.name}\n" if home.row else "")))
     listed = Layout(store).listed
     unlisted = [
         Note(p, store.text(p))
@@ -152,7 +152,7 @@ def _listed(batches: list[Batch], console: Console) -> None:
     console.show("Memories to import:")
     for batch in batches:
         memory = batch.memory
-        origin = remotes.short_name(memory.identity) or "no remote" * bool(memory.name)
+        origin = remotes.short_name(memory.identity) or ("no remote" if memory.name else "")
         where = paths.tilde(memory.project or memory.folder)
         console.show(
             f"  {batch.domain}: {text.plural(batch.notes, 'note')} from {where} ({origin})".removesuffix(

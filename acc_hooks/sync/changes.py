@@ -219,9 +219,9 @@ class Changes:
             self.written.pop(path, None)
         self._undelete(held)
         self.held_deletions = sorted(held)
-        what = [f"{text.plural(len(lost), 'note')} vanished"] * bool(lost) + [
-            "the index was emptied"
-        ] * emptied
+        what = ([f"{text.plural(len(lost), 'note')} vanished"] if lost else []) + (
+            ["the index was emptied"] if emptied else []
+        )
         message = (
             f"In {paths.tilde(repo.root)}, {' and '.join(what)}. These deletions are held, and not synced."
         )

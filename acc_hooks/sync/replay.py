@@ -183,7 +183,7 @@ def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
     emptied = len(listed[0]) > 1 and not listed[1]
     if not emptied and not guards.is_most(repo, old, lost):
         return False
-    back = {path: old[path] for path in lost + [root_index] * emptied}
+    back = {path: old[path] for path in lost + ([root_index] if emptied else [])}
     tip = replay(repo, [new_commit(repo, "hold deletions")], head, {**new, **back})
     repo.git.run("update-ref", "-m", "acc: hold deletions", "HEAD", tip, head)
     repo.set_index(dict(back))

@@ -18,7 +18,7 @@ def _by_folder(node: Node, entries: list[Entry]) -> dict[str, list[Entry]]:
     """The entries that cite one folder under the node's scope, or one of its several scopes."""
     bases = [re.split(r"[*?{\[]", scope)[0] if scope != "." else "" for scope in node.scopes]
     pattern = "|".join(
-        re.escape(base.rstrip("/")) + ("" if len(bases) > 1 else "/" * bool(base) + r"[\w.-]+")
+        re.escape(base.rstrip("/")) + ("" if len(bases) > 1 else ("/" if base else "") + r"[\w.-]+")
         for base in bases
     )
     groups: dict[str, list[Entry]] = {}

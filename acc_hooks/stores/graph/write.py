@@ -43,7 +43,7 @@ def init(root: str) -> list[str]:
         if made:
             repair.repair(store, graph)
         linked = files.edit(paths.inside(root, contract), pointed)
-    return [f"{GRAPH_FOLDER}/{index.ROOT}"] * made + [contract] * linked
+    return ([f"{GRAPH_FOLDER}/{index.ROOT}"] if made else []) + ([contract] if linked else [])
 
 
 def load(store: Store) -> Graph:
@@ -117,7 +117,7 @@ def _target(root: str, graph: Graph, wanted: Addition) -> tuple[str, list[str]]:
             )
         if not scopes and wanted.path is not None:
             scopes = [naming.for_path(root, wanted.path, ())[1]]
-        return wanted.node, scopes or ["."] * (wanted.node == rules.WORKSPACE)
+        return wanted.node, scopes or (["."] if wanted.node == rules.WORKSPACE else [])
     if wanted.path is not None:
         if found := graph.in_scope(wanted.path):
             return found[0].id, scopes

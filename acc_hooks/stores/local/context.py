@@ -45,7 +45,8 @@ def gather(
         contents = notes
         if notes and share < wanted[-1]:
             contents, left_out = entries.fitted(notes, share, text.utf8_size)
-            omitted += [f"{left_out} of {memory.path}"] * bool(left_out)
+            if left_out:
+                omitted.append(f"{left_out} of {memory.path}")
         listed = [{"path": name, "contents": source} for name, source in kept.items()]
         return Context(listed, _memory_section(memory, contents) if with_memory else None, omitted)
 

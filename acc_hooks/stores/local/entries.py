@@ -94,7 +94,7 @@ def with_bullet(source: str, name: str, entry: str) -> str:
     fenced_first = first.startswith(("```", "~~~"))
     item = [
         "-" if fenced_first else f"- {first}",
-        *(f"  {line}".rstrip() for line in [first] * fenced_first + more),
+        *(f"  {line}".rstrip() for line in ([first] if fenced_first else []) + more),
     ]
     own = next((part for part in markdown.sections(lines) if standing_name(part.title) == name), None)
     if own is None:

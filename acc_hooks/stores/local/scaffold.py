@@ -41,7 +41,9 @@ def init(checkout: Checkout) -> list[str]:
         if origin
         else f"Started on {_clone_date(checkout)}, with no origin."
     )
-    return [".gitignore"] * ignored + [memory.path] * memory.add(seed, only_if_empty=True)
+    return ([".gitignore"] if ignored else []) + (
+        [memory.path] if memory.add(seed, only_if_empty=True) else []
+    )
 
 
 def lacking_contracts(root: str) -> dict[str, list[str]]:
@@ -80,7 +82,9 @@ def _purpose(folder: str) -> str:
 
 def _contract(root: str, folder: str, names: list[str]) -> str:
     counts = Counter(filter(None, map(language_of, names)))
-    top = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in names if language_of(name)})
+    top = sorted(
+        {name.partition("/")[0] + ("/" if "/" in name else "") for name in names if language_of(name)}
+    )
     lines = [f"# {folder}", ""]
     if purpose := _purpose(os.path.join(root, folder)):
         lines += [purpose, ""]
@@ -88,7 +92,9 @@ def _contract(root: str, folder: str, names: list[str]) -> str:
         "- Code: " + ", ".join(f"{name} ({text.plural(n, 'file')})" for name, n in counts.most_common(3))
     )
     lines += [f"- Manifest: `{name}`" for name in project_layout.MANIFESTS if name in names]
-    lines.append("- Holds: " + ", ".join(f"`{name}`" for name in top[:12]) + " and more" * (len(top) > 12))
+    lines.append(
+        "- Holds: " + ", ".join(f"`{name}`" for name in top[:12]) + (" and more" if len(top) > 12 else "")
+    )
     return text.from_lines(
         [*lines, "", f"Lessons about this folder go in `{finding.MEMORY}`, which git ignores."]
     )
@@ -105,5 +111,5 @@ def build(root: str, folders: dict[str, list[str]]) -> list[str]:
             seeded = memory.add(
                 f"Wrote {contract} from the {text.plural(len(names), 'file')} here.", only_if_empty=True
             )
-            written += [contract] + [memory.path] * seeded
+            written += [contract] + ([memory.path] if seeded else [])
     return written

@@ -48,7 +48,7 @@ def _movable(layout: Layout, notes: dict[str, Note], lines: list[str]) -> list[I
     }
     starts, is_introduced = {listing.entry.start for listing in listings}, False
     for number, line in enumerate(lines):  # a list that a sentence qualifies would mean less without it
-        staying.update([number] * (is_introduced and number in starts))
+        staying.update([number] if is_introduced and number in starts else [])
         if line[:1].strip() and number not in starts and markdown.bullet(line) is None:
             is_introduced = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
             is_introduced &= line.rstrip().endswith(":") and not markdown.heading(line)
@@ -92,7 +92,7 @@ def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
     current = None
     for item in sorted(group, key=lambda item: item.numbers[0]):
         if (table := tables.get(item.numbers[0])) != current:
-            moved += [""] * bool(moved) + (lines[table : table + 2] if table is not None else [])
+            moved += ([""] if moved else []) + (lines[table : table + 2] if table is not None else [])
             current = table
         moved += [lines[number] for number in item.numbers]
     return moved

@@ -69,7 +69,7 @@ def findings(notes: dict[str, Note]) -> Iterator[Finding]:
     ):
         for cycle in _cycles(edges):
             first = tickets[cycle[0]]
-            shown = " → ".join([*cycle[:12], *["…"] * (len(cycle) > 12), cycle[0]])
+            shown = " → ".join([*cycle[:12], *(["…"] if len(cycle) > 12 else []), cycle[0]])
             yield Finding(
                 first.note.path, _line(first, field), "ACC204", f"`{field}` forms a cycle: {shown}."
             )
