@@ -167,9 +167,10 @@ def test_an_unfinished_operation_is_reported_and_later_healed(pair, left):
     assert "unfinished" in b.acc("status").stdout
 
     backdate(b.store)
+    b.append("one.md", "Edited since.\n")
     final = converge(b, a)
     assert "Wording by ALPHA." in final["one.md"] and "Wording by BETA." in final["one.md"]
-    assert "<<<<<<<" not in b.git("log", "-p") and "since.md" in final
+    assert "<<<<<<<" not in b.git("log", "-p") and "since.md" in final and "Edited since." in final["one.md"]
     assert left == "stash" or "second-commit.md" in final
 
 

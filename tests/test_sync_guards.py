@@ -323,3 +323,35 @@ def test_a_global_ignore_rule_keeps_no_note_out(pair):
     a.write("build/cache.md", note("cache"))
     a.sync()
     assert b.sync().pulled == ["build/cache.md"]
+
+
+def test_a_secret_in_a_file_name_is_held(pair):
+    a, b = pair
+    a.write(f"{fake_token()}.md", "Harmless.\n")
+    assert fake_token() not in a.acc("sync", "--json").stdout and not b.sync().pulled
+
+
+def test_restore_never_overwrites_text_that_git_has_not_got(pair):
+    a, _ = pair
+    a.write(".gitignore", "one.md\n")
+    a.git("rm", "--cached", "one.md")
+    a.git("commit", "-m", "ignore")
+    a.append("one.md", "Only here.\n")
+    assert "for good" in a.refused("restore", "one") and "Only here." in a.read("one.md")
+
+
+def test_a_folder_that_became_a_link_stays_on_the_other_machines(pair):
+    a, b = pair
+    a.write("sub/x.md", note("x"))
+    converge(a, b)
+    (a.store / "sub").symlink_to((a.store / "sub").rename(a.home / "sub"))
+    assert not a.sync().ok and not b.sync().pulled
+
+
+def test_a_deleted_store_folder_is_restored_from_its_kept_repo(fresh, remote):
+    nest(fresh, remote, ["README.md"])
+    fresh.sync()
+    before = snapshot(fresh.store)
+    shutil.rmtree(fresh.store)
+    fresh.acc("restore")
+    assert snapshot(fresh.store) == before

@@ -199,3 +199,22 @@ def test_a_pushed_symlink_cannot_lead_a_write_out_of_the_store(pair):
     a.sync()
     b.sync()
     assert outside.read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("agree", [False, True])
+def test_a_conflict_that_both_machines_settle_loses_no_wording(pair, agree):
+    def settle():
+        for machine in pair:
+            machine.write("port.md", note("port", f"Before.\n\nPort is {machine.name}.\n\nAfter."))
+
+    settle()
+    converge(*pair)
+    settle()
+    if agree:
+        pair[1].edit("port.md", "beta", "alpha")
+    final = converge(*pair)["port.md"]
+    assert (final.count("Port is alpha."), final.count("Port is beta."), "acc:conflict" in final) == (
+        1,
+        not agree,
+        not agree,
+    )

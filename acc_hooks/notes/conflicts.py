@@ -9,6 +9,7 @@ from acc_hooks.notes import markdown
 
 MARK = "<!-- acc:conflict"
 INLINE = f"{MARK} -->"
+_END = "<!-- acc:end -->"
 _COPY = ".conflict-"
 
 
@@ -17,7 +18,24 @@ def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[s
     lines = [f"{MARK}: two machines wrote this differently. Keep what is right, and delete the labels. -->"]
     for machine, wording in (first, second):
         lines += [f"**On {machine}:**", *wording, ""]
-    return [*lines[:-1], "<!-- acc:end -->"]
+    return [*lines[:-1], _END]
+
+
+def without_settled(base: list[str], first: list[str], second: list[str]) -> list[str]:
+    """`base` with each block that both sides have settled reduced to one line.
+
+    If each side kept its own wording and removed the other's, a plain merge would remove both.
+    """
+    counts = [sum(line.startswith(MARK) for line in lines) for lines in (base, first, second)]
+    if max(counts[1:]) >= counts[0]:
+        return base
+    kept, sides_text, at = [], ["\n".join(first), "\n".join(second)], 0
+    while at < len(base):
+        end = base.index(_END, at) + 1 if base[at].startswith(MARK) and _END in base[at:] else at + 1
+        is_untouched = any("\n".join(base[at:end]) in side for side in sides_text) if end > at + 1 else True
+        kept += base[at:end] if is_untouched else [f"{MARK} settled"]
+        at = end
+    return kept
 
 
 def copy_name(path: str, machine: str, number: int = 1) -> str:

@@ -291,5 +291,6 @@ def merge_lines(
     """`base` is None when both sides created the file. Where both add, the first side's lines lead."""
     if base in (first, second) or first == second:
         return second if first == base else first
+    base = base and conflicts.without_settled(base, first, second)
     merged = _Merge([base or [], first, second], machines, is_index, related=base is not None).lines()
     return _under_own_headings(merged, base or [], [first, second]) if is_index else merged

@@ -140,6 +140,7 @@ def install(request: Request, console: Console) -> Installed:
         repos.connect(root, repo, url, console)
     # The other machines' notes come first, so that an import finds their domains.
     outcome = None if console.dry_run else repos.sync_now(root, console)
+    is_new = is_new and not (repo and repo.prefix)
     if is_new and outcome and outcome.pulled:
         root = repos.store_in_clone(root, was_named=root != paths.data("memory"))
     if not (repo and repo.is_foreign()):

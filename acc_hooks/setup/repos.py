@@ -38,6 +38,8 @@ def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | N
         raise AccError(
             f"{paths.tilde(root)} cannot be a store.", "Name a folder of its own. Nothing was changed."
         )
+    if not console.dry_run:
+        repos.recreate_folder(root)
     repo = _opened(root)
     if repo is None or (repo.prefix and not files.names_in(root) and repo.is_foreign()):
         console.did("Created", "create", f"a git repo in {paths.tilde(root)}.")

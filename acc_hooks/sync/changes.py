@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import time
 from collections.abc import Collection
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 
 from acc_hooks.base import files, limits, paths, text
 from acc_hooks.base.errors import describe
+from acc_hooks.base.git import GitError
 from acc_hooks.notes import index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
@@ -26,6 +28,7 @@ class Dirty:
     in_store: dict[str, Blob | None] = field(default_factory=dict)
     staged: dict[str, Blob | None] = field(default_factory=dict)
     conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
+    unreadable: list[str] = field(default_factory=list)  # folders
 
 
 def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
@@ -37,8 +40,11 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         "--untracked-files=all",
         "--no-renames",
     )
-    found = Dirty()
-    for row in repo.git.run("status", *options, env={"GIT_OPTIONAL_LOCKS": str(int(refresh))}).split("\0"):
+    done = repo.git.attempt("status", *options, env={"GIT_OPTIONAL_LOCKS": str(int(refresh))})
+    if done.status:
+        raise GitError("status", repo.top, done.err)
+    found = Dirty(unreadable=re.findall(r"could not open directory '(.+)'", done.err))
+    for row in os.fsdecode(done.out).split("\0"):
         if row.startswith("# branch.oid ") and "(" not in row:
             found.head = row.split()[2]
         elif row.startswith("? ") and row[2:].startswith(repo.prefix):
@@ -84,6 +90,10 @@ class Changes:
         self.problems: list[Problem] = []
         for path in status.in_store:
             self._read(path)
+        for folder in status.unreadable:
+            message = f"{paths.tilde(repo.live(folder))} cannot be read, and is not synced."
+            self.problems.append(problem("unreadable", message, "Make it readable for your user.", folder))
+        self._hold_linked_folders()
         repo.preload(status.in_store[path] for path in self.written)
         if not allow_deletes:
             self._hold_deletions(held_before)
@@ -116,6 +126,20 @@ class Changes:
             self.problems.append(
                 problem("unreadable", f"{fault.message}. It is not synced.", fault.hint, name)
             )
+
+    def _hold_linked_folders(self) -> None:
+        """A folder that was moved away and linked back still has its notes here. Elsewhere they would be gone."""
+        for link in [path for path, (mode, _) in self.written.items() if mode == SYMLINK]:
+            behind = {path for path in self.deleted if path.startswith(f"{link}/")}
+            if behind and paths.contained(self.repo.root, self.repo.in_store(link)) is None:
+                del self.written[link]
+                self.deleted -= behind
+                message = (
+                    f"{paths.tilde(self.repo.live(link))} is now a link out of the store, and is not synced."
+                )
+                self.problems.append(
+                    problem("unreadable", message, "Move the folder back.", self.repo.in_store(link))
+                )
 
     def _mode(self, live: str, old: Blob | None) -> str:
         mode = os.lstat(live).st_mode
@@ -188,7 +212,7 @@ class Changes:
         orphans = [note for note in dropped if os.path.exists(self.repo.live(note))]
         if source.strip():
             return len(orphans) > 1
-        return bool(orphans) or len(lost) > 1 or (not before and bool(old_source.strip()))
+        return bool(orphans or len(lost) > 1 or ((not before or path in self.deleted) and old_source.strip()))
 
     def _hold_deletions(self, held_before: Collection[str]) -> None:
         repo, root_index = self.repo, self.repo.prefix + index.ROOT

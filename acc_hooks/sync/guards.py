@@ -20,6 +20,9 @@ DELETIONS_HINT = "Run `acc restore` to bring them back, or `acc-sync --allow-del
 def objection(repo: Repo, path: str, data: bytes) -> Problem | None:
     """Why this content may not leave the machine."""
     shown, name = paths.tilde(repo.live(path)), repo.in_store(path)
+    if found := secrets.find(path):
+        message = f"The name of {secrets.redacted(shown)} holds {found[0].kind}, so that file is not synced."
+        return problem("secret", message, "Rename it.", secrets.redacted(name))
     if len(data) > limits.COMMITTED_FILE_BYTES:
         message = f"{shown} is over the limit of {limits.COMMITTED_FILE_BYTES // limits.MIB} MiB, and is not synced."
         return problem("too-large", message, "Shrink it, or move it out of the store.", name)

@@ -164,7 +164,10 @@ def heal(repo: Repo, last_branch: str) -> Dirty:
     """Make the repo fit to commit in, and return its status."""
     _drop_truncated(repo)
     advance.resume(repo)
-    status = dirty(repo)
+    index_file = os.path.join(repo.git_dir, "index")
+    index_time, status = files.mtime(index_file), dirty(repo)
+    if status.conflicted:  # the index's age tells how long ago that was, and our look has just refreshed it
+        os.utime(index_file, (index_time, index_time))
     name = next((name for name in _OPERATIONS if os.path.exists(os.path.join(repo.git_dir, name))), "")
     if name or status.conflicted:
         rebased = files.read_text(os.path.join(repo.git_dir, name, "head-name")).strip()

@@ -127,6 +127,11 @@ def restore_note(repo: Repo, path: str, revision: str = "") -> str:
     current = repo.read_live(path)
     if current is not None and (objection := guards.objection(repo, path, current)):
         raise AccError(f"{objection['message']} Restoring would overwrite it for good.", objection["hint"])
+    if current is not None and not repo.git.attempt("check-ignore", "--quiet", "--", f"./{path}").status:
+        raise AccError(
+            f"git ignores {repo.in_store(path)}, so restoring would overwrite it for good.",
+            "Move it away first.",
+        )
     commit = repo.git.commit_id(revision) if revision else _earlier_version(repo, path, current)
     if path not in repo.tree(commit):
         raise AccError(f"{repo.in_store(path)} is not in {revision}.", "`acc log NOTE` lists its revisions.")

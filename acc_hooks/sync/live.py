@@ -96,6 +96,9 @@ class LiveFolder:
             files.exchange(staged, live)
         except FileNotFoundError:
             return False
+        except OSError as error:
+            error.filename = os.path.dirname(live)  # and not our temporary file
+            raise
         self._absorb(staged)
         return True
 

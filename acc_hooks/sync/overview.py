@@ -11,7 +11,7 @@ from acc_hooks.notes import index
 from acc_hooks.stores.place import Place
 from acc_hooks.stores.store import PERSONAL, PLANS, Store
 from acc_hooks.sync import engine, history, state
-from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.repo import Repo, recreate_folder
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = ("secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable")
@@ -72,6 +72,7 @@ def repos(place: Place, *, terminal: bool = False) -> list[Repo]:
     found, errors = [], []
     for root in roots(place):
         try:
+            recreate_folder(root)
             repo = Repo(root, place.settings, terminal=terminal)
             repo.refuse_if_foreign()
             found.append(repo)

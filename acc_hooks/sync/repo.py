@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from acc_hooks.base import files, paths, scan, text
-from acc_hooks.base.checkout import is_repo
+from acc_hooks.base.checkout import git_root, is_repo
 from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
@@ -56,6 +56,13 @@ def create(root: str) -> None:
     git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
     if url := state.load(root)["remote"]:  # the store was here before, and has lost its .git
         git.run("remote", "add", "--", "origin", url)
+
+
+def recreate_folder(root: str) -> None:
+    """A store that is a folder of its repo can be deleted while git still has all its notes."""
+    top = None if os.path.lexists(root) else git_root(root)
+    if top and Git(top).attempt("ls-tree", "HEAD", "--", os.path.relpath(root, top)).out:
+        os.makedirs(root)
 
 
 class Repo:

@@ -46,4 +46,9 @@ def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_delet
         message += f" Dropped: {text.some(dropped)}."
     if edited:
         message += f" Edited here, so kept and pushed again: {text.some(edited)}."
-    return problem("rewritten", message, f"`acc restore --from {ref}` brings back what it dropped.", ref)
+    return problem(
+        "rewritten",
+        message,
+        f"`acc restore [NOTE] --from {ref}` brings back what it dropped or changed.",
+        ref,
+    )
