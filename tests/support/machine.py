@@ -130,7 +130,7 @@ class Machine:
         )
         return self
 
-    def project(self, name="shop", origin="git@example.com:acme/shop.git", files=()):
+    def project(self, name="shop", origin="git@example.invalid:acme/shop.git", files=()):
         """Make a code project, and work in it from now on."""
         self.cwd = self.home / "code" / name
         self.git("init", "-q", "-b", "main", self.cwd, cwd=self.home)
