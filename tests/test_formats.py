@@ -290,3 +290,18 @@ def test_a_cited_path_is_found_whole(path):
     assert cited_files(
         f"See `{path}`, and/or (also {path}). Not $HOME/a.py or https://example.com/a.py."
     ) == [path]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "deploy deploys deployed deployment",
+        "база базы базе базой базах",
+        "пакет пакеты пакетом пакетов",
+        "падать падает падают",
+        "δεδομένα δεδομένων",
+    ],
+)
+def test_the_forms_of_a_word_are_one_term(forms):
+    found = terms.terms(forms)
+    assert len(found) == len(forms.split()) and len(set(found)) == 1

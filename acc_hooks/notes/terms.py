@@ -11,6 +11,10 @@ _WORD = re.compile(r"\w+")
 _LONGEST_WORD = 60
 # Porter knows only English endings. Cutting long stems short serves the other languages.
 _STEM_LETTERS = 7
+_CYRILLIC_STEM_LETTERS = 6
+_CYRILLIC_ENDING = (
+    "(?<=...)(?:[аяыи]ми|[ое]го|[ое]му|[ое]в|[аеиоыя][мх]|[аеиуя]ть|[аяу][ею]т|[аеиоуыьюяії]+)(?:ся)?$"
+)
 _stems: dict[str, str] = {}
 _known: dict[str, list[str]] = {}
 _porter: list[sqlite3.Connection] = []
@@ -72,10 +76,17 @@ def pieces(word: str) -> list[str]:
     return found
 
 
+def _plain_stem(word: str) -> str:
+    """For a word that Porter cannot read. Slavic words change their ending with every case."""
+    if "\u0430" <= word[0] <= "\u045f":
+        return re.sub(_CYRILLIC_ENDING, "", word, count=1)[:_CYRILLIC_STEM_LETTERS]
+    return word[:_STEM_LETTERS] if word.isalpha() else word
+
+
 def _learn_stems(words: set[str]) -> None:
     """Borrow SQLite's Porter stemmer, which is reached only by indexing the words."""
     english = [word for word in words if word.isascii() and word.isalpha()]
-    _stems.update((word, word) for word in words)
+    _stems.update((word, word if word.isascii() else _plain_stem(word)) for word in words)
     if not english:
         return
     if not _porter:

@@ -16,20 +16,32 @@ FILLER = frozenset(
     well went were weren what whatever when whenever where whether which while who whole whom whose why will with
     within without won would wouldn yeah yes yet you your yours """
     # Spanish, Portuguese, Italian
-    """al algo algun alguna alla alle anche antes ao aos aqui asi até bien cada che chi como con cosa cual cuando da
+    """al algo algun alguna alla alle anche antes ao aos aqui asi até bien cada che chi com como con cosa cual cuando da
     dal das de degli dei del della delle depois desde despues di donde dos e el ela ele ella ello em en entao entre era
     es esa ese eso essa esse esta estan estao estas este esto estos estoy estou eu favor foi fue gli gracias grazie
     hace hacer hay haz hola il isso isto ja la las le les lo los ma mais mas meu mi minha muito muy na nada nao nas nel
-    nella non nos nosso nuestro num numa o obrigado ou otra otro outra outro para pela pelo perche pero piu pode
-    poco por porque pra puede puedes qual quando que quero questa questo quiero se sem ser seu si sin so sobre solo
+    nella non nos nosso nuestro num numa o obrigado os ou otra otro outra outro para pela pelo perche pero piu pode
+    poco por porque pra puede puedes qual quando que quero questa questo quiero sao se sem ser seu si sin so sobre solo
     son sono su sua sul sus tambem tambien te tem tengo tiene toda todas todos tu tudo um uma un una uno unos vale
     vamos voce y ya yo """
     # Turkish, German, French
     """acaba ama ancak artik bana bazi belki ben benim bile bir biraz biz boyle bu bunu bunun cok cunku daha degil
     diye en gibi hangi hem hep her hic icin ile ise kadar ki lutfen misin mu musun nasil ne neden nedir olan olarak
     oldu olsun once sadece sen sey simdi sonra su sunu tamam tesekkurler veya yani yok zaman
-    auch auf aus bitte dem den der des die ein eine einen fur ich im ist mit nicht noch oder sich sie sind und von wenn
-    wie wir wird zu au avec ce dans du est et je mais ne nous pas pour qui sur une vous """
+    aber alle alles als auch auf aus bei beim bis bitte damit danke dann dass dem den denn der des die diese diesem
+    diesen dieser dieses doch durch ein eine einem einen einer eines er etwas fur habe haben hat hier ich im immer ist
+    jetzt kann kannst kein keine mal mehr mein meine mich mir mit muss nach nein nicht nichts noch nur ob oder ohne
+    schon sehr sein sich sie sind soll sollen sollte uber und uns unser unsere vom von vor war warum weil welche wenn
+    werden wie wieder wir wird wo wurde zu zum zur
+    au aussi aux avec ce ces cette dans du elle est et etre ils je leur mais merci moi mon ne notre nous pas peut peux
+    pour pourquoi qu quand quel quelle qui quoi sans ses sont sur tous tout tres une vous """
+    # Russian
+    """а без более будет бы был была были было быть в вам вас ведь весь во вот все всегда всех вы где да даваи даже
+    для до его ее если есть еще же за зачем здесь и из или им их к как какая какие какои когда кто ли либо мне меня
+    можешь можно мои мы на над надо нам нас наш наша наши не него нет ни но ну нужно о об один он она они оно опять от
+    очень перед по под пожалуиста пока после потом потому почему при привет про просто раз с сам себе сеичас со
+    спасибо так там тебе теперь то тогда тоже только тот тут ты у уже хочу чем через что чтобы эта эти это этого этои
+    этом этот эту я """
     # Chinese, Japanese and Korean pairs
     """一下 一个 一些 不是 不要 为什 什么 今天 他们 但是 你好
     可以 可能 因为 如果 已经 帮我 应该 怎么 我们 我想 或者 所以 时候 是不 是否
@@ -77,6 +89,11 @@ forma funcion linea lista mejor mensaje mismo necesito nombre nueva nuevo pagina
 quita siempre texto tiempo usa usar ver vez adiciona adicionar arquivo cria criar dados escreve exemplo erro faz fazer
 funcao linha mensagem mesmo muda mudar nome nova novo preciso projeto sempre tempo teste troca aggiungi errore fare
 degistir dosya ekle fonksiyon gerek hata icinde kod kullan lazim mesaj olmasi ornek proje satir yap yaz yeni
+andere andern beispiel datei daten erklare fehler fuge funktion gibt hinzu kommentar kurz mach machen neu neue neuen
+projekt schreib seite zeig zeile ajoute ajouter ecris erreur exemple faire fichier fonction ligne nom nouveau projet
+время вопрос данные добавь добавить исправь код комментарии название напиши новыи объясни ошибка переименуи переменная
+покажи пользователь поправь пример проблема проект работает сделаи сделать список страница строка текст тест фаил
+функция
 代码 使用 修改 函数 变量 名字 增加 改成 文件 方法 时间 注释
 测试 添加 用户 直接 解释 问题 错误 页面 项目 区别 必须 数据 显示
 変更 追加 修正 関数 変数 説明 確認 問題 必要 表示
