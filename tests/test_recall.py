@@ -17,6 +17,7 @@ TOPICS = {
     "chinese": "数据库迁移之前必须先备份订单表，否则回滚会丢失数据。",
     "japanese": "デプロイの前にキャッシュを削除しないと、古い設定が残ります。",
     "korean": "결제 모듈은 타임아웃이 발생하면 자동으로 재시도한다.",
+    "russian": "Перед миграцией базы снимите копию таблицы заказов, иначе откат потеряет платежи.",
     "fonts": "Fonts are subset at build time by a script.",
 }
 
@@ -36,6 +37,7 @@ def test_prompts_find_their_note_in_any_language_and_others_get_silence(stocked)
         "chinese": "帮我写一个订单表的数据库迁移",
         "japanese": "デプロイしたのにキャッシュの設定が古い",
         "korean": "결제가 타임아웃으로 실패하는데 재시도는 어떻게 돼?",
+        "russian": "напиши миграцию для таблиц с заказами и платежами",
     }
     for name, prompt in prompts.items():
         context = stocked.prompt(prompt, session=name)
@@ -45,6 +47,7 @@ def test_prompts_find_their_note_in_any_language_and_others_get_silence(stocked)
         "rename this variable",
         'NEAR( "x* OR -y:^ \\',
         "build a snake game",
+        "а что если перед этим просто переименовать переменную?",
         "<task-notification>stripe webhooks retried",
     ]
     assert [stocked.prompt(prompt) for prompt in quiet] == [""] * len(quiet)
