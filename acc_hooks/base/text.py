@@ -6,7 +6,7 @@ import codecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
@@ -62,6 +62,10 @@ def is_binary(data: bytes) -> bool:
 def is_unreadable(data: bytes) -> bool:
     """A stray NUL is reason enough not to merge a file, but not to hide a note."""
     return is_binary(data) and (data.count(b"\0") * 20 > len(data) or not is_utf8(data))
+
+
+def is_utf8_text(data: bytes) -> bool:
+    return is_utf8(data) and not is_binary(data)
 
 
 def is_utf8(data: bytes) -> bool:
@@ -133,6 +137,14 @@ def one_line(text: str, width: int = 0) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """Names to try in turn: `stem`, `stem-2`, `stem-3` and so on."""
+    from itertools import count
+
+    yield stem
+    yield from (f"{stem}-{number}" for number in count(2))
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

@@ -71,8 +71,7 @@ def show(name: str) -> None:
     graph = write.load(output.here().need_graph())
     found = write.need_node(graph, name)
     report({**_described(graph, found), "contents": secrets.redacted(found.note.source)})
-    if not output.wants_json():
-        output.quote(secrets.redacted(found.note.source))
+    output.quote(secrets.redacted(found.note.source))
 
 
 @node.command()

@@ -89,7 +89,7 @@ def show(path: str, section: str | None) -> None:
         {**result, "provenance": found.provenance},
         [] if contents else [f"{found.path} has nothing{' there' * bool(section)}."],
     )
-    if contents and not output.wants_json():
+    if contents:
         output.quote(contents)
 
 

@@ -35,8 +35,9 @@ def has_terminal() -> bool:
 
 
 def quote(source: str) -> None:
-    """Print a note's own text, which must not be able to steer the terminal."""
-    click.echo(text.printable(source).removesuffix("\n"))
+    """Print a note's own text, which must not be able to steer the terminal. With `--json`, nothing."""
+    if not wants_json():
+        click.echo(text.printable(source).removesuffix("\n"))
 
 
 def say(line: str, label: str = "") -> None:

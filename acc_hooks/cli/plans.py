@@ -101,8 +101,7 @@ def show(key: str, headings: tuple[str, ...]) -> None:
             "contents": contents,
         }
     )
-    if not output.wants_json():
-        output.quote(contents)
+    output.quote(contents)
 
 
 @plan.command("set")

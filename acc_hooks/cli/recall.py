@@ -55,7 +55,7 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
         {"matches": matches, "context": wording, "chars": text.cost(wording)},
         (["Nothing would be injected."] if not wording else []),
     )
-    if wording and not output.wants_json():
+    if wording:
         output.quote(wording)
 
 
@@ -129,8 +129,7 @@ def show(note: str, kind: str | None) -> None:
     say(
         f"{paths.tilde(found['file'])} ({found['store']}{age}{'; superseded' * found.get('superseded', False)})\n"
     )
-    if not output.wants_json():
-        output.quote(found["contents"])
+    output.quote(found["contents"])
     links = [path or f"{name} (not written)" for name, path in found["links"].items()]
     lists = (("Links", links), ("Backlinks", found["backlinks"]))
     lines = [f"{title}: {', '.join(names)}" for title, names in lists if names]

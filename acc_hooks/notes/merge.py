@@ -6,8 +6,8 @@ from acc_hooks.base import text
 from acc_hooks.notes import conflicts, frontmatter, index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge_lines import Machines, merge_lines, merge_sets
+from acc_hooks.notes.note import DATE_KEYS
 
-_STAMPS = ("modified", "verified", "updated")
 _BOOKKEEPING = ("originsessionid", "node_type")
 _LISTS = ("paths", "commands", "keywords", "repos", "scope", "blocked_by", "tags")
 _LINE_FORMATS = (".md", ".markdown", ".txt", ".gitignore", ".gitattributes")
@@ -70,7 +70,7 @@ def _merge_heads(
             continue
         value = two
         if one not in (start, None) and one is not None and two is not None:
-            if key in _STAMPS:
+            if key in DATE_KEYS:
                 value = max(one, two, key=frontmatter.as_text)
             elif isinstance(one, list) or isinstance(two, list):
                 value = merge_sets(*(frontmatter.as_list(v) for v in (start, one, two)))

@@ -10,6 +10,7 @@ from acc_hooks.notes import index, markdown
 from acc_hooks.notes.frontmatter import Document, as_list, as_text
 
 TYPES = ("user", "feedback", "project", "reference")
+DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
 _SEGMENT = r"(?:[\w.@$+-]{1,80}|\([\w.-]{1,40}\)|\[{1,2}[\w.]{1,40}\]{1,2})"
 _CITED = rf"(?<![\w./@~$*{{}}<>:-])(?:\./)?((?!\$)(?:{_SEGMENT}/){{0,12}}(?:\[\w+\])?[\w.$+-]{{1,80}})(?![\w/*{{<-])"
 _FILE_NAME = (
@@ -82,9 +83,7 @@ class Note:
     @property
     def dated(self) -> float:
         """When the note says it was last known to be true; 0 if it does not say."""
-        return next(
-            (t for key in ("verified", "modified", "updated") if (t := parse_time(self.text(key)))), 0.0
-        )
+        return next((t for key in DATE_KEYS if (t := parse_time(self.text(key)))), 0.0)
 
     @property
     def links(self) -> list[str]:

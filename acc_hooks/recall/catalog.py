@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     _Answer = TypeVar("_Answer")
 
-# Part of the file's name. Raise it when the schema, the terms or the triggers change.
+# Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
 _VERSION = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);

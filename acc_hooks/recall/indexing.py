@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from acc_hooks.base import files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
+from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.notes import frontmatter, globs, host_cap, keywords, secrets
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note, cited_files
@@ -170,8 +170,7 @@ class _Update:
         for path, found in self._triggers_in_indexes():
             if path in rows:
                 self._add_triggers(0, rows[path]["id"], found)
-        count = sum(row["own_role"] != INDEX for row in rows.values())
-        self.set(count=count, everyday=" ".join(set(terms(EVERYDAY))))
+        self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
 
     def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
         layout = self.layout
@@ -234,6 +233,8 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
             db.execute("BEGIN IMMEDIATE")
             batch_began = time.monotonic()
     work.relate()
+    if not catalog.meta("everyday"):
+        work.set(everyday=" ".join(set(terms(EVERYDAY))))
     finished = not waiting and work.date(deadline)
     work.set(fingerprint=scan.fingerprint(stamps) if finished else "")
     db.execute("COMMIT")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from acc_hooks.base import files, text
 from acc_hooks.base.git import Git
 from acc_hooks.notes import secrets
-from acc_hooks.notes.note import Note, cited_files
+from acc_hooks.notes.note import DATE_KEYS, Note, cited_files
 from acc_hooks.recall import catalog, citations, usage
 from acc_hooks.stores.layout import Layout
 from acc_hooks.stores.place import Place
@@ -70,7 +70,7 @@ def _judge_citations(entry: Stale, note: Note, dated: float, place: Place, chang
     if gone := citations.gone(place.checkout, cited):
         entry.because(f"cites files that are gone: {', '.join(gone[:3])}", 3)
     # A date without a time stands for its whole day, and one without a day for its month.
-    said = next((value for key in ("verified", "modified", "updated") if (value := note.text(key))), "")
+    said = next((value for key in DATE_KEYS if (value := note.text(key))), "")
     slack = {10: _DAY, 7: 31 * _DAY}.get(len(said), 0)
     if newer := [path for path in cited if path not in gone and changed.get(path, 0) > dated + slack]:
         entry.because(f"cites files that changed since: {', '.join(newer[:3])}", 2)

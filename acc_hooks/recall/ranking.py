@@ -35,8 +35,8 @@ class Weights:
 
     def __init__(self, catalog: Catalog, wanted: list[str], everyday_share: float = 0.7) -> None:
         self._frequencies = catalog.frequencies(set(wanted))
-        self._count = catalog.meta("count") or 0
-        size, everyday = self._count + _UNSEEN_NOTES + 1, f" {catalog.meta('everyday')} "
+        count = catalog.meta("count") or 0
+        size, everyday = count + _UNSEEN_NOTES + 1, f" {catalog.meta('everyday')} "
         self.of = {
             term: math.log(size / (notes + 0.5))
             / math.log(size / 1.5)

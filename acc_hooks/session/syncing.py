@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import command, processes
-from acc_hooks.stores.store import PERSONAL, PLANS
 from acc_hooks.sync import state
 
 TYPE_CHECKING = False
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def start(place: Place, root: str) -> None:
-    processes.detach(processes.WORKER, "sync", root, PERSONAL if root == place.personal_root else PLANS)
+    processes.detach(processes.WORKER, "sync", root, place.kind_of(root))
 
 
 def start_those_due(place: Place, *, last_chance: bool = False) -> None:

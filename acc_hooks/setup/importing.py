@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import itertools
 import os
 import posixpath
 from collections.abc import Sequence
@@ -99,9 +98,7 @@ def _copy(
     if data not in present:
         stem, extension = posixpath.splitext(folder + path)
         taken = {name.lower() for name in present.values()}
-        names = itertools.chain(
-            [folder + path], (f"{stem}-{number}{extension}" for number in itertools.count(2))
-        )
+        names = (name + extension for name in text.numbered(stem))
         present[data] = next(
             n for n in names if n.lower() not in taken and files.create(paths.inside(store.root, n), data)
         )

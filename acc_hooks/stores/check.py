@@ -33,8 +33,9 @@ def _findings(place: Place, store: Store) -> Iterator[Finding]:
     if store.kind == PLANS:
         yield from plans_check.findings(notes)
     elif store.kind == GRAPH and is_graph(notes):
-        yield from graph_check.findings(Graph(notes))
-        yield from graph_check.against_project(Graph(notes), place.root)
+        graph = Graph(notes)
+        yield from graph_check.findings(graph)
+        yield from graph_check.against_project(graph, place.root)
     else:
         yield from notes_check.findings(store, notes)
 

@@ -48,6 +48,9 @@ class Place:
     def synced_roots(self) -> list[str]:
         return [root for root in (self.personal_root, self.plans_root) if root]
 
+    def kind_of(self, synced_root: str) -> str:
+        return PERSONAL if synced_root == self.personal_root else PLANS
+
     def syncs(self, path: str) -> bool:
         return any(paths.relative(path, root) is not None for root in self.synced_roots)
 

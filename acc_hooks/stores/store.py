@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 PERSONAL, GRAPH, LOCAL, PLANS = "personal", "graph", "local", "plans"
 
 
+def is_note_path(path: str) -> bool:
+    return path[-3:].lower() == ".md" and not path.startswith(".") and "/." not in path
+
+
 class Skipped(Exception):
     """A file that we do not read. The text says why."""
 
@@ -32,7 +36,7 @@ class Store:
         return scan.stamps(self.root)
 
     def holds_note(self, path: str) -> bool:
-        return path[-3:].lower() == ".md" and not path.startswith(".") and "/." not in path
+        return is_note_path(path)
 
     def note_paths(self, found: dict[str, int] | None = None) -> list[str]:
         return sorted(filter(self.holds_note, self.all_stamps() if found is None else found))

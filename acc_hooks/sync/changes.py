@@ -15,6 +15,7 @@ from acc_hooks.base.git import GitError
 from acc_hooks.notes import index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
+from acc_hooks.stores.store import is_note_path
 from acc_hooks.sync import guards
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
 from acc_hooks.sync.state import Problem, problem
@@ -60,9 +61,8 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
             found.conflicted[parts[10]] = blob_or_none(parts[3], parts[7])
     # A global ignore rule such as `build/` is meant for code. Only the store's own rules may keep a note out.
     others = ("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--", repo.pathspec)
-    for path in repo.git.names(*others):
-        if path.lower().endswith(".md") and not path.startswith(".") and "/." not in path:
-            found.in_store.setdefault(path, None)
+    for path in filter(is_note_path, repo.git.names(*others)):
+        found.in_store.setdefault(path, None)
     return found
 
 

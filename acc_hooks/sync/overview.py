@@ -9,7 +9,7 @@ from typing import Any
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index
 from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import PERSONAL, PLANS, Store
+from acc_hooks.stores.store import Store
 from acc_hooks.sync import engine, history, state
 from acc_hooks.sync.repo import Repo, recreate_folder
 
@@ -46,7 +46,7 @@ class Standing:
 
 
 def standing(place: Place, root: str) -> Standing:
-    kind = PERSONAL if root == place.personal_root else PLANS
+    kind = place.kind_of(root)
     now, last = engine.preview(root, place.settings), state.load(root)
     waiting = {**last, "unpushed": now.unpushed, "unpushed_since": now.unpushed_since, "remote": now.remote}
     lasting = [p for p in state.problems(root, waiting) if p["code"] not in _SEEN_IN_FILES + _SEEN_ON_OPENING]
@@ -96,7 +96,7 @@ def activity(place: Place, name: str, most: int) -> list[dict[str, Any]]:
     """Newest first, over all the repos or for one note."""
     sources = [in_history(place, name)] if name else [(repo, "") for repo in repos(place)]
     found = [
-        {**vars(event), "store": PERSONAL if repo.root == place.personal_root else PLANS}
+        {**vars(event), "store": place.kind_of(repo.root)}
         for repo, path in sources
         for event in history.events(repo, path, most)
     ]

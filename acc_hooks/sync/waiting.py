@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, paths
-from acc_hooks.base.git import literal
 from acc_hooks.notes import conflicts
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import Repo
@@ -24,7 +23,7 @@ def unpushed(repo: Repo, remote: Remote) -> list[int]:
 
 def unsettled(repo: Repo) -> list[Problem]:
     """The kept-both conflicts in the store, whichever machine met them."""
-    marked = repo.git.names("grep", "-z", "-l", "-F", "-e", conflicts.MARK, "--", literal(repo.prefix))
+    marked = repo.git.names("grep", "-z", "-l", "-F", "-e", conflicts.MARK, "--", repo.pathspec)
     copies = repo.git.names("ls-files", "-z", "--", "*.conflict-*")
     found = []
     for path in dict.fromkeys(marked + copies):

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator
 
+from acc_hooks.base import text
 from acc_hooks.notes import markdown
 from acc_hooks.stores.graph import editing, naming, rules
 from acc_hooks.stores.graph.nodes import Entry, Node
@@ -46,7 +47,7 @@ def _next_child(node: Node, taken: Collection[str]) -> tuple[str, list[str], lis
     sections = [entry.section for entry in movable]
     section = max(sections, key=sections.count, default="")
     stem = f"{node.id}-{markdown.slug(section) or 'notes'}"
-    ids = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    ids = text.numbered(stem)
     last_first = [entry for entry in reversed(movable) if entry.section == section]
     return next(i for i in ids if i not in taken), node.scopes, _batch(last_first)[::-1]
 

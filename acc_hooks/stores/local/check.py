@@ -22,7 +22,7 @@ def findings(store: Store) -> Iterator[Finding]:
         data = files.read_bytes(store.file(path)) or b""
         if path != finding.MEMORY and not finding.contracts(store.root, path):
             yield Finding(path, 0, "ACC050", "There is no AGENTS.md in its folder or above.")
-        if not text.is_utf8(data) or text.is_binary(data):
+        if not text.is_utf8_text(data):
             yield Finding(path, 0, "ACC052", "It is not UTF-8.")
         elif not text.readable(data).strip():
             yield Finding(path, 0, "ACC051", "It is empty.")

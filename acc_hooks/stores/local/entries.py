@@ -22,7 +22,7 @@ def readable(file: str) -> str:
         data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES) or b""
     except OSError:
         return ""
-    if len(data) > limits.COMMITTED_FILE_BYTES or not text.is_utf8(data) or text.is_binary(data):
+    if len(data) > limits.COMMITTED_FILE_BYTES or not text.is_utf8_text(data):
         return ""
     source = text.readable(data)
     return source if len(source) < _LONG else fitted(source, _LONG)[0]

@@ -49,8 +49,7 @@ class Memory:
 
     @property
     def is_utf8(self) -> bool:
-        data = files.read_bytes(self.file) or b""
-        return text.is_utf8(data) and not text.is_binary(data)
+        return text.is_utf8_text(files.read_bytes(self.file) or b"")
 
     @property
     def provenance(self) -> dict[str, str]:

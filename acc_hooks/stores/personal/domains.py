@@ -6,7 +6,7 @@ import itertools
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import remotes
+from acc_hooks.base import remotes, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index, markdown
@@ -32,8 +32,7 @@ def _new(layout: Layout, names: list[str], load_when: str) -> Home:
     taken = {path.partition("/")[0].lower() for path in layout.indexes} | {
         d.name.lower() for d in layout.domains
     }
-    numbered = (f"{names[0]}-{number}" for number in itertools.count(2))
-    name = next(name for name in itertools.chain(names, numbered) if name not in taken)
+    name = next(name for name in itertools.chain(names, text.numbered(names[0])) if name not in taken)
     path = f"{name}/{index.ROOT}"
     return Home(name, f"{name}/", path, index.row_for(name, path, [load_when]))
 

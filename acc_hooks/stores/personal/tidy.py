@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
@@ -81,7 +80,7 @@ def _index_path(layout: Layout, name: str, planned: dict[str, str]) -> str:
     """Beside the root, so that the moved links stay as they are. A topic's own index is reused."""
     stem = markdown.slug(name, 40)
     limited = {domain.index for domain in layout.domains if domain.repos}
-    candidates = (f"{stem}{f'-{n}' if n > 1 else ''}-index.md" for n in itertools.count(1))
+    candidates = (f"{name}-index.md" for name in text.numbered(stem))
     taken = {path.lower() for path in layout.paths if path not in layout.indexes or path in limited}
     return next(path for path in candidates if path not in planned and path not in taken)
 

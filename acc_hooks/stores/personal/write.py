@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,7 +84,7 @@ def remember(place: Place, draft: Draft, *, force: bool = False) -> tuple[str, s
         if index.has_index_name(f"{stem}.md"):
             stem = f"note-{stem}-fact"
         taken = {path.lower() for path in layout.paths}
-        for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
+        for name in text.numbered(stem):
             note = Note(f"{home.folder}{name}.md", draft.source(name))
             if note.path.lower() not in taken and files.create(
                 paths.inside(store.root, note.path), note.source
