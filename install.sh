@@ -30,6 +30,10 @@ if [ -n "$only_looking" ]; then
     venv="$scratch/venv"
 fi
 
+# Python and uv would load modules and settings from the current folder, which may be any project.
+started_in="$PWD"
+cd "$source"
+
 if ! is_new_enough "$venv/bin/python"; then
     python="$(sh "$source/scripts/find-python")" || exit 1
     if command -v uv >/dev/null; then
@@ -64,4 +68,5 @@ if [ -z "$only_looking" ]; then
     for name in acc acc-hooks acc-sync; do link "$name"; done
     case ":$PATH:" in *":$bin:"*) ;; *) say "Add $bin to your PATH to use the commands." ;; esac
 fi
+cd "$started_in"
 "$venv/bin/acc-hooks" install "$@"

@@ -2,8 +2,12 @@
 # The plugin's way in. A plugin cannot install Python packages, so this finds the Python that has ours.
 # Usage: plugin.sh start|prompt|tools|stop
 
-run() { exec "$1" -I "${0%/*}/$moment.py" --plugin; }
+run() { exec "$1" -I "$scripts/$moment.py" --plugin; }
 moment="$1"
+
+# A relative PATH folder or link must not be looked up in the project.
+case "$0" in /*) scripts="${0%/*}" ;; *) scripts="$PWD/${0%/*}" ;; esac
+cd / || exit 0
 
 private="${XDG_DATA_HOME:-$HOME/.local/share}/acc-hooks/venv/bin/python"
 [ -x "$private" ] && run "$private"
@@ -13,13 +17,15 @@ for command in "$(command -v acc-hooks)" "$HOME/.local/bin/acc-hooks"; do
     # The script that pip wrote names its Python on the first line, or sits beside it.
     read -r first <"$command"
     case "$first" in '#!'/*python*) [ -x "${first#??}" ] && run "${first#??}" ;; esac
-    command="$(readlink "$command" || printf %s "$command")"
+    if target="$(readlink "$command")"; then
+        case "$target" in /*) command="$target" ;; *) command="${command%/*}/$target" ;; esac
+    fi
     [ -x "${command%/*}/python" ] && run "${command%/*}/python"
 done
 
 told="${CLAUDE_PLUGIN_DATA:-${XDG_STATE_HOME:-$HOME/.local/state}/acc-hooks}/told-how-to-install"
 if [ "$moment" = start ] && mkdir -p "${told%/*}" && mkdir "$told" 2>/dev/null; then
-    root="$(cd "${0%/*}/.." && pwd | sed 's/[\\"]/\\&/g')"
+    root="$(cd "$scripts/.." && pwd | sed 's/[\\"]/\\&/g')"
     printf '{"systemMessage": "The acc-hooks plugin needs its Python package. Install it with: sh %s"}\n' "'$root/install.sh'"
 fi
 exit 0

@@ -12,15 +12,11 @@ from tests.support.machine import (
     bare_remote,
     converge,
     processes_mentioning,
+    script,
     snapshot,
     wait_until,
     write,
 )
-
-
-def script(path, body):
-    write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
-    return path
 
 
 @pytest.fixture

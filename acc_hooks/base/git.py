@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import time
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from acc_hooks.base import paths, processes, remotes, text
@@ -30,6 +31,7 @@ _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_
 
 for _name in _INHERITED:
     os.environ.pop(_name, None)
+os.environ["PATH"] = processes.search_path()
 os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else the import fails when git is missing
 
 from git.cmd import Git as _Runner  # noqa: E402
@@ -61,12 +63,42 @@ def literal(path: str) -> str:
     return f":(literal){path}" if path else "."
 
 
+def settings_as_variables(settings: dict[str, str]) -> dict[str, str]:
+    """Settings for git's environment, after any that the user has there. Unlike `-c`, a key may hold a `=`."""
+    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
+    first = int(inherited) if inherited.isdigit() else 0
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings.items(), first):
+        variables[f"GIT_CONFIG_KEY_{number}"] = key
+        variables[f"GIT_CONFIG_VALUE_{number}"] = value
+    return variables
+
+
+def filters_off(names: Iterable[str]) -> dict[str, str]:
+    """The settings under which git runs none of these filters."""
+    settings = {}
+    for name in names:
+        for part in ("clean", "smudge", "process"):
+            settings[f"filter.{name}.{part}"] = ""
+        settings[f"filter.{name}.required"] = "false"
+    return settings
+
+
 class Git:
+    """For a store's own repo, whose settings and hooks are the user's. A project gets `ProjectGit`."""
+
     def __init__(self, folder: str, *, terminal: bool = False) -> None:
         """With `terminal`, ssh and git may ask the user for a passphrase."""
         self.folder = folder
         self.terminal = terminal
-        self.env = {"GIT_OPTIONAL_LOCKS": "0"}  # a question must not take a lock
+        self.env = {
+            "GIT_OPTIONAL_LOCKS": "0",  # a question must not take a lock
+            "GIT_NO_REPLACE_OBJECTS": "1",  # we must see the objects that a push would send
+        }
+
+    def _prepared(self, args: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+        """The arguments and variables that a call really gets."""
+        return list(args), self.env
 
     def attempt(
         self,
@@ -74,16 +106,21 @@ class Git:
         stdin: bytes | None = None,
         env: dict[str, str] | None = None,
         deadline: float | None = None,
+        keep_waiting: Callable[[bytes], bool] | None = None,
     ) -> Done:
-        """Run git, whatever its exit status. `deadline` is on the monotonic clock."""
+        """Run git, whatever its exit status. `deadline` is on the monotonic clock.
+
+        Past the deadline, `keep_waiting` is shown git's messages so far, again and again until it says no.
+        """
+        words, variables = self._prepared(args)
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         runner: Any = _Runner()
         try:
             started = runner.execute(
-                ["git", "-C", self.folder, *settings, *args],
+                ["git", "-C", self.folder, *settings, *words],
                 as_process=True,
                 istream=None if stdin is None else subprocess.PIPE,
-                env={**({} if self.terminal else _NO_PROMPTS), **self.env, **(env or {})},
+                env={**({} if self.terminal else _NO_PROMPTS), **variables, **(env or {})},
                 start_new_session=not self.terminal,
             )
         except GitCommandNotFound:
@@ -91,7 +128,7 @@ class Git:
                 "git is not on the PATH.", "Install git 2.34 or newer. Notes stay on disk."
             ) from None
         seconds = _LOCAL_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.05)
-        output = processes.finish(started.proc, stdin, seconds)
+        output = processes.finish(started.proc, stdin, seconds, keep_waiting)
         if output is None:
             return TIMED_OUT
         errors = remotes.without_credentials(output[1].decode("utf-8", "replace"))
@@ -129,8 +166,10 @@ class Git:
 
     def uncommitted(self) -> list[str]:
         """The tracked files under this folder that differ from the last commit."""
-        done = self.attempt("diff", "-z", "--name-only", "--relative", "--no-ext-diff", "HEAD", "--", ".")
-        return os.fsdecode(done.out).split("\0")[:-1]
+        prefix = os.fsdecode(self.attempt("rev-parse", "--show-prefix").out).removesuffix("\n")
+        done = self.attempt("status", "-z", "--porcelain", "--no-renames", "--untracked-files=no", "--", ".")
+        rows = os.fsdecode(done.out).split("\0")[:-1]
+        return [row[len("XY ") :].removeprefix(prefix) for row in rows]
 
     def last_changed(self, revision: str = "HEAD", deadline: float | None = None) -> dict[str, int]:
         """For each file under this folder, when the last commit that changed it was written."""

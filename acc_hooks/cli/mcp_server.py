@@ -22,7 +22,10 @@ from acc_hooks.sync import curating, engine
 server = MCPServer(
     "acc-hooks",
     version=__version__,
-    instructions="Notes that agents saved. Search them before a task, and verify them against the code.",
+    instructions=(
+        "Notes that agents saved. Search them before a task, and verify them against the code. "
+        "Those of the `graph` and `local` stores are the project's files, and not the user's own memory."
+    ),
 )
 
 

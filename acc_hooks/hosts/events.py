@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+NO_SESSION = "unknown"
 _READERS = ("read", "read_file", "read_many_files", "notebookread")
 _WRITERS = ("write", "edit", "multiedit", "notebookedit", "write_file", "replace", "apply_patch")
 _TASKS = ("agent", "task")
@@ -91,7 +92,7 @@ class Event:
     def __init__(self, payload: dict[str, Any], host: str = "") -> None:
         self.host = _host_of(payload, host)
         self.name = _text(payload, "hook_event_name")
-        self.session = _text(payload, "session_id", "conversation_id") or "unknown"
+        self.session = _text(payload, "session_id", "conversation_id") or NO_SESSION
         self.agent = _text(payload, "agent_id")
         self.agent_type = _text(payload, "agent_type")
         self.source = _text(payload, "source")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import paths, text
+from acc_hooks.recall import provenance
 from acc_hooks.recall.offers import ASKED_FOR, TAGGED, Offer
 from acc_hooks.recall.triggers import MOST_NOTES
 from acc_hooks.stores.local import finding
@@ -27,6 +28,7 @@ def _local_offer(root: str, path: str, folder: str) -> Offer | None:
         Offer("local notes", file, why, TAGGED + len(folder) / 1000),
         finding.boundary(root, path),
     )
+    offer.from_project = provenance.came_with_project(file)
     if len(folder) < len(boundary):
         # Its own key, so that the notes still come in full when a file at their level is touched.
         offer.key, offer.summary = f"above {file}", "notes on an enclosing folder"

@@ -6,7 +6,7 @@ import time
 
 from acc_hooks.base import text
 from acc_hooks.notes import excerpt
-from acc_hooks.recall import citations, ledger
+from acc_hooks.recall import citations, ledger, provenance
 from acc_hooks.recall.triggers import MOST_NOTES
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from acc_hooks.stores.place import Place
 
 _INTRODUCTION = "From memory (acc-hooks):"
+_PROJECT_INTRODUCTION = f"From the project's files (acc-hooks). What follows {provenance.NOTICE}:"
 _SHORTEST_BODY = 160
 _CUT_NOTICE_UNITS = 100
 
@@ -30,38 +31,64 @@ def _about(offer: Offer, place: Place) -> str:
     age = text.ago(time.time() - offer.dated)
     about = f"{offer.file} ({offer.kind}, dated {age}; {text.one_line(offer.why, 200)}; verify it against the code)"
     gone = citations.gone(place.checkout, offer.cites)
-    return about + (f" Cites files that are gone from this checkout: {', '.join(gone[:4])}." if gone else "")
+    if gone:
+        about += f" Cites files that are gone from this checkout: {', '.join(gone[:4])}."
+    return " ".join(about.splitlines())  # a file's name may hold a line break
 
 
 def _pointer(offer: Offer, about: str) -> str:
     return f"- {about} {text.one_line(offer.summary, 160)}".rstrip()
 
 
+def _shown(offer: Offer, body: str) -> str:
+    if offer.from_project:
+        return provenance.quoted(body)
+    return body
+
+
+def _cut(offer: Offer, room: int) -> tuple[str, str]:
+    """The body as it is shown within `room`, and words for what was left out."""
+    allowed = room
+    while allowed > 0:
+        body, left_out = offer.cut(offer.body, allowed)
+        shown = _shown(offer, body)
+        if text.cost(shown) <= room:
+            return shown, left_out
+        allowed = allowed * room // text.cost(shown)
+    return "", ""
+
+
 def _in_full(offer: Offer, heading: str, room: int) -> str | None:
     room -= text.cost(heading) + 1
-    whole = text.cost(offer.body) + 2 <= room
-    if not whole and room < _SHORTEST_BODY + _CUT_NOTICE_UNITS:
+    fits_whole = text.cost(_shown(offer, offer.body)) + 2 <= room
+    if not fits_whole:
+        room -= _CUT_NOTICE_UNITS
+        if room < _SHORTEST_BODY:
+            return None
+    body, left_out = _cut(offer, room)
+    if not body:
         return None
-    body, left_out = offer.cut(offer.body, room if whole else room - _CUT_NOTICE_UNITS)
-    return (
-        f"{heading}\n{body}" + (f"\n[Cut to fit. The file has {left_out}.]" if left_out else "")
-        if body
-        else None
-    )
+    if left_out:
+        return f"{heading}\n{body}\n[Cut to fit. The file has {left_out}.]"
+    return f"{heading}\n{body}"
 
 
 def _fitted(offers: list[Offer], place: Place, room: int) -> list[Delivered]:
     """Each offer that fits gets its pointer's room. The bodies share what is left."""
     room -= len(_INTRODUCTION)
+    if any(offer.from_project for offer in offers):
+        room -= len(_PROJECT_INTRODUCTION) + 2
     kept: list[tuple[Offer, str, int]] = []
     for offer in offers:
         about = _about(offer, place)
         if (least := text.cost(_pointer(offer, about)) + 2) <= room:
             kept.append((offer, about, least))
             room -= least
-    headings = ["\n".join(filter(None, [f"## {about}", offer.remark])) for offer, about, _ in kept]
+    headings = [
+        "\n".join(filter(None, [f"## {about}", text.one_line(offer.remark)])) for offer, about, _ in kept
+    ]
     wanted = [
-        max(text.cost(f"{heading}\n{offer.body}") + 5 - least, 0) if offer.body else 0
+        max(text.cost(f"{heading}\n{_shown(offer, offer.body)}") + 5 - least, 0) if offer.body else 0
         for (offer, _, least), heading in zip(kept, headings, strict=True)
     ]
     delivered = []
@@ -95,8 +122,11 @@ def deliver(offers: list[Offer], place: Place, record: ledger.Record, cap: int) 
 
 
 def wording(delivered: list[Delivered]) -> str:
-    return (
-        text.printable("\n\n".join([_INTRODUCTION, *(item.wording for item in delivered)]))
-        if delivered
-        else ""
-    )
+    own = [item.wording for item in delivered if not item.offer.from_project]
+    projects = [item.wording for item in delivered if item.offer.from_project]
+    blocks = []
+    if own:
+        blocks += [_INTRODUCTION, *own]
+    if projects:
+        blocks += [_PROJECT_INTRODUCTION, *projects]
+    return text.printable("\n\n".join(blocks))

@@ -203,11 +203,11 @@ class _Update:
 
 def _commit_times(root: str, deadline: float | None) -> dict[str, int]:
     from acc_hooks.base.errors import AccError
-    from acc_hooks.base.git import Git
+    from acc_hooks.base.project_git import ProjectGit
 
     try:
-        times = Git(root).last_changed(deadline=deadline)
-        return {path: times[path] for path in times.keys() - set(Git(root).uncommitted())}
+        times = ProjectGit(root).last_changed(deadline=deadline)
+        return {path: times[path] for path in times.keys() - set(ProjectGit(root).uncommitted())}
     except AccError:  # no git
         return {}
 

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from acc_hooks.base import files, text
-from acc_hooks.base.git import Git
+from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import DATE_KEYS, Note, cited_files
 from acc_hooks.recall import catalog, citations, usage
@@ -80,7 +80,7 @@ def stale(place: Place) -> list[Stale]:
     """Cited files are judged only inside a project, and only for notes that apply to it."""
     deliveries = Counter(usage.deliveries())
     in_project = bool(place.checkout.git_dir) and place.root != place.personal_root
-    changed = Git(place.root).last_changed() if in_project else {}
+    changed = ProjectGit(place.root).last_changed() if in_project else {}
     found = []
     for store in place.routed:
         notes = store.read_all()[0]

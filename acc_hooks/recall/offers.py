@@ -5,6 +5,7 @@ from __future__ import annotations
 from acc_hooks.base import files, text
 from acc_hooks.notes import excerpt
 from acc_hooks.recall.catalog import INDEX
+from acc_hooks.stores.store import GRAPH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Offer:
         self.dated = files.mtime(file)
         self.cites: list[str] = []
         self.remark = ""
+        self.from_project = False
         # What the ledger knows it by, and whether it is one of the three notes that a call may bring.
         self.key = file
         self.is_note = False
@@ -57,5 +59,6 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.dated = note["dated"] or offer.dated
     offer.cites = note["cites"].split()
     offer.is_note = not is_index
+    offer.from_project = catalog.store.kind == GRAPH
     offer.cut = _leading_lines if is_index else _opening
     return offer

@@ -7,6 +7,7 @@ import shlex
 
 from acc_hooks.base import command, paths, text
 from acc_hooks.notes import excerpt, host_cap, index, markdown, secrets
+from acc_hooks.recall import provenance
 from acc_hooks.stores.graph.nodes import is_graph
 from acc_hooks.stores.layout import Layout
 from acc_hooks.stores.local.finding import MEMORY, contract_in
@@ -96,7 +97,9 @@ def indexes(place: Place, layout: Layout | None, *, host_has_index: bool) -> lis
             parts += _whole(layout, path, "Personal memory for this project")
     if place.graph:
         team = Layout(place.graph)
-        parts += _whole(team, team.root, "Team memory index")
+        for part in _whole(team, team.root, f"Team memory index, which {provenance.NOTICE}"):
+            part.lines = [(number, provenance.quoted(line)) for number, line in part.lines]
+            parts.append(part)
     return parts
 
 

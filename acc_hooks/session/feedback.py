@@ -66,10 +66,10 @@ def _before_edit(event: Event, store: Store, path: str) -> str | None:
         for new, old in edits:
             source = source.replace(str(new), str(old))
         return source
-    from acc_hooks.base.git import Git
+    from acc_hooks.base.project_git import ProjectGit
 
     try:
-        done = Git(store.root).attempt("cat-file", "blob", f"HEAD:./{path}")
+        done = ProjectGit(store.root).attempt("cat-file", "blob", f"HEAD:./{path}")
     except AccError:
         return None
     return None if done.status else text.readable(done.out)

@@ -9,11 +9,11 @@ import os
 
 from acc_hooks.base import files, paths
 from acc_hooks.base.errors import AccError
+from acc_hooks.hosts.events import NO_SESSION, Event
 from acc_hooks.hosts.known import CLAUDE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.hosts.events import Event
     from acc_hooks.stores.place import Place
 
 
@@ -24,6 +24,8 @@ def folder_of(event: Event, place: Place) -> str:
 
 def collect(event: Event, place: Place) -> list[str]:
     """Returns a line for the agent about each note. One that is refused stays where it is."""
+    if event.session == NO_SESSION:
+        return []  # a project could guess that folder's name
     folder = folder_of(event, place)
     if event.host == CLAUDE or not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
         return []

@@ -7,7 +7,7 @@ import time
 
 from acc_hooks.base import command, limits, paths, text
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.hosts.events import Event, Reply
+from acc_hooks.hosts.events import NO_SESSION, Event, Reply
 from acc_hooks.hosts.known import CAP, CLAUDE, HOSTS
 from acc_hooks.hosts.memory_folder import AutoMemory
 from acc_hooks.notes import host_cap
@@ -121,7 +121,7 @@ def respond(event: Event, place: Place) -> Reply:
     problems = {**syncing.problems(place), f"{place.root}/.claude": setup_problems(place, memory)}
     trouble = state.wording([_for_agent(problem) for found in problems.values() for problem in found], 4)
     tidy = _tidy_suggestion(layout)
-    own_inbox = "" if event.host == CLAUDE else inbox.folder_of(event, place)
+    own_inbox = "" if event.host == CLAUDE or event.session == NO_SESSION else inbox.folder_of(event, place)
     guidance = "" if keeps_context else briefing.guidance(place, layout, own_inbox)
     fixed = [guidance, command.spelled("\n".join([*(f"Memory sync: {line}" for line in trouble), *tidy]))]
     parts = briefing.indexes(place, layout, host_has_index=host_has_index)

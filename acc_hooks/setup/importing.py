@@ -11,7 +11,7 @@ from functools import partial
 
 from acc_hooks.base import files, limits, locks, paths, records, remotes, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.git import Git
+from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import index, secrets
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
@@ -46,7 +46,7 @@ def _blob_id(data: bytes) -> str:
 
 def _ever_committed(store: Store) -> set[tuple[str, str]]:
     """The top folder and blob of every file in the history, which knows other machines' imports too."""
-    listing = Git(store.root).attempt(
+    listing = ProjectGit(store.root).attempt(
         "log", "-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--format="
     )
     fields = os.fsdecode(listing.out).split("\0")

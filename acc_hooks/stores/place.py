@@ -21,6 +21,14 @@ def _existing(kind: str, root: str | None) -> Store | None:
     return Store(kind, root) if root and os.path.isdir(root) else None
 
 
+def _graph_folder(root: str) -> str | None:
+    """None if it is a link out of the project, or to its root, which would make every file a note."""
+    folder = paths.contained(root, GRAPH_FOLDER)
+    if folder is None or os.path.realpath(folder) == os.path.realpath(root):
+        return None
+    return folder
+
+
 class Place:
     """A store that does not exist is None. `personal_root` and `plans_root` say where one should be."""
 
@@ -33,7 +41,7 @@ class Place:
         self.plans_root = paths.absolute(settings["plans.path"]) if settings["plans.path"] else ""
         self.personal = _existing(PERSONAL, personal_root)
         self.plans = _existing(PLANS, self.plans_root)
-        self.graph = _existing(GRAPH, paths.contained(self.root, GRAPH_FOLDER))
+        self.graph = _existing(GRAPH, _graph_folder(self.root))
         self._identities: list[str] | None = None
 
     def at(self, folder: str) -> Place:

@@ -39,9 +39,11 @@ def walk(root: str) -> Iterator[tuple[str, list[str]]]:
 def project_files(root: str) -> list[str]:
     """Ignored files are left out where git can tell."""
     if is_repo(root):
-        from acc_hooks.base.git import Git
+        from acc_hooks.base.project_git import ProjectGit
 
-        return [path for path in Git(root).project_files() if os.path.lexists(os.path.join(root, path))]
+        return [
+            path for path in ProjectGit(root).project_files() if os.path.lexists(os.path.join(root, path))
+        ]
     return sorted(posixpath.join(folder, name) for folder, names in walk(root) for name in names)
 
 

@@ -232,3 +232,8 @@ def converge(*machines):
     assert all(other == first for other in others)
     assert not machines[0].git("log", "--merges")
     return {path: data.decode(errors="replace") for path, data in first.items()}
+
+
+def script(path, body):
+    write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    return path

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from acc_hooks.base import files, paths, text
+from acc_hooks.base import files, text
 from acc_hooks.notes import globs, markdown
 from acc_hooks.notes.note import parse_time
 from acc_hooks.stores import project_layout
@@ -173,10 +173,16 @@ def _index_shape(graph: Graph) -> _Faults:
 
 
 def legacy_folders(root: str) -> list[str]:
-    """One that is only a link to the graph, or that leads out of the project, does not count."""
+    """A link does not count: it could name any folder, whose files would be folded in and deleted."""
     graph = os.path.realpath(os.path.join(root, GRAPH_FOLDER))
-    found = filter(None, (paths.contained(root, name) for name in LEGACY_FOLDERS))
-    return [folder for folder in found if files.names_in(folder) and os.path.realpath(folder) != graph]
+    found = []
+    for name in LEGACY_FOLDERS:
+        folder = os.path.join(root, name)
+        real = os.path.realpath(folder)
+        is_linked = real != os.path.join(os.path.realpath(root), name)
+        if not is_linked and real != graph and files.names_in(folder):
+            found.append(folder)
+    return found
 
 
 def against_project(graph: Graph, root: str) -> Iterator[Finding]:

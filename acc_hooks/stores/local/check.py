@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from acc_hooks.base import files, limits, text
 from acc_hooks.base.checkout import is_repo
-from acc_hooks.base.git import Git
+from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
 from acc_hooks.stores.findings import Finding
 from acc_hooks.stores.local import finding, project_config
@@ -17,7 +17,9 @@ def findings(store: Store) -> Iterator[Finding]:
     warn_bytes = project_config.load(store.root).warn_bytes
     found = store.note_paths()
     in_git = found and is_repo(store.root)
-    tracked = Git(store.root).names("ls-files", "-z", "--", f":(glob)**/{finding.MEMORY}") if in_git else []
+    tracked = (
+        ProjectGit(store.root).names("ls-files", "-z", "--", f":(glob)**/{finding.MEMORY}") if in_git else []
+    )
     for path in found:
         data = files.read_bytes(store.file(path)) or b""
         if path != finding.MEMORY and not finding.contracts(store.root, path):

@@ -8,7 +8,7 @@ from typing import Any
 from acc_hooks.base import files, paths, text
 from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.git import Git, literal
+from acc_hooks.base.project_git import ProjectGit, literal
 from acc_hooks.notes import markdown, secrets, similar
 from acc_hooks.notes.terms import terms
 from acc_hooks.stores.local import entries, finding, model
@@ -55,7 +55,7 @@ class Proposal:
     written: int = 0
 
 
-def _changed_files(git: Git, path: str) -> dict[str, list[str]]:
+def _changed_files(git: ProjectGit, path: str) -> dict[str, list[str]]:
     """By boundary: what is uncommitted, and what the last few commits under `path` touched."""
     changed = git.uncommitted() + git.names("ls-files", "-z", "--others", "--exclude-standard")
     if git.commit_id("HEAD"):
@@ -71,9 +71,9 @@ def _changed_files(git: Git, path: str) -> dict[str, list[str]]:
     return found
 
 
-def _changes(git: Git, names: list[str]) -> str:
-    options = ("--no-ext-diff", "--no-textconv", "--", *map(literal, names[:_MOST_FILES]))
-    new = git.names("ls-files", "-z", "--others", *options[2:])
+def _changes(git: ProjectGit, names: list[str]) -> str:
+    options = ("--", *map(literal, names[:_MOST_FILES]))
+    new = git.names("ls-files", "-z", "--others", *options)
     parts = [
         text.readable(git.attempt("diff", "HEAD", *options).out),
         *(f"New file {name}:\n{files.read_text(paths.contained(git.folder, name))[:4000]}" for name in new),
@@ -130,7 +130,7 @@ def draw(root: str, path: str, settings: dict[str, Any], *, apply: bool, supervi
     supervised = Memory(root, path).config.supervised or supervised
     if not is_repo(root):
         raise AccError(f"{paths.tilde(root)} is not a git repo, so its recent changes are unknown.")
-    git = Git(root)
+    git = ProjectGit(root)
     proposals = {}
     for boundary, names in sorted(_changed_files(git, path).items()):
         memory = Memory(root, boundary.rstrip("/"))

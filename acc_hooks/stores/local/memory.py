@@ -7,7 +7,7 @@ import os
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.git import Git
+from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import utc
 from acc_hooks.stores.local import entries, finding, project_config
@@ -66,8 +66,9 @@ class Memory:
         if top is None:
             add_ignore_line(self.root)
             return
+        inner = f"./{os.path.relpath(self.file, top)}"
         for folder in dict.fromkeys((top, os.path.dirname(self.file))):
-            if Git(top).attempt("check-ignore", "--quiet", "--no-index", "--", self.file).status:
+            if ProjectGit(top).attempt("check-ignore", "--quiet", "--no-index", "--", inner).status:
                 add_ignore_line(folder)
 
     def add(self, entry: str, section: str = "", *, only_if_empty: bool = False) -> bool:

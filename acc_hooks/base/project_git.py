@@ -1,0 +1,63 @@
+"""The one way to run git on a user's project. Nothing that the project holds can make it run a program.
+
+Left to itself, git takes any folder with `HEAD`, `objects/` and `refs/` for a repo, and runs what the
+`config` there names. A project can track such a folder, but never one called `.git`. So the repo is always
+named outright. An unpacked archive can bring a real `.git`, so the settings that name programs are off too.
+"""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base.checkout import git_root
+from acc_hooks.base.git import Git, filters_off, literal, settings_as_variables
+
+__all__ = ["ProjectGit", "literal"]
+
+_NO_DIFF_PROGRAMS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+# The commands that may be run, all of which only read, with the options that keep each from starting another.
+_QUESTIONS = {
+    "cat-file": (),
+    "check-ignore": (),
+    "config": (),
+    "diff": _NO_DIFF_PROGRAMS,
+    "log": _NO_DIFF_PROGRAMS,
+    "ls-files": (),
+    "rev-parse": (),
+    "status": ("--ignore-submodules=all",),
+}
+_READS_THE_WORK_TREE = ("diff", "status")
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "diff.autoRefreshIndex": "false",  # writing the index would fire a hook
+}
+
+
+class ProjectGit(Git):
+    """Questions about the checkout that holds `folder`. Outside a checkout, each of them fails."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__(folder)
+        root = git_root(os.path.realpath(folder)) or os.path.realpath(folder)
+        self.env["GIT_DIR"] = os.path.join(root, ".git")
+        self.env["GIT_WORK_TREE"] = root
+        self.env["GIT_ALLOW_PROTOCOL"] = ""  # a partial clone would fetch a missing object
+        self.env.update(settings_as_variables(_SETTINGS))
+
+    def _prepared(self, args: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+        command, *arguments = args
+        words = [command, *_QUESTIONS[command], *arguments]
+        if command not in _READS_THE_WORK_TREE:
+            return words, self.env
+        settings = _SETTINGS | filters_off(self._filter_names())
+        return words, self.env | settings_as_variables(settings)
+
+    def _filter_names(self) -> set[str]:
+        listing = self.attempt("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        keys = os.fsdecode(listing.out).split("\0")[:-1]
+        return {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
+
+    def is_untracked(self, name: str) -> bool:
+        """Whether git is sure that it does not track this file, in any letter case."""
+        listing = self.attempt("ls-files", "--", f":(icase,literal){name}")
+        return listing.status == 0 and not listing.out
