@@ -1,9 +1,16 @@
 import os
 from unittest import mock
 
+import hypothesis
 import pytest
 
 from tests.support.machine import Machine, bare_remote, converge, line, note
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=400
+)
+hypothesis.settings.register_profile("long", database=None, deadline=None, max_examples=8000)
+hypothesis.settings.load_profile("seeded")
 
 IN_CI = bool(os.environ.get("CI"))
 # What pip needs to reach its index, for the tests that install us. Nothing else of the environment is kept.

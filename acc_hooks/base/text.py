@@ -85,6 +85,18 @@ def from_lines(lines: list[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+def common_ends(first: list[str], second: list[str]) -> tuple[int, int]:
+    """How many lines two lists share at the start, and how many more at the end."""
+    most = min(len(first), len(second))
+    head = 0
+    while head < most and first[head] == second[head]:
+        head += 1
+    tail = 0
+    while head + tail < most and first[-1 - tail] == second[-1 - tail]:
+        tail += 1
+    return head, tail
+
+
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or fail to encode."""
     if "\x1b[" in text:

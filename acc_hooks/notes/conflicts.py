@@ -12,6 +12,9 @@ INLINE = f"{MARK} -->"
 _END = "<!-- acc:end -->"
 _COPY = ".conflict-"
 
+# The names of the two sides, for the labels.
+Machines = tuple[str, str]
+
 
 def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[str]:
     """Two wordings of one passage, each a machine's name and its lines."""
@@ -19,6 +22,40 @@ def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[s
     for machine, wording in (first, second):
         lines += [f"**On {machine}:**", *wording, ""]
     return [*lines[:-1], _END]
+
+
+def _ways_to_cut(lines: list[str], level: int | None) -> set[int]:
+    """Where the lines can be cut: outside code, and with a `level`, only before a heading that high."""
+    cuts = {0, len(lines)}
+    in_code = markdown.fenced(lines)
+    for number, line in enumerate(lines[1:], 1):
+        heading = markdown.heading(line)
+        starts_section = heading is not None and level is not None and heading[0] <= level
+        if not in_code[number] and (level is None or starts_section):
+            cuts.add(number)
+    return cuts
+
+
+def both_versions(first: list[str], second: list[str], machines: Machines) -> list[str]:
+    """What the two share at the start and the end, and all that lies between in both wordings.
+
+    If that holds a heading, whole sections are repeated, so that no line comes under another's heading.
+    """
+    head, tail = text.common_ends(first, second)
+    differing = first[head : len(first) - tail] + second[head : len(second) - tail]
+    level = min((heading[0] for heading in map(markdown.heading, differing) if heading), default=None)
+    first_cuts = _ways_to_cut(first, level)
+    second_cuts = _ways_to_cut(second, level)
+    while head not in first_cuts or head not in second_cuts:
+        head -= 1
+    while len(first) - tail not in first_cuts or len(second) - tail not in second_cuts:
+        tail -= 1
+    one = first[head : len(first) - tail]
+    two = second[head : len(second) - tail]
+    labelled = block(
+        (machines[0], one + markdown.closing_fence(one)), (machines[1], two + markdown.closing_fence(two))
+    )
+    return first[:head] + labelled + first[len(first) - tail :]
 
 
 def without_settled(base: list[str], first: list[str], second: list[str]) -> list[str]:
@@ -56,13 +93,17 @@ def unsettled_line(source: str) -> int | None:
 
 
 def marker_line(source: str) -> int | None:
-    """The line of the first git conflict marker that is not quoted in a code fence."""
-    if "<<<<<<<" not in source and ">>>>>>>" not in source:
+    """The line on which a git conflict opens, outside a code fence. One marker alone is just text."""
+    if "<<<<<<<" not in source or ">>>>>>>" not in source:
         return None
     lines = text.to_lines(source)
-    for number, (line, quoted) in enumerate(zip(lines, markdown.fenced(lines), strict=True), 1):
-        if not quoted and line[:8].rstrip() in ("<<<<<<<", ">>>>>>>"):
-            return number
+    opened = None
+    for number, (line, in_code) in enumerate(zip(lines, markdown.fenced(lines), strict=True), 1):
+        mark = line[:8].rstrip()
+        if mark == "<<<<<<<" and not in_code and opened is None:
+            opened = number
+        elif mark == ">>>>>>>" and opened is not None:
+            return opened
     return None
 
 

@@ -151,6 +151,11 @@ class Document:
         return self.body_start > 0
 
     @property
+    def head(self) -> list[str]:
+        """The frontmatter's lines, with its `---`."""
+        return self.lines[: self.body_start]
+
+    @property
     def block(self) -> str:
         return "\n".join(self.lines[self.opening + 1 : max(self.body_start - 1, 0)])
 

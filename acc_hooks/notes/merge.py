@@ -1,33 +1,35 @@
-"""The three-way merge of one file: a pure function of its three versions."""
+"""The three-way merge of one file. Every result is checked, and one that fails gives way to both versions."""
 
 from __future__ import annotations
 
 from acc_hooks.base import text
-from acc_hooks.notes import conflicts, frontmatter, index
+from acc_hooks.notes import conflicts, index, merge_check
+from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.frontmatter import Document
-from acc_hooks.notes.merge_lines import Machines, merge_lines, merge_sets
-from acc_hooks.notes.note import DATE_KEYS
+from acc_hooks.notes.merge_head import MergedHead, merge_head
+from acc_hooks.notes.merge_lines import merge_lines
 
-_BOOKKEEPING = ("originsessionid", "node_type")
-_LISTS = ("paths", "commands", "keywords", "repos", "scope", "blocked_by", "tags")
-_LINE_FORMATS = (".md", ".markdown", ".txt", ".gitignore", ".gitattributes")
+_RULE_FILES = (".gitignore", ".gitattributes")
+_LINE_FORMATS = (".md", ".markdown", ".txt", *_RULE_FILES)
 
 
 def merge_file(
     path: str, base: bytes | None, first: bytes, second: bytes, machines: Machines
 ) -> bytes | None:
     """The merged content, or None if the two versions cannot share one file."""
-    if base in (first, second) or first == second:
-        return second if first == base else first
+    if first in (base, second):
+        return second
+    if second == base:
+        return first
     if text.is_binary(first) or text.is_binary(second):
         return None
     old = None if base is None else text.editable(base)
     merged = merge_text(path, old, text.editable(first), text.editable(second), machines)
     if not path.lower().endswith(_LINE_FORMATS) and conflicts.MARK in merged:
         return None  # labels would break JSON or a script
-    restyled_by_second = base is not None and _style(first) == _style(base) != _style(second)
+    only_second_restyled = base is not None and _style(first) == _style(base) != _style(second)
     try:
-        return text.encode_like(second if restyled_by_second else first, merged)
+        return text.encode_like(second if only_second_restyled else first, merged)
     except UnicodeEncodeError:
         return None
 
@@ -37,72 +39,42 @@ def _style(data: bytes) -> bytes:
 
 
 def merge_text(path: str, base: str | None, first: str, second: str, machines: Machines) -> str:
-    if base in (first, second) or first == second:
-        return second if first == base else first
-    is_index = any(index.is_index(path, version) for version in (first, second))
-    if base is None and path.endswith((".gitignore", ".gitattributes")):
+    """`base` is None when both sides created the file."""
+    if first in (base, second):
+        return second
+    if second == base:
+        return first
+    if base is None and path.endswith(_RULE_FILES):
         base = ""
-    old, ours, theirs = documents = [Document(version) for version in (base or "", first, second)]
+    is_index = index.is_index(path, first) or index.is_index(path, second)
+    documents = [Document(version) for version in (base or "", first, second)]
     if any(document.problem for document in documents):
-        merged = merge_lines(old.lines, ours.lines, theirs.lines, machines, is_index=is_index)
-        return text.from_lines(merged)
-    head, disputes = _merge_heads(old, ours, theirs, machines)
-    bodies = [document.lines[document.body_start :] for document in documents]
-    body = merge_lines(None if base is None else bodies[0], bodies[1], bodies[2], machines, is_index=is_index)
-    return text.from_lines(head + body + disputes)
-
-
-def _merge_heads(
-    old: Document, ours: Document, theirs: Document, machines: Machines
-) -> tuple[list[str], list[str]]:
-    """The frontmatter's lines, and labelled lines for the body where a value is in dispute."""
-    was, first, second = (document.lines[: document.body_start] for document in (old, ours, theirs))
-    if was in (first, second) or first == second:
-        return (second if first == was else first), []
-    if not first:
-        return second, []
-    head = text.from_lines(first)
-    before, mine, other = old.values(), ours.values(), theirs.values()
-    disputed: tuple[list[str], list[str]] = ([], [])
-    for key in {**mine, **other}:
-        start, one, two = (_comparable(key, values.get(key)) for values in (before, mine, other))
-        if two in (start, one) or (two is None and one != start):
-            continue
-        value = two
-        if one not in (start, None) and one is not None and two is not None:
-            if key in DATE_KEYS:
-                value = max(one, two, key=frontmatter.as_text)
-            elif isinstance(one, list) or isinstance(two, list):
-                value = merge_sets(*(frontmatter.as_list(v) for v in (start, one, two)))
-            else:
-                value = one or two
-                if one and two and key not in _BOOKKEEPING:
-                    disputed[0].append(f"{key}: {one}")
-                    disputed[1].append(f"{key}: {two}")
-        if value != one:
-            head = _with_value(head, key, value, theirs if value == two else None)
-    comments = [line for line in second if line.startswith("#") and line not in was and line not in first]
-    lines = text.to_lines(head)
-    lines[-1:-1] = comments
-    if not disputed[0]:
-        return lines, []
-    return lines, ["", *conflicts.block((machines[0], disputed[0]), (machines[1], disputed[1]))]
-
-
-def _comparable(key: str, value: frontmatter.Value | None) -> frontmatter.Value | None:
-    return frontmatter.as_list(value) if key in _LISTS and value is not None else value
-
-
-def _with_value(head: str, key: str, value: frontmatter.Value | None, origin: Document | None) -> str:
-    """Set a key, in the words of `origin` if it comes from there, so that nested YAML survives."""
-    field = origin.field(key) if origin else None
-    head = frontmatter.with_field(head, key, value, nested=bool(field and field.indent))
-    placed = Document(head).field(key)
-    if not field or not placed:
-        return head
-    lines = text.to_lines(head)
-    own = [
-        placed.indent + line.removeprefix(field.indent) for line in field.lines if not line.startswith("#")
-    ]
-    lines[placed.start : placed.start + len(frontmatter.render(key, value or ""))] = own
+        head = MergedHead([], ([], []))
+        bodies = [document.lines for document in documents]
+    else:
+        head = _checked_head(*documents)
+        bodies = [document.lines[document.body_start :] for document in documents]
+    old_body = None if base is None else bodies[0]
+    lines = head.lines + _checked_body(old_body, bodies[1], bodies[2], machines, is_index)
+    if any(head.disputed):
+        lines += ["", *conflicts.block((machines[0], head.disputed[0]), (machines[1], head.disputed[1]))]
     return text.from_lines(lines)
+
+
+def _checked_body(
+    base: list[str] | None, first: list[str], second: list[str], machines: Machines, is_index: bool
+) -> list[str]:
+    merged = merge_lines(base, first, second, machines, is_index=is_index)
+    if merge_check.body_faults(base, first, second, merged, is_index=is_index):
+        return conflicts.both_versions(first, second, machines)
+    return merged
+
+
+def _checked_head(old: Document, first: Document, second: Document) -> MergedHead:
+    merged = merge_head(old, first, second)
+    written = merged.lines + merged.disputed[0] + merged.disputed[1]
+    if not any(merge_check.head_faults(old.head, side.head, written) for side in (first, second)):
+        return merged
+    only_first = [line for line in first.head if line not in second.head]
+    only_second = [line for line in second.head if line not in first.head]
+    return MergedHead(first.head, (only_first, only_second))

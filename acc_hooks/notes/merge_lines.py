@@ -1,7 +1,8 @@
 """A three-way merge of lines that never drops what either side wrote.
 
-Index entries and checkboxes have an identity apart from their wording. Their places are merged
-by identity and their wording separately, so a move on one side and an edit on the other both hold.
+Each side's changes are hunks against the base. Hunks that touch the same lines, or insert at the same
+place, are settled together. An index entry has an identity apart from its wording: its place is merged
+by identity and its wording separately, so a move on one side and an edit on the other both hold.
 """
 
 from __future__ import annotations
@@ -10,287 +11,237 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from acc_hooks.base import text
-from acc_hooks.notes import conflicts, frontmatter, index, markdown
+from acc_hooks.notes import conflicts, index, markdown
+from acc_hooks.notes.conflicts import Machines
+from acc_hooks.notes.hunks import BODY_LEVEL, Hunk, Line, clusters, hunks_between, trimmed
+from acc_hooks.notes.merge_entries import merge_entry, merge_sets, under_own_headings
 
-Machines = tuple[str, str]
-_IDENTITY = "\0"  # starts a token that stands for a line with an identity
-
-
-class _Hunk(NamedTuple):
-    start: int
-    end: int
-    side: int
-    tokens: list[str]
+__all__ = ["Machines", "merge_lines", "merge_sets"]
 
 
 class _Version:
-    def __init__(self, lines: list[str], is_index: bool) -> None:
-        self.tokens: list[str] = []
+    """In `lines`, an index entry stands as a token, and `wording` has its text."""
+
+    def __init__(self, source: list[str], is_index: bool) -> None:
+        self.lines: list[Line] = []
         self.wording: dict[str, str] = {}
         repeats: Counter[str] = Counter()
-        for line, quoted in zip(lines, markdown.fenced(lines), strict=True):
-            if identity := None if quoted else _identity(line, is_index):
-                repeats[identity] += 1
-                token = f"{_IDENTITY}{identity}\0{repeats[identity]}"
-                self.wording[token] = line
-                self.tokens.append(token)
-            else:
-                self.tokens.append(line)
+        above: list[Line] = []
+        for text, is_code in zip(source, markdown.fenced(source), strict=True):
+            heading = None if is_code else markdown.heading(text)
+            level = heading[0] if heading else BODY_LEVEL
+            above = [line for line in above if line.level < level]
+            links = index.links_in(text) if is_index and not is_code else []
+            token = text
+            if links:
+                repeats[links[0].target] += 1
+                token = f"\0{links[0].target}\0{repeats[links[0].target]}"
+                self.wording[token] = text
+            self.lines.append(Line(token, level, tuple(line.token for line in above), bool(links)))
+            if heading:
+                above.append(self.lines[-1])
+        self.counts = Counter(line.token for line in self.lines)
+        self.placed = set(self.lines)
 
 
-def _identity(line: str, is_index: bool) -> str | None:
-    if is_index and (links := index.links_in(line)):
-        return f"link {links[0].target}"
-    box = markdown.checkbox(line)
-    return f"box {box[1]}" if box else None
+class _Section(NamedTuple):
+    """A heading with all that is below it. `opening` is the heading, after any blank lines."""
+
+    opening: list[Line]
+    content: list[Line]
+
+    @property
+    def heading(self) -> Line:
+        return self.opening[-1]
 
 
-def _common_ends(first: list[str], second: list[str]) -> tuple[int, int]:
-    most = min(len(first), len(second))
-    head = next((n for n in range(most) if first[n] != second[n]), most)
-    tail = next((n for n in range(most - head) if first[-1 - n] != second[-1 - n]), most - head)
-    return head, tail
+def _outline(lines: list[Line]) -> tuple[list[Line], list[_Section]]:
+    """The lines that carry on the section in which they were inserted, and the new sections after them."""
+    lead: list[Line] = []
+    sections: list[_Section] = []
+    current = lead
+    for line in lines:
+        depth = sections[-1].heading.level if sections else BODY_LEVEL - 1
+        if line.level > depth:
+            current.append(line)
+            continue
+        filled = len(trimmed(current))
+        sections.append(_Section([*current[filled:], line], []))
+        del current[filled:]
+        current = sections[-1].content
+    return lead, sections
 
 
-def _hunks(base: list[str], changed: list[str], side: int) -> list[_Hunk]:
-    head, tail = _common_ends(base, changed)
-    old, new = base[head : len(base) - tail], changed[head : len(changed) - tail]
-    # Blank lines are no anchors: matching them would shred a rewritten passage.
-    matcher = SequenceMatcher(lambda token: not token.strip(), old, new, autojunk=len(new) > 1000)
-    return [
-        _Hunk(head + start, head + end, side, new[new_start:new_end])
-        for tag, start, end, new_start, new_end in matcher.get_opcodes()
-        if tag != "equal"
-    ]
-
-
-def _clusters(hunks: list[_Hunk]) -> list[list[_Hunk]]:
-    """Group the hunks that share a base line, or insert at the same place. Neighbours stay apart."""
-    groups: list[list[_Hunk]] = []
-    reach = -1
-    for hunk in sorted(hunks):
-        same_gap = groups and hunk.start == hunk.end == groups[-1][0].start == reach
-        if hunk.start < reach or same_gap:
-            groups[-1].append(hunk)
-        else:
-            groups.append([hunk])
-        reach = max(reach, hunk.end)
-    return groups
-
-
-def _contains(whole: list[str], part: list[str]) -> bool:
-    remaining = iter(whole)
-    return all(token in remaining for token in part if token.strip())
-
-
-def _interleaved(first: list[str], second: list[str]) -> list[str]:
+def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
     """Both lists, with what they have in common only once."""
-    merged: list[str] = []
-    for tag, start, end, other_start, other_end in SequenceMatcher(None, first, second).get_opcodes():
-        merged += first[start:end] + (second[other_start:other_end] if tag != "equal" else [])
+    one = trimmed(first)
+    two = trimmed(second)
+    merged: list[Line] = []
+    matcher = SequenceMatcher(None, [line.token for line in one], [line.token for line in two])
+    for tag, start, end, other_start, other_end in matcher.get_opcodes():
+        merged += one[start:end]
+        if tag != "equal":
+            merged += two[other_start:other_end]
+    return merged + (first[len(one) :] or second[len(two) :])
+
+
+def _both_insertions(first: list[Line], second: list[Line], is_index: bool) -> list[Line]:
+    """Two insertions at one place. Plain lines go first and outer sections last, so each keeps its headings."""
+    first_lead, sections = _outline(first)
+    second_lead, second_sections = _outline(second)
+    if is_index:
+        merged = _interleaved(first_lead, second_lead)
+    elif sections and not second_sections:
+        return second + first  # neither has to be parted
+    else:
+        merged = first_lead + second_lead
+    for section in second_sections:
+        twin = next((own for own in sections if own.heading.token == section.heading.token), None)
+        if is_index and twin:
+            twin.content[:] = _both_insertions(twin.content, section.content, is_index)
+        else:
+            sections.append(section)
+    for section in sorted(sections, key=lambda section: -section.heading.level):
+        merged += section.opening + section.content
     return merged
 
 
-def _both_insertions(first: list[str], second: list[str], is_index: bool) -> list[str]:
-    """Keep two insertions at one place, each line under the heading that it was written under."""
-    grouped: dict[str, list[str]] = {}
-    for tokens in (first, second):
-        for part in markdown.sections(tokens, (1, 2, 3, 4, 5, 6)):
-            lines, earlier = part.lines, grouped.get(part.title)
-            if earlier is not None:
-                filled, other = _trimmed(earlier), _trimmed(lines)
-                gap = earlier[len(filled) :] or lines[len(other) :]
-                shared = 1 if part.title else 0
-                lines = (_interleaved(filled, other) if is_index else filled + other[shared:]) + gap
-            grouped[part.title] = lines
-    return [line for lines in grouped.values() for line in lines]
+def _filled(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if not line.is_blank]
 
 
-def _trimmed(lines: list[str]) -> list[str]:
-    return lines[: max((n + 1 for n, line in enumerate(lines) if line.strip()), default=0)]
+def _holds_whole(lines: list[Line], block: list[Line]) -> bool:
+    whole = _filled(lines)
+    part = _filled(block)
+    return any(whole[start : start + len(part)] == part for start in range(len(whole) - len(part) + 1))
+
+
+def _holds_in_order(lines: list[Line], part: list[Line]) -> bool:
+    remaining = iter(lines)
+    return all(line in remaining for line in _filled(part))
 
 
 class _Merge:
-    def __init__(self, versions: list[list[str]], machines: Machines, is_index: bool, related: bool) -> None:
-        self.base, *self.sides = (_Version(lines, is_index) for lines in versions)
+    def __init__(self, base: list[str], sides: list[list[str]], machines: Machines, is_index: bool) -> None:
+        self.base = _Version(base, is_index)
+        self.sides = [_Version(lines, is_index) for lines in sides]
         self.machines = machines
         self.is_index = is_index
-        self.related = related
-        self.base_counts = Counter(self.base.tokens)
-        self.counts = [Counter(side.tokens) for side in self.sides]
 
     def lines(self) -> list[str]:
-        base = self.base.tokens
-        hunks = [hunk for n, side in enumerate(self.sides) for hunk in _hunks(base, side.tokens, n)]
-        tokens: list[str] = []
+        base = self.base.lines
+        hunks = hunks_between(base, self.sides[0].lines, 0) + hunks_between(base, self.sides[1].lines, 1)
+        merged: list[Line] = []
         position = 0
-        for group in _clusters(hunks):
-            end = max(hunk.end for hunk in group)
-            tokens += base[position : group[0].start] + self._settle(group, base[group[0].start : end])
-            position = end
-        tokens = self._without_doubles(tokens + base[position:])
-        self._return_edited(tokens)
+        for cluster in clusters(hunks):
+            merged += base[position : cluster[0].start]
+            merged += self._settle(cluster)
+            position = max(hunk.end for hunk in cluster)
+        merged += base[position:]
+        tokens = self._without_doubles(merged)
+        self._return_reworded(tokens)
         return [self._wording(token) for token in tokens]
 
-    def _edited(self, token: str, side: int) -> bool:
-        return self.sides[side].wording.get(token) != self.base.wording.get(token)
+    def _is_reworded(self, token: str, side: _Version) -> bool:
+        return side.wording.get(token) != self.base.wording.get(token)
 
-    def _written(self, group: list[_Hunk], side: int) -> list[str]:
+    def _is_old(self, line: Line, side: _Version) -> bool:
+        """Whether a line in one of a side's hunks is surely the base's own, in a new place."""
+        if line.is_entry:
+            return line.token in self.base.wording and not self._is_reworded(line.token, side)
+        is_unique = self.base.counts[line.token] == side.counts[line.token] == 1
+        return is_unique and line in self.base.placed and not line.is_blank and line.level == BODY_LEVEL
+
+    def _written(self, cluster: list[Hunk], number: int) -> list[Line]:
         """What one side put here, less any line that it only moved and the other side removed."""
-        return [
-            token
-            for hunk in group
-            if hunk.side == side
-            for token in hunk.tokens
-            if not token.strip()
-            or self.counts[1 - side][token]
-            or self.counts[side][token] > self.base_counts[token]
-            or self._edited(token, side)
-        ]
+        side = self.sides[number]
+        other = self.sides[1 - number]
+        lines = [line for hunk in cluster if hunk.side == number for line in hunk.lines]
+        return [line for line in lines if other.counts[line.token] or not self._is_old(line, side)]
 
-    def _settle(self, group: list[_Hunk], replaced: list[str]) -> list[str]:
-        first, second = self._written(group, 0), self._written(group, 1)
-        if _contains(first, second) and first:
+    def _rewrites(self, cluster: list[Hunk], number: int) -> bool:
+        """Whether the side replaced prose here, rather than only adding or listing."""
+        own = [hunk for hunk in cluster if hunk.side == number]
+        replaced = [line for hunk in own for line in self.base.lines[hunk.start : hunk.end]]
+        return any(not line.is_entry for line in _filled(replaced))
+
+    def _settle(self, cluster: list[Hunk]) -> list[Line]:
+        first = self._written(cluster, 0)
+        second = self._written(cluster, 1)
+        if first and _holds_whole(first, second):
             return first
-        if _contains(second, first):
+        if _holds_whole(second, first):
             return second
-        rewrites = [self._rewrites(group, side) for side in (0, 1)]
-        if (self.related or self.is_index) and not all(rewrites):
+        first_prose = trimmed([line for line in first if not line.is_entry])
+        second_prose = trimmed([line for line in second if not line.is_entry])
+        both_rewrote = self._rewrites(cluster, 0) and self._rewrites(cluster, 1)
+        if not both_rewrote or not first_prose or not second_prose or first_prose == second_prose:
             return _both_insertions(first, second, self.is_index)
-        head, tail = _common_ends(first, second)
-        own = [tokens[head : len(tokens) - tail] for tokens in (first, second)]
+        labelled = conflicts.block(
+            (self.machines[0], [line.token for line in first_prose]),
+            (self.machines[1], [line.token for line in second_prose]),
+        )
         # Entries are never in dispute with each other, only prose is.
-        listed = [t for tokens in own for t in tokens if self.is_index and t.startswith(_IDENTITY)]
-        prose = [_trimmed([t for t in tokens if t not in listed]) for tokens in own]
-        both = conflicts.block((self.machines[0], prose[0]), (self.machines[1], prose[1]))
-        return (
-            first[:head] + (both if all(prose) else prose[0] + prose[1]) + listed + first[len(first) - tail :]
-        )
+        entries = [line for line in first + second if line.is_entry]
+        return [Line(text) for text in labelled] + entries
 
-    def _rewrites(self, group: list[_Hunk], side: int) -> bool:
-        """Whether the side replaced a passage here, rather than only adding or listing."""
-        return any(
-            token.strip() and not (self.is_index and token.startswith(_IDENTITY))
-            for hunk in group
-            if hunk.side == side
-            for token in self.base.tokens[hunk.start : hunk.end]
-        )
-
-    def _without_doubles(self, tokens: list[str]) -> list[str]:
+    def _without_doubles(self, lines: list[Line]) -> list[str]:
         """An entry that both sides added, or a line that both moved, stands once."""
-        kept, seen = [], set()
-        for token in tokens:
-            unique = self.base_counts[token] == self.counts[0][token] == self.counts[1][token] == 1
-            if token in seen and token.strip() and (unique or token.startswith(_IDENTITY)):
-                continue
-            seen.add(token)
-            kept.append(token)
-        return kept
+        tokens = []
+        seen = set()
+        for line in lines:
+            is_single = line.is_entry or all(self._is_old(line, side) for side in self.sides)
+            if not (is_single and line.token in seen):
+                tokens.append(line.token)
+            seen.add(line.token)
+        return tokens
 
-    def _return_edited(self, tokens: list[str]) -> None:
+    def _return_reworded(self, tokens: list[str]) -> None:
         """An entry that one side removed and the other reworded survives, after its old neighbour."""
         present = set(tokens)
-        for number, side in enumerate(self.sides):
-            previous = None
-            for token in side.tokens:
-                if token not in present and token in side.wording and self._edited(token, number):
-                    tokens.insert(0 if previous is None else tokens.index(previous) + 1, token)
-                    present.add(token)
-                if token in present and token.strip():
-                    previous = token
+        for side in self.sides:
+            neighbour = None
+            for line in _filled(side.lines):
+                if line.token not in present and self._is_reworded(line.token, side):
+                    at = 0 if neighbour is None else tokens.index(neighbour) + 1
+                    tokens.insert(at, line.token)
+                    present.add(line.token)
+                if line.token in present:
+                    neighbour = line.token
 
     def _wording(self, token: str) -> str:
-        old = self.base.wording.get(token)
-        first, second = (side.wording.get(token, old) for side in self.sides)
-        if first is None or second is None or old in (first, second) or first == second:
-            return (second if first in (old, None) else first) or token
-        if box := markdown.checkbox(first):
-            return first if box[0] else second
-        return _both_entries(old or "", first, second, self.machines)
+        old = self.base.wording.get(token, "")
+        first = self.sides[0].wording.get(token, old)
+        second = self.sides[1].wording.get(token, old)
+        return merge_entry(old, first, second, self.machines) or token
 
 
-def _both_entries(old: str, first: str, second: str, machines: Machines) -> str:
-    """One index line or router row out of two that point at the same file."""
-    if first.lstrip().startswith("|") and len(index.cells(first)) == len(index.cells(second)):
-        was = index.cells(old) + [""] * len(index.cells(first))
-        merged = map(_both_cells, was, index.cells(first), index.cells(second))
-        return f"| {' | '.join(merged)} |"
-    if first.rstrip() in second or second.rstrip() in first:
-        return max(first, second, key=len)
-    (was_link, was_hook), (link, hook), (other_link, other_hook) = map(_link_and_hook, (old, first, second))
-    if (was_link, was_hook) in ((link, other_hook), (other_link, hook)):
-        return other_link + hook if link == was_link else link + other_hook
-    title, other_title = (index.links_in(line)[0].title for line in (first, second))
-    other = other_hook.strip(" —–-:") if title == other_title else f"{other_title}{other_hook}"
-    first = first.removesuffix(conflicts.INLINE).rstrip()
-    other = other.removesuffix(conflicts.INLINE).rstrip()
-    return f"{first} (on {machines[0]}) / {other} (on {machines[1]}) {conflicts.INLINE}"
-
-
-def _link_and_hook(line: str) -> tuple[str, str]:
-    links = index.links_in(line)
-    end = line.index(links[0].source) + len(links[0].source) if links else 0
-    return line[:end], line[end:]
-
-
-def _both_cells(old: str, first: str, second: str) -> str:
-    if old in (first, second) or first == second:
-        return second if first == old else first
-    if index.links_in(f"| {first} |"):
+def _without_base(first: list[str], second: list[str], machines: Machines) -> list[str]:
+    """Both sides created the note. If one has all of the other, it is a later copy."""
+    one = _Version(first, is_index=False).lines
+    two = _Version(second, is_index=False).lines
+    if _holds_in_order(one, two):
         return first
-    spelled = {item: f"`{item}`" for item in frontmatter.split_list(f"{first},{second}")}
-    items = merge_sets(*(frontmatter.split_list(cell) for cell in (old, first, second)))
-    return ", ".join(spelled[item] if spelled[item] in first + second else item for item in items)
-
-
-def merge_sets(old: list[str], first: list[str], second: list[str]) -> list[str]:
-    return [
-        item
-        for item in dict.fromkeys(first + second)
-        if item not in old or (item in first and item in second)
-    ]
-
-
-def _under_own_headings(merged: list[str], base: list[str], sides: list[list[str]]) -> list[str]:
-    """Move each new entry back under its heading, if the other side moved or removed that."""
-    known = {entry.target for entry in index.entries(base)}
-    old_lines = {line.strip() for line in base}
-    now = {entry.target: entry.heading for entry in index.entries(merged)}
-    headings = {line.strip() for line in merged}
-    source = text.from_lines(merged)
-    for side in sides:
-        strays = set()
-        for entry in index.entries(side):
-            landed = now.get(entry.target, entry.heading)
-            if entry.target in known or landed == entry.heading or not entry.heading or entry.is_row:
-                continue
-            renamed = entry.heading not in headings and landed and landed not in old_lines
-            if (
-                not renamed
-                and len(entry.links) == 1
-                and not any(entry.line in s for s in sides if s is not side)
-            ):
-                strays.add(entry.target)
-        if strays:
-            current = text.to_lines(source)
-            for entry in (e for e in index.entries(side) if e.target in strays):
-                placed = next(e for e in index.entries(current) if e.target == entry.target)
-                lines = current[placed.start : placed.end]
-                del current[placed.start : placed.end]
-                current = text.to_lines(index.with_lines(text.from_lines(current), lines, entry.heading))
-                now[entry.target] = entry.heading
-            source = text.from_lines(current)
-        known |= {entry.target for entry in index.entries(side)}
-    return text.to_lines(source)
+    if _holds_in_order(two, one):
+        return second
+    return conflicts.both_versions(first, second, machines)
 
 
 def merge_lines(
     base: list[str] | None, first: list[str], second: list[str], machines: Machines, *, is_index: bool
 ) -> list[str]:
-    """`base` is None when both sides created the file. Where both add, the first side's lines lead."""
-    if base in (first, second) or first == second:
-        return second if first == base else first
-    base = base and conflicts.without_settled(base, first, second)
-    merged = _Merge([base or [], first, second], machines, is_index, related=base is not None).lines()
-    return _under_own_headings(merged, base or [], [first, second]) if is_index else merged
+    """`base` is None when both sides created the file. Where both add, the first side's lines lead.
+
+    The result is not checked. `merge.merge_text` does that.
+    """
+    if first in (base, second):
+        return second
+    if second == base:
+        return first
+    if base is None and not is_index:
+        return _without_base(first, second, machines)
+    base = conflicts.without_settled(base or [], first, second)
+    merged = _Merge(base, [first, second], machines, is_index).lines()
+    if is_index:
+        return under_own_headings(merged, base, first, second)
+    return merged

@@ -1,0 +1,218 @@
+"""Check that a merge lost and misplaced nothing.
+
+This imports nothing of ours, and uses no diff, so that a fault in the merge cannot hide itself here.
+It counts lines, each under its headings. A false alarm costs only a labelled conflict.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_HEADING = re.compile(r"(#{1,6})[ \t]")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}(?!.*`))")
+_TICK = re.compile(r"(?<=\[)[xX](?=\])")
+_TARGETS = (r"\]\(\s*(?:\./)?([^)#]+?(?:\.md|/))[)#\s]", r"\[\[([^\]|#]+)", r"([^\s`*|]+\.md)\b")
+_IN_CODE = "(in a code fence)"
+_BODY_LEVEL = 7
+# Of two values for these frontmatter keys, one is enough.
+_STAMP = re.compile(
+    r"\W*(modified|updated|verified|originsessionid|node_type|metadata)\W*:\s*[\w\"'.:+-]*\s*$", re.I
+)
+
+
+class _Line(NamedTuple):
+    headings: tuple[str, ...]
+    text: str
+
+
+def _level(heading: str) -> int:
+    found = _HEADING.match(heading)
+    return len(found[1]) if found else _BODY_LEVEL
+
+
+def _read(source: list[str]) -> list[_Line]:
+    """The lines that are not blank, each with the headings above it."""
+    found = []
+    headings: tuple[str, ...] = ()
+    fence = ""
+    for text in filter(str.strip, source):
+        if fence:
+            found.append(_Line((*headings, _IN_CODE), text))
+            if text.strip().startswith(fence) and len(set(text.strip())) == 1:
+                fence = ""
+            continue
+        headings = tuple(heading for heading in headings if _level(heading) < _level(text))
+        found.append(_Line(headings, text))
+        if _level(text) < _BODY_LEVEL:
+            headings += (text.strip(),)
+        elif opening := _FENCE.match(text):
+            fence = opening[1]
+    return found
+
+
+def _renamed_headings(base: list[_Line], side: list[_Line]) -> dict[str, str]:
+    """The old wording of each heading that a side reworded while keeping text under it."""
+    old_texts = {line.text.strip() for line in base}
+    new_texts = {line.text.strip() for line in side}
+    was_under = {line.text: line.headings for line in base}
+    found = {}
+    for line in side:
+        for old, new in zip(was_under.get(line.text, ()), line.headings, strict=False):
+            if old not in new_texts and new not in old_texts and _level(old) == _level(new):
+                found[new] = old
+    return found
+
+
+def _comparable(versions: list[list[_Line]]) -> list[list[_Line]]:
+    """The base, two sides and result, with reworded headings as they were, and the title as no heading."""
+    base, first, second, _ = versions
+    renamed = _renamed_headings(base, first) | _renamed_headings(base, second)
+    titles = set()
+    if base:
+        titles = {
+            lines[0].text.strip() for lines in (base, first, second) if lines and _level(lines[0].text) == 1
+        }
+
+    def plain(line: _Line) -> _Line:
+        return _Line(tuple(renamed.get(h, h) for h in line.headings if h not in titles), line.text)
+
+    return [[plain(line) for line in lines] for lines in versions]
+
+
+def _expected(base: int, side: int, other: int) -> int:
+    """How many of a line the result must have. What both sides added may be one and the same."""
+    if side > base and other > base:
+        return max(side, other)
+    return side + other - base
+
+
+def _lost_lines(
+    base: list[_Line], side: list[_Line], other: list[_Line], result: list[_Line]
+) -> Iterator[str]:
+    placed = [Counter(lines) for lines in (base, side, other, result)]
+    in_base, in_side, in_other, in_result = (
+        Counter(x.text for x in lines) for lines in (base, side, other, result)
+    )
+    for line, count in placed[1].items():
+        text = line.text
+        if in_result[text] < _expected(in_base[text], in_side[text], in_other[text]):
+            yield f"lost: {text}"
+        only_moved_what_other_removed = in_other[text] < in_base[text] >= in_side[text]
+        is_new_here = count > placed[0][line] and not only_moved_what_other_removed
+        if is_new_here and placed[3][line] < _expected(placed[0][line], count, placed[2][line]):
+            yield f"not under its headings: {text}"
+
+
+def _unticked(line: _Line) -> _Line:
+    return _Line(line.headings, _TICK.sub(" ", line.text))
+
+
+def _added_blocks(base: list[_Line], side: list[_Line], is_index: bool) -> Iterator[list[str]]:
+    """Runs of added lines. One ends at a heading above its own level, and in an index at each entry."""
+    in_base = Counter(line.text for line in base)
+    in_side = Counter(line.text for line in side)
+    runs: list[list[_Line]] = [[]]
+    for line in side:
+        run = runs[-1]
+        if in_side[line.text] <= in_base[line.text]:
+            runs.append([])
+        elif run and _starts_block(line, run[0], is_index):
+            runs.append([line])
+        else:
+            run.append(line)
+    old = set(base)
+    for run in runs:
+        # At either end, a line that the base has too may be the base's own.
+        certain = [number for number, line in enumerate(run) if line not in old]
+        if len(certain) > 1:
+            yield [line.text for line in run[certain[0] : certain[-1] + 1]]
+
+
+def _starts_block(line: _Line, opening: _Line, is_index: bool) -> bool:
+    if _IN_CODE in line.headings:
+        return False
+    if not is_index:
+        return _level(line.text) < _level(opening.text)
+    opens_a_list = _target(opening) or _level(opening.text) < _BODY_LEVEL
+    if _target(line) or _level(line.text) < _BODY_LEVEL:
+        return True
+    return bool(opens_a_list) and not (_target(opening) and line.text[0].isspace())
+
+
+def _broken_blocks(
+    base: list[_Line], side: list[_Line], result: list[_Line], is_index: bool
+) -> Iterator[str]:
+    whole = "".join(f"\n{_unticked(line).text}" for line in result) + "\n"
+    for block in _added_blocks([*map(_unticked, base)], [*map(_unticked, side)], is_index):
+        if "\n".join(["", *block, ""]) not in whole:
+            yield f"block broken up: {block[0]}"
+
+
+def _target(line: _Line) -> str:
+    """The file that an index line points at, if it does."""
+    if _IN_CODE in line.headings:
+        return ""
+    for pattern in _TARGETS:
+        if found := re.search(pattern, line.text[:2000]):
+            return found[1]
+    return ""
+
+
+def _by_target(lines: list[_Line]) -> dict[str, list[_Line]]:
+    """Lines that point at nothing are under ""."""
+    found: dict[str, list[_Line]] = {"": []}
+    for line in lines:
+        found.setdefault(_target(line), []).append(line)
+    return found
+
+
+def words(*texts: str) -> set[str]:
+    """Words, and the signs that can change a meaning."""
+    return set(re.findall(r"\w+|[!<>=+%$~^&@]", " ".join(texts)))
+
+
+def _lost_entries(*versions: dict[str, list[_Line]]) -> Iterator[str]:
+    """Two wordings of one entry may share a line, so entries are compared by their words."""
+    base, side, other, result = versions
+    for target, lines in side.items():
+        if not target:
+            continue
+        old = [line.text for line in base.get(target, [])]
+        merged = result.get(target, [])
+        for line in lines:
+            new_words = words(line.text) - words(*old)
+            must_stay = line.text not in old or target in other
+            if must_stay and not any(new_words <= words(kept.text) for kept in merged):
+                yield f"lost: {line.text}"
+            is_new = target not in base and target not in other
+            if is_new and line.headings not in [kept.headings for kept in merged]:
+                yield f"not under its headings: {line.text}"
+
+
+def body_faults(
+    base: list[str] | None, first: list[str], second: list[str], result: list[str], *, is_index: bool
+) -> list[str]:
+    """What is wrong with `result`. `base` is None if both sides created the file."""
+    old, one, two, merged = _comparable([_read(lines) for lines in (base or [], first, second, result)])
+    faults: list[str] = []
+    for side, other in ((one, two), (two, one)):
+        versions = [old, side, other, merged]
+        if is_index:
+            entries = [_by_target(lines) for lines in versions]
+            faults += _lost_entries(*entries)
+            versions = [found[""] for found in entries]
+        faults += _lost_lines(*versions)
+        # Without a base, the lines that both have are no addition of either.
+        faults += _broken_blocks(other if base is None else old, side, merged, is_index)
+    return faults
+
+
+def head_faults(base: list[str], side: list[str], result: list[str]) -> list[str]:
+    """Frontmatter is merged by key and may be respelled, so the words that a side brought in are sought."""
+    replaced = words(*set(base).difference(side))
+    written = words(*(Counter(result) - Counter(base)))
+    added = [line for line in Counter(side) - Counter(base) if not _STAMP.match(line)]
+    return [f"lost: {line}" for line in added if not words(line) - replaced <= written]

@@ -1,0 +1,142 @@
+"""Merge the wordings of one index entry, and keep new entries under their headings."""
+
+from __future__ import annotations
+
+import re
+
+from acc_hooks.base import text
+from acc_hooks.notes import conflicts, frontmatter, index, markdown
+from acc_hooks.notes.conflicts import Machines
+
+
+def merge_sets(old: list[str], first: list[str], second: list[str]) -> list[str]:
+    """What either side added, and what both kept."""
+    removed = set(old) - (set(first) & set(second))
+    return [item for item in dict.fromkeys(first + second) if item not in removed]
+
+
+def _undisputed(old: str, first: str, second: str) -> str | None:
+    if first in (old, second):
+        return second
+    if second == old:
+        return first
+    return None
+
+
+def _extends(longer: str, shorter: str) -> bool:
+    return bool(re.match(re.escape(shorter.rstrip()) + r"(?!\w)", longer))
+
+
+def _labelled(first: str, second: str, machines: Machines) -> str:
+    return f"{first} (on {machines[0]}) / {second} (on {machines[1]})"
+
+
+def _without_mark(line: str) -> str:
+    return line.rstrip().removesuffix(conflicts.INLINE).rstrip()
+
+
+def _as_one_list(old: str, first: str, second: str) -> str:
+    items = merge_sets(*(frontmatter.split_list(cell) for cell in (old, first, second)))
+    return ", ".join(f"`{item}`" if f"`{item}`" in first + second else item for item in items)
+
+
+def _is_list(old: str, first: str, second: str, *, in_router_row: bool) -> bool:
+    """Whether a cell holds keywords, which can be joined, and not a sentence or a link."""
+    if any(index.links_in(f"| {cell} |") for cell in (first, second)):
+        return False
+    before, one, two = (set(frontmatter.split_list(cell)) for cell in (old, first, second))
+    both_only_added = bool(before) and before <= one & two
+    return in_router_row or both_only_added
+
+
+def _merge_row(old: str, first: str, second: str, machines: Machines) -> str:
+    cells = [index.cells(_without_mark(row)) for row in (old, first, second)]
+    cells[0] += [""] * len(cells[1])
+    is_router_row = index.has_index_name(index.links_in(first)[0].target)
+    is_disputed = conflicts.INLINE in first + second
+    merged = []
+    for was, one, two in zip(*cells, strict=False):
+        cell = _undisputed(was, one, two)
+        if cell is None and _is_list(was, one, two, in_router_row=is_router_row):
+            cell = _as_one_list(was, one, two)
+        if cell is None:
+            cell = _labelled(one, two, machines)
+            is_disputed = True
+        merged.append(cell)
+    row = f"| {' | '.join(merged)} |"
+    return f"{row} {conflicts.INLINE}" if is_disputed else row
+
+
+def _link_and_hook(line: str) -> tuple[str, str]:
+    """The line up to the end of its first link, and the rest."""
+    links = index.links_in(line)
+    if not links:
+        return "", line
+    before, link, hook = line.partition(links[0].source)
+    return before + link, hook
+
+
+def _merge_item(old: str, first: str, second: str, machines: Machines) -> str:
+    if _extends(first, second):
+        return first
+    if _extends(second, first):
+        return second
+    old_link, old_hook = _link_and_hook(old)
+    first_link, first_hook = _link_and_hook(first)
+    second_link, second_hook = _link_and_hook(second)
+    link = _undisputed(old_link, first_link, second_link)
+    hook = _undisputed(old_hook, first_hook, second_hook)
+    if link is not None and hook is not None:
+        return link + hook
+    if link is not None:
+        first = link + first_hook
+        other = second_hook.strip(" —–-:")
+    else:
+        own = index.links_in(second)[0]
+        other = (markdown.bullet(second) or second).replace(own.source, own.title, 1)
+    return f"{_labelled(_without_mark(first), _without_mark(other), machines)} {conflicts.INLINE}"
+
+
+def merge_entry(old: str, first: str, second: str, machines: Machines) -> str:
+    """One index line or router row out of two that point at the same file. `old` is "" for a new one."""
+    undisputed = _undisputed(old, first, second)
+    if undisputed is not None:
+        return undisputed
+    are_rows = first.lstrip().startswith("|") and second.lstrip().startswith("|")
+    if are_rows and len(index.cells(_without_mark(first))) == len(index.cells(_without_mark(second))):
+        return _merge_row(old, first, second, machines)
+    return _merge_item(old, first, second, machines)
+
+
+def _headings_by_target(lines: list[str]) -> dict[str, str]:
+    return {entry.target: entry.heading for entry in index.entries(lines)}
+
+
+def _moved_under(lines: list[str], target: str, heading: str) -> list[str]:
+    entry = next(entry for entry in index.entries(lines) if entry.target == target)
+    rest = lines[: entry.start] + lines[entry.end :]
+    return text.to_lines(index.with_lines(text.from_lines(rest), lines[entry.start : entry.end], heading))
+
+
+def under_own_headings(merged: list[str], base: list[str], first: list[str], second: list[str]) -> list[str]:
+    """Move each new entry back under its heading, if the other side moved or removed that."""
+    before = _headings_by_target(base)
+    after = _headings_by_target(merged)
+    old_lines = {line.strip() for line in base}
+    new_lines = {line.strip() for line in merged}
+    # An old entry that now stands under a new heading, while its own is gone, shows a rewording.
+    rewordings = {
+        (heading, after[target])
+        for target, heading in before.items()
+        if target in after and heading and heading not in new_lines and after[target] not in old_lines
+    }
+    for side, other in ((first, second), (second, first)):
+        known = before.keys() | _headings_by_target(other).keys()
+        for entry in index.entries(side):
+            if entry.target in known or entry.is_row:
+                continue
+            landed = after.get(entry.target, entry.heading)
+            if landed != entry.heading and (entry.heading, landed) not in rewordings:
+                merged = _moved_under(merged, entry.target, entry.heading)
+                known.add(entry.target)
+    return merged
