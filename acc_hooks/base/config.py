@@ -20,6 +20,10 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "start.wait_seconds": (2.0, "How long a session's start waits for a sync, up to 45. 0 means never."),
     "sync.timeout_seconds": (25.0, "One sync's network time, retries included."),
     "sync.fetch_minutes": (5.0, "A stop with nothing to push fetches if the last fetch is older than this."),
+    "sync.exit_wait_seconds": (
+        10.0,
+        "How long a session's end waits for unpushed notes to go. 0 means never.",
+    ),
     "sync.sign": (False, "Sign the commits with your git signing key."),
     "sync.machine": ("", "This machine's name in commits. Empty means the short host name."),
     "recall.call_chars": (6000, "The most that one prompt or tool call is given."),

@@ -36,8 +36,8 @@ def load(path: str, /, **shape: Any) -> dict[str, Any]:
         return _parse(None, shape)
 
 
-def save(path: str, record: dict[str, Any]) -> None:
-    files.write(path, json.dumps(record), 0o600, durable=False)
+def save(path: str, record: dict[str, Any], *, durable: bool = False) -> None:
+    files.write(path, json.dumps(record), 0o600, durable=durable)
 
 
 def expire(folder: str, days: float) -> None:

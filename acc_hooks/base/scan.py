@@ -28,6 +28,11 @@ def is_litter(name: str) -> bool:
     )
 
 
+def is_litter_folder(name: str) -> bool:
+    """A folder is judged by its whole name: `#inbox` and `old.bak` may well hold notes."""
+    return name.lower() in _LITTER_NAMES or name.startswith(TEMP_PREFIX)
+
+
 def stamps(root: str) -> dict[str, int]:
     """Each file under `root`, with a number that changes when it does. Symlinks are not followed."""
     found: dict[str, int] = {}
@@ -42,12 +47,12 @@ def stamps(root: str) -> dict[str, int]:
         try:
             for entry in os.scandir(descriptor):
                 name = entry.name
-                if (name[-3:] != ".md" or name[0] in ".~") and is_litter(name):
-                    continue
                 try:
+                    is_plain_note = name[-3:] == ".md" and name[0] not in ".~"  # the usual case, told quickly
                     if entry.is_dir(follow_symlinks=False):
-                        folders.append(f"{prefix}{name}/")
-                    else:
+                        if not is_litter_folder(name):
+                            folders.append(f"{prefix}{name}/")
+                    elif is_plain_note or not is_litter(name):
                         status = entry.stat(follow_symlinks=False)
                         found[prefix + name] = status.st_ctime_ns + status.st_size
                 except OSError:

@@ -77,7 +77,11 @@ def tidy(apply: bool) -> None:
     User notes and general feedback stay in the root. Without --apply it only shows the diff.
     """
     place = output.here()
-    plan = tidying.plan(place.need_personal())
+    commit = None
+    if apply:
+        plan, commit = curating.tidy_now(place)
+    else:
+        plan = tidying.plan(place.need_personal())
     if not plan.after:
         report(
             {"applied": False, "moved": {}, "diff": ""}, [f"Nothing in {plan.root} forms a topic to move."]
@@ -91,7 +95,6 @@ def tidy(apply: bool) -> None:
         )
     ]
     sizes = [len(text.to_lines(version[plan.root])) for version in (plan.before, plan.after)]
-    commit = curating.apply_tidy(place, plan) if apply else None
     moved = f"{text.plural(sum(plan.moved.values()), 'entry', 'entries')} in {text.plural(len(plan.moved), 'domain')}"
     lines = [f"{plan.root}: {sizes[0]} lines become {sizes[1]}, with {moved}."]
     if host_cap.fullness(plan.after[plan.root]) > 1:

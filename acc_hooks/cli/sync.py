@@ -12,7 +12,7 @@ from acc_hooks.base import paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
-from acc_hooks.recall import ledger
+from acc_hooks.recall import health, ledger
 from acc_hooks.sync import engine, history, overview
 from acc_hooks.sync.remote import OFFLINE
 from acc_hooks.sync.state import Problem
@@ -28,6 +28,11 @@ def _problem_lines(problems: list[Problem]) -> Iterator[str]:
     for problem in problems:
         yield f"  Problem: {problem['message']}"
         yield from ([f"    {problem['hint']}"] if problem["hint"] else [])
+
+
+def _left_out_lines(left_out: list[str]) -> Iterator[str]:
+    if left_out:
+        yield f"  Only on this machine, as ignored or an editor's: {text.some(left_out)}"
 
 
 def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
@@ -49,6 +54,7 @@ def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
         yield f"  Pushed: {text.plural(outcome.pushed, 'commit')}"
     if outcome.unpushed:
         yield f"  {'Would push' if dry else 'Not pushed yet, but safe here'}: {text.plural(outcome.unpushed, 'commit')}"
+    yield from _left_out_lines(outcome.left_out)
     yield from _problem_lines(outcome.problems)
 
 
@@ -100,6 +106,7 @@ def _standing_lines(found: overview.Standing) -> Iterator[str]:
         yield f"  The last attempt failed: {found.failure}"
     elif not found.uncommitted and not found.problems:
         yield "  Nothing is waiting."
+    yield from _left_out_lines(found.left_out)
     yield from _problem_lines(found.problems)
 
 
@@ -111,6 +118,16 @@ def status() -> None:
     lines = [line for found in stores for line in _standing_lines(found)] or [
         "There is no store yet. Run `acc install`."
     ]
+    troubles = [trouble for found in stores for trouble in found.problems]
+    for store in place.routed:
+        named = {
+            trouble["path"] for found in stores if found.store == store.root for trouble in found.problems
+        }
+        in_recall = [
+            trouble for trouble in health.problems(place, store) if trouble["path"] not in named - {""}
+        ]
+        lines += [f"Recall from the {store.kind} store:", *_problem_lines(in_recall)] if in_recall else []
+        troubles += in_recall
     session = None
     if latest := ledger.latest():
         when, given = latest
@@ -125,9 +142,7 @@ def status() -> None:
         lines += output.table(rows) + (
             [f"  and {len(given) - len(rows)} earlier"] if len(given) > len(rows) else []
         )
-    report(
-        {"repos": stores, "last_session": session}, lines, _diagnostics(p for s in stores for p in s.problems)
-    )
+    report({"repos": stores, "last_session": session}, lines, _diagnostics(troubles))
 
 
 @click.command(cls=Command)

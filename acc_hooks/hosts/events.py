@@ -96,6 +96,7 @@ class Event:
         self.agent = _text(payload, "agent_id")
         self.agent_type = _text(payload, "agent_type")
         self.source = _text(payload, "source")
+        self.reason = _text(payload, "reason")
         self.transcript = _text(payload, "transcript_path")
         roots = payload.get("workspace_roots")
         folder = _text(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from acc_hooks.base import files, paths, text
+from acc_hooks.base import files, limits, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher
 from acc_hooks.hosts.known import CODEX, GEMINI, START, STOP, Host
@@ -26,7 +26,9 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _timeout(host: Host, event: str, moment: str) -> int:
     if host.name == CODEX and event == "SessionEnd":
         return 3  # the most that it allows
-    seconds = 60 if moment == START else 10 if moment != STOP else 5
+    seconds = {START: 60, STOP: 5}.get(moment, 10)
+    if event == "SessionEnd":
+        seconds = limits.EXIT_HOOK_SECONDS  # the hook itself keeps to `sync.exit_wait_seconds`
     return seconds * 1000 if host.name == GEMINI else seconds
 
 
@@ -102,6 +104,9 @@ class SettingsFile:
         for event in wanted:
             if event not in current:
                 self.add(event, entry_for(self.host, event, wanted[event]))
+        at_the_end = current.get("SessionEnd", {})
+        if at_the_end.get("timeout") == _timeout(self.host, "Stop", STOP):  # as the first release wrote it
+            at_the_end["timeout"] = _timeout(self.host, "SessionEnd", STOP)
 
     @property
     def is_changed(self) -> bool:

@@ -81,6 +81,14 @@ def copy_name(path: str, machine: str, number: int = 1) -> str:
     return f"{stem}{_COPY}{markdown.slug(machine)}{f'-{number}' if number > 1 else ''}{extension}"
 
 
+def original_of(path: str) -> str:
+    """The file of which `path` is the second version, or `path` itself."""
+    if not is_copy(path):
+        return path
+    stem, _, rest = path.rpartition(_COPY)
+    return stem + posixpath.splitext(rest)[1]
+
+
 def is_copy(path: str) -> bool:
     return _COPY in posixpath.basename(path)
 

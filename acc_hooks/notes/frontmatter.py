@@ -55,7 +55,12 @@ def _load(source: str) -> Any:
     """YAML in which every scalar is text. None if it is invalid or uses aliases."""
     import yaml
 
-    return None if yaml_problem(source) else yaml.load(source, yaml.BaseLoader)
+    if yaml_problem(source):
+        return None
+    try:
+        return yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError:  # it parses, but has a key that is a list, or a second document
+        return None
 
 
 def yaml_problem(source: str) -> tuple[int, str] | None:

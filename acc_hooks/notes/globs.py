@@ -5,10 +5,20 @@ from __future__ import annotations
 import re
 
 _MOST_WILDCARDS = 8  # more could make the regex backtrack for minutes
+_MOST_EXPANSIONS = 200
+_SIMPLE_BRACES = r"\{([\w.-]+(?:,[\w.-]+)+)\}(?![^{]*\})"  # plain words, and not inside other braces
 
 
 def _cleaned(glob: str) -> str:
     return glob.strip().removeprefix("./").lstrip("/")
+
+
+def _with_groups(pattern: str) -> str:
+    """`{a,b}` as the group `@(a|b)`. Braces are multiplied out, so a few in a row make hundreds of patterns."""
+    if "[" in pattern or "\\" in pattern:
+        return pattern.replace("(", r"\(")
+    pattern = re.sub(r"[()|]", r"\\\g<0>", pattern)
+    return re.sub(_SIMPLE_BRACES, lambda found: f"@({found[1].replace(',', '|')})", pattern)
 
 
 def to_regex(glob: str) -> str | None:
@@ -25,13 +35,13 @@ def to_regex(glob: str) -> str | None:
         return None
     if "/" not in glob.rstrip("/"):
         pattern = f"**/{pattern}"
-    pattern = pattern.rstrip("/")
+    pattern = _with_groups(pattern.rstrip("/"))
     variants = [pattern] if pattern.endswith("/**") else [pattern, f"{pattern}/**"]
     if "[" in pattern:  # folders such as app/[id]/ are as common as character classes
         variants += [variant.replace("[", r"\[").replace("]", r"\]") for variant in variants]
     try:
-        flags = wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB
-        regex = "|".join(wcmatch.translate(variants, flags=flags, limit=200)[0])
+        flags = wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB | wcmatch.EXTGLOB
+        regex = "|".join(wcmatch.translate(variants, flags=flags, limit=_MOST_EXPANSIONS)[0])
         with warnings.catch_warnings(action="error"):
             re.compile(regex)
     except Exception:  # wcmatch's limit error has no public name
@@ -41,7 +51,7 @@ def to_regex(glob: str) -> str | None:
 
 def needle(glob: str) -> str:
     """Text that every matching path contains."""
-    outside_braces = re.sub(r"\{.*\}|\[.*\]", "*", _cleaned(glob))
+    outside_braces = re.sub(r"\{.*\}|\[.*\]", "*", re.sub(_SIMPLE_BRACES, "*", _cleaned(glob)))
     return max((part.strip("/") for part in re.split(r"[*?\\]+", outside_braces)), key=len)
 
 

@@ -246,6 +246,14 @@ def retargeted(source: str, moves: dict[str, str]) -> str:
     return text.from_lines(lines) if moved else source
 
 
+def following(index_path: str, source: str, renamed: dict[str, str]) -> str:
+    """An index with its links following the files that were renamed, given as paths from the store's root."""
+    if not renamed:
+        return source
+    moves = {relative(index_path, old): relative(index_path, new) for old, new in renamed.items()}
+    return retargeted(source, moves)
+
+
 def linked_paths(indexes: dict[str, str]) -> set[str]:
     """Every path that these indexes, given as text by path, point at."""
     return {resolve(path, target) for path, source in indexes.items() for target in targets(source)}

@@ -216,3 +216,10 @@ def head_faults(base: list[str], side: list[str], result: list[str]) -> list[str
     written = words(*(Counter(result) - Counter(base)))
     added = [line for line in Counter(side) - Counter(base) if not _STAMP.match(line)]
     return [f"lost: {line}" for line in added if not words(line) - replaced <= written]
+
+
+def keeps_new_words(before: list[str], side: str, after: list[str]) -> bool:
+    """Whether the words that a side brought into a file are in the texts `after`. A link may lead elsewhere by now."""
+    lines = [line for line in side.split("\n") if not _STAMP.match(line)]
+    written = re.sub(r"\]\([^)\n]*\)", "]", "\n".join(lines))
+    return words(written) - words(*before) <= words(*after)

@@ -6,6 +6,8 @@ import re
 
 from acc_hooks.base.errors import AccError
 
+RULES_VERSION = 1
+MOST_FOUND = 100
 ALLOW_MARKER = "acc:allow-secret"
 ALLOW_HINT = f"If it is no secret, put `<!-- {ALLOW_MARKER} -->` on that line."
 
@@ -96,7 +98,7 @@ def find(source: str) -> list[Secret]:
     for kind, needles, pattern in _RULES:
         if any(needle in lowered for needle in needles):
             for match in re.finditer(pattern, source):
-                if len(found) < 100 and _is_real(match) and not _is_allowed(source, match.start()):
+                if len(found) < MOST_FOUND and _is_real(match) and not _is_allowed(source, match.start()):
                     span = match.span(match.lastindex or 0)
                     found.setdefault(span[1], Secret(kind, source.count("\n", 0, match.start()) + 1, span))
     return sorted(found.values(), key=lambda secret: secret.span)

@@ -84,22 +84,28 @@ def _plain_stem(word: str) -> str:
 
 
 def _learn_stems(words: set[str]) -> None:
-    """Borrow SQLite's Porter stemmer, which is reached only by indexing the words."""
     english = [word for word in words if word.isascii() and word.isalpha()]
-    _stems.update((word, word if word.isascii() else _plain_stem(word)) for word in words)
-    if not english:
-        return
+    learned = {word: word if word.isascii() else _plain_stem(word) for word in words}
+    if english:
+        learned.update(_porter_stems(english))
+    _stems.update(learned)
+
+
+def _porter_stems(english: list[str]) -> dict[str, str]:
+    """Borrow SQLite's Porter stemmer, which is reached only by indexing the words."""
     if not _porter:
         _porter.append(sqlite3.connect(":memory:", check_same_thread=False))
         _porter[0].executescript(
             "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii', content='', columnsize=0);"
             "CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)"
         )
-    _porter[0].execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
-    for stem, position in _porter[0].execute("SELECT term, offset FROM stems"):
-        # Porter makes deploi of deploy, but deploy of deployment.
-        _stems[english[position]] = stem[:_STEM_LETTERS].replace("y", "i")
-    _porter[0].rollback()
+    try:
+        _porter[0].execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
+        stems = _porter[0].execute("SELECT term, offset FROM stems").fetchall()
+    finally:
+        _porter[0].rollback()
+    # Porter makes deploi of deploy, but deploy of deployment.
+    return {english[position]: stem[:_STEM_LETTERS].replace("y", "i") for stem, position in stems}
 
 
 def words_in(source: str) -> list[str]:

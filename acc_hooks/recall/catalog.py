@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     _Answer = TypeVar("_Answer")
 
 # Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes(
-    id INTEGER PRIMARY KEY, path UNIQUE, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook);
+    id INTEGER PRIMARY KEY, path UNIQUE, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook,
+    problem);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(
     head, hook, body, description UNINDEXED, cites UNINDEXED, excerpt UNINDEXED, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(texts, row);
@@ -99,6 +100,11 @@ class Catalog:
     def everything(self) -> list[sqlite3.Row]:
         return self.db.execute("SELECT path, dated, role, repos FROM notes").fetchall()
 
+    def set_aside(self) -> list[tuple[str, str]]:
+        """The files that are left out, wholly or in part, each with the reason."""
+        rows = self.db.execute("SELECT path, problem FROM notes WHERE problem != '' ORDER BY path")
+        return [(row["path"], row["problem"]) for row in rows]
+
     def triggers(self, kind: str, condition: str, value: str) -> list[sqlite3.Row]:
         """The triggers of one kind whose `needle` meets a condition with one parameter."""
         query = (
@@ -120,11 +126,15 @@ def _opened(store: Store, deadline: float | None) -> Catalog:
         return Catalog(store, ":memory:", patience)  # without a cache folder, every call builds afresh
 
 
+def build_in_background(store: Store) -> None:
+    processes.detach(processes.WORKER, "catalog", store.kind, store.root)
+
+
 def _ask(store: Store, question: Callable[[Catalog], _Answer], deadline: float | None) -> _Answer:
     catalog = _opened(store, deadline)
     try:
         if not catalog.refresh(deadline):
-            processes.detach(processes.WORKER, "catalog", store.kind, store.root)
+            build_in_background(store)
         catalog.db.execute("BEGIN")  # one state of the catalog for the whole question
         return question(catalog)
     finally:

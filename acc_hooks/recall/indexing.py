@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from acc_hooks.base import files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.notes import frontmatter, globs, host_cap, keywords, secrets
 from acc_hooks.notes.links import Names
@@ -27,6 +29,27 @@ _Trigger = tuple[str, str, str, str, float]
 _EXCERPT_CHARS = 12_000
 _BATCH_SECONDS = 0.1  # between batches, hooks can read and write
 _GIT_SECONDS = 0.3
+# CPU time for one file. A hook leaves a slower one to the background, which sets it aside at its own limit.
+_FILE_SECONDS_IN_A_HOOK = 0.3
+
+
+@dataclass
+class _Parsed:
+    """All that the catalog holds of one file. As it starts out, it stands for a file that is set aside."""
+
+    name: str = ""
+    role: str = WITHHELD
+    problem: str = ""
+    dated: float = 0
+    repos: str = ""
+    supersedes: str = ""
+    description: str = ""
+    excerpt: str = ""
+    head_terms: str = ""
+    hook_terms: str = ""
+    body_terms: str = ""
+    cites: list[str] = field(default_factory=list)
+    triggers: set[_Trigger] = field(default_factory=set)
 
 
 def _word_triggers(keyword: str) -> Iterator[_Trigger]:
@@ -49,8 +72,14 @@ def _scope_triggers(scope: str) -> Iterator[_Trigger]:
         )
 
 
+def _scopes(note: Note, *, is_node: bool) -> list[str]:
+    if is_node:
+        return note.items("paths") + frontmatter.split_list(note.text("scope"))
+    return note.items("paths")
+
+
 def _note_triggers(note: Note, cites: list[str], *, is_node: bool) -> Iterator[_Trigger]:
-    for scope in note.items("paths") + (frontmatter.split_list(note.text("scope")) if is_node else []):
+    for scope in _scopes(note, is_node=is_node)[: limits.GLOBS_PER_FILE]:
         yield from _scope_triggers(scope)
     for keyword in note.items("keywords") + ([note.stem] if is_node else []):
         yield from _word_triggers(keyword)
@@ -68,7 +97,7 @@ def _domain_triggers(domain: Domain) -> Iterator[_Trigger]:
         topics += [part.strip() for part in domain.name.replace(" and ", "&").replace("/", "&").split("&")]
     for keyword in filter(None, topics):
         yield from _word_triggers(keyword)
-    for glob in domain.globs:
+    for glob in domain.globs[: limits.GLOBS_PER_FILE]:
         yield from _scope_triggers(glob)
 
 
@@ -78,9 +107,9 @@ class _Update:
         self.store = catalog.store
         self.layout = Layout(self.store, paths if self.store.kind in (PERSONAL, GRAPH) else [])
 
-    def _add_triggers(self, owner: int, note_id: int, found: Iterator[_Trigger]) -> None:
+    def _add_triggers(self, owner: int, note_id: int, found: set[_Trigger]) -> None:
         self.db.executemany(
-            "INSERT INTO triggers VALUES (?,?,?,?,?,?,?)", [(owner, note_id, *t) for t in set(found)]
+            "INSERT INTO triggers VALUES (?,?,?,?,?,?,?)", [(owner, note_id, *t) for t in found]
         )
 
     def drop(self, path: str) -> None:
@@ -94,46 +123,72 @@ class _Update:
         listings = self.layout.listed.get(path, [])
         return " ".join(f"{x.link.title} {x.entry.hook if len(x.entry.links) == 1 else ''}" for x in listings)
 
-    def _read(self, path: str) -> tuple[Note, str]:
+    def _parse(self, path: str) -> _Parsed:
         try:
             source = text.printable(self.store.source(path))
-        except Skipped:
-            return Note(path, ""), WITHHELD
+        except Skipped as reason:
+            return _Parsed(problem=str(reason))
         note = Note(path, secrets.redacted(source))
-        if path in self.layout.indexes:
-            return note, INDEX
-        return note, WITHHELD if note.source != source else SUPERSEDED if note.is_superseded else NOTE
-
-    def put(self, path: str, stamp: int) -> None:
-        self.drop(path)
-        note, role = self._read(path)
-        hook, is_index = self._hook(path), role == INDEX
-        repos = " ".join(remotes.identity(repo) for item in note.items("repos") for repo in item.split())
-        row = (
-            path,
-            stamp,
-            note.name,
-            note.dated or None,
-            role,
-            repos,
-            text.from_lines(note.supersedes),
-            role,
+        parsed = _Parsed(note.name, NOTE, dated=note.dated, description=note.description)
+        parsed.repos = " ".join(
+            remotes.identity(repo) for item in note.items("repos") for repo in item.split()
         )
+        parsed.supersedes = text.from_lines(note.supersedes)
+        if path in self.layout.indexes:
+            parsed.role = INDEX
+            parsed.excerpt = "\n".join(line for _, line in host_cap.loaded_lines(note.source))
+            return parsed
+        parsed.excerpt = note.body
+        parsed.cites = cited_files(f"{note.description}\n{note.body}")
+        parsed.head_terms = " ".join(
+            terms(f"{note.name} {note.stem} {note.description} {note.text('keywords')}")
+        )
+        parsed.hook_terms = " ".join(terms(self._hook(path)))
+        parsed.body_terms = " ".join(terms(note.body))
+        if note.source != source:
+            parsed.role = WITHHELD
+            parsed.problem = "it holds a secret"
+        elif note.is_superseded:
+            parsed.role = SUPERSEDED
+        else:
+            is_node = self.store.kind == GRAPH and bool(note.text("node"))
+            parsed.triggers = set(_note_triggers(note, parsed.cites, is_node=is_node))
+            if len(_scopes(note, is_node=is_node)) > limits.GLOBS_PER_FILE:
+                parsed.problem = f"only its first {limits.GLOBS_PER_FILE} globs are used"
+        return parsed
+
+    def put(self, path: str, stamp: int, *, in_a_hook: bool = False) -> bool:
+        """Whatever goes wrong with the file costs only the file. False if it is left to the background."""
+        with Isolated("catalog", _FILE_SECONDS_IN_A_HOOK if in_a_hook else limits.FILE_SECONDS) as attempt:
+            parsed = self._parse(path)
+        if attempt.overran and in_a_hook:
+            return False
+        if attempt.problem:
+            parsed = _Parsed(problem=attempt.problem)
+        self.drop(path)
+        row = {
+            **vars(parsed),
+            "path": path,
+            "stamp": stamp,
+            "dated": parsed.dated or None,
+            "all_repos": self._repos(path, parsed.repos),
+            "hook": self._hook(path),
+            "cites": " ".join(parsed.cites),
+            "excerpt": parsed.excerpt[:_EXCERPT_CHARS],
+        }
         note_id = self.db.execute(
-            "INSERT INTO notes VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, self._repos(path, repos), hook)
+            "INSERT INTO notes(path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem) "
+            "VALUES (:path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, :problem)",
+            row,
         ).lastrowid
         assert note_id is not None
-        head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
-        searched = ["" if is_index else " ".join(terms(part)) for part in (head, hook, note.body)]
-        cites = [] if is_index else cited_files(f"{note.description}\n{note.body}")
-        shown = "\n".join(line for _, line in host_cap.loaded_lines(note.source)) if is_index else note.body
         self.db.execute(
-            "INSERT INTO texts(rowid, head, hook, body, description, cites, excerpt) VALUES (?,?,?,?,?,?,?)",
-            (note_id, *searched, note.description, " ".join(cites), shown[:_EXCERPT_CHARS]),
+            "INSERT INTO texts(rowid, head, hook, body, description, cites, excerpt) "
+            "VALUES (:id, :head_terms, :hook_terms, :body_terms, :description, :cites, :excerpt)",
+            {**row, "id": note_id},
         )
-        if role == NOTE:
-            is_node = self.store.kind == GRAPH and bool(note.text("node"))
-            self._add_triggers(note_id, note_id, _note_triggers(note, cites, is_node=is_node))
+        self._add_triggers(note_id, note_id, parsed.triggers)
+        return True
 
     def _repos(self, path: str, own: str) -> str:
         if own or path not in self.layout.indexes:
@@ -168,8 +223,11 @@ class _Update:
                 self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (*now, row["id"]))
         self.db.execute("DELETE FROM triggers WHERE owner = 0")
         for path, found in self._triggers_in_indexes():
+            triggers: set[_Trigger] = set()
+            with Isolated("catalog", limits.FILE_SECONDS):
+                triggers.update(found)
             if path in rows:
-                self._add_triggers(0, rows[path]["id"], found)
+                self._add_triggers(0, rows[path]["id"], triggers)
         self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
 
     def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
@@ -177,7 +235,8 @@ class _Update:
         yield from ((domain.index, _domain_triggers(domain)) for domain in layout.domains)
         if self.store.kind == GRAPH:
             for line in nodes.index_lines(layout.indexes.get(layout.root, "")):
-                yield from ((layout.names.linked(line.id, ""), _scope_triggers(s)) for s in line.scopes)
+                node = layout.names.linked(line.id, "")
+                yield from ((node, _scope_triggers(scope)) for scope in line.scopes[: limits.GLOBS_PER_FILE])
 
     def set(self, **values: Any) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
@@ -224,9 +283,12 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
             return True  # whoever holds the lock is doing this work
         raise
     waiting, batch_began = work.waiting(named), time.monotonic()
+    has_put_off = False
     # Even a late call reads a few files.
     while waiting and not (deadline and time.monotonic() > max(deadline, batch_began + 0.05)):
-        work.put(path := waiting.pop(), stamps[path])
+        path = waiting.pop()
+        if not work.put(path, stamps[path], in_a_hook=bool(deadline)):
+            has_put_off = True
         if not deadline and time.monotonic() - batch_began > _BATCH_SECONDS:
             db.execute("COMMIT")
             time.sleep(0.01)
@@ -235,7 +297,7 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
     work.relate()
     if not catalog.meta("everyday"):
         work.set(everyday=" ".join(set(terms(EVERYDAY))))
-    finished = not waiting and work.date(deadline)
+    finished = not waiting and not has_put_off and work.date(deadline)
     work.set(fingerprint=scan.fingerprint(stamps) if finished else "")
     db.execute("COMMIT")
     return finished

@@ -8,17 +8,20 @@ from functools import partial
 
 from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import git_root
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.recall import by_address, catalog, triggers
 from acc_hooks.recall.offers import Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from acc_hooks.stores.place import Place
+    from acc_hooks.stores.store import Store
 
 _PROMPT_END_CHARS = 8000
 _MOST_FILES = 40
+_STORE_SECONDS = 1.5
 
 
 class Work:
@@ -74,7 +77,7 @@ def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
     return found
 
 
-def _from_store(found: catalog.Catalog, place: Place, work: Work, paths_in_project: list[str]) -> list[Offer]:
+def from_store(found: catalog.Catalog, place: Place, work: Work, paths_in_project: list[str]) -> list[Offer]:
     offers = [offer for path in paths_in_project for offer in triggers.by_path(found, place, path)]
     if work.prompt:
         from acc_hooks.recall import ranking
@@ -100,16 +103,32 @@ def _merged(offers: list[Offer]) -> list[Offer]:
     return sorted(best.values(), key=lambda offer: -offer.rank)
 
 
+def _isolated(
+    store: Store, question: Callable[[catalog.Catalog], list[Offer]], deadline: float | None
+) -> list[Offer]:
+    """In a hook, a store that fails or takes too long costs only its own notes."""
+    if deadline is None:
+        return catalog.consult(store, question)
+    with Isolated(f"{store.kind} recall", _STORE_SECONDS) as attempt:
+        return catalog.consult(store, question, deadline)
+    if attempt.overran:
+        catalog.build_in_background(store)
+    return []
+
+
 def route(place: Place, work: Work, deadline: float | None = None) -> list[Offer]:
-    offers = by_address.plans(place, work.prompt, "the prompt")
+    offers = []
+    with Isolated("plans", _STORE_SECONDS):
+        offers += by_address.plans(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
     for project, touched in _by_project(place, work.files + mentioned_files(place, work.prompt)).items():
         own = work if project is place else Work()
         for store in project.routed if touched or own.prompt or own.commands or own.errors else ():
-            offers += catalog.consult(
-                store, partial(_from_store, place=project, work=own, paths_in_project=touched), deadline
-            )
-        offers += [offer for path in touched for offer in by_address.local_notes(project.root, path)]
+            question = partial(from_store, place=project, work=own, paths_in_project=touched)
+            offers += _isolated(store, question, deadline)
+        for path in touched:
+            with Isolated("local notes", _STORE_SECONDS):
+                offers += by_address.local_notes(project.root, path)
     offers = _merged(offers)
     if not work.prompt:
         return offers

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import globs
 from acc_hooks.recall.catalog import INDEX
 from acc_hooks.recall.offers import CITED, TAGGED, Offer, from_catalog
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 WORDS, LITERAL, PATH, CITATION, COMMAND = "words", "literal", "path", "citation", "command"
 MOST_NOTES = 3
+_GLOB_SECONDS = 0.1
 # A file that more notes cite than this is common ground, and says little about any one of them.
 _MOST_CITERS = 3
 _COMMON_NAMES = {
@@ -55,11 +57,19 @@ def by_keyword(catalog: Catalog, place: Place, source: str) -> list[Offer]:
     return _offers(catalog, place, rows, 'the keyword "{}" came up')
 
 
+def _covering(rows: list[Row], path: str) -> list[Row]:
+    """Some globs backtrack for seconds on some paths. Such a glob does not match."""
+    found = []
+    for row in rows:
+        with Isolated("glob", _GLOB_SECONDS):
+            if globs.matches(row["pattern"], path):
+                found.append(row)
+    return found
+
+
 def by_path(catalog: Catalog, place: Place, path: str) -> list[Offer]:
     """`path` is from the project's root."""
-    rows = [
-        row for row in catalog.triggers(PATH, "instr(?, needle)", path) if globs.matches(row["pattern"], path)
-    ]
+    rows = _covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
     offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
     if catalog.store.kind == GRAPH:  # the most specific scopes win, even once they have been seen
         offers = offers[:MOST_NOTES]

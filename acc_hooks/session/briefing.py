@@ -6,6 +6,7 @@ import os
 import shlex
 
 from acc_hooks.base import command, paths, text
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import excerpt, host_cap, index, markdown, secrets
 from acc_hooks.recall import provenance
 from acc_hooks.stores.graph.nodes import is_graph
@@ -15,6 +16,7 @@ from acc_hooks.stores.personal import domains
 from acc_hooks.stores.place import GRAPH_FOLDER, Place
 
 _NOTICE_UNITS = 90
+_GRAPH_SECONDS = 1.5
 
 
 class Part:
@@ -84,6 +86,19 @@ def _what_the_host_cut(layout: Layout) -> list[Part]:
     ]
 
 
+def _team_index(team: Layout) -> list[Part]:
+    parts = _whole(team, team.root, f"Team memory index, which {provenance.NOTICE}")
+    for part in parts:
+        part.lines = [(number, provenance.quoted(line)) for number, line in part.lines]
+    return parts
+
+
+def _has_real_graph(place: Place) -> bool:
+    with Isolated("graph", _GRAPH_SECONDS):
+        return place.graph is not None and is_graph(place.graph.read_all()[0])
+    return False
+
+
 def indexes(place: Place, layout: Layout | None, *, host_has_index: bool) -> list[Part]:
     parts = []
     if layout:
@@ -96,10 +111,8 @@ def indexes(place: Place, layout: Layout | None, *, host_has_index: bool) -> lis
         for path in dict.fromkeys(domain.index for domain in own):
             parts += _whole(layout, path, "Personal memory for this project")
     if place.graph:
-        team = Layout(place.graph)
-        for part in _whole(team, team.root, f"Team memory index, which {provenance.NOTICE}"):
-            part.lines = [(number, provenance.quoted(line)) for number, line in part.lines]
-            parts.append(part)
+        with Isolated("graph index", _GRAPH_SECONDS):
+            parts += _team_index(Layout(place.graph))
     return parts
 
 
@@ -139,7 +152,7 @@ def _personal_guidance(place: Place, layout: Layout, inbox: str) -> list[str]:
 def guidance(place: Place, layout: Layout | None, inbox: str) -> str:
     """Which kind of knowledge goes to which of the stores that are present."""
     lines = _personal_guidance(place, layout, inbox) if layout else []
-    if place.graph and is_graph(place.graph.read_all()[0]):
+    if _has_real_graph(place):
         lines.append(
             f"- What the whole team should know about a subsystem goes in {GRAPH_FOLDER}/, as a rule without its "
             'story: `acc node add "RULE" --path PATH`.'

@@ -87,6 +87,8 @@ def _answer(moment: str, arguments: list[str]) -> str:
         return json.dumps({PROBE: __version__})
     if moment == known.START:
         signal.alarm(_SECONDS + 4 + int(min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)))
+    if event.ends_session:
+        signal.alarm(limits.EXIT_HOOK_SECONDS)
     answer: str = module.respond(event, place).to_json(event)
     return answer
 

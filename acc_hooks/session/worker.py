@@ -25,7 +25,7 @@ def main(job: str, *arguments: str) -> None:
         _build_catalog(Store(*arguments))
         return
     settings, root = config.load(), arguments[0]
-    outcome = engine.sync(root, settings, engine.Options(coalesce=True))
+    outcome = engine.sync(root, settings, engine.Options(coalesce=True, background=True))
     if outcome.status != "coalesced" and arguments[1:] == (PERSONAL,) and os.path.isdir(root):
         _build_catalog(Store(PERSONAL, root))  # so that the next prompt finds it warm
 

@@ -18,15 +18,18 @@ from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.hosts.known import CLAUDE, CODEX, HOSTS, Host
 from acc_hooks.hosts.memory_folder import AutoMemory
 from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.recall import health
 from acc_hooks.session.runner import PROBE
 from acc_hooks.session.start import setup_problems
 from acc_hooks.setup import rival_hooks
 from acc_hooks.setup.install import CODEX_TRUST
 from acc_hooks.setup.uninstall import wired_hosts
 from acc_hooks.stores.place import Place
+from acc_hooks.stores.store import Store
 from acc_hooks.sync import overview
+from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.remote import OFFLINE, Remote
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.repo import Repo
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _FAILURES_OF_THE_REMOTE = ("credentials", "remote")
@@ -134,10 +137,21 @@ def _repo(place: Place, root: str) -> Iterator[Check]:
         yield Check(FAILED, stopped.message, hint)
 
 
+def _recall(place: Place, store: Store) -> Iterator[Check]:
+    found = health.problems(place, store)
+    for problem in found:
+        yield Check(
+            FAILED if problem["code"] == health.FAILS else WARNING, problem["message"], problem["hint"]
+        )
+    if not found:
+        yield Check(OK, f"recall from the {store.kind} store works")
+
+
 def examine(place: Place) -> list[Check]:
     steps: list[Callable[[], Iterator[Check]]] = [_tools, _config]
     steps += [partial(_host, HOSTS[name], place) for name in wired_hosts() or [CLAUDE]]
     steps += [partial(_repo, place, root) for root in place.synced_roots]
+    steps += [partial(_recall, place, store) for store in place.routed]
     checks = (
         []
         if place.personal_root

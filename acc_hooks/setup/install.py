@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -89,9 +90,9 @@ def _wire(settings: SettingsFile, root: str, request: Request, console: Console)
             )
     if request.replace_hook:
         rival_hooks.disable(settings, root, dry_run=console.dry_run)
-    before = settings.ours()
+    before = copy.deepcopy(settings.values)
     settings.wire()
-    if settings.ours() != before:
+    if settings.values != before:
         console.did("Wired", "wire", f"the hooks into {shown}.")
     if (
         settings.host.name == CLAUDE

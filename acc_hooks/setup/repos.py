@@ -13,7 +13,8 @@ from acc_hooks.setup.console import Console
 from acc_hooks.stores.store import PERSONAL, Store
 from acc_hooks.sync import engine, remote
 from acc_hooks.sync import repo as repos
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.repo import Repo
 
 
 def remote_url(typed: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from acc_hooks.base import locks
+from acc_hooks.base import limits, locks
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.progress import tracked
 from acc_hooks.notes import secrets
 from acc_hooks.stores import check_text
@@ -28,8 +29,12 @@ def _findings(place: Place, store: Store) -> Iterator[Finding]:
     for path, reason in skipped.items():
         yield Finding(path, 1, "ACC016", f"It is not read, because {reason}.")
     for note in tracked(list(notes.values()), "Checking"):
-        yield from check_text.content(note)
-        yield from check_text.syntax(note)
+        of_text: list[Finding] = []
+        with Isolated("check", limits.FILE_SECONDS) as attempt:
+            of_text = [*check_text.content(note), *check_text.syntax(note)]
+        if attempt.problem:
+            yield Finding(note.path, 1, "ACC016", f"It is not checked, because {attempt.problem}.")
+        yield from of_text
     if store.kind == PLANS:
         yield from plans_check.findings(notes)
     elif store.kind == GRAPH and is_graph(notes):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from acc_hooks.base import text
+from acc_hooks.base import limits, text
 from acc_hooks.notes import conflicts, frontmatter, secrets
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.note import Note
@@ -37,6 +37,11 @@ def _sloppy_fields(document: Document) -> list[frontmatter.Field]:
 
 def syntax(note: Note) -> Iterator[Finding]:
     document = note.document
+    globs = len(note.items("paths")) + len(note.items("scope"))
+    if globs > limits.GLOBS_PER_FILE:
+        yield Finding(
+            note.path, 1, "ACC017", f"It has {globs} globs, and only {limits.GLOBS_PER_FILE} are used."
+        )
     if document.problem:
         yield Finding(note.path, 1, "ACC010", f"The frontmatter cannot be read: {document.problem}.")
     elif problem := frontmatter.yaml_problem(document.block):

@@ -34,7 +34,7 @@ RULES = {
     "ACC014": Rule(ERROR, "A kept-both conflict is unsettled", "Keep what is right, and delete the labels or the copy."),
     "ACC015": Rule(INFO, "A link names a note that is not written yet", "It may be worth recording."),
     "ACC016": Rule(WARNING, "A file is skipped, though it still syncs", "Split it, or save it as text inside the store."),
-    "ACC017": Rule(WARNING, "A glob cannot be used", "Write it from the repo root, with at most eight wildcards."),
+    "ACC017": Rule(WARNING, "A glob cannot be used", "Write it from the repo root, with at most eight wildcards. A file may have 100."),
     "ACC018": Rule(WARNING, "No router row leads to an index", f"{_FIX} adds a row with the index's name as its keyword."),
     # Local notes
     "ACC050": Rule(WARNING, "A local memory has no `AGENTS.md` in its folder or above", "Add an `AGENTS.md` beside it, or move its entries to the root's memory."),

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import limits, paths, text
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import index, router
 from acc_hooks.notes.links import Names
 from acc_hooks.stores.store import Store
@@ -41,15 +42,27 @@ class Layout:
         waiting = sorted(filter(index.has_index_name, self.paths))
         tried = set(waiting)
         for path in waiting:
-            if not index.is_index(path, source := self.store.text(path)):
-                continue
-            self.indexes[path] = source
-            for entry in index.entries(text.to_lines(source)):
-                for link in entry.links:
-                    self.listings.append(Listing(path, entry, link, target := self._find(path, link)))
-                    if entry.is_row and target and target not in tried:  # a row's index may have any name
-                        tried.add(target)
-                        waiting.append(target)
+            listings: list[Listing] = []
+            with Isolated("index", limits.FILE_SECONDS):
+                listings = self._read_index(path)
+            self.listings += listings
+            for listing in listings:
+                if (
+                    listing.entry.is_row and listing.path and listing.path not in tried
+                ):  # it may have any name
+                    tried.add(listing.path)
+                    waiting.append(listing.path)
+
+    def _read_index(self, path: str) -> list[Listing]:
+        source = self.store.text(path)
+        if not index.is_index(path, source):
+            return []
+        entries = index.entries(text.to_lines(source))
+        listings = [
+            Listing(path, entry, link, self._find(path, link)) for entry in entries for link in entry.links
+        ]
+        self.indexes[path] = source
+        return listings
 
     def _find(self, source: str, link: index.Link) -> str | None:
         if link.wiki:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, limits, paths, scan, text
+from acc_hooks.base.isolation import Isolated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,9 +74,14 @@ class Store:
         listed = self.note_paths()
         for path in tracked(listed[: limits.NOTES_PER_STORE], f"Reading {paths.tilde(self.root)}"):
             try:
-                notes[path] = Note(path, self.source(path))
+                source = self.source(path)
             except Skipped as reason:
                 skipped[path] = str(reason)
+                continue
+            with Isolated("note", limits.FILE_SECONDS) as attempt:
+                notes[path] = Note(path, source)
+            if attempt.problem:
+                skipped[path] = attempt.problem
         for path in listed[limits.NOTES_PER_STORE :][:1]:
             skipped[path] = f"it and all after it are past the limit of {limits.NOTES_PER_STORE:,} notes"
         return notes, skipped

@@ -2,49 +2,90 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from enum import IntEnum
 
 from acc_hooks.base import files, locks, records
 from acc_hooks.notes import index
-from acc_hooks.sync.commit import relink_live
+from acc_hooks.sync import blocked, filters
+from acc_hooks.sync.arrivals import Arrivals
+from acc_hooks.sync.errors import FilterFailed
+from acc_hooks.sync.late_edits import LateEdits
 from acc_hooks.sync.live import LiveFolder
-from acc_hooks.sync.repo import Repo, differing
+from acc_hooks.sync.repo import Repo, Tree, differing
 from acc_hooks.sync.tree_merge import folded
+
+
+class _Turn(IntEnum):
+    """In this order, no index points at a note that is not there yet, or not there any more."""
+
+    FILTER_RULES = 0
+    DELETIONS_IN_THE_WAY = 1
+    NOTES = 2
+    DOMAIN_INDEXES = 3
+    ROOT_INDEX = 4
+    DELETIONS = 5
+
+
+def _turn(repo: Repo, path: str, after: Tree, new_names: set[str]) -> _Turn:
+    if filters.is_rules_file(path):
+        return _Turn.FILTER_RULES
+    if path not in after:
+        name = folded(path)
+        in_the_way = any(
+            new == name or new.startswith(f"{name}/") or name.startswith(f"{new}/") for new in new_names
+        )
+        return _Turn.DELETIONS_IN_THE_WAY if in_the_way else _Turn.DELETIONS
+    if repo.in_store(path) == index.ROOT:
+        return _Turn.ROOT_INDEX
+    return _Turn.DOMAIN_INDEXES if index.has_index_name(path) else _Turn.NOTES
 
 
 def apply(repo: Repo, old: str, new: str, journal: str = "") -> list[str]:
     """Carry the differences between two commits into the files, around any uncommitted edits."""
-    before, after = repo.tree(old), repo.tree(new)
+    before = repo.tree(old)
+    after = repo.tree(new)
     changed = differing(before, after)
-    done = os.fsdecode(files.read_bytes(journal) or b"").split("\0") if journal else []
+    done = set(os.fsdecode(files.read_bytes(journal) or b"").split("\0")) if journal else set()
     repo.preload(tree.get(path) for path in changed for tree in (before, after))
-    arrivals = {folded(path) for path in changed if path not in before}
-    times = repo.git.last_changed(f"{old}..{new}" if old else new) if arrivals else {}
-
-    def turn(path: str) -> int:
-        """No index points at a note that is not there yet, or not there any more."""
-        if path in after:
-            return 2 if index.has_index_name(path) else 1
-        name = folded(path)
-        in_the_way = any(a == name or a.startswith(f"{name}/") or name.startswith(f"{a}/") for a in arrivals)
-        return 0 if in_the_way else 3
-
-    folder = LiveFolder(repo)
+    new_names = {folded(path) for path in changed if path not in before}
+    times = repo.git.last_changed(f"{old}..{new}" if old else new) if new_names else {}
     with locks.writing(repo.root):
-        for path in sorted(set(changed) - set(done), key=turn):
-            was, now = before.get(path), after.get(path)
-            old_data, new_data = repo.read(path, was), repo.read(path, now)
-            if now and new_data is not None:
-                mode = "" if was and was.mode == now.mode == "100644" else now.mode
-                folder.put(path, old_data, new_data, mode, 0 if was else times.get(path, 0))
-            elif old_data is not None:
-                folder.delete(path, old_data)
+        late = LateEdits(repo, before, after, done)
+        arrivals = Arrivals(repo, late.to_follow)
+        for path in sorted(set(changed) - done, key=lambda path: (_turn(repo, path, after, new_names), path)):
+            arrivals.bring(path, before.get(path), after.get(path), times.get(path, 0))
             if journal:
                 files.append(journal, os.fsencode(f"{path}\0"))
-        folder.absorb_late_writes()
-        if folder.survivors:
-            relink_live(repo, folder.survivors, {**repo.indexes(after), **repo.indexes(before)})
+        arrivals.folder.absorb_late_writes()
+        late.settle(arrivals)
     return changed
+
+
+def adopt_filter_rules(repo: Repo, base: str, local: str, remote: str) -> None:
+    """Bring the remote's `.gitattributes` ahead of all else, since its files can only be read by them."""
+    if base == remote or not remote:
+        return
+    old = repo.tree(base)
+    ours = repo.tree(local)
+    theirs = repo.tree(remote)
+    rules = [path for path in differing(old, theirs) if filters.is_rules_file(path)]
+    if not rules:
+        return
+    for path in {
+        *differing(old, ours),
+        *differing(ours, theirs),
+    }:  # read now, by the rules that they were under
+        with contextlib.suppress(FilterFailed):
+            repo.read(path, old.get(path))
+            repo.read(path, ours.get(path))
+    with locks.writing(repo.root):
+        arrivals = Arrivals(repo)
+        for path in rules:
+            arrivals.bring(path, old.get(path), theirs.get(path))
+    # Git goes by its index for a rules file that is not on disk.
+    repo.set_index({path: None for path in rules if not os.path.lexists(repo.live(path))})
 
 
 def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
@@ -57,6 +98,7 @@ def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
 def _finish(repo: Repo, old: str, new: str, branch: str) -> list[str]:
     changed = apply(repo, old, new, repo.own("advance.done"))
     repo.set_index({path: repo.tree(new).get(path) for path in changed})
+    blocked.hide_from_git(repo, new)
     # Naming the old tip makes this fail if someone committed meanwhile.
     repo.git.run("update-ref", "-m", "acc: sync", "HEAD", new, old)
     attach(repo, branch)
@@ -79,3 +121,19 @@ def resume(repo: Repo) -> None:
     if journal["new"] and repo.head() == journal["old"] and repo.git.commit_id(journal["new"]):
         _finish(repo, journal["old"], journal["new"], journal["branch"])
     files.remove(repo.own("advance.json"))
+    _retry_blocked(repo)
+
+
+def _retry_blocked(repo: Repo) -> None:
+    waiting = blocked.load(repo)
+    if not waiting:
+        return
+    head = repo.head()
+    tree = repo.tree(head)
+    repo.preload(blob for path in waiting for blob in (waiting[path].base, tree.get(path)))
+    with locks.writing(repo.root):
+        arrivals = Arrivals(repo)
+        for path in sorted(waiting, key=lambda path: _turn(repo, path, tree, set())):
+            arrivals.bring(path, None, tree.get(path))
+    repo.set_index({path: tree.get(path) for path in waiting})
+    blocked.hide_from_git(repo, head)

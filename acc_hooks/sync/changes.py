@@ -16,9 +16,12 @@ from acc_hooks.notes import index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.stores.store import is_note_path
-from acc_hooks.sync import guards
+from acc_hooks.sync import blocked, guards, ignored
+from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
 from acc_hooks.sync.state import Problem, problem
+
+_LARGE_ATTACHMENTS_BYTES = 256 * limits.KIB
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Dirty:
     staged: dict[str, Blob | None] = field(default_factory=dict)
     conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
     unreadable: list[str] = field(default_factory=list)  # folders
+    kept_home: list[str] = field(default_factory=list)  # Markdown files that the store's own rules ignore
 
 
 def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
@@ -41,7 +45,11 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         "--untracked-files=all",
         "--no-renames",
     )
-    done = repo.git.attempt("status", *options, env={"GIT_OPTIONAL_LOCKS": str(int(refresh))})
+    env = {"GIT_OPTIONAL_LOCKS": str(int(refresh))}
+    done = repo.git.attempt("status", *options, env=env)
+    if done.status and "filter" in done.err:
+        repo.filters.bypass()
+        done = repo.git.attempt("status", *options, env=env)
     if done.status:
         raise GitError("status", repo.top, done.err)
     found = Dirty(unreadable=re.findall(r"could not open directory '(.+)'", done.err))
@@ -59,11 +67,23 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         elif row.startswith("u "):
             parts = row.split(" ", 10)
             found.conflicted[parts[10]] = blob_or_none(parts[3], parts[7])
-    # A global ignore rule such as `build/` is meant for code. Only the store's own rules may keep a note out.
-    others = ("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--", repo.pathspec)
-    for path in filter(is_note_path, repo.git.names(*others)):
-        found.in_store.setdefault(path, None)
+    _add_ignored_notes(repo, found)
+    for path in blocked.load(repo):
+        found.in_store.pop(path, None)
+    repo.filters.expect(found.in_store)
     return found
+
+
+def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
+    """Only the store's own rules may keep a note out, and git's status has gone by the global ones too."""
+    untracked = repo.git.names("ls-files", "-z", "--others", "--", repo.pathspec)
+    hidden = [path for path in untracked if path not in found.in_store and path.lower().endswith(".md")]
+    kept_home = ignored.among(repo, hidden)
+    for path in hidden:
+        if path not in kept_home and is_note_path(path):
+            found.in_store[path] = None
+        else:
+            found.kept_home.append(path)
 
 
 def settled_read(path: str) -> bytes | None:
@@ -88,6 +108,8 @@ class Changes:
         self.deleted: set[str] = set()
         self.held_deletions: list[str] = []
         self.problems: list[Problem] = []
+        self.left_out = list(status.kept_home)  # Markdown files, on purpose
+        self.edited_for_commit: set[str] = set()  # indexes that are committed otherwise than they are on disk
         for path in status.in_store:
             self._read(path)
         for folder in status.unreadable:
@@ -95,16 +117,36 @@ class Changes:
             self.problems.append(problem("unreadable", message, "Make it readable for your user.", folder))
         self._hold_linked_folders()
         repo.preload(status.in_store[path] for path in self.written)
+        self._drop_unchanged()
         if not allow_deletes:
             self._hold_deletions(held_before)
         self._hold_objectionable()
+        self._drop_unchanged()
+
+    def _drop_unchanged(self) -> None:
         self.written = {
             path: content for path, content in self.written.items() if self._differs(path, *content)
         }
 
     def _differs(self, path: str, mode: str, data: bytes) -> bool:
         old = self.status.in_store.get(path)
-        return old is None or old.mode != mode or self.repo.read(path, old) != data
+        if old is None or old.mode != mode:
+            return True
+        is_as_stored = data == self.repo.stored(old)  # as in a clone that was never unlocked
+        return not is_as_stored and data != self.repo.contents({path: old}).get(path)
+
+    def leave_out_large_attachments(self) -> bool:
+        """So that the notes can go first on a slow link. True if any were left out."""
+
+        def is_attachment(path: str) -> bool:
+            return not path.lower().endswith(".md") and not os.path.basename(path).startswith(".")
+
+        attachments = set(filter(is_attachment, self.written))
+        if sum(len(self.written[path][1]) for path in attachments) < _LARGE_ATTACHMENTS_BYTES:
+            return False
+        self.written = {path: content for path, content in self.written.items() if path not in attachments}
+        self.deleted = {path for path in self.deleted if not is_attachment(path)}  # they may only have moved
+        return True
 
     def _read(self, path: str) -> None:
         live, old = self.repo.live(path), self.status.in_store[path]
@@ -121,6 +163,8 @@ class Changes:
                 self.deleted.update([path] if old else [])
             elif not is_litter(name):
                 self.written[path] = (self._mode(live, old), data)
+            elif name.lower().endswith(".md"):
+                self.left_out.append(path)
         except OSError as error:
             fault = describe(error)
             self.problems.append(
@@ -129,17 +173,9 @@ class Changes:
 
     def _hold_linked_folders(self) -> None:
         """A folder that was moved away and linked back still has its notes here. Elsewhere they would be gone."""
-        for link in [path for path, (mode, _) in self.written.items() if mode == SYMLINK]:
-            behind = {path for path in self.deleted if path.startswith(f"{link}/")}
-            if behind and paths.contained(self.repo.root, self.repo.in_store(link)) is None:
-                del self.written[link]
-                self.deleted -= behind
-                message = (
-                    f"{paths.tilde(self.repo.live(link))} is now a link out of the store, and is not synced."
-                )
-                self.problems.append(
-                    problem("unreadable", message, "Move the folder back.", self.repo.in_store(link))
-                )
+        for link, (mode, target) in self.written.items():
+            if mode == SYMLINK and guards.leads_outside(link, target):
+                self.deleted -= {path for path in self.deleted if path.startswith(f"{link}/")}
 
     def _mode(self, live: str, old: Blob | None) -> str:
         mode = os.lstat(live).st_mode
@@ -154,27 +190,46 @@ class Changes:
 
     def _set_text(self, path: str, source: str) -> None:
         mode, data = self.written[path]
-        self.written[path] = (mode, text.encode_like(data, source))
+        if source != text.editable(data):
+            self.written[path] = (mode, text.encode_like(data, source))
+            self.edited_for_commit.add(path)
 
     def _written_indexes(self) -> dict[str, str]:
         return {path: self._text(path) for path in self.written if index.has_index_name(path)}
 
-    def _hold_objectionable(self) -> None:
-        """Notes go first: an index is judged without the lines that wait with a held new note."""
-        waiting: set[str] = set()
-        for path in sorted(self.written, key=index.has_index_name):
-            objection = guards.objection(self.repo, path, self.written[path][1])
-            if waiting and index.has_index_name(path):
-                self._set_text(
-                    path, index.without(self._text(path), {index.relative(path, p) for p in waiting})
+    def _objection(self, path: str) -> guards.Objection | None:
+        repo = self.repo
+        mode, data = self.written[path]
+        if mode == SYMLINK:
+            return guards.examine_link(repo, path, data)
+        if repo.filters.name_of(path):
+            try:
+                repo.filters.store(path, data, write=False)
+            except FilterFailed as failed:
+                return guards.about(
+                    repo, path, "filter", f"needs its filter, but {failed.message}", failed.hint
                 )
-                objection = guards.objection(self.repo, path, self.written[path][1]) and objection
+        return guards.examine(repo, path, data, lambda: repo.read_text(path, self.status.in_store[path]))
+
+    def _hold_objectionable(self) -> None:
+        """Notes go first: an index is judged without the lines that wait with a new note that stays here."""
+        staying = set(self.left_out)
+        for path in sorted(self.written, key=index.has_index_name):
+            objection = self._objection(
+                path
+            )  # of the file as it is on disk, so that its line number is right
+            if staying and index.has_index_name(path) and self.written[path][0] != SYMLINK:
+                self._set_text(
+                    path, index.without(self._text(path), {index.relative(path, p) for p in staying})
+                )
+                if not self._objection(path):
+                    continue
             if objection:
-                self.problems.append(objection)
-                content = text.editable(self.written.pop(path)[1])
+                self.problems.append(objection.as_problem())
+                _, data = self.written.pop(path)
                 if not self.status.in_store[path]:
-                    waiting.add(path)
-                    self._keep_former_names(content)
+                    staying.add(path)
+                    self._keep_former_names(text.editable(data))
 
     def _keep_former_names(self, held: str) -> None:
         """A held file may be a renamed note, whose deletion has to wait with it."""
@@ -197,6 +252,8 @@ class Changes:
     def _index_was_emptied(self, held_before: Collection[str], lost: list[str]) -> bool:
         path = self.repo.prefix + index.ROOT
         if not self.status.in_store.get(path) or (path not in self.written and path not in self.deleted):
+            return False
+        if os.path.islink(self.repo.live(path)):
             return False
         source = self._text(path)
         now = index.targets(source)

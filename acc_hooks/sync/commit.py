@@ -7,11 +7,12 @@ import shutil
 import time
 
 from acc_hooks.base import files, paths, text
-from acc_hooks.base.git import gist
+from acc_hooks.base.git import gist, settings_as_variables
 from acc_hooks.notes import index, secrets
-from acc_hooks.sync import views
+from acc_hooks.sync import filters, views
 from acc_hooks.sync.changes import Changes, Dirty
-from acc_hooks.sync.repo import Blob, Repo, Stopped
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.repo import Blob, Repo, differing
 
 _LISTED_FILES = 50
 
@@ -60,7 +61,8 @@ def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
         def put_back(source: str, old: str = earlier[path], targets: set[str] = wanted) -> str:
             return index.reinstated(source, old, targets)
 
-        files.edit(paths.inside(repo.top, path), put_back)
+        if file := paths.contained(repo.top, path):
+            files.edit(file, put_back)
 
 
 def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
@@ -75,17 +77,41 @@ def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
         if os.path.exists(shared := os.path.join(repo.git_dir, "index")):
             shutil.copy2(shared, private)
         repo.set_index({**status.staged, **entries}, private)
-        signing = "--gpg-sign" if repo.settings["sync.sign"] else "--no-gpg-sign"
-        done = repo.git.attempt(
-            *("commit", "--quiet", signing, "--cleanup=whitespace", "--file=-"),
-            stdin=message_for(repo, actions, what).encode(),
-            env={"GIT_INDEX_FILE": private},
-        )
-        if done.status:
-            raise _refusal(repo, secrets.redacted(done.err + done.out.decode("utf-8", "replace")))
+        entries.update(_commit_index(repo, private, changes, message_for(repo, actions, what)))
     unstaged = {path: blob for path, blob in status.staged.items() if path.startswith(repo.prefix)}
     repo.set_index({**unstaged, **entries})
+    if any(map(filters.is_rules_file, entries)):
+        repo.filters.rules_changed()
     return actions
+
+
+def _run_commit(repo: Repo, message: str, env: dict[str, str], *options: str) -> None:
+    signing = "--gpg-sign" if repo.settings["sync.sign"] else "--no-gpg-sign"
+    words = ("commit", "--quiet", signing, "--cleanup=whitespace", "--file=-", *options)
+    done = repo.git.attempt(*words, stdin=message.encode(), env=env)
+    if done.status:
+        raise _refusal(repo, secrets.redacted(done.err + done.out.decode("utf-8", "replace")))
+
+
+def _commit_index(repo: Repo, index_file: str, changes: Changes, message: str) -> dict[str, Blob | None]:
+    """The store's hooks may refuse the commit or reword its files, but not add what we left out.
+
+    Returns the files that they reworded.
+    """
+    env = {"GIT_INDEX_FILE": index_file}
+    planned = repo.git.run("write-tree", env=env)
+    _run_commit(repo, message, env)
+    made = repo.git.run("rev-parse", "HEAD^{tree}")
+    if made == planned:
+        return {}
+    changed = set(differing(repo.tree(planned), repo.tree(made)))
+    reworded = changed & (changes.written.keys() - changes.edited_for_commit)
+    if changed != reworded:
+        repo.git.run("read-tree", made, env=env)
+        repo.set_index({path: repo.tree(planned).get(path) for path in changed - reworded}, index_file)
+        no_hooks = settings_as_variables({"core.hooksPath": os.devnull})
+        _run_commit(repo, message, env | no_hooks, "--amend", "--allow-empty", "--no-verify")
+    return {path: repo.tree(made).get(path) for path in reworded}
 
 
 def _refusal(repo: Repo, output: str) -> Stopped:
@@ -93,9 +119,8 @@ def _refusal(repo: Repo, output: str) -> Stopped:
     if "sign" in output and repo.settings["sync.sign"]:
         hint = "Unlock the key, or run `acc config set sync.sign false`."
         return Stopped("signing", f"The commit in {where} could not be signed: {said}", hint)
-    hooks = repo.git.run("rev-parse", "--git-path", "hooks")
     for name in ("pre-commit", "commit-msg", "prepare-commit-msg"):
-        if "fatal:" not in output and os.access(hook := repo.live(os.path.join(hooks, name)), os.X_OK):
+        if "fatal:" not in output and (hook := repo.hook(name)):
             hint = f"Fix what it reports, or edit {paths.tilde(hook)}. The notes are safe on disk."
             return Stopped(
                 "commit-hook", f"The {name} hook of {where} refused the commit. {said}".strip(), hint

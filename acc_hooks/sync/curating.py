@@ -59,6 +59,19 @@ def fix(place: Place, store: Store) -> list[str]:
     return fixed
 
 
+def tidy_now(place: Place) -> tuple[tidy.Plan, str]:
+    """Plan and apply under the sync lock, so that no line arrives in between. Returns the plan and the commit."""
+    store = place.need_personal()
+    plans = []
+
+    def change() -> None:
+        plans.append(tidy.plan(store))
+        tidy.apply(store, plans[0])
+
+    commit = undoably(store.root, place.settings, "tidy", change)
+    return plans[0], commit
+
+
 def apply_tidy(place: Place, plan: tidy.Plan) -> str:
     """Returns the commit."""
     store = place.need_personal()

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from acc_hooks.base import locks, paths
-from acc_hooks.sync import changes, state
+from acc_hooks.base.checkout import git_root
+from acc_hooks.sync import blocked, changes, damage, state, transfer
 from acc_hooks.sync import repo as repos
+from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
 from acc_hooks.sync.remote import Remote
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.run import Run
 from acc_hooks.sync.waiting import unpushed, unsettled
 
@@ -21,6 +24,9 @@ _LOCK_SECONDS = 90
 
 def _open_repo(root: str, settings: dict[str, Any], *, terminal: bool = False) -> Repo:
     """The store's repo, made if there is none, and refused if it belongs to something else."""
+    top = git_root(os.path.realpath(root))
+    if top:
+        damage.mend_basics(os.path.join(top, ".git"), state.load(root)["branch"])
     try:
         repo = Repo(root, settings, terminal=terminal)
     except Stopped as stopped:
@@ -43,9 +49,9 @@ def locked(repo: Repo, *, coalesce: bool = False) -> Iterator[bool]:
         except locks.Busy:
             yield False
             return
-        held.enter_context(
-            locks.held(repo.own("sync-lock"), _LOCK_SECONDS, f"syncing {paths.tilde(repo.root)}")
-        )
+        # A run that others have left their work to must outlast a slow transfer.
+        seconds = transfer.LONGEST_SECONDS if coalesce else _LOCK_SECONDS
+        held.enter_context(locks.held(repo.own("sync-lock"), seconds, f"syncing {paths.tilde(repo.root)}"))
         queued.close()
         yield True
 
@@ -72,7 +78,7 @@ def sync(
 
 def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False) -> Outcome:
     """What a sync would commit, hold and push. Changes nothing, and does not use the network."""
-    outcome = Outcome(root, "dry-run")
+    outcome = Outcome(root, "dry-run", state.load(root)["remote"])
     try:
         repo = Repo(root, settings)
         repo.refuse_if_foreign()
@@ -81,13 +87,13 @@ def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False)
             repo, changes.dirty(repo, refresh=False), allow_deletes=allow_deletes, held_before=held
         )
         remote = Remote(repo, repo.branch())
-        outcome.committed, outcome.problems = planned.summary(), planned.problems + unsettled(repo)
+        outcome.remote = remote.url
+        outcome.committed = planned.summary()
+        outcome.left_out = sorted(map(repo.in_store, planned.left_out))
+        outcome.problems = planned.problems + blocked.problems(repo) + unsettled(repo)
         waiting = unpushed(repo, remote)
-        outcome.remote, outcome.unpushed, outcome.unpushed_since = (
-            remote.url,
-            len(waiting),
-            min(waiting, default=0),
-        )
+        outcome.unpushed = len(waiting)
+        outcome.unpushed_since = min(waiting, default=0)
     except Exception as error:
         stop = as_problem(error)
         outcome.failure, outcome.problems = stop["message"], [stop]

@@ -7,18 +7,17 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.notes import conflicts
 from acc_hooks.notes.merge import merge_text
-from acc_hooks.sync import advance, replay
+from acc_hooks.sync import advance, git_locks, replay
 from acc_hooks.sync.changes import Dirty, dirty
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.repo import Repo
 
 _ABANDONED_SECONDS = 3600
-_STALE_LOCK_SECONDS = 300
-_LOCK_WAIT_SECONDS = 10
 _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -28,48 +27,11 @@ _OPERATIONS = {
 }
 
 
-def _git_is_running_in(folder: str) -> bool | None:
-    """None where there is no /proc to tell."""
-    if not os.path.isdir("/proc/self"):
-        return None
-    for process in glob.glob("/proc/[0-9]*"):
-        try:
-            if paths.relative(os.readlink(f"{process}/cwd"), folder) is not None:
-                name = os.path.basename(os.readlink(f"{process}/exe"))
-                if name == "git" or name.startswith("git-"):
-                    return True
-        except OSError:
-            continue
-    return False
-
-
-def _clear_locks(repo: Repo, crashed_at: float) -> None:
-    """Wait for git's lock files. Those that are old, or that our own crashed run left, are removed."""
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    patterns = ("*.lock", "acc/index.lock", "refs/**/*.lock")
-    while found := [
-        f for p in patterns for f in glob.glob(f"{glob.escape(repo.git_dir)}/{p}", recursive=True)
-    ]:
-        running, waited = _git_is_running_in(repo.top), time.monotonic() >= deadline
-        for lock in found:
-            age = time.time() - files.mtime(lock)
-            ours = 0 < crashed_at <= files.mtime(lock) and (running is False or waited)
-            if not running and (ours or age > _STALE_LOCK_SECONDS):
-                files.remove(lock)
-        if left := [lock for lock in found if os.path.exists(lock)]:
-            if waited:
-                hint = (
-                    "The next sync tries again, and removes the file once it is five minutes old and unused."
-                )
-                raise Stopped("git-busy", f"Another git process holds {paths.tilde(left[0])}.", hint)
-            time.sleep(0.1)
-
-
 @contextmanager
 def running(repo: Repo) -> Iterator[None]:
     """Marks a run, so that the next can tell that it was killed."""
     marker = repo.own("running")
-    _clear_locks(repo, files.mtime(marker))
+    git_locks.clear(repo, files.mtime(marker))
     for leftover in glob.glob(glob.escape(repo.own(files.TEMP_PREFIX)) + "*"):
         shutil.rmtree(leftover, ignore_errors=True)
     files.write(marker, "", durable=False)
@@ -82,11 +44,7 @@ def running(repo: Repo) -> Iterator[None]:
 def _keep_both_sides(repo: Repo, path: str, base: str | None, *, in_fences: bool) -> None:
     def settle(source: str) -> str:
         first, second = conflicts.sides(source, in_fences=in_fences)
-        return (
-            source
-            if first == second
-            else merge_text(path, base, first, second, ("one side", "the other side"))
-        )
+        return merge_text(path, base, first, second, ("one side", "the other side"))
 
     if not os.path.islink(repo.live(path)) and not text.is_binary(repo.read_live(path) or b""):
         with locks.writing(repo.root):
@@ -105,7 +63,7 @@ def _end_operation(repo: Repo, status: Dirty, name: str) -> None:
     """Give up a rebase, merge or stash where it stands, with both sides of each conflict kept."""
     marker = os.path.join(repo.git_dir, name) if name else ""
     operation = _OPERATIONS.get(name, "stash")
-    if _idle_seconds(repo, marker, status) < _ABANDONED_SECONDS:
+    if abs(_idle_seconds(repo, marker, status)) < _ABANDONED_SECONDS:
         message = f"A git {operation} is unfinished in {paths.tilde(repo.top)}, so nothing is synced."
         raise Stopped(
             "unfinished",
@@ -178,7 +136,8 @@ def heal(repo: Repo, last_branch: str) -> Dirty:
         _reattach(repo, last_branch)
         status = dirty(repo)
     for path in status.in_store:
-        abandoned = time.time() - files.mtime(repo.live(path)) > _ABANDONED_SECONDS
+        abandoned = abs(time.time() - files.mtime(repo.live(path))) > _ABANDONED_SECONDS
         if abandoned and conflicts.marker_line(files.read_text(repo.live(path))):
-            _keep_both_sides(repo, path, None, in_fences=False)
+            with suppress(OSError):  # the file then stays held
+                _keep_both_sides(repo, path, None, in_fences=False)
     return status

@@ -50,7 +50,7 @@ def find(repo: Repo, name: str, revision: str = "HEAD") -> str | None:
 
 
 def _field(repo: Repo, path: str, blob: Blob | None, *keys: str) -> str:
-    values = Document(text.readable(repo.read(path, blob) or b"")).values()
+    values = Document(text.readable(repo.contents({path: blob}).get(path, b""))).values() if blob else {}
     return secrets.redacted(next((as_text(values[key]) for key in keys if values.get(key)), ""))
 
 

@@ -11,6 +11,7 @@ import os
 import time
 
 from acc_hooks.base import files, paths, records, text
+from acc_hooks.base.errors import AccError
 from acc_hooks.notes import conflicts
 from acc_hooks.notes.merge import merge_file
 from acc_hooks.sync.changes import settled_read
@@ -156,9 +157,13 @@ class LiveFolder:
         """Look at every displaced file once more, and let go of the old ones."""
         names = [os.path.join(self.scratch, name) for name in files.names_in(self.scratch)]
         watched = {name.removesuffix(_RECORD) for name in names if name.endswith(_RECORD)}
+        unabsorbed = set()
         for displaced in watched:
-            self._absorb(displaced)
+            try:
+                self._absorb(displaced)
+            except (OSError, AccError):
+                unabsorbed.add(displaced)  # kept until its file can be written again
         for name in names:
             owner = name.removesuffix(_RECORD)
-            if time.time() - files.mtime(owner + _RECORD) > _WATCH_SECONDS:
+            if owner not in unabsorbed and time.time() - files.mtime(owner + _RECORD) > _WATCH_SECONDS:
                 files.remove(name)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from acc_hooks.base.errors import describe
 from acc_hooks.base.git import GitError
-from acc_hooks.sync.repo import Stopped
+from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.state import Problem, problem
 
 
@@ -19,6 +19,7 @@ class Options:
     network: bool = True
     coalesce: bool = False  # leave the work to a sync that is already waiting for the lock
     subject: str = ""
+    background: bool = False  # nobody waits, so a transfer may take as long as it makes progress
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Outcome:
     unpushed_since: float = 0
     failure: str = ""
     problems: list[Problem] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # Markdown files that are ignored, or litter
 
     @property
     def ok(self) -> bool:
@@ -44,5 +46,5 @@ class Outcome:
 def as_problem(error: Exception) -> Problem:
     fault = describe(error)
     if isinstance(error, GitError):
-        fault.hint = "The notes are safe. If the repo is damaged, move its `.git` away: a sync then rejoins the remote."
+        fault.hint = "The notes are safe on disk. If the repo is damaged, `acc-sync` repairs it."
     return problem(error.code if isinstance(error, Stopped) else "error", fault.message, fault.hint)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from acc_hooks.base.errors import AccError
@@ -14,7 +14,10 @@ from acc_hooks.sync import engine, history, state
 from acc_hooks.sync.repo import Repo, recreate_folder
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
-_SEEN_IN_FILES = ("secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable")
+_SEEN_IN_FILES = (
+    "secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable", "link", "filter",
+    "blocked",
+)  # fmt: skip
 _SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory")
 
 
@@ -43,6 +46,7 @@ class Standing:
     unpushed: int
     failure: str
     problems: list[state.Problem]
+    left_out: list[str] = field(default_factory=list)
 
 
 def standing(place: Place, root: str) -> Standing:
@@ -63,7 +67,8 @@ def standing(place: Place, root: str) -> Standing:
         now.committed,
         now.unpushed,
         failure,
-        now.problems + lasting,
+        now.problems + [found for found in lasting if found not in now.problems],
+        now.left_out,
     )
 
 

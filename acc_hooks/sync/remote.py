@@ -2,53 +2,70 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 
 from acc_hooks.base import paths, remotes
 from acc_hooks.base.git import TIMED_OUT, Done, gist
 from acc_hooks.notes import secrets
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.errors import Stopped, WrongObjectFormat
+from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.transfer import Transfer
 
 OFFLINE = "offline"
+_BRANCHES = "refs/heads/"
+_PUSH_TARGET_REF = "refs/acc/push-target"
 _TYPING_SECONDS = 120  # time for a person to enter a passphrase
 _CREDENTIALS = (
     r"(?i)authentication failed|could not read (username|password)|permission denied \(|access denied"
     r"|error: 40[13]|host key verification failed|permission to \S+ denied|too many authentication"
-    r"|invalid credentials"
+    r"|invalid credentials|key\b.*\b(expired|read.only)"
 )
-_NOT_FOUND = r"(?i)repository.* not found|error: 404|could not be found"
+# Only these show that the remote was never reached. Whatever else goes wrong is reported.
 _UNREACHABLE = (
-    r"(?i)could not resolve|unable to look up|connection (refused|reset|closed)|timed out|unreachable"
-    r"|no route to host|(failed|unable) to connect|couldn't connect|hung up|early eof|empty reply|error: 5\d\d"
-    r"|does not appear to be a git repository|could not read from remote|recv failure|unexpected disconnect"
+    r"(?i)could not resolve (host|proxy)|unable to look up|connection (refused|timed out)|operation timed out"
+    r"|(network|host) is (unreachable|down)|no route to host|failed to connect|couldn't connect"
 )
+_SERVER_SPOKE = r"(?m)^(remote|ERROR):"
+_OTHER_HASH = r"mismatched algorithms|does not support this repository's hash algorithm"
 _LOST_RACE = (
     r"\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|reference already exists"
 )
+_PUSH_FAILED = "error: failed to push"
 
 
 def default_name(repo: Repo) -> str:
-    names = [key[7:-4] for key in repo.config if key.startswith("remote.") and key.endswith(".url")]
-    return "origin" if "origin" in names else next(iter(names), "")
+    keys = [key for key in repo.config if key.startswith("remote.") and key.endswith(".url")]
+    names = [key.removeprefix("remote.").removesuffix(".url") for key in keys]
+    if "origin" in names:
+        return "origin"
+    return next(iter(names), "")
 
 
 class Remote:
-    """The upstream of a branch. `url` is "" if the repo has no remote, and never holds credentials."""
+    """The upstream of a branch. `url` is "" if the repo has no remote, and never holds credentials.
 
-    def __init__(self, repo: Repo, local_branch: str) -> None:
+    With a `patient` remote, a transfer is not cut off while it makes progress.
+    """
+
+    def __init__(self, repo: Repo, local_branch: str, *, patient: bool = False) -> None:
         self.repo = repo
         self._section = f"branch.{local_branch}"
         self._local_branch = local_branch
+        self._patient = patient
         self._said = ""  # about the last push that failed
-        named = repo.config.get(f"{self._section}.remote", "")
-        self.name = named if f"remote.{named}.url" in repo.config else default_name(repo)
+        self._has_answered = False
+        self.name = repo.config.get(f"{self._section}.remote", "")
+        self._upstream = repo.config.get(f"{self._section}.merge", "").removeprefix(_BRANCHES)
+        if f"remote.{self.name}.url" not in repo.config:
+            self.name = default_name(repo)
+            self._upstream = ""
         self.url = remotes.without_credentials(repo.config.get(f"remote.{self.name}.url", ""))
-        merge = repo.config.get(f"{self._section}.merge", "") if named == self.name else ""
-        self._upstream = merge.removeprefix("refs/heads/")
         self.branch = self._upstream or local_branch
-        seconds = float(str(repo.settings["sync.timeout_seconds"]))
-        self._seconds_left = max(seconds, _TYPING_SECONDS) if repo.git.terminal else seconds
+        self._seconds_left = float(str(repo.settings["sync.timeout_seconds"]))
+        if repo.git.terminal:
+            self._seconds_left = max(self._seconds_left, _TYPING_SECONDS)
 
     @property
     def tracking_ref(self) -> str:
@@ -57,12 +74,19 @@ class Remote:
     @property
     def synced_ref(self) -> str:
         """The last commit that we know both sides had. Unlike the tracking ref, `git fetch` leaves it alone."""
+        if self.repo.is_linked_worktree:  # which shares its refs with others
+            return f"refs/acc/synced/{paths.key(f'{self.url} {self._local_branch}')}"
         return f"refs/acc/synced/{paths.key(self.url)}"
 
     def _call(self, *args: str) -> Done:
-        started = time.monotonic()
-        done = self.repo.git.attempt(*args, deadline=started + self._seconds_left)
-        self._seconds_left -= time.monotonic() - started
+        began = time.monotonic()
+        transfer = Transfer(self.repo, self._seconds_left, patient=self._patient)
+        done = transfer.run(*args)
+        if not (self._patient and transfer.has_moved):
+            self._seconds_left -= time.monotonic() - began
+        if done is TIMED_OUT:
+            raise self._overdue(transfer)
+        self._has_answered = self._has_answered or not done.status
         return done
 
     def pause(self, seconds: float) -> bool:
@@ -74,79 +98,117 @@ class Remote:
 
     def branches(self) -> list[str]:
         """The remote's branches, its default first."""
-        done = self._call("ls-remote", "--symref", self.name, "HEAD", "refs/heads/*")
+        done = self._call("ls-remote", "--symref", self.name, "HEAD", f"{_BRANCHES}*")
         if done.status:
             raise self._failure(done)
         listing = done.out.decode("utf-8", "replace")
-        found = re.findall(r"(?m)^\w+\trefs/heads/(.+)$", listing)
-        return sorted(
-            found,
-            key=lambda name: (f"ref: refs/heads/{name}\t" not in listing, name not in ("main", "master")),
-        )
+
+        def rank(name: str) -> tuple[bool, bool]:
+            is_default = f"ref: {_BRANCHES}{name}\t" in listing
+            return not is_default, name not in ("main", "master")
+
+        return sorted(re.findall(rf"(?m)^\w+\t{_BRANCHES}(.+)$", listing), key=rank)
 
     def fetch(self) -> str:
-        """The remote's tip, or "" if it has no branch yet."""
-        if self._upstream and (tip := self._fetch_branch()):
-            return tip
+        """The remote's tip, or "" if it does not have the store's branch yet."""
+        if self._upstream:
+            tip = self._fetch_branch(self.name, self.tracking_ref)
+            if tip:
+                return tip
         found = self.branches()
         if not found:
             return ""
-        # Machines whose git picks different default names must still meet on one branch.
-        self.branch = self._local_branch if self._local_branch in found else found[0]
-        tip = self._fetch_branch()
-        self._set_upstream()
-        return tip
+        self.branch = self._local_branch
+        if self.branch not in found and not self._is_anothers(found[0]):
+            self.branch = found[0]  # machines whose git picks different default names must still meet
+        if self.branch not in found:
+            return ""
+        return self._fetch_branch(self.name, self.tracking_ref)
 
-    def _fetch_branch(self) -> str:
-        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        done = self._call("fetch", *options, self.name, f"+refs/heads/{self.branch}:{self.tracking_ref}")
-        if done.status and "couldn't find remote ref" not in done.err.lower():
-            raise self._failure(done)
-        return "" if done.status else self.repo.git.commit_id(self.tracking_ref)
+    def _is_anothers(self, branch: str) -> bool:
+        """Whether the store is a side branch of a repo that uses this branch for something else."""
+        repo = self.repo
+        if repo.is_linked_worktree:
+            return True
+        namesake = repo.git.commit_id(_BRANCHES + branch)
+        return bool(namesake) and not repo.merge_base(repo.head(), namesake)
 
-    def _set_upstream(self) -> None:
+    def _fetch_branch(self, source: str, ref: str) -> str:
+        options = ["--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
+        if self.repo.is_shallow:
+            options.append("--unshallow")  # a merge needs the common ancestor
+        done = self._call("fetch", *options, "--", source, f"+{_BRANCHES}{self.branch}:{ref}")
+        if not done.status:
+            return self.repo.git.commit_id(ref)
+        if "couldn't find remote ref" in done.err.lower():
+            return ""
+        raise self._failure(done)
+
+    def set_upstream(self) -> None:
         if self._upstream != self.branch:
             self.repo.git.run("config", f"{self._section}.remote", self.name)
-            self.repo.git.run("config", f"{self._section}.merge", f"refs/heads/{self.branch}")
+            self.repo.git.run("config", f"{self._section}.merge", _BRANCHES + self.branch)
             self._upstream = self.branch
 
+    def push_targets(self, tip: str) -> dict[str, str]:
+        """Each URL that a push goes to, with the commit that its branch is at. `tip` is the one we fetched."""
+        git = self.repo.git
+        fetched_from = git.run("remote", "get-url", "--", self.name)
+        targets = {}
+        for url in git.run("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
+            there = tip if url == fetched_from else self._fetch_branch(url, _PUSH_TARGET_REF)
+            targets[remotes.without_credentials(url)] = there
+        return targets
+
     def push(self, commit: str) -> bool:
-        """False if another machine pushed first. Never forces."""
-        options = ("--porcelain", "--no-signed", "--no-follow-tags", "--no-recurse-submodules")
-        done = self._call("push", *options, self.name, f"{commit}:refs/heads/{self.branch}")
+        """False if another machine pushed first. Never forces. Only the gate calls this."""
+        options = ("--porcelain", "--progress", "--no-signed", "--no-follow-tags", "--no-recurse-submodules")
+        done = self._call("push", *options, self.name, f"{commit}:{_BRANCHES}{self.branch}")
         if not done.status:
-            self._set_upstream()
             return True
         report = done.out.decode("utf-8", "replace")
-        self._said = done.err.partition("error: failed to push")[0] + "".join(
-            re.findall(r"\[remote rejected\].*", report)
-        )
+        remarks = done.err.partition(_PUSH_FAILED)[0]
+        self._said = remarks + "".join(re.findall(r"\[remote rejected\].*", report))
         if re.search(_LOST_RACE, report + done.err):
             return False
         if "[remote rejected]" in report:
             raise self.refusal()
-        if "failed to push some refs" in done.err and "fatal:" not in done.err:
-            said = secrets.redacted(gist(report + done.err.partition("error: failed to push")[0]))
+        if _PUSH_FAILED in done.err and "fatal:" not in done.err and self.repo.hook("pre-push"):
+            said = secrets.redacted(gist(report + remarks))
             message = f"The pre-push hook of {paths.tilde(self.repo.top)} refused the push. {said}"
-            raise Stopped(
-                "push-hook", message.strip(), "Fix what it reports, or edit the hook. Then run `acc-sync`."
-            )
+            hint = "Fix what it reports, or edit the hook. Then run `acc-sync`."
+            raise Stopped("push-hook", message.strip(), hint)
         raise self._failure(done)
 
     def refusal(self) -> Stopped:
+        message = f"{self.url} rejected the push: {secrets.redacted(gist(self._said))}"
         hint = "The notes are committed here. Put that right on the server, then run `acc-sync`."
-        return Stopped(
-            "rejected", f"{self.url} rejected the push: {secrets.redacted(gist(self._said))}", hint
-        )
+        return Stopped("rejected", message, hint)
+
+    def _overdue(self, transfer: Transfer) -> Stopped:
+        if transfer.has_moved or self._has_answered:
+            hint = "The notes are safe here. The hooks' own sync waits for as long as data moves."
+            return Stopped("slow", f"{self.url} answered, but the sync did not finish in time.", hint)
+        if transfer.asked_for_credentials:
+            message = f"{self.url} asked for credentials, and the sync got no further."
+            return Stopped("credentials", message, "See whether git's credential helper is waiting for you.")
+        return Stopped(OFFLINE, f"{self.url} did not answer in time.")
+
+    def _is_unreachable(self, output: str) -> bool:
+        folder = self.url.removeprefix("file://")
+        if os.path.isabs(folder):  # as on a drive that is not mounted
+            return not os.path.exists(folder) and not os.path.exists(f"{folder}.git")
+        return bool(re.search(_UNREACHABLE, output)) and not re.search(_SERVER_SPOKE, output)
 
     def _failure(self, done: Done) -> Stopped:
         said = secrets.redacted(gist(done.err.partition("Please make sure")[0]))
-        if done is TIMED_OUT:
-            return Stopped(OFFLINE, f"{self.url} did not answer in time.")
+        if re.search(_OTHER_HASH, done.err):
+            hint = "Clone the remote to a new folder, copy the notes in, and run `acc install --store` on it."
+            return WrongObjectFormat("remote", f"{self.url} uses another hash than the store: {said}", hint)
         if re.search(_CREDENTIALS, done.err):
             hint = "Hooks cannot ask for a password: set up an ssh agent or a credential helper, then run `acc-sync`."
             return Stopped("credentials", f"{self.url} refused our credentials: {said}", hint)
-        if re.search(_UNREACHABLE, done.err) and not re.search(_NOT_FOUND, done.err):
+        if self._is_unreachable(done.err):
             return Stopped(OFFLINE, f"{self.url} cannot be reached: {said}")
         hint = "The notes are committed here. Check the URL and your access to it, then run `acc-sync`."
         return Stopped("remote", f"{self.url} cannot be used: {said}", hint)

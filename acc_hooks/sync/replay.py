@@ -8,12 +8,12 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import text
 from acc_hooks.notes import index, secrets
 from acc_hooks.sync import guards
 from acc_hooks.sync.commit import message_for
 from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import Problem
 from acc_hooks.sync.tree_merge import TreeMerge
 
 _SCRATCH_REF = "refs/acc/replay"
@@ -51,9 +51,14 @@ def between(repo: Repo, base: str, tip: str) -> list[Commit]:
     """The commits after `base`, oldest first, as a straight line."""
     if not tip or tip == base:
         return []
-    return read_log(
-        repo, "--first-parent", "--diff-merges=first-parent", tip, *([f"^{base}"] if base else [])
-    )[::-1]
+    return read_log(repo, "--first-parent", "--diff-merges=first-parent", tip, *excluding(base))[::-1]
+
+
+def excluding(commit: str) -> list[str]:
+    """The end of a selection of commits, which leaves out this one with its ancestors. It may be ""."""
+    if commit:
+        return [f"^{commit}", "--"]
+    return ["--"]
 
 
 def _signature(repo: Repo) -> str:
@@ -130,7 +135,9 @@ def _signed(repo: Repo, onto: str, tip: str) -> str:
 def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str) -> str:
     """The tip after `commits`, which lead from `base` to `local`, are put on top of `remote`."""
     final = TreeMerge(repo, base, local, remote).tree
-    if base == remote and final == repo.tree(local) and not any(commit.is_merge for commit in commits):
+    is_straight = not any(commit.is_merge for commit in commits)
+    lacks_its_start = repo.is_shallow and not base  # which a remote does not accept
+    if base == remote and final == repo.tree(local) and is_straight and not lacks_its_start:
         return local
     return replay(repo, commits, remote, final)
 
@@ -143,33 +150,10 @@ def keep(repo: Repo, commit: str, reason: str) -> str:
 
 
 def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Problem | None:
-    """Take what the guards refuse out of unpushed commits that were made by hand. The files stay as they are."""
-    versions = {(path, new) for commit in commits for path, (_, new) in commit.changes.items() if new}
-    repo.preload(blob for _, blob in versions)
-    found = {
-        (p, blob): why
-        for p, blob in versions
-        if (why := guards.objection(repo, p, repo.read(p, blob) or b""))
-    }
-    if not found and not any(secrets.find(commit.message) for commit in commits):
-        return None
-    local = commits[-1].id
-    final = dict(repo.tree(local))
-    for commit in reversed(commits):
-        for path, (old, new) in commit.changes.items():
-            if (path, new) in found and final.get(path) == new:
-                del final[path]
-                final.update({path: old} if old else {})
-    ref = keep(repo, local, "withdrawn")
-    tip = replay(repo, commits, base, final, {blob for _, blob in found})
-    repo.git.run("update-ref", "-m", "acc: withdraw", *(["HEAD", tip] if tip else ["-d", "HEAD"]), local)
-    repo.set_index({path: final.get(path) for path in differing(repo.tree(local), final)})
-    reasons = sorted({why["message"].partition(", so ")[0].partition(", and ")[0] for why in found.values()})
-    message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: "
-    message += "; ".join(reasons[:3] or ["a secret in its message"])
-    return problem(
-        "withdrawn", f"{message}.", f"That was left out, and the old commits are kept as {ref}.", ref
-    )
+    """The released name of `Gate.withdraw`."""
+    from acc_hooks.sync.gate import Gate
+
+    return Gate(repo).withdraw(base, commits)
 
 
 def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:

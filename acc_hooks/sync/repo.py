@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import os
 import re
 import socket
 import tempfile
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from acc_hooks.base import files, paths, scan, text
@@ -18,9 +19,11 @@ from acc_hooks.base.git import Git, GitError, literal
 from acc_hooks.notes import index
 from acc_hooks.stores import project_layout
 from acc_hooks.sync import state
+from acc_hooks.sync.errors import FilterFailed, Stopped
+from acc_hooks.sync.filters import Filters
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
-_KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
+KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
 
 
 class Blob(NamedTuple):
@@ -29,14 +32,6 @@ class Blob(NamedTuple):
 
 
 Tree = dict[str, Blob]
-
-
-class Stopped(AccError):
-    """A sync cannot go on. `code` names the kind of problem."""
-
-    def __init__(self, code: str, message: str, hint: str = "") -> None:
-        super().__init__(message, hint)
-        self.code = code
 
 
 def blob_or_none(mode: str, blob_id: str) -> Blob | None:
@@ -56,6 +51,9 @@ def create(root: str) -> None:
     git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
     if url := state.load(root)["remote"]:  # the store was here before, and has lost its .git
         git.run("remote", "add", "--", "origin", url)
+    for name in state.KEPT_RULES:
+        if rules := files.read_bytes(state.folder(root, name)):
+            files.write(os.path.join(root, ".git", "info", name), rules)
 
 
 def recreate_folder(root: str) -> None:
@@ -75,17 +73,46 @@ class Repo:
         self.settings = settings or defaults()
         if not os.path.isdir(root):
             raise Stopped("missing", f"The store {paths.tilde(root)} does not exist.", "Run `acc install`.")
-        found = Git(root).attempt("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+        questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+        found = Git(root).attempt("rev-parse", "--path-format=absolute", *questions)
         if found.status:
             raise _unusable(root, found.err)
-        self.top, self.git_dir, self.prefix = os.fsdecode(found.out).split("\n")[:3]
+        self.top, self.git_dir, self.common_dir, self.prefix = os.fsdecode(found.out).split("\n")[:4]
         self.git = Git(self.top, terminal=terminal)
         self.machine = str(self.settings["sync.machine"]) or socket.gethostname().partition(".")[0]
         pairs = (item.partition("\n") for item in self.git.names("config", "-z", "--list"))
         self.config = {key: value for key, _, value in pairs}
         self._trees: dict[str, Tree] = {"": {}}
-        self._blobs: dict[str, bytes] = {}
+        self.filters = Filters(self.git, self.config)
+        self._stored: dict[str, bytes] = {}
+        self._loaded: dict[str, bytes] = {}
         self._set_identity()
+
+    def reopened(self) -> Repo:
+        """The same repo, with nothing remembered about it."""
+        return Repo(self.root, self.settings, terminal=self.git.terminal)
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        return self.git_dir != self.common_dir
+
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the user has said that this repo may be synced, whatever else it holds."""
+        return self.settings["store.confirmed_repo"] == paths.tilde(self.top)
+
+    @property
+    def object_format(self) -> str:
+        return self.config.get("extensions.objectformat", "sha1")
+
+    def hook(self, name: str) -> str:
+        """The file of one of the repo's git hooks, or "" if it has none."""
+        file = self.live(self.git.run("rev-parse", "--git-path", f"hooks/{name}"))
+        return file if os.access(file, os.X_OK) else ""
 
     def _set_identity(self) -> None:
         email = os.environ.get("EMAIL") or f"acc-hooks@{re.sub(r'[^A-Za-z0-9-]', '-', self.machine)}.invalid"
@@ -97,7 +124,7 @@ class Repo:
 
     def is_foreign(self) -> bool:
         """Whether the store is a folder in a repo that is kept for something else."""
-        if self.settings["store.confirmed_repo"] == paths.tilde(self.top):
+        if self.is_confirmed:
             return False
         if paths.relative(paths.home(), self.top) is not None:
             return True
@@ -106,7 +133,7 @@ class Repo:
             return not os.path.isdir(self.own()) and project_layout.is_code_project(self.top)
         outside = f":(exclude,literal){self.prefix}"
         others = self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside)
-        return any(not re.fullmatch(_KEEPERS_FILES, path) and not is_litter(path) for path in others)
+        return any(not re.fullmatch(KEEPERS_FILES, path) and not is_litter(path) for path in others)
 
     def refuse_if_foreign(self) -> None:
         if self.is_foreign():
@@ -151,70 +178,93 @@ class Repo:
         if commit not in self._trees:
             rows = (row.split("\t", 1) for row in self.git.names("ls-tree", "-r", "-z", commit))
             self._trees[commit] = {path: Blob(about[:6], about.rpartition(" ")[2]) for about, path in rows}
+            self.filters.expect(self._trees[commit])
         return self._trees[commit]
-
-    @cached_property
-    def _converts(self) -> bool:
-        """Whether git may change content on its way in and out: line ends, or a filter that encrypts."""
-        places = {self.live(".gitattributes"), os.path.join(self.root, ".gitattributes")}
-        places |= {os.path.join(self.git_dir, "info/attributes"), paths.absolute("~/.config/git/attributes")}
-        rules = "".join(map(files.read_text, places))
-        return (
-            self.config.get("core.autocrlf", "false") != "false"
-            or "core.attributesfile" in self.config
-            or any(word in rules for word in ("filter", "text", "eol"))
-        )
 
     def preload(self, blobs: Iterable[Blob | None]) -> None:
         """Read many blobs with one process."""
-        wanted = {blob.id for blob in blobs if blob and blob.mode != SUBMODULE} - self._blobs.keys()
-        if not wanted or self._converts:
+        wanted = {blob.id for blob in blobs if blob and blob.mode != SUBMODULE} - self._stored.keys()
+        if not wanted:
             return
-        output, at = self.git.raw("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n"), 0
+        output = self.git.raw("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n")
+        at = 0
         for _ in wanted:
             start = output.index(b"\n", at) + 1
             blob_id, kind, *size = output[at:start].decode().split()
             if kind != "blob":
                 raise GitError("cat-file", self.top, f"the object {blob_id} is {kind}")
-            self._blobs[blob_id] = output[start : start + int(size[0])]
-            at = start + int(size[0]) + 1
+            end = start + int(size[0])
+            self._stored[blob_id] = output[start:end]
+            at = end + 1
 
-    def read(self, path: str, blob: Blob | None) -> bytes | None:
-        """A blob as it would stand in the work tree."""
+    def stored(self, blob: Blob | None) -> bytes | None:
+        """A blob as git stores it, and as a push would send it."""
         if blob is None or blob.mode == SUBMODULE:
             return None
-        if blob.id not in self._blobs:
-            how = ["blob"] if blob.mode == SYMLINK else ["--filters", f"--path={path}"]
-            self._blobs[blob.id] = self.git.raw("cat-file", *how, blob.id)
-        return self._blobs[blob.id]
+        self.preload([blob])
+        return self._stored[blob.id]
+
+    def read(self, path: str, blob: Blob | None) -> bytes | None:
+        """A blob as it would stand in the work tree. Raises FilterFailed."""
+        if blob is None or blob.mode == SUBMODULE:
+            return None
+        if blob.id not in self._loaded:
+            if blob.mode != SYMLINK and self.filters.converts(path):
+                self._loaded[blob.id] = self.filters.load(path, blob.id)
+            else:
+                self._loaded[blob.id] = self.stored(blob) or b""
+        return self._loaded[blob.id]
+
+    def contents(self, tree: Tree) -> dict[str, bytes]:
+        """The files of a tree, less those whose filter cannot be run."""
+        self.preload(tree.values())
+        found = {}
+        for path, blob in tree.items():
+            with contextlib.suppress(FilterFailed):
+                found[path] = self.read(path, blob) or b""
+        return found
 
     def read_text(self, path: str, blob: Blob | None) -> str:
-        return text.editable(self.read(path, blob) or b"")
+        """Empty if there is no blob, or its filter cannot be run."""
+        if blob is None:
+            return ""
+        return text.editable(self.contents({path: blob}).get(path, b""))
+
+    def blob_id(self, path: str, data: bytes) -> str:
+        """The id that a file's content would get. Nothing is stored."""
+        if self.filters.converts(path):
+            return self.filters.store(path, data, write=False)
+        return hashlib.new(self.object_format, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     def write(self, contents: dict[str, tuple[str, bytes]]) -> Tree:
         """Store exactly these bytes, given with their mode by path, whatever the files hold by now."""
         ids: dict[str, str] = {}
         for path, (mode, data) in contents.items():
-            if self._converts and mode != SYMLINK:
-                ids[path] = self.git.run("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
-        if rest := [path for path in contents if path not in ids]:
+            if mode != SYMLINK and self.filters.converts(path):
+                ids[path] = self.filters.store(path, data)
+        plain = [path for path in contents if path not in ids]
+        if plain:
             with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=self.own()) as folder:
-                staged = [files.stage(folder, contents[path][1], durable=False) for path in rest]
+                staged = [files.stage(folder, contents[path][1], durable=False) for path in plain]
                 listing = os.fsencode("\n".join(staged))
                 output = self.git.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing)
-            ids.update(zip(rest, output.split(), strict=True))
-            self._blobs.update((ids[path], contents[path][1]) for path in rest)
+            ids.update(zip(plain, output.split(), strict=True))
         return {path: Blob(contents[path][0], blob_id) for path, blob_id in ids.items()}
 
     def indexes(self, tree: Tree) -> dict[str, str]:
         """The text of each index in a tree."""
-        named = {path: blob for path, blob in tree.items() if index.has_index_name(path)}
-        self.preload(named.values())
-        return {path: self.read_text(path, blob) for path, blob in named.items()}
+        named = {
+            path: blob for path, blob in tree.items() if index.has_index_name(path) and blob.mode != SYMLINK
+        }
+        return {path: text.editable(data) for path, data in self.contents(named).items()}
 
     def live_indexes(self) -> dict[str, str]:
         named = (self.prefix + path for path in scan.stamps(self.root) if index.has_index_name(path))
-        return {path: text.editable(self.read_live(path) or b"") for path in named}
+        found = {}
+        for path in named:
+            with contextlib.suppress(OSError):
+                found[path] = text.editable(files.read_bytes(self.live(path)) or b"")
+        return found
 
     def read_live(self, path: str) -> bytes | None:
         live = self.live(path)
@@ -224,7 +274,7 @@ class Repo:
         """Make git's index, or a private copy of it, hold these blobs."""
         if not entries:
             return
-        nothing = Blob("0", "0" * (64 if self.config.get("extensions.objectformat") == "sha256" else 40))
+        nothing = Blob("0", "0" * (64 if self.object_format == "sha256" else 40))
         removals_first = sorted(entries.items(), key=lambda item: item[1] is not None)
         rows = "".join(f"{' '.join(blob or nothing)}\t{path}\0" for path, blob in removals_first)
         env = {"GIT_INDEX_FILE": index_file} if index_file else None
@@ -243,7 +293,9 @@ def machine_in(subject: str) -> str:
 
 
 def is_litter(path: str) -> bool:
-    return any(scan.is_litter(part) for part in path.rstrip("/").split("/"))
+    """A folder's path ends with a slash."""
+    *folders, name = path.split("/")
+    return any(map(scan.is_litter_folder, folders)) or scan.is_litter(name)
 
 
 def _unusable(root: str, output: str) -> AccError:

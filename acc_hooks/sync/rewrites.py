@@ -5,7 +5,8 @@ from __future__ import annotations
 from acc_hooks.base import paths, text
 from acc_hooks.sync import guards, replay
 from acc_hooks.sync.commit import message_for
-from acc_hooks.sync.repo import Repo, Stopped
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.state import Problem, problem
 
 _REFILL = "refill an emptied remote"

@@ -19,6 +19,8 @@ Problem = dict[str, str]
 DAY = 86400
 # The agent can put these right by editing a note, so it is told how.
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
+# Files of `.git/info` that keep notes home or filtered. A store that loses its `.git` gets them back.
+KEPT_RULES = ("exclude", "attributes")
 _LONGEST_BACKOFF_SECONDS = 900
 _SHAPE = {
     "status": "",
@@ -39,6 +41,7 @@ _SHAPE = {
     "notices": [],
     "held_deletions": [],
     "arrived": {},
+    "audit": {},  # the secrets that the remote has already
 }
 
 

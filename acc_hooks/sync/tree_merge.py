@@ -5,25 +5,37 @@ from __future__ import annotations
 import itertools
 import unicodedata
 
-from acc_hooks.base import paths, text
-from acc_hooks.notes import conflicts, index
+from acc_hooks.base import log, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import conflicts, index, merge_indexes, renames
 from acc_hooks.notes.merge import merge_file
+from acc_hooks.sync import tree_check
+from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.repo import EXECUTABLE, FILE, Blob, Repo, Tree, differing
+
+_BOILERPLATE_SAMPLE = 200  # notes
 
 
 def folded(path: str) -> str:
     """Paths that are equal in this form are one file on a Mac."""
-    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).casefold()
+    if path.isascii():
+        return path.lower()
+    return unicodedata.normalize("NFC", path).casefold()
 
 
-def _renames(repo: Repo, base: str, tip: str) -> dict[str, str]:
-    old, new = repo.tree(base), repo.tree(tip)
-    if old.keys() <= new.keys() or new.keys() <= old.keys():
+def _renames(repo: Repo, old: Tree, new: Tree) -> dict[str, str]:
+    gone = {path: blob for path, blob in old.items() if path not in new}
+    added = {path: blob for path, blob in new.items() if path not in old}
+    if not gone or not added:
         return {}
-    fields = repo.git.names(
-        "diff-tree", "-r", "-z", "-M", "-l0", "--diff-filter=R", "--name-status", base, tip
-    )
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def other_notes() -> list[bytes]:
+        unchanged = sorted(old.items() & new.items())[:_BOILERPLATE_SAMPLE]
+        return list(repo.contents(dict(unchanged)).values())
+
+    found = renames.find(repo.contents(gone), repo.contents(added), other_notes)
+    # An edit that was written under a filter must not follow its file out from under it.
+    return {a: b for a, b in found.items() if repo.filters.name_of(a) == repo.filters.name_of(b)}
 
 
 class TreeMerge:
@@ -32,24 +44,22 @@ class TreeMerge:
     def __init__(self, repo: Repo, base: str, local: str, remote: str) -> None:
         self.repo = repo
         self._remote_commit = remote
-        self._base, self._local, self._remote = (dict(repo.tree(commit)) for commit in (base, local, remote))
-        self.tree = dict(self._remote)
+        self._base = dict(repo.tree(base))
+        self._local = dict(repo.tree(local))
+        self._remote = dict(repo.tree(remote))
         self._survivors: set[str] = set()
-        if base != remote:
-            self._follow(_renames(repo, base, remote), self._local, self._remote)
-            self._follow(_renames(repo, base, local), self._remote, self._local)
-            self.tree = dict(self._remote)
-        changed = differing(self._base, self._local)
-        versions = (self._base, self._local, self._remote)
-        repo.preload(t.get(p) for p in changed if self._remote.get(p) != self._base.get(p) for t in versions)
-        for path in changed:
-            self._merge_path(path)
-        if self._survivors:
-            for editor in (self._local, self._remote):
-                self._set_texts(
-                    self.tree, index.relinked(self._survivors, repo.indexes(editor), repo.indexes(self.tree))
-                )
+        if base == remote:
+            self.tree = dict(self._local)
+            self._separate_twins()
+            return
+        self._follow(_renames(repo, repo.tree(base), repo.tree(remote)), self._local, self._remote)
+        self._follow(_renames(repo, repo.tree(base), repo.tree(local)), self._remote, self._local)
+        self.tree = dict(self._remote)
+        self._merge_files()
+        self._merge_across_indexes()
+        self._relist_survivors()
         self._separate_twins()
+        self._check(repo.tree(base), repo.tree(local), repo.tree(remote))
 
     def _set_texts(self, tree: Tree, sources: dict[str, str]) -> None:
         contents = {}
@@ -60,50 +70,111 @@ class TreeMerge:
         tree.update(self.repo.write(contents))
 
     def _retarget(self, tree: Tree, moves: dict[str, str]) -> None:
-        retargeted = {}
-        for path, source in self.repo.indexes(tree).items():
-            relative = {index.relative(path, old): index.relative(path, new) for old, new in moves.items()}
-            retargeted[path] = index.retargeted(source, relative)
-        self._set_texts(tree, retargeted)
+        indexes = self.repo.indexes(tree)
+        self._set_texts(
+            tree, {path: index.following(path, source, moves) for path, source in indexes.items()}
+        )
 
-    def _follow(self, renames: dict[str, str], other: Tree, renamer: Tree) -> None:
+    def _follow(self, renamed: dict[str, str], other: Tree, renamer: Tree) -> None:
         """Apply one side's renames to the base and the other side, so that edits meet under the new name."""
         moves = {
             old: new
-            for old, new in renames.items()
-            if old in other and new not in other and old in self._base
+            for old, new in renamed.items()
+            if old in other and old in self._base and new not in other
         }
+        if not moves:
+            return
+        still_linked = index.linked_paths(self.repo.indexes(renamer))
+        relinked = {old: new for old, new in moves.items() if old not in still_linked}
         for tree in (self._base, other):
-            tree.update({new: tree.pop(old) for old, new in moves.items()})
-        still_linked = index.linked_paths(self.repo.indexes(renamer)) if moves else set()
-        if relinked := {old: new for old, new in moves.items() if old not in still_linked}:
-            for tree in (self._base, other):
-                self._retarget(tree, relinked)
+            for old, new in moves.items():
+                tree[new] = tree.pop(old)
+            self._retarget(tree, relinked)
+
+    def _merge_files(self) -> None:
+        changed = differing(self._base, self._local)
+        on_both_sides = [path for path in changed if self._remote.get(path) != self._base.get(path)]
+        self.repo.preload(
+            tree.get(path) for path in on_both_sides for tree in (self._base, self._local, self._remote)
+        )
+        for path in changed:
+            self._merge_path(path)
 
     def _merge_path(self, path: str) -> None:
-        old, mine, theirs = self._base.get(path), self._local.get(path), self._remote.get(path)
+        old = self._base.get(path)
+        mine = self._local.get(path)
+        theirs = self._remote.get(path)
         if theirs in (old, mine):
-            self.tree.pop(path, None)
-            self.tree.update({path: mine} if mine else {})
-        elif mine is None or theirs is None:
+            if mine:
+                self.tree[path] = mine
+            else:
+                self.tree.pop(path, None)
+        elif mine is None:
             self._survivors.add(path)
-            self.tree.update({path: mine} if mine else {})
-        elif (merged := self._merged(path, old, mine, theirs)) is not None:
-            mode = mine.mode if old and theirs.mode == old.mode else theirs.mode
-            self.tree.update(self.repo.write({path: (mode, merged)}))
-        else:
+        elif theirs is None:
+            self._survivors.add(path)
+            self.tree[path] = mine
+        elif not self._merge_contents(path, old, mine, theirs):
             self.tree[self._free_name(path)] = mine
 
-    def _merged(self, path: str, old: Blob | None, mine: Blob, theirs: Blob) -> bytes | None:
+    def _merge_contents(self, path: str, old: Blob | None, mine: Blob, theirs: Blob) -> bool:
+        """False if the two versions cannot share one file."""
         if not {mine.mode, theirs.mode} <= {FILE, EXECUTABLE}:
-            return None
-        base, first, second = (self.repo.read(path, blob) for blob in (old, theirs, mine))
-        merged = merge_file(path, base, first or b"", second or b"", ("", self.repo.machine))
+            return False
+        try:
+            merged = self._merged(path, old, mine, theirs)
+        except FilterFailed:
+            return False
+        except (AccError, OSError):
+            raise  # the repo's trouble, and not this file's
+        except Exception as error:
+            log.failure("merge", error)
+            return False
+        if merged is None:
+            return False
+        they_kept_the_mode = old is not None and theirs.mode == old.mode
+        mode = mine.mode if they_kept_the_mode else theirs.mode
+        self.tree.update(self.repo.write({path: (mode, merged)}))
+        return True
+
+    def _merged(self, path: str, old: Blob | None, mine: Blob, theirs: Blob) -> bytes | None:
+        base = self.repo.read(path, old)
+        first = self.repo.read(path, theirs) or b""
+        second = self.repo.read(path, mine) or b""
+        merged = merge_file(path, base, first, second, ("", self.repo.machine))
         if merged is None or conflicts.MARK not in text.editable(merged):
             return merged
         # Only a conflict is worth asking git who wrote the other side.
         machines = (self.repo.machine_that_changed(self._remote_commit, path), self.repo.machine)
-        return merge_file(path, base, first or b"", second or b"", machines)
+        return merge_file(path, base, first, second, machines)
+
+    def _merge_across_indexes(self) -> None:
+        changed = {*differing(self._base, self._local), *differing(self._base, self._remote)}
+        base, local, remote, merged = (
+            self.repo.indexes({path: tree[path] for path in changed if path in tree})
+            for tree in (self._base, self._local, self._remote, self.tree)
+        )
+        if len(merged) > 1:
+            machines = ("another machine", self.repo.machine)
+            merged = merge_indexes.with_moves_followed(base, remote, merged, machines)
+            merged = merge_indexes.with_moves_followed(base, local, merged, machines[::-1])
+            merged = merge_indexes.with_removals_followed(base, remote, local, merged)
+            merged = merge_indexes.with_removals_followed(base, local, remote, merged)
+            self._set_texts(self.tree, merged)
+        deleted = self._base.keys() - self.tree.keys()
+        for side, indexes in ((self._local, local), (self._remote, remote)):
+            if deleted & side.keys():  # rewording a note's line is an edit, which outlives a deletion
+                for note in merge_indexes.reworded_notes(base, indexes) & deleted & side.keys():
+                    self.tree[note] = side[note]
+
+    def _relist_survivors(self) -> None:
+        if not self._survivors:
+            return
+        for editor in (self._local, self._remote):
+            relinked = index.relinked(
+                self._survivors, self.repo.indexes(editor), self.repo.indexes(self.tree)
+            )
+            self._set_texts(self.tree, relinked)
 
     def _free_name(self, path: str) -> str:
         taken = {folded(name) for name in (*self.tree, *self._local)}
@@ -125,3 +196,8 @@ class TreeMerge:
                 self.tree[moves[path]] = self.tree.pop(path)
         if moves:
             self._retarget(self.tree, moves)
+
+    def _check(self, base: Tree, local: Tree, remote: Tree) -> None:
+        for side, other in ((local, remote), (remote, local)):
+            for path in tree_check.files_not_kept(self.repo, base, side, other, self.tree):
+                self.tree[self._free_name(path)] = side[path]

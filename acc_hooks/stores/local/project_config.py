@@ -62,7 +62,7 @@ def load(root: str) -> ProjectConfig:
     if problem := yaml_problem(source := text.readable(data)):
         raise _malformed(f"line {problem[0] + 1}: {problem[1]}")
     try:
-        tree = yaml.load(source, yaml.BaseLoader)
+        tree = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError:
         raise _malformed("it must be one YAML mapping") from None
     return ProjectConfig(

@@ -1,0 +1,35 @@
+"""Whether a store's recall works, and which of its files it has set aside."""
+
+from __future__ import annotations
+
+from acc_hooks.base import log, paths
+from acc_hooks.base.errors import describe
+from acc_hooks.recall import catalog, routing
+from acc_hooks.stores.place import Place
+from acc_hooks.stores.store import Store
+from acc_hooks.sync.state import Problem, problem
+
+FAILS = "recall"
+SET_ASIDE = "set-aside"
+_TRIAL = routing.Work("a trial prompt", commands=["make trial"], errors=["error: a trial"])
+
+
+def problems(place: Place, store: Store) -> list[Problem]:
+    """Asks the store what a hook would, by every kind of trigger."""
+
+    def ask(found: catalog.Catalog) -> list[Problem]:
+        routing.from_store(found, place, _TRIAL, ["trial/file.py"])
+        hint = "The file is untouched. `acc check` says more."
+        return [
+            problem(
+                SET_ASIDE, f"Recall cannot use all of {paths.tilde(store.file(path))}: {why}.", hint, path
+            )
+            for path, why in found.set_aside()
+        ]
+
+    try:
+        return catalog.consult(store, ask)
+    except Exception as error:
+        log.failure("recall", error)
+        message = f"Nothing can be recalled from {paths.tilde(store.root)}. {describe(error).message}"
+        return [problem(FAILS, message, "The notes are untouched. `acc doctor` shows the log.")]

@@ -1,0 +1,50 @@
+"""Find secrets that are on the remote already: pushed by hand, or before the scan knew their kind."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from acc_hooks.base import paths, text
+from acc_hooks.notes import secrets
+from acc_hooks.sync.repo import Repo, Tree, blob_or_none
+from acc_hooks.sync.state import Problem, problem
+
+
+def _changed_since(repo: Repo, old: str, new: str) -> tuple[set[str], Tree]:
+    """The paths that differ, and the blobs that they have now."""
+    fields = repo.git.names("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames", old, new)
+    tree = {}
+    for about, path in zip(fields[0::2], fields[1::2], strict=True):
+        _, mode, _, blob_id, _ = about.split()
+        if blob := blob_or_none(mode, blob_id):
+            tree[path] = blob
+    return set(fields[1::2]), tree
+
+
+def updated(repo: Repo, record: dict[str, Any], pushed: str) -> dict[str, Any]:
+    """`record` is what the last call returned, so only what has changed since is read."""
+    is_current = record.get("rules") == secrets.RULES_VERSION and isinstance(record.get("found"), dict)
+    last = str(record.get("commit", "")) if is_current else ""
+    if last == pushed:
+        return record
+    if last and repo.git.commit_id(last):
+        changed, tree = _changed_since(repo, last, pushed)
+        found = {path: about for path, about in record["found"].items() if path not in changed}
+    else:
+        tree = repo.tree(pushed)
+        found = {}
+    # What the remote has is what matters, so a file is read as it is stored: encrypted, if it is.
+    repo.preload(tree.values())
+    for path, blob in tree.items():
+        for secret in secrets.find(text.readable(repo.stored(blob) or b""))[:1]:
+            found[path] = f"{secret.line} holds {secret.kind}"
+    return {"rules": secrets.RULES_VERSION, "commit": pushed, "found": found}
+
+
+def problems(repo: Repo, record: dict[str, Any]) -> list[Problem]:
+    hint = f"Revoke it, and remove it from the file, which is not recalled until then. {secrets.ALLOW_HINT}"
+    found = []
+    for path, about in sorted(record.get("found", {}).items()):
+        message = f"{paths.tilde(repo.live(path))}:{about}, and the remote has it already."
+        found.append(problem("pushed-secret", message, hint, repo.in_store(path)))
+    return found

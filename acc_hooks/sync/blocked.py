@@ -1,0 +1,68 @@
+"""Arrivals that could not be written. Each waits by itself, while the branch moves on.
+
+The file on disk is then behind the branch. That difference is no edit, so it is kept out of commits
+until the arrival has been applied.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from acc_hooks.base import files, paths, records, text
+from acc_hooks.sync.repo import Blob, Repo
+from acc_hooks.sync.state import Problem, problem
+
+_FILE = "blocked.json"
+
+
+class Blocked(NamedTuple):
+    """`base` is the version that the file on disk comes from."""
+
+    base: Blob | None
+    reason: str
+    hint: str
+
+
+def load(repo: Repo) -> dict[str, Blocked]:
+    found = {}
+    for path, (base, reason, hint) in records.load(repo.own(_FILE), paths={})["paths"].items():
+        found[path] = Blocked(Blob(*base) if base else None, reason, hint)
+    return found
+
+
+def save(repo: Repo, waiting: dict[str, Blocked]) -> None:
+    if waiting:
+        records.save(repo.own(_FILE), {"paths": waiting}, durable=True)
+    else:
+        files.remove(repo.own(_FILE))
+
+
+def forget_bases(repo: Repo, changed: set[str] | None = None) -> None:
+    """Where history was rewritten, a base may no longer be an ancestor. Without one, both texts are kept."""
+    waiting = load(repo)
+    for path in waiting:
+        if changed is None or path in changed:
+            waiting[path] = waiting[path]._replace(base=None)
+    save(repo, waiting)
+
+
+def hide_from_git(repo: Repo, head: str) -> None:
+    """Else a `git commit -a`, or an older release of ours, would take a waiting file for a deletion."""
+    tree = repo.tree(head)
+    behind = [path for path, waiting in load(repo).items() if path in tree and waiting.base != tree[path]]
+    if behind:
+        listing = os.fsencode("\0".join(behind))
+        repo.git.attempt("update-index", "-z", "--skip-worktree", "--stdin", stdin=listing)
+
+
+def problems(repo: Repo) -> list[Problem]:
+    by_cause: dict[tuple[str, str], list[str]] = {}
+    for path, waiting in sorted(load(repo).items()):
+        by_cause.setdefault((waiting.reason, waiting.hint), []).append(repo.in_store(path))
+    found = []
+    for (reason, hint), names in by_cause.items():
+        shown = text.some(text.one_line(name, 80) for name in names)
+        message = f"In {paths.tilde(repo.root)}, another machine's change to {shown} waits, because {reason}."
+        found.append(problem("blocked", message, hint, names[0]))
+    return found

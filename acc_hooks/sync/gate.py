@@ -1,0 +1,153 @@
+"""The one way out. It looks at the very commits that a push would send, whoever made them, and at where to."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+
+from acc_hooks.base import files, paths, text
+from acc_hooks.notes import index, secrets
+from acc_hooks.stores.store import is_note_path
+from acc_hooks.sync import blocked, destination, filters, guards, ignored, replay
+from acc_hooks.sync.errors import FilterFailed, Stopped
+from acc_hooks.sync.guards import Objection
+from acc_hooks.sync.remote import Remote
+from acc_hooks.sync.replay import Commit
+from acc_hooks.sync.repo import FILE, SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
+from acc_hooks.sync.state import Problem, problem
+
+Version = tuple[str, Blob]
+_MOST_REASONS = 3
+_TELLING_LINE_BYTES = 8  # a shorter line could be in ciphertext by chance
+
+
+class Gate:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._passed: set[Version] = set()
+
+    def push(self, remote: Remote, tip: str, commit: str) -> bool:
+        """Send `commit` to a remote that is at `tip`. False if another machine pushed first."""
+        for url, there in remote.push_targets(tip).items():
+            destination.refuse_if_foreign(self.repo, remote, there, url)
+            outgoing = replay.read_log(self.repo, "--diff-merges=separate", commit, *replay.excluding(there))
+            reasons = self._reasons(outgoing, self._objections(there, outgoing))
+            if reasons:
+                message = f"Nothing was pushed to {url}, because of what it would get: {reasons}."
+                raise Stopped(
+                    "held", message, "The notes are safe here. Take that out of the store's history."
+                )
+        return remote.push(commit)
+
+    def withdraw(self, base: str, commits: list[Commit]) -> Problem | None:
+        """Take what may not leave out of the unpushed commits after `base`. The files stay as they are."""
+        repo = self.repo
+        found = self._objections(base, commits)
+        reasons = self._reasons(commits, found)
+        if not reasons:
+            return None
+        local = commits[-1].id
+        final = self._without(found, commits)
+        ref = replay.keep(repo, local, "withdrawn")
+        tip = replay.replay(repo, commits, base, final, {blob for _, blob in found})
+        changed = differing(repo.tree(local), final)
+        blocked.forget_bases(repo, set(changed))
+        move = ["HEAD", tip] if tip else ["-d", "HEAD"]
+        repo.git.run("update-ref", "-m", "acc: withdraw", *move, local)
+        repo.set_index({path: final.get(path) for path in changed})
+        message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: {reasons}."
+        return problem(
+            "withdrawn", message, f"That was taken out, and the old commits are kept as {ref}.", ref
+        )
+
+    def _without(self, found: dict[Version, Objection], commits: list[Commit]) -> Tree:
+        """The last commit's tree, with each refused file as it was before, or gone with its index line."""
+        repo = self.repo
+        final = dict(repo.tree(commits[-1].id))
+        for commit in reversed(commits):
+            for path, (old, new) in commit.changes.items():
+                if (path, new) in found and final.get(path) == new:
+                    del final[path]
+                    if old:
+                        final[path] = old
+        gone = repo.tree(commits[-1].id).keys() - final.keys()
+        for path, source in repo.indexes(final).items():
+            shortened = index.without(source, {index.relative(path, note) for note in gone})
+            if shortened != source:
+                data = text.encode_like(repo.read(path, final[path]) or b"", shortened)
+                final.update(repo.write({path: (FILE, data)}))
+        return final
+
+    @staticmethod
+    def _reasons(commits: list[Commit], found: dict[Version, Objection]) -> str:
+        reasons = sorted({objection.reason for objection in found.values()})
+        if any(secrets.find(commit.message) for commit in commits):
+            reasons.append("a secret in a commit's message")
+        return "; ".join(reasons[:_MOST_REASONS])
+
+    def _objections(self, published: str, commits: list[Commit]) -> dict[Version, Objection]:
+        """`published` is the commit that the remote has."""
+        repo = self.repo
+        versions = {(path, new) for commit in commits for path, (_, new) in commit.changes.items() if new}
+        versions = {(path, blob) for path, blob in versions - self._passed if blob.mode != SUBMODULE}
+        if not versions:
+            return {}
+        names = {path for path, _ in versions}
+        repo.preload(blob for _, blob in versions)
+        repo.filters.expect(names)
+        kept_home = ignored.among(repo, list(filter(is_note_path, names)))
+        covered_in_commit = self._covered_in_commit(names)
+        found = {}
+        for path, blob in versions:
+            if path in kept_home and path not in repo.tree(published):
+                found[path, blob] = guards.about(
+                    repo, path, "ignored", "is listed as staying on this machine"
+                )
+            elif path in covered_in_commit and not repo.filters.name_of(path):
+                found[path, blob] = guards.about(
+                    repo, path, "filter", "has a filter only in the commit's rules"
+                )
+            elif objection := self._objection(path, blob, published):
+                found[path, blob] = objection
+        self._passed |= versions - found.keys()
+        return found
+
+    def _covered_in_commit(self, names: set[str]) -> set[str]:
+        """The paths that the branch's own rules cover, where the rules on disk are behind them."""
+        repo = self.repo
+        if not any(map(filters.is_rules_file, blocked.load(repo))):
+            return set()
+        with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=repo.own()) as folder:
+            index_file = os.path.join(folder, "index")
+            repo.git.run("read-tree", "HEAD", env={"GIT_INDEX_FILE": index_file})
+            attributes = filters.attributes_of(repo.git, names, index_file)
+        return {path for path in names if filters.filter_in(attributes[path])}
+
+    def _objection(self, path: str, blob: Blob, published: str) -> Objection | None:
+        repo = self.repo
+        data = repo.stored(blob) or b""
+        if blob.mode == SYMLINK:
+            return guards.examine_link(repo, path, data)
+        if repo.filters.name_of(path):
+            try:
+                data = repo.filters.load(path, blob.id)
+                is_plain = self._skipped_its_filter(path, blob, data)
+            except FilterFailed as failed:
+                return guards.about(repo, path, "filter", f"cannot be checked, because {failed.message}")
+            if is_plain:
+                return guards.about(repo, path, "filter", "was committed without its filter")
+        return guards.examine(repo, path, data, lambda: repo.read_text(path, repo.tree(published).get(path)))
+
+    def _skipped_its_filter(self, path: str, blob: Blob, loaded: bytes) -> bool:
+        """A filter may give other bytes each time, so the blob is searched for text that the filter hides."""
+        repo = self.repo
+        stored = repo.stored(blob) or b""
+        if loaded == stored:
+            return repo.filters.store(path, stored, write=False) != blob.id
+        live = repo.read_live(path) or b""
+        lines = {line for line in live.splitlines() if len(line) >= _TELLING_LINE_BYTES}
+        shown = lines.intersection(stored.splitlines())
+        if not shown and live != stored:
+            return False
+        filtered = repo.stored(Blob(blob.mode, repo.filters.store(path, live))) or b""
+        return not shown.issubset(filtered.splitlines()) or (live == stored and filtered != live)

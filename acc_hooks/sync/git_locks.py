@@ -1,0 +1,69 @@
+"""Wait for git's lock files, and remove one only when its owner is known to be gone."""
+
+from __future__ import annotations
+
+import glob
+import os
+import time
+
+from acc_hooks.base import files, paths
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.repo import Repo
+
+_STALE_SECONDS = 300
+_WAIT_SECONDS = 10
+_POLL_SECONDS = 0.1
+_PATTERNS = ("*.lock", "refs/**/*.lock", "reftable/*.lock", "logs/**/*.lock")
+
+
+def _may_be_in_use(repo: Repo, lock: str) -> bool:
+    """Whether a git of the lock's owner works in the repo. Where that cannot be told, one may."""
+    import psutil
+
+    try:
+        owner = os.lstat(lock).st_uid
+        processes = list(psutil.process_iter(["name", "cwd", "cmdline", "uids"]))
+    except (OSError, LookupError, psutil.Error):
+        return True
+    if os.getpid() not in [process.pid for process in processes]:
+        return True
+    for process in processes:
+        about = process.info
+        is_git = (about["name"] or "").partition("-")[0] == "git"
+        has_ended = about["cmdline"] == []
+        if not is_git or has_ended or (about["uids"] and about["uids"].effective != owner):
+            continue
+        if not about["cwd"] or paths.relative(about["cwd"], repo.top) is not None:
+            return True
+        if any(repo.git_dir in word for word in about["cmdline"] or []):
+            return True
+    return False
+
+
+def _is_abandoned(repo: Repo, lock: str, crashed_at: float) -> bool:
+    written = files.mtime(lock)
+    is_from_our_crash = 0 < crashed_at <= written
+    is_stale = abs(time.time() - written) > _STALE_SECONDS  # a date in the future is a wrong clock's
+    return (is_from_our_crash or is_stale) and not _may_be_in_use(repo, lock)
+
+
+def _locks(repo: Repo) -> list[str]:
+    folder = glob.escape(repo.git_dir)
+    return [lock for pattern in _PATTERNS for lock in glob.glob(f"{folder}/{pattern}", recursive=True)]
+
+
+def clear(repo: Repo, crashed_at: float) -> None:
+    """`crashed_at` is when a run of ours began that never ended, or 0. The caller holds the sync lock."""
+    files.remove(repo.own("index.lock"))
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        for lock in _locks(repo):
+            if _is_abandoned(repo, lock, crashed_at):
+                files.remove(lock)
+        left = _locks(repo)
+        if not left:
+            return
+        if time.monotonic() > deadline:
+            hint = "A sync removes it once it is five minutes old, and no git is seen to be at work there."
+            raise Stopped("git-busy", f"Another git process may hold {paths.tilde(left[0])}.", hint)
+        time.sleep(_POLL_SECONDS)
