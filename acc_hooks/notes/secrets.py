@@ -3,62 +3,48 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from acc_hooks.base.errors import AccError
+from acc_hooks.notes import labelled_secrets, secret_values
+from acc_hooks.notes.labelled_secrets import Span
+from acc_hooks.notes.token_formats import FORMATS, TokenFormat
 
-RULES_VERSION = 1
-MOST_FOUND = 100
+# Callers cache scans by this. Raise it whenever a rule changes, here or in the modules imported above.
+RULES_VERSION = 2
+
 ALLOW_MARKER = "acc:allow-secret"
 ALLOW_HINT = f"If it is no secret, put `<!-- {ALLOW_MARKER} -->` on that line."
 
-_ASSIGNED = (
-    r"(?i:password|passwd|secret|token|api[_-]?key|access[_-]?key)\w{0,12}[\"'`*]{0,3}"
-    r"[ \t]{0,3}[:=][ \t*]{0,5}[\"'`]?([A-Za-z0-9+/_-]{20,200})(?![\w(.])"
+_REDACTED = "<redacted>"
+_MOST_REPORTED = 100
+_MOST_PASSES = 5
+
+_NEEDLES = [(needle, token_format) for token_format in FORMATS for needle in token_format.needles]
+_SHORTEST_TOKEN = 16
+_IN_PLAIN_NAMES = b"abcdefghijklmnopqrstuvwxyz_-./:,;()[]`*\"'"
+_SHORTEST_RARE_NEEDLE = 4  # shorter ones end everyday words, as `sk-` ends `task-`
+_SHORTEST_UNIQUE_NEEDLE = 6  # shorter ones turn up in base64 by chance
+_BLOB_CHARS = 32
+_BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/_-"
+_ENDS_IN_ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%(?:25)?[0-9a-fA-F]{2}|\[[\d;]*m)\Z"
+
+# The group is the start of the key. One that has no last line is taken to run to the end of the text.
+_PEM_KEY = (
+    r"-----? ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----?"
+    r"(?:[\s>#\"'+,]|\\[nr]|[\w-]{1,20}: [^\n]{0,100}\n){1,80}+([\w+/=]{16,})"
+    r"(?:[^-]++|-(?!---))*+(?:-----? ?END [A-Z0-9 ]{0,40}-----?)?"
 )
-# What it is; lower-case text without which the pattern is not even compiled; the pattern, whose
-# group is the secret part.
-_RULES = (
-    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_([A-Za-z0-9]{30,})"),
-    ("a GitHub token", ("github_pat_",), r"\bgithub_pat_(\w{40,})"),
-    ("a GitLab token", ("glpat-", "glrt-", "gldt-"), r"\bgl(?:pat|rt|dt)-([\w-]{20,})"),
-    (
-        "an API key",
-        ("sk-",),
-        r"(?<![\w-])sk-(?:(?:ant|proj|svcacct|admin|or)-([\w-]{24,})|([A-Za-z0-9]{32,}))",
-    ),
-    ("an AWS access key", ("akia", "asia"), r"\bA[KS]IA([A-Z0-9]{16})\b"),
-    ("a Slack token", ("xox", "xapp-"), r"\b(?:xox[abeprs]|xapp)-(\d[\w-]{18,})"),
-    ("a Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/\w+/\w+/(\w{20,})"),
-    ("a Stripe key", ("k_live_", "whsec_"), r"\b(?:[sr]k_live|whsec)_([A-Za-z0-9]{20,})"),
-    ("a Google key", ("aiza", "gocspx-", "ya29."), r"\b(?:AIza|GOCSPX-|ya29\.)([\w-]{28,})"),
-    (
-        "an access token",
-        ("npm_", "hf_", "dop_v1_", "shpat_"),
-        r"\b(?:npm|hf|dop_v1|shpat)_([A-Za-z0-9]{30,})",
-    ),
-    ("a PyPI token", ("pypi-ag",), r"\bpypi-(Ag[\w-]{40,})"),
-    ("a SendGrid key", ("sg.",), r"\bSG\.([\w-]{20,24}\.[\w-]{40,})"),
-    ("a private key", ("age-secret-key-",), r"AGE-SECRET-KEY-(1[A-Z0-9]{50,})"),
-    ("a signed web token", ("eyj",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.([\w-]{20,})"),
-    (
-        "a private key",
-        ("private key",),
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-        r"(?:[\s>]|\\n|[\w-]+: [^\n]*\n){1,40}([\w+/=]{16,})",
-    ),
-    (
-        "a URL with a password",
-        ("://",),
-        r"://(?P<user>[^\s/:@'\"`]{0,80}):(?!\d+[?#])([^\s/@'\"`]{3,200})@[\w\[]",
-    ),
-    ("a bearer token", ("bearer ",), r"(?i:bearer) (?P<generic>)([\w.+/=-]{24,})"),
-    ("a password or key", ("passw", "secret", "token", "key"), "(?P<generic>)" + _ASSIGNED),
+_PUTTY_KEY = r"Private-Lines: \d+\s++([\w+/=]{16,})(?:\s++(?!Private-)[\w+/=]++)*+"
+_PRIVATE_KEYS = (("PRIVATE KEY", _PEM_KEY), ("Private-Lines:", _PUTTY_KEY))
+
+_URL_PASSWORD = (
+    r"://(?P<user>[^\s/:'\"`\[]{0,80}+):(?!\d{1,5}[/?#])"
+    r"(?P<password>(?:[^\s'\"`:]|:(?!//)){3,200}?)@(?=[\w\[][\w.:-]{0,80}+(?![@!%^&]))"
 )
-_PLACEHOLDER = (
-    r"(?i)example|placeholder|redacted|changeme|your[_-]|x{6}|0{12}|\.\.\.|…|\*\*\*|[<>{}]|^\$[a-z_(]+\d?\)?$|^%\w+%?$"
-    r"|^(?:x+|(?:my|the|your|db|user|app|some)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|pat|key|test))$"
-)
-_WHOLE_KEY = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)"
+_DSN_PASSWORD = r"(?<!\w)(?P<user>\w{1,40}+):(?P<password>[^\s:]{3,80}?)@tcp\("  # MySQL from Go
+_URL_PASSWORDS = (("://", _URL_PASSWORD), ("@tcp(", _DSN_PASSWORD))
+_URL_TOKEN = r"://([\w-]{20,200}+)@"  # in the place of the user's name
 
 
 class Secret:
@@ -68,51 +54,142 @@ class Secret:
         self.span = span
 
 
-def _looks_random(value: str) -> bool:
-    """Mixed case and digits, changing often: not a word, a path, a hash or a UUID."""
-    kinds = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in value if c.isalnum()]
-    changes = sum(kinds[n] != kinds[n - 1] for n in range(1, len(kinds)))
-    return len(set(kinds)) == 3 and changes >= 0.4 * len(kinds)
+def _stands_apart(source: str, token: Span, token_format: TokenFormat) -> bool:
+    """Whether a match is a token, and not a part of an ordinary word or of a base64 blob.
 
-
-def _is_real(match: re.Match[str]) -> bool:
-    value, named = match[match.lastindex or 0], match.groupdict()
-    if re.search(_PLACEHOLDER, value):
+    Any other script, an underscore or an escape such as `\\n` or `%3D` may touch a token.
+    """
+    start, end = token
+    last_and_next = source[end - 1 : end + 1]
+    runs_on = len(last_and_next) == 2 and last_and_next.isascii() and last_and_next.isalnum()
+    if runs_on:
         return False
-    if "user" in named:
-        return value != named["user"] and not re.fullmatch(r"\$?[A-Z]+(_[A-Z]+)+", value)
-    return "generic" not in named or _looks_random(value)
+    needle_length = min(map(len, token_format.needles))
+    before = source[max(start - _BLOB_CHARS, 0) : start]
+    touching = before[len(before.rstrip(_BASE64)) :]
+    if not touching or needle_length >= _SHORTEST_UNIQUE_NEEDLE or re.search(_ENDS_IN_ESCAPE, before):
+        return True
+    if touching[-1].isalnum() and needle_length < _SHORTEST_RARE_NEEDLE:
+        return False
+    return not secret_values.is_mostly_scrambled(touching)
 
 
-def _is_allowed(source: str, at: int) -> bool:
+def _tokens(source: str) -> Iterator[tuple[str, Span]]:
+    # A token is long, and has a digit or a capital. That leaves little to search for each needle.
+    words = source.encode("ascii", "ignore").split()
+    long_words = [word for word in words if len(word) >= _SHORTEST_TOKEN]
+    suspects = (
+        b" ".join([word for word in long_words if word.translate(None, _IN_PLAIN_NAMES)]).decode().lower()
+    )
+    if not suspects:
+        return
+    formats = [token_format for needle, token_format in _NEEDLES if needle in suspects]
+    for token_format in dict.fromkeys(formats):
+        for match in re.finditer(token_format.pattern, source, re.ASCII):
+            value = match[1]
+            if not value or not _stands_apart(source, match.span(), token_format):
+                continue
+            if not secret_values.is_placeholder(value) and not secret_values.is_name(value):
+                yield token_format.kind, match.span(1)
+
+
+def _private_keys(source: str) -> Iterator[Span]:
+    for needle, pattern in _PRIVATE_KEYS:
+        if needle in source:
+            for match in re.finditer(pattern, source):
+                if not secret_values.is_placeholder(match[1]):
+                    yield match.span()
+
+
+def _is_real_password(password: str, user: str) -> bool:
+    if password == user or secret_values.is_placeholder(password):
+        return False
+    is_variable = re.search(r"^\$?[A-Z]+(_[A-Z]+)+$|^[<{].*[>}]$", password)
+    is_port_and_path = re.match(r"(?i)[$<{:]?\w*port[>}]?/", password)
+    return not is_variable and not is_port_and_path
+
+
+def _url_passwords(source: str) -> Iterator[Span]:
+    if "@" not in source:
+        return
+    for needle, pattern in _URL_PASSWORDS:
+        if needle in source:
+            for match in re.finditer(pattern, source):
+                if _is_real_password(match["password"], match["user"]):
+                    yield match.span("password")
+    if "://" in source:
+        for match in re.finditer(_URL_TOKEN, source):
+            if secret_values.grade(match[1]) == secret_values.RANDOM:
+                yield match.span(1)
+
+
+def _candidates(source: str) -> Iterator[tuple[str, Span]]:
+    """Kinds and places, from the rules that say most to those that say least."""
+    for span in _private_keys(source):
+        yield "a private key", span
+    yield from _tokens(source)
+    for span in _url_passwords(source):
+        yield "a URL with a password", span
+    for span in labelled_secrets.find(source):
+        yield labelled_secrets.KIND, span
+
+
+def _allowed_lines(source: str) -> set[int]:
     """The marker counts on the secret's line, or alone on the line above."""
-    start = source.rfind("\n", 0, at) + 1
-    above = source[source.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-    end = source.find("\n", at)
-    return ALLOW_MARKER in source[start : None if end < 0 else end] or above.strip("<!->#\n ") == ALLOW_MARKER
+    allowed: set[int] = set()
+    if ALLOW_MARKER not in source:
+        return allowed
+    for number, line in enumerate(source.split("\n"), 1):
+        if ALLOW_MARKER in line:
+            allowed.add(number)
+        if line.strip("<!->#\r ") == ALLOW_MARKER:
+            allowed.add(number + 1)
+    return allowed
+
+
+def _find_all(source: str) -> list[Secret]:
+    """In the order of the text. Matches that overlap are one secret, named by the rule that says most."""
+    candidates = sorted((span, rank, kind) for rank, (kind, span) in enumerate(_candidates(source)))
+    allowed = _allowed_lines(source)
+    found: list[Secret] = []
+    line = 1
+    counted_to = 0
+    best_rank = 0
+    for (start, end), rank, kind in candidates:
+        line += source.count("\n", counted_to, start)
+        counted_to = start
+        if line in allowed:
+            continue
+        if not found or start >= found[-1].span[1]:
+            found.append(Secret(kind, line, (start, end)))
+            best_rank = rank
+            continue
+        last = found[-1]
+        last.span = (last.span[0], max(last.span[1], end))
+        if rank < best_rank:
+            last.kind = kind
+            best_rank = rank
+    return found
 
 
 def find(source: str) -> list[Secret]:
-    lowered = source.lower()
-    found: dict[int, Secret] = {}
-    for kind, needles, pattern in _RULES:
-        if any(needle in lowered for needle in needles):
-            for match in re.finditer(pattern, source):
-                if len(found) < MOST_FOUND and _is_real(match) and not _is_allowed(source, match.start()):
-                    span = match.span(match.lastindex or 0)
-                    found.setdefault(span[1], Secret(kind, source.count("\n", 0, match.start()) + 1, span))
-    return sorted(found.values(), key=lambda secret: secret.span)
+    return _find_all(source)[:_MOST_REPORTED]
 
 
 def redacted(source: str) -> str:
-    while found := find(source):
-        if "PRIVATE KEY" in source:  # only a key's first line is matched
-            source, keys = re.subn(_WHOLE_KEY, "<redacted>", source)
-            if keys:
-                continue
-        for secret in reversed(found):
-            source = f"{source[: secret.span[0]]}<redacted>{source[secret.span[1] :]}"
-    return source
+    # Taking out one secret can bring the next within reach of a label, so the text is scanned again.
+    for _ in range(_MOST_PASSES):
+        found = _find_all(source)
+        if not found:
+            return source
+        kept = []
+        position = 0
+        for secret in found:
+            kept.append(source[position : secret.span[0]])
+            position = secret.span[1]
+        kept.append(source[position:])
+        source = _REDACTED.join(kept)
+    return _REDACTED
 
 
 def refuse(source: str) -> None:
