@@ -154,6 +154,12 @@ TASK = "- [ ] write tests\n"
         ("## A\nx\n", "## A\nX\n" + REDIS, "## A\nx\ny\n", "## A\nX\ny\n" + REDIS),
         ("x\n", "x\ny\n" + POSTGRES, "x\nz\n" + REDIS, "x\ny\nz\n" + POSTGRES + REDIS),
         ("## A\nx\n", "## A\nx\n" + REDIS, "## A\nx\n### Sub\ny\n", "## A\nx\n### Sub\ny\n" + REDIS),
+        (
+            "a\n" + STOP,
+            "A\n" + STOP + "b\n" + STOP,
+            "a\n" + STOP + START,
+            "A\n" + STOP + "b\n" + STOP + START,
+        ),
         ("## A\nx\n", "## Renamed\nx\n", "## A\nx\ny\n", "## Renamed\nx\ny\n"),
         ("x\n", "# Title\nx\n", "x\ny\n", "# Title\nx\ny\n"),
         ("a\nb\nc\n", "c\na\nb\n", "a\nb\n", "a\nb\n"),

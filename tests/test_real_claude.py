@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import clients
 from tests.support.clients import call, claude
-from tests.support.machine import COMMANDS, PROJECT, line, note, write
+from tests.support.machine import COMMANDS, PROJECT, line, note, script, write
 
 pytestmark = clients.needs_clients
 ROUTER = "| Domain | Index | Load when |\n|---|---|---|\n"
@@ -159,9 +159,22 @@ def test_the_plugin_delivers_and_syncs_once(fresh, remote, also_installed):
 def test_the_engine_asks_claude_without_tools_or_hooks(m):
     write(m.cwd / "tax.py", "RATE = 0.2  # rounded per line\n")
     m.learn("tax", "TAX-BODY", keywords="rounded")
-    script = [{"text": json.dumps({"lessons": ["Tax is rounded per line."]})}, {"text": '{"score": 91}'}]
-    session = clients.run(m, [COMMANDS / "acc", "engine", "--apply", "--supervisor"], script)
+    replies = [{"text": json.dumps({"lessons": ["Tax is rounded per line."]})}, {"text": '{"score": 91}'}]
+    session = clients.run(m, [COMMANDS / "acc", "engine", "--apply", "--supervisor"], replies)
     assert "Tax is rounded per line." in (m.cwd / ".acc-memory.md").read_text()
     assert [request["body"].get("tools") or [] for request in session.requests] == [[], []]
     assert "RATE = 0.2" in session.sent(0) and "TAX-BODY" not in session.sent(0)
     assert not (m.home / ".local/state/acc-hooks/sessions").exists()
+
+
+@pytest.mark.skipif(not clients.own_process_table(), reason="this system allows no PID namespace")
+def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh, remote):
+    fresh.install("--remote", remote).project()
+    slow = script(fresh.home / "ssh", 'sleep 2; for last; do :; done; exec sh -c "git ${last#git-}"')
+    fresh.git("config", "core.sshCommand", slow)
+    fresh.git("config", "ssh.variant", "simple")
+    fresh.git("remote", "set-url", "origin", f"nowhere.invalid:{remote}")
+    saves = [call("Write", file_path=fresh.store / "last.md", content=note("last"))]
+    command = [*clients.own_process_table(), clients.INSTALLED / "claude", "-p", "remember"]
+    clients.run(fresh, [*command, "--allowedTools", "Write"], saves)
+    assert "last.md" in fresh.git("ls-tree", "main", cwd=remote)

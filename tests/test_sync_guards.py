@@ -8,7 +8,16 @@ import uuid
 import pytest
 
 from acc_hooks.notes import secrets
-from tests.support.machine import bare_remote, converge, fake_token, line, note, snapshot, write
+from tests.support.machine import (
+    bare_remote,
+    converge,
+    everything_in,
+    fake_token,
+    line,
+    note,
+    snapshot,
+    write,
+)
 
 RANDOM = base64.b64encode(hashlib.sha512(b"seed").digest()).decode().replace("/", "a").replace("+", "B")
 KEY = (
@@ -21,10 +30,6 @@ SECRETS = {
     "aws": "AK" + "IA" + "Q7WERTY3UIOP5ASD",
     "assignment": f"api_key = {RANDOM[:32]}",
 }
-
-
-def everything_in(machine, repo):
-    return machine.git("cat-file", "--batch-all-objects", "--batch", cwd=repo)
 
 
 @pytest.mark.parametrize("kind", SECRETS)

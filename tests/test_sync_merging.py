@@ -3,11 +3,13 @@
 import os
 import time
 import unicodedata
+from unittest import mock
 
 import pytest
 import yaml
 
 from acc_hooks.notes.frontmatter import Document
+from acc_hooks.sync import tree_merge
 from tests.support.machine import bare_remote, converge, line, note, write
 
 
@@ -218,3 +220,66 @@ def test_a_conflict_that_both_machines_settle_loses_no_wording(pair, agree):
         not agree,
         not agree,
     )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "footer", ["", "\n\n**How to apply:** keep this in mind whenever the subject comes up again."]
+)
+def test_what_all_notes_share_is_no_evidence_of_a_rename(pair, order, footer):
+    a, b = pair
+    for name in ("port", "bystander"):
+        a.write(f"{name}.md", note("fact", f"Use {name}.{footer}", description="Something that was learned"))
+    converge(a, b)
+    (a.store / "port.md").unlink()
+    a.write("tabs.md", note("fact", f"No tabs.{footer}", description="Something that was learned"))
+    b.append("port.md", "Only on staging.\n")
+    final = converge(*pair[::order])
+    assert "Only on staging." in final["port.md"]
+    assert "Only on staging." not in final["tabs.md"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_index_lines_merge_across_the_indexes_that_tidy_makes(pair, order):
+    a, b = pair
+    a.edit("MEMORY.md", "## Facts", "## Payments")
+    converge(a, b)
+    a.acc("tidy", "--apply")
+    b.acc("forget", "one")
+    b.edit("MEMORY.md", "about two", "REWORDED")
+    final = converge(*pair[::order])
+    assert final["payments-index.md"] == "## Payments\n\n" + line("two", "REWORDED") + line("three")
+    assert "two.md" not in final["MEMORY.md"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_line_that_both_move_stands_in_one_index(pair, order):
+    a, b = pair
+    for machine in pair:
+        machine.edit("MEMORY.md", line("one"), "")
+    a.write("a-index.md", line("one"))
+    b.write("sub/MEMORY.md", "- [one](../one.md) — REWORDED\n")
+    listed = [
+        x for path, source in converge(*pair[::order]).items() for x in source.split("\n") if "one.md)" in x
+    ]
+    assert [x.partition(" — ")[2] for x in listed] == ["REWORDED"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_reworded_line_keeps_its_note_from_being_deleted(pair, order):
+    a, b = pair
+    a.acc("forget", "one")
+    b.edit("MEMORY.md", "about one", "REWORDED")
+    final = converge(*pair[::order])
+    assert line("one", "REWORDED") in final["MEMORY.md"]
+    assert "one.md" in final
+
+
+def test_a_tree_merge_that_drops_an_edit_is_caught(pair):
+    a, b = pair
+    a.append("one.md", "From alpha.\n")
+    a.sync()
+    b.append("one.md", "Written on beta.\n")
+    with mock.patch.object(tree_merge, "merge_file", lambda path, base, first, second, machines: first):
+        b.sync()
+    assert "Written on beta." in converge(a, b)["one.conflict-beta.md"]

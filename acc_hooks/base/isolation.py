@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 else:
     import _signal as signal  # the same functions, without a millisecond of building enums
 
-_SHORTEST_SECONDS = 0.001  # a timer of 0 is no timer
-
 
 class _Overrun(BaseException):
     """Not an Exception, so that nothing on the way up can swallow it."""
@@ -50,7 +48,7 @@ class Isolated:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
         if self._has_timer:
-            signal.setitimer(signal.ITIMER_VIRTUAL, self._left_of_outer())
+            self._resume_outer()
         if isinstance(error, _Overrun):
             self.overran = True
             self.problem = "it takes too long to read"
@@ -61,7 +59,11 @@ class Isolated:
             log.failure(self._source, error)
         return bool(self.problem)
 
-    def _left_of_outer(self) -> float:
+    def _resume_outer(self) -> None:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         if not self._outer:
-            return 0
-        return max(self._outer - (time.process_time() - self._began), _SHORTEST_SECONDS)
+            return
+        left = self._outer - (time.process_time() - self._began)
+        if left <= 0:
+            raise _Overrun
+        signal.setitimer(signal.ITIMER_VIRTUAL, left)

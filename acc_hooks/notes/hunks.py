@@ -9,7 +9,7 @@ from acc_hooks.base import text
 from acc_hooks.notes import markdown
 
 BODY_LEVEL = 7  # deeper than any heading
-_MANY_LINES = 1000  # past this, difflib skips very common lines to stay fast
+_MANY_LINES = 1000  # past this, the diff takes short cuts to stay fast
 
 
 class Line(NamedTuple):
@@ -19,6 +19,7 @@ class Line(NamedTuple):
     level: int = BODY_LEVEL
     above: tuple[str, ...] = ()
     is_entry: bool = False
+    continues_code: bool = False  # in a code fence, and not its first line
 
     @property
     def is_blank(self) -> bool:
@@ -32,6 +33,18 @@ class Hunk(NamedTuple):
     end: int
     side: int
     lines: list[Line]
+
+
+class _Change(NamedTuple):
+    """`base[start:end]` became `changed[new_start:new_end]`."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+    def shifted(self, by: int) -> _Change:
+        return _Change(*(position + by for position in self))
 
 
 def trimmed(lines: list[Line]) -> list[Line]:
@@ -48,61 +61,83 @@ def _likeness(line: Line) -> str:
     return f"\0task {box[1]}" if box else line.token
 
 
-def _differences(base: list[Line], changed: list[Line], side: int) -> list[Hunk]:
+def _changes(base: list[Line], changed: list[Line]) -> list[_Change]:
     old = [_likeness(line) for line in base]
     new = [_likeness(line) for line in changed]
     head, tail = text.common_ends(old, new)
+    is_long = len(new) - head > _MANY_LINES
+    if not is_long:
+        tail = 0  # an appended block often ends as the file did, and is not to be matched with that end
     # Blank lines are no anchors: matching them would shred a rewritten passage.
     matcher = SequenceMatcher(
         lambda token: not token.strip(),
         old[head : len(old) - tail],
         new[head : len(new) - tail],
-        autojunk=len(new) - head - tail > _MANY_LINES,
+        autojunk=is_long,
     )
     matches = [(0, 0, head)]
     matches += [(head + a, head + b, size) for a, b, size in matcher.get_matching_blocks()]
     matches.append((len(old) - tail, len(new) - tail, tail))
-    hunks = []
-    old_at = new_at = 0
+    changes = []
+    old_at = 0
+    new_at = 0
     for old_start, new_start, size in matches:
-        if old_start > old_at or new_start > new_at:
-            hunks.append(Hunk(old_at, old_start, side, changed[new_at:new_start]))
-        for number, line in enumerate(changed[new_start : new_start + size], old_start):
-            if line.token != base[number].token:  # ticked or unticked
-                hunks.append(Hunk(number, number + 1, side, [line]))
+        old_end = old_start
+        new_end = new_start
+        while old_end > old_at and new_end > new_at and base[old_end - 1].token == changed[new_end - 1].token:
+            old_end -= 1  # blank lines, which difflib has left unmatched
+            new_end -= 1
+        if old_end > old_at or new_end > new_at:
+            changes.append(_Change(old_at, old_end, new_at, new_end))
+        for a, b in zip(range(old_start, old_start + size), range(new_start, new_start + size), strict=True):
+            if base[a].token != changed[b].token:  # ticked or unticked
+                changes.append(_Change(a, a + 1, b, b + 1))
         old_at = old_start + size
         new_at = new_start + size
-    return hunks
+    return changes
 
 
-def _with_sections_apart(hunk: Hunk, base: list[Line]) -> list[Hunk]:
+def _with_sections_apart(change: _Change, base: list[Line], changed: list[Line]) -> list[_Change]:
     """A side that rewords a section's last line and adds a new section has made two changes."""
-    replaced = base[hunk.start : hunk.end]
-    headings = [number for number, line in enumerate(hunk.lines) if line.level < BODY_LEVEL]
+    replaced = base[change.start : change.end]
+    written = changed[change.new_start : change.new_end]
+    headings = [number for number, line in enumerate(written) if line.level < BODY_LEVEL]
     if not replaced or not headings or any(line.level < BODY_LEVEL for line in replaced):
-        return [hunk]
-    reworded = trimmed(hunk.lines[: headings[0]])
-    if not reworded:
-        return [hunk]
-    return [hunk._replace(lines=reworded), Hunk(hunk.end, hunk.end, hunk.side, hunk.lines[len(reworded) :])]
+        return [change]
+    cut = change.new_start + len(trimmed(written[: headings[0]]))
+    if cut == change.new_start:
+        return [change]
+    return [change._replace(new_end=cut), _Change(change.end, change.end, cut, change.new_end)]
 
 
-def _past_blank_lines(hunk: Hunk, base: list[Line], limit: int) -> Hunk:
-    """A paragraph can be seen as inserted before a blank line or after it. Both sides must see it alike."""
-    at = hunk.start
-    lines = hunk.lines
-    if hunk.end > at:
-        return hunk
-    while at < limit and base[at].is_blank and base[at].token == lines[0].token:
-        lines = [*lines[1:], lines[0]]
-        at += 1
-    return Hunk(at, at, hunk.side, lines)
+def _settled(change: _Change, changed: list[Line], earliest: int, latest: int) -> _Change:
+    """Where lines repeat, an insertion can be seen in several places. Both sides take the last one outside code."""
+    if change.end > change.start:
+        return change
+    while (
+        change.start > earliest and changed[change.new_start - 1].token == changed[change.new_end - 1].token
+    ):
+        change = change.shifted(-1)
+    places = [change]
+    while change.start < latest and changed[change.new_start].token == changed[change.new_end].token:
+        change = change.shifted(1)
+        places.append(change)
+    outside_code = [place for place in places if not changed[place.new_start].continues_code]
+    return (outside_code or places)[-1]
 
 
 def hunks_between(base: list[Line], changed: list[Line], side: int) -> list[Hunk]:
-    hunks = [part for hunk in _differences(base, changed, side) for part in _with_sections_apart(hunk, base)]
-    limits = [hunk.start for hunk in hunks[1:]] + [len(base)]
-    return [_past_blank_lines(hunk, base, limit) for hunk, limit in zip(hunks, limits, strict=False)]
+    changes = [
+        part for whole in _changes(base, changed) for part in _with_sections_apart(whole, base, changed)
+    ]
+    next_starts = [change.start for change in changes[1:]] + [len(base)]
+    hunks = []
+    earliest = 0
+    for change, latest in zip(changes, next_starts, strict=False):
+        start, end, new_start, new_end = _settled(change, changed, earliest, latest)
+        hunks.append(Hunk(start, end, side, changed[new_start:new_end]))
+        earliest = end
+    return hunks
 
 
 def clusters(hunks: list[Hunk]) -> list[list[Hunk]]:

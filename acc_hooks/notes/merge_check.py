@@ -66,12 +66,12 @@ def _renamed_headings(base: list[_Line], side: list[_Line]) -> dict[str, str]:
     return found
 
 
-def _comparable(versions: list[list[_Line]]) -> list[list[_Line]]:
+def _comparable(versions: list[list[_Line]], is_index: bool) -> list[list[_Line]]:
     """The base, two sides and result, with reworded headings as they were, and the title as no heading."""
     base, first, second, _ = versions
     renamed = _renamed_headings(base, first) | _renamed_headings(base, second)
     titles = set()
-    if base:
+    if base or is_index:
         titles = {
             lines[0].text.strip() for lines in (base, first, second) if lines and _level(lines[0].text) == 1
         }
@@ -196,7 +196,9 @@ def body_faults(
     base: list[str] | None, first: list[str], second: list[str], result: list[str], *, is_index: bool
 ) -> list[str]:
     """What is wrong with `result`. `base` is None if both sides created the file."""
-    old, one, two, merged = _comparable([_read(lines) for lines in (base or [], first, second, result)])
+    old, one, two, merged = _comparable(
+        [_read(lines) for lines in (base or [], first, second, result)], is_index
+    )
     faults: list[str] = []
     for side, other in ((one, two), (two, one)):
         versions = [old, side, other, merged]

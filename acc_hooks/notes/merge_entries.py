@@ -1,10 +1,9 @@
-"""Merge the wordings of one index entry, and keep new entries under their headings."""
+"""Merge the wordings of one index entry."""
 
 from __future__ import annotations
 
 import re
 
-from acc_hooks.base import text
 from acc_hooks.notes import conflicts, frontmatter, index, markdown
 from acc_hooks.notes.conflicts import Machines
 
@@ -106,37 +105,3 @@ def merge_entry(old: str, first: str, second: str, machines: Machines) -> str:
     if are_rows and len(index.cells(_without_mark(first))) == len(index.cells(_without_mark(second))):
         return _merge_row(old, first, second, machines)
     return _merge_item(old, first, second, machines)
-
-
-def _headings_by_target(lines: list[str]) -> dict[str, str]:
-    return {entry.target: entry.heading for entry in index.entries(lines)}
-
-
-def _moved_under(lines: list[str], target: str, heading: str) -> list[str]:
-    entry = next(entry for entry in index.entries(lines) if entry.target == target)
-    rest = lines[: entry.start] + lines[entry.end :]
-    return text.to_lines(index.with_lines(text.from_lines(rest), lines[entry.start : entry.end], heading))
-
-
-def under_own_headings(merged: list[str], base: list[str], first: list[str], second: list[str]) -> list[str]:
-    """Move each new entry back under its heading, if the other side moved or removed that."""
-    before = _headings_by_target(base)
-    after = _headings_by_target(merged)
-    old_lines = {line.strip() for line in base}
-    new_lines = {line.strip() for line in merged}
-    # An old entry that now stands under a new heading, while its own is gone, shows a rewording.
-    rewordings = {
-        (heading, after[target])
-        for target, heading in before.items()
-        if target in after and heading and heading not in new_lines and after[target] not in old_lines
-    }
-    for side, other in ((first, second), (second, first)):
-        known = before.keys() | _headings_by_target(other).keys()
-        for entry in index.entries(side):
-            if entry.target in known or entry.is_row:
-                continue
-            landed = after.get(entry.target, entry.heading)
-            if landed != entry.heading and (entry.heading, landed) not in rewordings:
-                merged = _moved_under(merged, entry.target, entry.heading)
-                known.add(entry.target)
-    return merged

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections import Counter
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from acc_hooks.notes import conflicts, index, markdown
 from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.hunks import BODY_LEVEL, Hunk, Line, clusters, hunks_between, trimmed
-from acc_hooks.notes.merge_entries import merge_entry, merge_sets, under_own_headings
+from acc_hooks.notes.merge_entries import merge_entry, merge_sets
+from acc_hooks.notes.merge_sections import in_nesting_order, merge_by_section, outline
 
 __all__ = ["Machines", "merge_lines", "merge_sets"]
 
@@ -27,6 +27,7 @@ class _Version:
         self.wording: dict[str, str] = {}
         repeats: Counter[str] = Counter()
         above: list[Line] = []
+        follows_code = False
         for text, is_code in zip(source, markdown.fenced(source), strict=True):
             heading = None if is_code else markdown.heading(text)
             level = heading[0] if heading else BODY_LEVEL
@@ -37,39 +38,13 @@ class _Version:
                 repeats[links[0].target] += 1
                 token = f"\0{links[0].target}\0{repeats[links[0].target]}"
                 self.wording[token] = text
-            self.lines.append(Line(token, level, tuple(line.token for line in above), bool(links)))
+            headings = tuple(line.token for line in above)
+            self.lines.append(Line(token, level, headings, bool(links), is_code and follows_code))
+            follows_code = is_code
             if heading:
                 above.append(self.lines[-1])
         self.counts = Counter(line.token for line in self.lines)
         self.placed = set(self.lines)
-
-
-class _Section(NamedTuple):
-    """A heading with all that is below it. `opening` is the heading, after any blank lines."""
-
-    opening: list[Line]
-    content: list[Line]
-
-    @property
-    def heading(self) -> Line:
-        return self.opening[-1]
-
-
-def _outline(lines: list[Line]) -> tuple[list[Line], list[_Section]]:
-    """The lines that carry on the section in which they were inserted, and the new sections after them."""
-    lead: list[Line] = []
-    sections: list[_Section] = []
-    current = lead
-    for line in lines:
-        depth = sections[-1].heading.level if sections else BODY_LEVEL - 1
-        if line.level > depth:
-            current.append(line)
-            continue
-        filled = len(trimmed(current))
-        sections.append(_Section([*current[filled:], line], []))
-        del current[filled:]
-        current = sections[-1].content
-    return lead, sections
 
 
 def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
@@ -85,25 +60,13 @@ def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
     return merged + (first[len(one) :] or second[len(two) :])
 
 
-def _both_insertions(first: list[Line], second: list[Line], is_index: bool) -> list[Line]:
-    """Two insertions at one place. Plain lines go first and outer sections last, so each keeps its headings."""
-    first_lead, sections = _outline(first)
-    second_lead, second_sections = _outline(second)
-    if is_index:
-        merged = _interleaved(first_lead, second_lead)
-    elif sections and not second_sections:
+def _both_insertions(first: list[Line], second: list[Line]) -> list[Line]:
+    """Two insertions at one place in a note. Plain lines go first, so that each keeps its headings."""
+    first_lead, first_sections = outline(first)
+    second_lead, second_sections = outline(second)
+    if first_sections and not second_sections:
         return second + first  # neither has to be parted
-    else:
-        merged = first_lead + second_lead
-    for section in second_sections:
-        twin = next((own for own in sections if own.heading.token == section.heading.token), None)
-        if is_index and twin:
-            twin.content[:] = _both_insertions(twin.content, section.content, is_index)
-        else:
-            sections.append(section)
-    for section in sorted(sections, key=lambda section: -section.heading.level):
-        merged += section.opening + section.content
-    return merged
+    return first_lead + second_lead + in_nesting_order(first_sections + second_sections)
 
 
 def _filled(lines: list[Line]) -> list[Line]:
@@ -121,6 +84,15 @@ def _holds_in_order(lines: list[Line], part: list[Line]) -> bool:
     return all(line in remaining for line in _filled(part))
 
 
+def _sides_that_rewrote(cluster: list[Hunk], base: list[Line]) -> set[int]:
+    """Those that replaced prose here, rather than only adding or listing."""
+    return {
+        hunk.side
+        for hunk in cluster
+        if any(not line.is_entry for line in _filled(base[hunk.start : hunk.end]))
+    }
+
+
 class _Merge:
     def __init__(self, base: list[str], sides: list[list[str]], machines: Machines, is_index: bool) -> None:
         self.base = _Version(base, is_index)
@@ -129,18 +101,20 @@ class _Merge:
         self.is_index = is_index
 
     def lines(self) -> list[str]:
-        base = self.base.lines
-        hunks = hunks_between(base, self.sides[0].lines, 0) + hunks_between(base, self.sides[1].lines, 1)
-        merged: list[Line] = []
-        position = 0
-        for cluster in clusters(hunks):
-            merged += base[position : cluster[0].start]
-            merged += self._settle(cluster)
-            position = max(hunk.end for hunk in cluster)
-        merged += base[position:]
+        versions = (self.base.lines, self.sides[0].lines, self.sides[1].lines)
+        merged = merge_by_section(*versions, self._merge_run) if self.is_index else self._merge_run(*versions)
         tokens = self._without_doubles(merged)
         self._return_reworded(tokens)
         return [self._wording(token) for token in tokens]
+
+    def _merge_run(self, base: list[Line], first: list[Line], second: list[Line]) -> list[Line]:
+        merged: list[Line] = []
+        position = 0
+        for cluster in clusters(hunks_between(base, first, 0) + hunks_between(base, second, 1)):
+            merged += base[position : cluster[0].start]
+            merged += self._settle(cluster, base)
+            position = max(hunk.end for hunk in cluster)
+        return merged + base[position:]
 
     def _is_reworded(self, token: str, side: _Version) -> bool:
         return side.wording.get(token) != self.base.wording.get(token)
@@ -159,13 +133,7 @@ class _Merge:
         lines = [line for hunk in cluster if hunk.side == number for line in hunk.lines]
         return [line for line in lines if other.counts[line.token] or not self._is_old(line, side)]
 
-    def _rewrites(self, cluster: list[Hunk], number: int) -> bool:
-        """Whether the side replaced prose here, rather than only adding or listing."""
-        own = [hunk for hunk in cluster if hunk.side == number]
-        replaced = [line for hunk in own for line in self.base.lines[hunk.start : hunk.end]]
-        return any(not line.is_entry for line in _filled(replaced))
-
-    def _settle(self, cluster: list[Hunk]) -> list[Line]:
+    def _settle(self, cluster: list[Hunk], base: list[Line]) -> list[Line]:
         first = self._written(cluster, 0)
         second = self._written(cluster, 1)
         if first and _holds_whole(first, second):
@@ -174,9 +142,9 @@ class _Merge:
             return second
         first_prose = trimmed([line for line in first if not line.is_entry])
         second_prose = trimmed([line for line in second if not line.is_entry])
-        both_rewrote = self._rewrites(cluster, 0) and self._rewrites(cluster, 1)
+        both_rewrote = len(_sides_that_rewrote(cluster, base)) == 2
         if not both_rewrote or not first_prose or not second_prose or first_prose == second_prose:
-            return _both_insertions(first, second, self.is_index)
+            return _interleaved(first, second) if self.is_index else _both_insertions(first, second)
         labelled = conflicts.block(
             (self.machines[0], [line.token for line in first_prose]),
             (self.machines[1], [line.token for line in second_prose]),
@@ -241,7 +209,4 @@ def merge_lines(
     if base is None and not is_index:
         return _without_base(first, second, machines)
     base = conflicts.without_settled(base or [], first, second)
-    merged = _Merge(base, [first, second], machines, is_index).lines()
-    if is_index:
-        return under_own_headings(merged, base, first, second)
-    return merged
+    return _Merge(base, [first, second], machines, is_index).lines()

@@ -17,7 +17,7 @@ ALLOW_MARKER = "acc:allow-secret"
 ALLOW_HINT = f"If it is no secret, put `<!-- {ALLOW_MARKER} -->` on that line."
 
 _REDACTED = "<redacted>"
-_MOST_REPORTED = 100
+MOST_FOUND = 100
 _MOST_PASSES = 5
 
 _NEEDLES = [(needle, token_format) for token_format in FORMATS for needle in token_format.needles]
@@ -173,7 +173,7 @@ def _find_all(source: str) -> list[Secret]:
 
 
 def find(source: str) -> list[Secret]:
-    return _find_all(source)[:_MOST_REPORTED]
+    return _find_all(source)[:MOST_FOUND]
 
 
 def redacted(source: str) -> str:

@@ -25,7 +25,7 @@ class Part:
     def __init__(self, file: str, title: str, lines: list[tuple[int, str]], rows: set[int]) -> None:
         self.file = file
         self.title = title
-        self.lines = [(number, secrets.redacted(line)) for number, line in lines]
+        self.lines = lines
         self.rows = rows
 
     @property
@@ -45,6 +45,11 @@ class Part:
         return "\n".join([self.title, *(line for _, line in sorted(kept)), notice])
 
 
+def _safe_lines(source: str) -> list[tuple[int, str]]:
+    """The lines that the host would load, without secrets. One may span lines, so the whole is scanned."""
+    return host_cap.loaded_lines(secrets.redacted(source))
+
+
 def _router_lines(layout: Layout, path: str) -> set[int]:
     """The numbers of an index's router rows, with their tables' headers."""
     starts = markdown.table_starts(text.to_lines(layout.indexes[path]))
@@ -53,7 +58,7 @@ def _router_lines(layout: Layout, path: str) -> set[int]:
 
 
 def _whole(layout: Layout, path: str, what: str) -> list[Part]:
-    lines = host_cap.loaded_lines(layout.indexes.get(path, ""))
+    lines = _safe_lines(layout.indexes.get(path, ""))
     file = layout.store.file(path)
     return [Part(file, f"## {what}: {file}", lines, _router_lines(layout, path))] if lines else []
 
@@ -80,7 +85,7 @@ def _what_the_host_cut(layout: Layout) -> list[Part]:
         Part(
             file,
             title,
-            [pair for pair in host_cap.loaded_lines(source) if pair[0] in lost_rows | headers],
+            [pair for pair in _safe_lines(source) if pair[0] in lost_rows | headers],
             rows,
         )
     ]

@@ -14,6 +14,7 @@ import re
 import zlib
 
 from acc_hooks.base import files, limits, paths, scan
+from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git
 from acc_hooks.sync import blocked, state
@@ -49,20 +50,27 @@ def _copy(source: str, target: str) -> None:
             files.write(target, data, 0o600)
 
 
-def mend_basics(git_dir: str, branch: str) -> None:
-    """Without these few, git does not even see a repo."""
+def broken_basics(root: str) -> dict[str, bytes]:
+    """The right content for each of the few files without which git misreads the repo, or sees none."""
+    top = git_root(os.path.realpath(root))
+    git_dir = os.path.join(top or root, ".git")
     if not os.path.isfile(os.path.join(git_dir, "acc", "sync-lock")):
-        return  # we have never synced it
-    for name in ("objects", "refs"):
-        os.makedirs(os.path.join(git_dir, name), exist_ok=True)
+        return {}  # we have never synced it
+    found = {}
     head = os.path.join(git_dir, "HEAD")
     if not re.fullmatch(_REF, files.read_text(head)):
-        files.write(head, f"ref: refs/heads/{branch or 'main'}\n")
+        found[head] = os.fsencode(f"ref: refs/heads/{state.load(root)['branch'] or 'main'}\n")
     config = os.path.join(git_dir, "config")
     copy = files.read_bytes(os.path.join(git_dir, _CONFIG_COPY))
     current = files.read_bytes(config) or b""
     if copy and (not current.strip() or b"\0" in current):
-        files.write(config, copy)
+        found[config] = copy
+    return found
+
+
+def mend_basics(root: str) -> None:
+    for file, content in broken_basics(root).items():
+        files.write(file, content)
 
 
 def is_damaged(repo: Repo) -> bool:
@@ -152,8 +160,9 @@ def repair(repo: Repo, remote: Remote, vetted: str, *, may_fetch: bool) -> Probl
     """`vetted` is the commit at which the last sync ended. Returns a notice for the user."""
     tips = _former_tips(repo, remote, vetted)
     for file in _corrupt_files(repo):
-        os.renames(file, repo.own("damaged", os.path.relpath(file, repo.git_dir)))
-    mend_basics(repo.git_dir, "")
+        kept = repo.own("damaged", os.path.relpath(file, repo.git_dir))
+        os.makedirs(os.path.dirname(kept), exist_ok=True)
+        os.replace(file, kept)
     for pattern in _CACHES:
         for file in _in_git_dir(repo, pattern):
             files.remove(file)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from acc_hooks.base import locks, paths
-from acc_hooks.base.checkout import git_root
 from acc_hooks.sync import blocked, changes, damage, state, transfer
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
@@ -24,9 +22,7 @@ _LOCK_SECONDS = 90
 
 def _open_repo(root: str, settings: dict[str, Any], *, terminal: bool = False) -> Repo:
     """The store's repo, made if there is none, and refused if it belongs to something else."""
-    top = git_root(os.path.realpath(root))
-    if top:
-        damage.mend_basics(os.path.join(top, ".git"), state.load(root)["branch"])
+    damage.mend_basics(root)
     try:
         repo = Repo(root, settings, terminal=terminal)
     except Stopped as stopped:
@@ -80,6 +76,10 @@ def preview(root: str, settings: dict[str, Any], *, allow_deletes: bool = False)
     """What a sync would commit, hold and push. Changes nothing, and does not use the network."""
     outcome = Outcome(root, "dry-run", state.load(root)["remote"])
     try:
+        if damage.broken_basics(root):
+            raise Stopped(
+                "error", f"The git repo of {paths.tilde(root)} is damaged.", "`acc-sync` repairs it."
+            )
         repo = Repo(root, settings)
         repo.refuse_if_foreign()
         held = state.load(root)["held_deletions"]

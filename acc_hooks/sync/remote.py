@@ -202,7 +202,9 @@ class Remote:
 
     def _failure(self, done: Done) -> Stopped:
         said = secrets.redacted(gist(done.err.partition("Please make sure")[0]))
-        if re.search(_OTHER_HASH, done.err):
+        # Older git says only this of an empty SHA-1 remote.
+        is_puzzled = self.repo.object_format == "sha256" and "unexpected capabilities^{}" in done.err
+        if is_puzzled or re.search(_OTHER_HASH, done.err):
             hint = "Clone the remote to a new folder, copy the notes in, and run `acc install --store` on it."
             return WrongObjectFormat("remote", f"{self.url} uses another hash than the store: {said}", hint)
         if re.search(_CREDENTIALS, done.err):

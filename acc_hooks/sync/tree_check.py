@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.notes import merge_check
+from acc_hooks.notes import index, merge_check
 from acc_hooks.sync.repo import Repo, Tree
 
 
@@ -22,11 +22,14 @@ def files_not_kept(repo: Repo, base: Tree, side: Tree, other: Tree, result: Tree
     repo.preload([*merged.values(), *removed.values()])
     merged_texts = [repo.read_text(path, blob) for path, blob in merged.items()]
     removed_texts = [repo.read_text(path, blob) for path, blob in removed.items()]
+    changed_indexes = repo.indexes(dict(base.items() - side.items()))  # lines move between these
     new_names = {path: blob for path, blob in result.items() if path not in side and path not in merged}
     lost = []
     for path in rewritten:
         source = repo.read_text(path, side[path])
         before = [repo.read_text(path, base.get(path)), *removed_texts]
+        if index.has_index_name(path):
+            before += changed_indexes.values()
         after = [repo.read_text(path, result.get(path)), *merged_texts]
         if merge_check.keeps_new_words(before, source, after):
             continue

@@ -29,6 +29,16 @@ def _sealing():
     return []
 
 
+@functools.cache
+def own_process_table():
+    """Runs a command as the first process of a PID namespace, whose end kills all that it started."""
+    for user in ([], ["--map-root-user"]):
+        command = ["unshare", *user, "--pid", "--fork", "--mount-proc"]
+        if shutil.which("unshare") and not subprocess.run([*command, "true"], capture_output=True).returncode:
+            return command
+    return []
+
+
 def _strings(value):
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:

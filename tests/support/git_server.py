@@ -1,7 +1,9 @@
-"""`git http-backend` on loopback, which can be made to hang or to refuse credentials."""
+"""`git http-backend` on loopback, which can be made to hang, to refuse credentials, or to be slow."""
 
+import contextlib
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -9,8 +11,32 @@ class _Backend(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def _paced(self, size):
+        """The sizes of the pieces of a transfer, each at its time."""
+        rate = self.server.bytes_a_second
+        piece = 8192 if rate else max(size, 1)
+        for start in range(0, size, piece):
+            yield start, min(start + piece, size)
+            if rate:
+                time.sleep(piece / rate)
+
+    def _read(self, size):
+        return b"".join(self.rfile.read(end - start) for start, end in self._paced(size))
+
+    def _body(self):
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self._read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while size := int(self.rfile.readline().strip() or b"0", 16):
+            body += self._read(size)
+            self.rfile.readline()
+        self.rfile.readline()
+        return body
+
     def do_GET(self):
         server = self.server
+        if self.command == "GET":
+            time.sleep(server.delay)
         if server.mood == "hang":
             server.closing.wait()
             return
@@ -30,10 +56,14 @@ class _Backend(BaseHTTPRequestHandler):
             "QUERY_STRING": query,
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
         }
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = subprocess.run(["git", "http-backend"], input=body, env=env, capture_output=True).stdout
+        reply = subprocess.run(
+            ["git", "http-backend"], input=self._body(), env=env, capture_output=True
+        ).stdout
         status = b"404 Not Found" if reply.startswith(b"Status: 404") else b"200 OK"
-        self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + reply)
+        reply = b"HTTP/1.0 " + status + b"\r\n" + reply
+        with contextlib.suppress(ConnectionError):  # the client has given up
+            for start, end in self._paced(len(reply)):
+                self.wfile.write(reply[start:end])
 
     do_POST = do_GET
 
@@ -42,6 +72,8 @@ class GitServer(ThreadingHTTPServer):
     def __init__(self, repo, env):
         super().__init__(("127.0.0.1", 0), _Backend)
         self.root, self.env, self.mood = repo.parent, env, "ok"
+        self.delay = 0
+        self.bytes_a_second = None
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/{repo.name}"
         threading.Thread(target=self.serve_forever, daemon=True).start()

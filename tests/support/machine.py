@@ -237,3 +237,12 @@ def converge(*machines):
 def script(path, body):
     write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
     return path
+
+
+def everything_in(machine, repo):
+    """Every object of a repo, as text."""
+    return machine.git("cat-file", "--batch-all-objects", "--batch", cwd=repo)
+
+
+def codes_of(outcome):
+    return [problem["code"] for problem in outcome.problems]

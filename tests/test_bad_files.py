@@ -1,0 +1,185 @@
+"""Whatever a file holds, the other notes are still recalled."""
+
+import random
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from wcmatch import glob as wcmatch
+
+from acc_hooks.base import config, limits
+from acc_hooks.base.isolation import Isolated
+from acc_hooks.notes import globs
+from acc_hooks.notes.note import Note
+from acc_hooks.recall import indexing, ranking
+from acc_hooks.setup import doctor
+from acc_hooks.stores.place import Place
+from tests.support.machine import note, write
+
+PIECES = [
+    *"[]{}()<>:,?*&!|#'\"`\\/-%@ \t\n\n\n",
+    *[
+        "---\n",
+        "paths: ",
+        "keywords: ",
+        "commands: ",
+        "repos: ",
+        "scope: ",
+        "node: ",
+        "metadata:\n  ",
+        "tags: [",
+    ],
+    *[
+        "supersedes: ",
+        "modified: ",
+        "9999-99-99",
+        "**/",
+        "{a,b}",
+        "[[",
+        "]]",
+        "](",
+        ".md)",
+        "- [",
+        "| x |",
+        "repo:",
+    ],
+    *[
+        "a",
+        "ci",
+        "MEMORY.md",
+        "x-index.md",
+        "../",
+        "\0",
+        "\r",
+        "\x85",
+        "\u2028",
+        "\ufeff",
+        "é",
+        "記",
+        "\udcff",
+        "```",
+    ],
+]
+
+
+def garbage(chance):
+    def junk():
+        return "".join(chance.choices(PIECES, k=chance.randrange(12)))
+
+    keys = [
+        "name",
+        "description",
+        "paths",
+        "keywords",
+        "commands",
+        "repos",
+        "scope",
+        "node",
+        "tags",
+        "supersedes",
+    ]
+    head = "".join(f"{key}: {chance.choice(['', '[', '{'])}{junk()}\n" for key in chance.sample(keys, 4))
+    rows = f"- [{junk()}]({junk()}.md) — {junk()}\n| {junk()} | [i](f1-index.md) | `{junk()}`, {junk()} |\n"
+    return f"---\n{head}---\n{junk()}\n{rows}- [[{junk()}]] `{junk()}` — x\n".encode(
+        "utf-8", "surrogateescape"
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fuzzed_frontmatter_indexes_and_globs_cost_no_other_note(m, seed):
+    chance = random.Random(seed)
+    for root in (m.store, m.cwd / ".agents/memory"):
+        for number in range(150):
+            write(root / f"f{number}{chance.choice(['', '', '-index'])}.md", garbage(chance))
+        write(root / "MEMORY.md", b"".join(garbage(chance) for _ in range(30)))
+        write(
+            root / "good.md",
+            note("good", f"GOOD in {root.parent.name}", keywords="zebra", paths="a/b/c/d/**"),
+        )
+    for command in ("list", "status", "search zebra", "stale", "tidy", "view", "show good"):
+        m.acc(*command.split())
+    m.findings()
+    assert "Memory (acc-hooks)" in m.start()
+    assert m.prompt("zebra").count("GOOD in") == 2
+    assert m.touch("a/b/c/d/e.py", session="s2").count("GOOD in") == 2
+    assert "reading it failed" not in m.acc("status").stdout
+
+
+@pytest.mark.parametrize(
+    ("value", "items"),
+    [("[ci, flaky?]", ["ci", "flaky?"]), ("[https://x.invalid/p?id=3]", ["https://x.invalid/p?id=3"])],
+)
+def test_a_list_on_which_yaml_loaders_disagree_is_read(value, items):
+    assert Note("a.md", f"---\ntags: {value}\n---\n").items("tags") == items
+
+
+def node_with(scopes):
+    return f'---\nnode: big\nscope: "{", ".join(scopes)}"\n---\n\n## Facts\n\n- BIG\n'
+
+
+def test_many_globs_with_many_braces_route(m):
+    scopes = [
+        f"{{apps,libs,tools,web}}/m{n}/{{src,test,e2e,lib}}/**/*.{{ts,tsx,js,jsx,mjs,cjs}}" for n in range(80)
+    ]
+    write(m.cwd / ".agents/memory/big.md", node_with(scopes))
+    m.learn("zebra", "ZEBRA", keywords="zebra")
+    assert "ZEBRA" in m.prompt("zebra")
+    assert "BIG" in m.acc("route", "--path", "libs/m79/e2e/a/b.cjs").stdout
+
+
+def test_globs_past_the_limit_are_named(m):
+    write(m.cwd / ".agents/memory/big.md", node_with(f"m{n}/**" for n in range(limits.GLOBS_PER_FILE + 1)))
+    assert "big.md: only its first 100 globs are used" in m.acc("status").stdout
+    assert "ACC017" in m.codes()
+
+
+def test_a_glob_that_backtracks_for_ever_costs_only_itself(m):
+    m.learn("slow", paths='"*a*a*a*a*a*a*a*[b]"')
+    m.learn("zebra", "ZEBRA", paths="src/**")
+    assert "ZEBRA" in m.touch(f"src/{'a' * 200}")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["a", "b", "/", "*", "{a,b}", "{a,{b,ab}}", "{a/b,b}", "(a)", "@", "+", "|"]),
+        max_size=4,
+    ),
+    st.lists(st.sampled_from(["a", "b", "/", "(a)", "@", "+", "|"]), min_size=1, max_size=5),
+)
+def test_a_glob_matches_what_its_braces_multiplied_out_would(glob_parts, path_parts):
+    glob, path = f"x/{''.join(glob_parts)}z", f"x/{''.join(path_parts)}z"
+    expected = wcmatch.globmatch(path, glob, flags=wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB)
+    assert globs.matches(globs.to_regex(glob), path) == expected
+    assert not expected or "//" in path + glob or globs.needle(glob) in path
+
+
+def checks_on(machine):
+    with machine.entered():
+        return doctor.examine(Place(str(machine.cwd), str(machine.store), config.load()))
+
+
+def test_a_file_that_breaks_the_reader_is_set_aside_and_named(m):
+    m.learn("odd", "ODD")
+    m.learn("zebra", "ZEBRA", keywords="zebra")
+    with mock.patch.object(indexing, "cited_files", lambda body: 1 / 0 if "ODD" in body else []):
+        checks_on(m)
+    assert "odd.md: reading it failed with ZeroDivisionError" in m.acc("status").stdout
+    assert "ZEBRA" in m.prompt("zebra")
+    (m.home / ".local/state/acc-hooks/acc.log").unlink()
+
+
+def test_doctor_notices_a_store_whose_recall_fails(m):
+    with mock.patch.object(ranking, "by_text", side_effect=KeyError):
+        failed = [check.message for check in checks_on(m) if check.status == doctor.FAILED]
+    assert [message.partition(".")[0] for message in failed] == ["Nothing can be recalled from ~/memory"]
+    (m.home / ".local/state/acc-hooks/acc.log").unlink()
+
+
+def test_an_outer_time_limit_ends_a_loop_of_inner_ones():
+    with Isolated("outer", 0.05) as outer:
+        while True:
+            with Isolated("inner", 0.01):
+                while True:
+                    pass
+    assert outer.overran
