@@ -4,6 +4,7 @@ from unittest import mock
 import hypothesis
 import pytest
 
+from tests.support.builds import NO_HISTORY
 from tests.support.machine import Machine, bare_remote, converge, line, note
 
 hypothesis.settings.register_profile(
@@ -33,7 +34,7 @@ def scratch_home(tmp_path, monkeypatch):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if IN_CI and report.skipped:
+    if IN_CI and report.skipped and NO_HISTORY not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
 

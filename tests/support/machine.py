@@ -64,6 +64,7 @@ class Machine:
         self.store = self.home / "memory"
         self.settings_file = self.home / ".claude/settings.json"
         self.cwd = self.home
+        self.commands = COMMANDS
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{COMMANDS}:{TOOLS}:/usr/bin:/bin",
@@ -71,6 +72,12 @@ class Machine:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         write(self.home / ".config/acc-hooks/config.toml", f'[sync]\nmachine = "{name}"\n')
+
+    def using(self, commands):
+        """Run another build of ours from now on."""
+        self.env["PATH"] = self.env["PATH"].replace(str(self.commands), str(commands))
+        self.commands = commands
+        return self
 
     def run(self, *command, stdin="", cwd=None, env=None, check=True):
         done = subprocess.run(
@@ -90,7 +97,7 @@ class Machine:
         return self.run("git", *who, *args, cwd=cwd or self.store, **options).stdout.strip()
 
     def acc(self, *args, **options):
-        return self.run(COMMANDS / "acc", *args, **options)
+        return self.run(self.commands / "acc", *args, **options)
 
     def json(self, *args, **options):
         return json.loads(self.acc(*args, "--json", **options).stdout)
