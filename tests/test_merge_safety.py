@@ -228,3 +228,49 @@ def test_a_faulty_merge_is_caught_and_both_versions_are_kept(wrong, fault):
     with mock.patch.object(merge, "merge_lines", return_value=wrong.split("\n")):
         result = merged(*three)
     assert f"**On alpha:**{POSTGRES}\n**On beta:**{REDIS}" in result
+
+
+STAGING = "- staging\n  - s1\n"
+
+
+@pytest.mark.parametrize("path", ["note.md", "MEMORY.md"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("base", "belongs", "stands_apart"),
+    [
+        (STAGING, "  - may be wiped\n", "- prod\n  - p1\n"),
+        ("Safe to run:\n- ls\n", "- cat\n", "Never run:\n- rm\n"),
+        ("**Staging:**\n- ls\n", "\nMay be wiped.\n", "\n**Prod:**\n- rm\n"),
+        ("Staging\n---\n\nText.\n", "\nMay be wiped.\n", "\nProd\n---\n\nOther.\n"),
+        ("| a | b |\n|---|---|\n", "| 1 | 2 |\n", "\nA paragraph.\n"),
+        ("- one\n", "  that goes on\n", "- two\n"),
+    ],
+)
+def test_a_line_stays_with_the_item_label_or_table_that_it_belongs_to(
+    base, belongs, stands_apart, order, path
+):
+    sides = [base + belongs, base + stands_apart]
+    assert merged(base, *sides[::order], path) == base + belongs + stands_apart
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_key_in_a_code_fence_stays_under_its_parent(order):
+    fence = "```yaml\nstaging:\n  a: 1\n{}```\n".format
+    sides = [fence("prod:\n  b: 2\n"), fence("  wipe: true\n")]
+    assert merged(fence(""), *sides[::order]) == fence("  wipe: true\nprod:\n  b: 2\n")
+
+
+def test_a_child_whose_list_item_was_removed_does_not_join_another():
+    base = STAGING + "- prod\n  - p1\n"
+    assert "**On beta:**\n- prod\n  - p1\n  - never wipe\n" in merged(
+        base, STAGING, base + "  - never wipe\n"
+    )
+
+
+def test_a_reworded_list_item_keeps_the_child_that_the_other_side_added():
+    assert merged(STAGING, STAGING.replace("staging", "QA"), STAGING + "  - s2\n") == "- QA\n  - s1\n  - s2\n"
+
+
+def test_lines_for_two_parts_of_one_note_are_two_entries():
+    lines = [f"- [{part}](one.md#{part}) — how to {part}\n" for part in ("backup", "restore")]
+    assert merged("", *lines, "MEMORY.md") == "".join(lines)

@@ -199,6 +199,56 @@ def test_a_link_that_an_older_release_pushed_does_not_replace_the_real_file(pair
     assert b.git("show", "origin/main:MEMORY.md") == before.strip()
 
 
+@pytest.mark.parametrize("how", ["the rule arrives", "its name arrives", "git rm --cached"])
+def test_an_ignored_note_stays_home_whatever_else_happens(pair, remote, how):
+    a, b = pair
+    if how == "the rule arrives":
+        a.write(".gitignore", "diary.md\n")
+    else:
+        a.write("diary.md", "Public.\n")
+        b.write(".git/info/exclude", "diary.md\n")
+    a.sync()
+    if how == "git rm --cached":
+        b.sync()
+        b.git("rm", "-q", "--cached", "diary.md")
+    b.write("diary.md", PRIVATE)
+    for _ in range(2):
+        assert not b.sync().failure
+    assert PRIVATE not in everything_in(a, remote)
+    assert b.read("diary.md") == PRIVATE
+
+
+def test_a_push_url_that_is_another_repo_costs_no_note(pair, tmp_path):
+    a, _ = pair
+    a.git("config", "remote.origin.pushurl", bare_remote(a, tmp_path / "other.git"))
+    a.learn("four")
+    for _ in range(2):
+        assert "does not have them" in a.sync().failure
+    assert (a.store / "four.md").exists()
+
+
+def test_text_that_the_server_refuses_stops_nothing_once_it_is_removed(pair, remote):
+    a, b = pair
+    script(remote / "hooks/pre-receive", "read old new ref; ! git log -p $old..$new | grep FORBIDDEN")
+    a.learn("four", "FORBIDDEN")
+    assert a.sync().status == "rejected"
+    a.write("four.md", note("four"))
+    assert a.sync().ok
+    assert "four.md" in b.sync().pulled
+
+
+@pytest.mark.parametrize(
+    ("path", "content"), [("memory.key", "\0GITCRYPTKEY\0\0"), ("git~1/a.md", "Text."), ("wide.txt", "odd")]
+)
+def test_a_key_or_a_file_that_git_cannot_store_costs_only_itself(pair, path, content):
+    a, b = pair
+    a.write(".gitattributes", "*.txt working-tree-encoding=UTF-16\n")
+    a.write(path, content)
+    a.write("four.md", note("four"))
+    assert [problem["path"] for problem in a.sync().problems] == [path]
+    assert b.sync().pulled == [".gitattributes", "four.md"]
+
+
 # Filters
 
 needs_git_crypt = pytest.mark.skipif(not shutil.which("git-crypt"), reason="git-crypt is not installed")
@@ -300,3 +350,51 @@ def test_a_covered_note_committed_by_hand_without_the_filter_is_filtered_first(p
     a.sync()
     assert "private/deal.md" in a.git("ls-tree", "-r", "main", cwd=remote)
     assert PRIVATE not in everything_in(a, remote)
+
+
+@pytest.mark.parametrize("change", ["renamed", "deleted"])
+def test_an_edit_whose_rule_another_machine_took_away_is_held(pair, remote, unlock, change):
+    a, b = pair
+    unlock(b)
+    a.write("private/deal.md", "First.\n")
+    converge(a, b)
+    (a.store / "private").rename(a.store / "vault" if change == "renamed" else a.home / "gone")
+    a.sync()
+    b.append("private/deal.md", PRIVATE)
+    b.write("private/new.md", PRIVATE)
+    for _ in range(2):
+        b.sync()
+    assert PRIVATE not in everything_in(a, remote)
+    assert "private/deal.md was written under a filter whose rule is gone" in b.acc("status").stdout
+    assert PRIVATE in b.read("private/deal.md")
+
+
+@needs_git_crypt
+def test_a_file_that_a_failed_unlock_removed_is_not_deleted_for_others(pair, machines, remote):
+    a, _ = pair
+    a.git("crypt", "init")
+    a.write(".gitattributes", "deal.md filter=git-crypt\n")
+    a.write("deal.md", PRIVATE)
+    a.sync()
+    c = machines("gamma").adopt(remote)
+    c.git("crypt", "keygen", c.home / "wrong.key")
+    c.git("crypt", "unlock", c.home / "wrong.key", check=False)
+    assert "filter" in codes_of(c.sync())
+    assert not a.sync().pulled
+
+
+@needs_git_crypt
+def test_git_crypt_can_encrypt_notes_that_were_there_before_its_rule(pair, remote):
+    a, _ = pair
+    a.git("crypt", "init")
+    a.write(".gitattributes", "one.md filter=git-crypt\n")
+    a.git("crypt", "status", "-f")
+    a.sync()
+    assert "GITCRYPT" in a.git("cat-file", "blob", "main:one.md", cwd=remote)
+
+
+def test_ciphertext_is_never_edited(m):
+    ciphertext = b"\0GITCRYPT\0\xff\xfe\x80"
+    m.write("MEMORY.md", ciphertext)
+    assert "unlock it first" in m.refused("remember", "A fact.")
+    assert (m.store / "MEMORY.md").read_bytes() == ciphertext

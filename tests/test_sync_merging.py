@@ -283,3 +283,14 @@ def test_a_tree_merge_that_drops_an_edit_is_caught(pair):
     with mock.patch.object(tree_merge, "merge_file", lambda path, base, first, second, machines: first):
         b.sync()
     assert "Written on beta." in converge(a, b)["one.conflict-beta.md"]
+
+
+def test_a_line_that_both_tidy_and_one_rewords_is_in_no_dispute(pair):
+    a, b = pair
+    a.edit("MEMORY.md", "## Facts", "## Payments")
+    converge(a, b)
+    b.edit("MEMORY.md", "about two", "REWORDED")
+    for machine in pair:
+        machine.acc("tidy", "--apply")
+    expected = "## Payments\n\n" + line("one") + line("two", "REWORDED") + line("three")
+    assert converge(a, b)["payments-index.md"] == expected

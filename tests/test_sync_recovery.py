@@ -232,7 +232,7 @@ def test_a_store_takes_on_its_remotes_hash_and_keeps_its_history(machines, tmp_p
             machine.learn(f"{machine.name}{number}")
             machine.sync()
         machine.git("remote", "add", "origin", remote)
-        assert machine.sync().ok
+        assert codes_of(machine.sync()) == ["converted"]
         assert hook.exists()
     assert len(converge(*both)) == 5
     assert len(both[0].git("log", "--oneline").splitlines()) == 4

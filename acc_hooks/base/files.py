@@ -6,6 +6,7 @@ import os
 import stat
 
 from acc_hooks.base import limits, text
+from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -148,6 +149,10 @@ def edit(path: str, change: Callable[[str], str]) -> bool:
     path = os.path.realpath(path)
     while True:
         before = read_bytes(path)
+        if before and text.is_unreadable(before):
+            raise AccError(
+                f"{path} is not text, and was left as it is.", "If it is encrypted, unlock it first."
+            )
         old = text.editable(before or b"")
         new = change(old)
         if new == old:

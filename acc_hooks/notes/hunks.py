@@ -20,6 +20,7 @@ class Line(NamedTuple):
     above: tuple[str, ...] = ()
     is_entry: bool = False
     continues_code: bool = False  # in a code fence, and not its first line
+    depth: int = 0  # by `nesting.depths`
 
     @property
     def is_blank(self) -> bool:

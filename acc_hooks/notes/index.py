@@ -31,6 +31,12 @@ class Link:
         self.source = source
         self.wiki = wiki
 
+    @property
+    def anchor(self) -> str:
+        """The `#part` after the target, if there is one."""
+        found = re.search(r"#[^\s()\[\]|]*(?=[^\[(]*$)", self.source)
+        return found[0] if found else ""
+
 
 class Entry:
     """A list item or table row with at least one link. It spans `lines[start:end]`."""

@@ -61,6 +61,11 @@ def heading(line: str) -> tuple[int, str] | None:
     return None
 
 
+def indentation(line: str) -> int:
+    expanded = line.expandtabs(4)
+    return len(expanded) - len(expanded.lstrip())
+
+
 def bullet(line: str) -> str | None:
     """The text of a list item, or None for any other line."""
     bare = line.lstrip()

@@ -16,7 +16,10 @@ _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}(?!.*`))")
 _TICK = re.compile(r"(?<=\[)[xX](?=\])")
 _TARGETS = (r"\]\(\s*(?:\./)?([^)#]+?(?:\.md|/))[)#\s]", r"\[\[([^\]|#]+)", r"([^\s`*|]+\.md)\b")
 _IN_CODE = "(in a code fence)"
-_BODY_LEVEL = 7
+_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
+_LABEL = re.compile(r"\w.{0,80}:\s*|\*\*[^*]{1,80}\*\*:?\s*")
+_LABEL_LEVEL = 7
+_BODY_LEVEL = 8
 # Of two values for these frontmatter keys, one is enough.
 _STAMP = re.compile(
     r"\W*(modified|updated|verified|originsessionid|node_type|metadata)\W*:\s*[\w\"'.:+-]*\s*$", re.I
@@ -24,60 +27,100 @@ _STAMP = re.compile(
 
 
 class _Line(NamedTuple):
+    """`headings` are all that the line stands under: headings, a label, outer list items, a table's header."""
+
     headings: tuple[str, ...]
     text: str
+    level: int
 
 
-def _level(heading: str) -> int:
-    found = _HEADING.match(heading)
-    return len(found[1]) if found else _BODY_LEVEL
+def _level(text: str, following: str) -> int:
+    """1 to 6 for a heading, then a label, then other lines by their indentation."""
+    if found := _HEADING.match(text):
+        return len(found[1])
+    if _UNDERLINE.fullmatch(following) and text[0].isalnum():
+        return 1 if following[0] == "=" else 2
+    if _LABEL.fullmatch(text):
+        return _LABEL_LEVEL
+    return _indented(text)
+
+
+def _indented(text: str) -> int:
+    expanded = text.expandtabs(4)
+    return _BODY_LEVEL + len(expanded) - len(expanded.lstrip())
+
+
+def _as_parent(text: str) -> str:
+    """A list item is the same parent whether or not it is ticked, and an index entry however it is worded."""
+    link = re.match(r"\s*[-*+] \[[^\]]*\](\([^)]*\.md\))", text)
+    return link[1] if link else _TICK.sub(" ", text.strip())
 
 
 def _read(source: list[str]) -> list[_Line]:
-    """The lines that are not blank, each with the headings above it."""
+    """The lines that are not blank."""
     found = []
-    headings: tuple[str, ...] = ()
+    above: list[tuple[int, str]] = []
     fence = ""
-    for text in filter(str.strip, source):
-        if fence:
-            found.append(_Line((*headings, _IN_CODE), text))
-            if text.strip().startswith(fence) and len(set(text.strip())) == 1:
-                fence = ""
+    fence_level = 0
+    for previous, text, following in zip(["", *source], source, [*source[1:], ""], strict=False):
+        if not text.strip():
             continue
-        headings = tuple(heading for heading in headings if _level(heading) < _level(text))
-        found.append(_Line(headings, text))
-        if _level(text) < _BODY_LEVEL:
-            headings += (text.strip(),)
-        elif opening := _FENCE.match(text):
+        level = _level(text, following)
+        is_table_row = text.startswith("|")
+        if fence:
+            level = fence_level + _indented(text)
+        elif is_table_row and previous.startswith("|"):
+            level += 1
+        above = [parent for parent in above if parent[0] < level]
+        is_paragraph = level == _BODY_LEVEL and not previous.strip() and text[0].isalpha()
+        if is_paragraph and above and above[-1][0] == _LABEL_LEVEL and above[-1][1].endswith(":"):
+            above.pop()  # "Never run:" leads into a list, and not into the next paragraph
+        found.append(_Line(tuple(name for _, name in above), text, level))
+        opening = None if fence else _FENCE.match(text)
+        if opening:
             fence = opening[1]
+            fence_level = level
+        elif fence and text.strip().startswith(fence) and len(set(text.strip())) == 1:
+            fence = ""
+            above = [parent for parent in above if parent[0] < fence_level]
+            continue
+        above.append((level, _IN_CODE if opening else _as_parent(text)))
     return found
 
 
-def _renamed_headings(base: list[_Line], side: list[_Line]) -> dict[str, str]:
-    """The old wording of each heading that a side reworded while keeping text under it."""
-    old_texts = {line.text.strip() for line in base}
-    new_texts = {line.text.strip() for line in side}
+def _renamed_headings(base: list[_Line], side: list[_Line], is_index: bool) -> dict[str, str]:
+    """The old wording of each parent that a side reworded while keeping the text under it."""
+    old_levels = {_as_parent(line.text): line.level for line in base}
+    new_levels = {_as_parent(line.text): line.level for line in side}
     was_under = {line.text: line.headings for line in base}
     found = {}
     for line in side:
         for old, new in zip(was_under.get(line.text, ()), line.headings, strict=False):
-            if old not in new_texts and new not in old_texts and _level(old) == _level(new):
+            if (
+                old not in new_levels
+                and new not in old_levels
+                and old_levels.get(old, 0) == new_levels.get(new)
+            ):
                 found[new] = old
+    for new, old in list(found.items()):
+        # Sections share stock lines. One that lost a line with its heading may be another section altogether.
+        kept = {line.text for line in side if new in line.headings}
+        lost_a_line = any(old in line.headings and line.text not in kept for line in base)
+        if lost_a_line and old_levels[old] < _LABEL_LEVEL and not is_index:
+            del found[new]
     return found
 
 
 def _comparable(versions: list[list[_Line]], is_index: bool) -> list[list[_Line]]:
     """The base, two sides and result, with reworded headings as they were, and the title as no heading."""
     base, first, second, _ = versions
-    renamed = _renamed_headings(base, first) | _renamed_headings(base, second)
+    renamed = _renamed_headings(base, first, is_index) | _renamed_headings(base, second, is_index)
     titles = set()
     if base or is_index:
-        titles = {
-            lines[0].text.strip() for lines in (base, first, second) if lines and _level(lines[0].text) == 1
-        }
+        titles = {lines[0].text.strip() for lines in (base, first, second) if lines and lines[0].level == 1}
 
     def plain(line: _Line) -> _Line:
-        return _Line(tuple(renamed.get(h, h) for h in line.headings if h not in titles), line.text)
+        return line._replace(headings=tuple(renamed.get(h, h) for h in line.headings if h not in titles))
 
     return [[plain(line) for line in lines] for lines in versions]
 
@@ -107,13 +150,14 @@ def _lost_lines(
 
 
 def _unticked(line: _Line) -> _Line:
-    return _Line(line.headings, _TICK.sub(" ", line.text))
+    return line._replace(text=_TICK.sub(" ", line.text))
 
 
 def _added_blocks(base: list[_Line], side: list[_Line], is_index: bool) -> Iterator[list[str]]:
-    """Runs of added lines. One ends at a heading above its own level, and in an index at each entry."""
+    """Runs of added lines. One ends at a line that stands further out, and in an index at each entry."""
     in_base = Counter(line.text for line in base)
     in_side = Counter(line.text for line in side)
+    old = set(base)
     runs: list[list[_Line]] = [[]]
     for line in side:
         run = runs[-1]
@@ -121,25 +165,25 @@ def _added_blocks(base: list[_Line], side: list[_Line], is_index: bool) -> Itera
             runs.append([])
         elif run and _starts_block(line, run[0], is_index):
             runs.append([line])
-        else:
+        elif (
+            run or line not in old
+        ):  # at either end of a run, a line that the base has too may be the base's own
             run.append(line)
-    old = set(base)
     for run in runs:
-        # At either end, a line that the base has too may be the base's own.
         certain = [number for number, line in enumerate(run) if line not in old]
         if len(certain) > 1:
             yield [line.text for line in run[certain[0] : certain[-1] + 1]]
 
 
 def _starts_block(line: _Line, opening: _Line, is_index: bool) -> bool:
-    if _IN_CODE in line.headings:
-        return False
-    if not is_index:
-        return _level(line.text) < _level(opening.text)
-    opens_a_list = _target(opening) or _level(opening.text) < _BODY_LEVEL
-    if _target(line) or _level(line.text) < _BODY_LEVEL:
+    if line.level < opening.level:
         return True
-    return bool(opens_a_list) and not (_target(opening) and line.text[0].isspace())
+    if not is_index or _IN_CODE in line.headings:
+        return False
+    # In an index, the other side's entries may come between any two, and its sections be joined to these.
+    if _target(line) or min(line.level, opening.level) <= _LABEL_LEVEL:
+        return True
+    return bool(_target(opening)) and line.level == opening.level
 
 
 def _broken_blocks(

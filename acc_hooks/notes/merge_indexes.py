@@ -65,6 +65,24 @@ def _replace_line(indexes: Indexes, path: str, note: str, new: str | None) -> No
     indexes[path] = text.from_lines(lines)
 
 
+def with_shared_moves(base: Indexes, first: Indexes, second: Indexes) -> Indexes:
+    """The base, with each line that both sides moved to one index already there."""
+    before = listings(base)
+    shared = set(_moves(before, listings(first))) & set(_moves(before, listings(second)))
+    result = dict(base)
+    for path in {move.target for move in shared}:
+        old_lines = {
+            move.note: _as_seen_from(move.old_line, move.source, path)
+            for move in shared
+            if move.target == path
+        }
+        for entry in index.entries(text.to_lines(first[path])):
+            line = old_lines.pop(index.resolve(path, entry.target), None)
+            if line:
+                result[path] = index.with_lines(result.get(path, ""), [line], entry.heading)
+    return result
+
+
 def with_moves_followed(base: Indexes, mover: Indexes, merged: Indexes, machines: Machines) -> Indexes:
     """A line that `mover` moved, and the other side reworded or moved elsewhere, stands once."""
     before = listings(base)

@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections import Counter
 from difflib import SequenceMatcher
 
-from acc_hooks.notes import conflicts, index, markdown
+from acc_hooks.notes import conflicts, index, markdown, nesting
 from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.hunks import BODY_LEVEL, Hunk, Line, clusters, hunks_between, trimmed
 from acc_hooks.notes.merge_entries import merge_entry, merge_sets
-from acc_hooks.notes.merge_sections import in_nesting_order, merge_by_section, outline
+from acc_hooks.notes.merge_sections import merge_by_section
 
 __all__ = ["Machines", "merge_lines", "merge_sets"]
 
@@ -28,18 +28,19 @@ class _Version:
         repeats: Counter[str] = Counter()
         above: list[Line] = []
         follows_code = False
-        for text, is_code in zip(source, markdown.fenced(source), strict=True):
+        for text, is_code, depth in zip(source, markdown.fenced(source), nesting.depths(source), strict=True):
             heading = None if is_code else markdown.heading(text)
             level = heading[0] if heading else BODY_LEVEL
             above = [line for line in above if line.level < level]
             links = index.links_in(text) if is_index and not is_code else []
             token = text
             if links:
-                repeats[links[0].target] += 1
-                token = f"\0{links[0].target}\0{repeats[links[0].target]}"
+                identity = links[0].target + links[0].anchor
+                repeats[identity] += 1
+                token = f"\0{identity}\0{repeats[identity]}"
                 self.wording[token] = text
             headings = tuple(line.token for line in above)
-            self.lines.append(Line(token, level, headings, bool(links), is_code and follows_code))
+            self.lines.append(Line(token, level, headings, bool(links), is_code and follows_code, depth))
             follows_code = is_code
             if heading:
                 above.append(self.lines[-1])
@@ -60,13 +61,39 @@ def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
     return merged + (first[len(one) :] or second[len(two) :])
 
 
+def _parts(lines: list[Line]) -> list[list[Line]]:
+    """An insertion, cut before each line that stands further out than all before it."""
+    parts: list[list[Line]] = []
+    blanks: list[Line] = []
+    opening = None
+    for line in lines:
+        if line.is_blank:
+            blanks.append(line)
+            continue
+        is_inside_own_fence = opening is not None and line.continues_code and not opening.continues_code
+        if opening is None or (line.depth < opening.depth and not is_inside_own_fence):
+            opening = line
+            parts.append([])
+        parts[-1] += [*blanks, line]
+        blanks = []
+    parts[-1] += blanks
+    return parts
+
+
+def _depth(part: list[Line]) -> int:
+    return _filled(part)[0].depth
+
+
 def _both_insertions(first: list[Line], second: list[Line]) -> list[Line]:
-    """Two insertions at one place in a note. Plain lines go first, so that each keeps its headings."""
-    first_lead, first_sections = outline(first)
-    second_lead, second_sections = outline(second)
-    if first_sections and not second_sections:
-        return second + first  # neither has to be parted
-    return first_lead + second_lead + in_nesting_order(first_sections + second_sections)
+    """Two insertions at one place. What belongs to the line before goes first, so that it stays with it."""
+    first_parts = _parts(first)
+    second_parts = _parts(second)
+    if _depth(second_parts[-1]) == _depth(first_parts[0]):  # either order keeps both whole
+        only_second_adjoins = first[0].is_blank and not second[0].is_blank
+        if only_second_adjoins or len(first_parts) > 1:
+            return second + first
+    ordered = sorted(first_parts + second_parts, key=lambda part: -_depth(part))
+    return [line for part in ordered for line in part]
 
 
 def _filled(lines: list[Line]) -> list[Line]:
@@ -144,7 +171,10 @@ class _Merge:
         second_prose = trimmed([line for line in second if not line.is_entry])
         both_rewrote = len(_sides_that_rewrote(cluster, base)) == 2
         if not both_rewrote or not first_prose or not second_prose or first_prose == second_prose:
-            return _interleaved(first, second) if self.is_index else _both_insertions(first, second)
+            are_peers = (
+                self.is_index and _depth(first) == _depth(second) and first[0].is_blank == second[0].is_blank
+            )
+            return _interleaved(first, second) if are_peers else _both_insertions(first, second)
         labelled = conflicts.block(
             (self.machines[0], [line.token for line in first_prose]),
             (self.machines[1], [line.token for line in second_prose]),

@@ -25,7 +25,7 @@ class Section(NamedTuple):
         return self.opening[-1]
 
 
-def outline(lines: list[Line]) -> tuple[list[Line], list[Section]]:
+def _outline(lines: list[Line]) -> tuple[list[Line], list[Section]]:
     """The lines before the first heading, and the outermost sections."""
     lead: list[Line] = []
     sections: list[Section] = []
@@ -42,7 +42,7 @@ def outline(lines: list[Line]) -> tuple[list[Line], list[Section]]:
     return lead, sections
 
 
-def in_nesting_order(sections: list[Section]) -> list[Line]:
+def _in_nesting_order(sections: list[Section]) -> list[Line]:
     """Deeper headings first, or they would come under one that they were not written under."""
     ordered = sorted(sections, key=lambda section: -section.heading.level)
     return [line for section in ordered for line in section.opening + section.content]
@@ -115,15 +115,15 @@ def _merge_section(
 
 
 def _merge_level(base: list[Line], first: list[Line], second: list[Line], merge_run: MergeRun) -> list[Line]:
-    old_lead, old_sections = outline(base)
-    first_lead, first_sections = outline(first)
-    second_lead, second_sections = outline(second)
+    old_lead, old_sections = _outline(base)
+    first_lead, first_sections = _outline(first)
+    second_lead, second_sections = _outline(second)
     old = _keyed(old_sections)
     one = _under_old_keys(_keyed(first_sections), old)
     two = _under_old_keys(_keyed(second_sections), old)
     order = _order(list(old), list(one), list(two))
     sections = [_merge_section(old.get(key), one.get(key), two.get(key), merge_run) for key in order]
-    return merge_run(old_lead, first_lead, second_lead) + in_nesting_order([s for s in sections if s])
+    return merge_run(old_lead, first_lead, second_lead) + _in_nesting_order([s for s in sections if s])
 
 
 def _title_and_rest(lines: list[Line]) -> tuple[list[Line], list[Line]]:

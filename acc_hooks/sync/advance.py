@@ -6,9 +6,9 @@ import contextlib
 import os
 from enum import IntEnum
 
-from acc_hooks.base import files, locks, records
+from acc_hooks.base import files, locks, records, scan
 from acc_hooks.notes import index
-from acc_hooks.sync import blocked, filters
+from acc_hooks.sync import blocked, filters, uncovered
 from acc_hooks.sync.arrivals import Arrivals
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.late_edits import LateEdits
@@ -42,7 +42,7 @@ def _turn(repo: Repo, path: str, after: Tree, new_names: set[str]) -> _Turn:
     return _Turn.DOMAIN_INDEXES if index.has_index_name(path) else _Turn.NOTES
 
 
-def apply(repo: Repo, old: str, new: str, journal: str = "") -> list[str]:
+def apply(repo: Repo, old: str, new: str, journal: str = "", *, resumed: bool = False) -> list[str]:
     """Carry the differences between two commits into the files, around any uncommitted edits."""
     before = repo.tree(old)
     after = repo.tree(new)
@@ -60,6 +60,8 @@ def apply(repo: Repo, old: str, new: str, journal: str = "") -> list[str]:
                 files.append(journal, os.fsencode(f"{path}\0"))
         arrivals.folder.absorb_late_writes()
         late.settle(arrivals)
+        if resumed:
+            late.list_new_notes()
     return changed
 
 
@@ -80,12 +82,16 @@ def adopt_filter_rules(repo: Repo, base: str, local: str, remote: str) -> None:
         with contextlib.suppress(FilterFailed):
             repo.read(path, old.get(path))
             repo.read(path, ours.get(path))
+    only_here = {repo.prefix + path for path in scan.stamps(repo.root)} - theirs.keys()
+    repo.filters.expect(only_here)
+    uncovered.add(repo, filter(repo.filters.name_of, only_here))  # in case the new rules leave them out
     with locks.writing(repo.root):
         arrivals = Arrivals(repo)
         for path in rules:
             arrivals.bring(path, old.get(path), theirs.get(path))
     # Git goes by its index for a rules file that is not on disk.
     repo.set_index({path: None for path in rules if not os.path.lexists(repo.live(path))})
+    repo.filters.rules_changed()
 
 
 def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
@@ -95,8 +101,8 @@ def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
     return _finish(repo, old, new, branch)
 
 
-def _finish(repo: Repo, old: str, new: str, branch: str) -> list[str]:
-    changed = apply(repo, old, new, repo.own("advance.done"))
+def _finish(repo: Repo, old: str, new: str, branch: str, *, resumed: bool = False) -> list[str]:
+    changed = apply(repo, old, new, repo.own("advance.done"), resumed=resumed)
     repo.set_index({path: repo.tree(new).get(path) for path in changed})
     blocked.hide_from_git(repo, new)
     # Naming the old tip makes this fail if someone committed meanwhile.
@@ -119,7 +125,7 @@ def resume(repo: Repo) -> None:
             LiveFolder(repo).absorb_late_writes()
     journal = records.load(repo.own("advance.json"), old="", new="", branch="")
     if journal["new"] and repo.head() == journal["old"] and repo.git.commit_id(journal["new"]):
-        _finish(repo, journal["old"], journal["new"], journal["branch"])
+        _finish(repo, journal["old"], journal["new"], journal["branch"], resumed=True)
     files.remove(repo.own("advance.json"))
     _retry_blocked(repo)
 

@@ -9,7 +9,7 @@ from acc_hooks.base import log, text
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import GitError
 from acc_hooks.notes import index
-from acc_hooks.sync import blocked, filters, guards
+from acc_hooks.sync import blocked, filters, guards, ignored
 from acc_hooks.sync.blocked import Blocked
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.live import LiveFolder
@@ -73,6 +73,9 @@ class Arrivals:
             raise AccError(
                 "it is a link that leads outside the store", "Make it a real file on that machine."
             )
+        current = repo.read_live(path) if was is None else None
+        if current not in (None, new) and ignored.among(repo, [path]):
+            raise AccError("a file that stays on this machine has the same name", "Rename yours.")
         if self._renamed and index.has_index_name(path):
             new = self._with_new_names(path, new)
             old = old and self._with_new_names(path, old)

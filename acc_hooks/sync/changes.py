@@ -33,7 +33,7 @@ class Dirty:
     staged: dict[str, Blob | None] = field(default_factory=dict)
     conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
     unreadable: list[str] = field(default_factory=list)  # folders
-    kept_home: list[str] = field(default_factory=list)  # Markdown files that the store's own rules ignore
+    kept_home: list[str] = field(default_factory=list)  # files that the store's own rules ignore
 
 
 def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
@@ -78,7 +78,9 @@ def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
     """Only the store's own rules may keep a note out, and git's status has gone by the global ones too."""
     untracked = repo.git.names("ls-files", "-z", "--others", "--", repo.pathspec)
     hidden = [path for path in untracked if path not in found.in_store and path.lower().endswith(".md")]
-    kept_home = ignored.among(repo, hidden)
+    taken_out = [path for path in untracked if found.staged.get(path)]  # by `git rm --cached`
+    kept_home = ignored.among(repo, hidden + taken_out)
+    found.kept_home += kept_home.intersection(taken_out)
     for path in hidden:
         if path not in kept_home and is_note_path(path):
             found.in_store[path] = None
@@ -118,6 +120,7 @@ class Changes:
         self._hold_linked_folders()
         repo.preload(status.in_store[path] for path in self.written)
         self._drop_unchanged()
+        self._hold_deletions_that_a_filter_made()
         if not allow_deletes:
             self._hold_deletions(held_before)
         self._hold_objectionable()
@@ -132,8 +135,25 @@ class Changes:
         old = self.status.in_store.get(path)
         if old is None or old.mode != mode:
             return True
-        is_as_stored = data == self.repo.stored(old)  # as in a clone that was never unlocked
-        return not is_as_stored and data != self.repo.contents({path: old}).get(path)
+        loaded = self.repo.contents({path: old}).get(path)
+        if data != self.repo.stored(old):
+            return data != loaded
+        # Either this clone was never unlocked, or the file was committed before its filter's rule.
+        is_unfiltered = data == loaded and bool(self.repo.filters.name_of(path))
+        try:
+            return is_unfiltered and self.repo.blob_id(path, data) != old.id
+        except FilterFailed:
+            return False
+
+    def _hold_deletions_that_a_filter_made(self) -> None:
+        """When git cannot decrypt a file at checkout, it leaves none."""
+        for path in filter(self.repo.filters.name_of, sorted(self.deleted)):
+            try:
+                self.repo.read(path, self.status.in_store[path])
+            except FilterFailed as failed:
+                what = f"is missing, and its deletion waits because {failed.message}"
+                self.problems.append(guards.about(self.repo, path, "filter", what, failed.hint).as_problem())
+                self._undelete({path})
 
     def leave_out_large_attachments(self) -> bool:
         """So that the notes can go first on a slow link. True if any were left out."""
@@ -155,7 +175,9 @@ class Changes:
             message = f"{paths.tilde(live)} is a git repo of its own, and is not synced."
             self.problems.append(problem("nested-repo", message, "Delete its `.git`, or move it out.", name))
         try:
-            if os.path.realpath(os.path.dirname(live)) != os.path.dirname(live):
+            if path in self.status.kept_home:
+                data = None
+            elif os.path.realpath(os.path.dirname(live)) != os.path.dirname(live):
                 data = None  # a symlink has taken the place of its folder
             else:
                 data = self.repo.read_live(path) if os.path.islink(live) else settled_read(live)
@@ -202,12 +224,12 @@ class Changes:
         mode, data = self.written[path]
         if mode == SYMLINK:
             return guards.examine_link(repo, path, data)
-        if repo.filters.name_of(path):
+        if repo.filters.may_fail(path):
             try:
                 repo.filters.store(path, data, write=False)
             except FilterFailed as failed:
                 return guards.about(
-                    repo, path, "filter", f"needs its filter, but {failed.message}", failed.hint
+                    repo, path, "filter", f"cannot be stored, because {failed.message}", failed.hint
                 )
         return guards.examine(repo, path, data, lambda: repo.read_text(path, self.status.in_store[path]))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
+from functools import partial
 
 from acc_hooks.base import files, paths, text
 from acc_hooks.base.git import gist, settings_as_variables
@@ -55,14 +56,12 @@ def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float
 
 def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
     """Give each note that is in no index on disk the entry that it had in an earlier one."""
-    for path in index.relinked(notes, earlier, repo.live_indexes()):
-        wanted = {index.relative(path, note) for note in notes}
-
-        def put_back(source: str, old: str = earlier[path], targets: set[str] = wanted) -> str:
-            return index.reinstated(source, old, targets)
-
-        if file := paths.contained(repo.top, path):
-            files.edit(file, put_back)
+    current = repo.live_indexes()
+    for path, source in index.relinked(notes, earlier, current).items():
+        returned = index.targets(source) - index.targets(current.get(path, ""))
+        file = paths.contained(repo.top, path)
+        if file and not text.is_unreadable(files.read_bytes(file) or b""):
+            files.edit(file, partial(index.reinstated, earlier=earlier[path], wanted=returned))
 
 
 def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:

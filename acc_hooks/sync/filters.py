@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable
 
 from acc_hooks.base.git import Git, GitError, filters_off, gist, settings_as_variables
@@ -14,7 +15,8 @@ from acc_hooks.notes import secrets
 from acc_hooks.sync.errors import FilterFailed
 
 RULES_FILE = ".gitattributes"
-_CONVERTING = {"filter", "text", "crlf", "eol", "ident", "working-tree-encoding"}
+_ENCODING = "working-tree-encoding"
+_CONVERTING = {"filter", "text", "crlf", "eol", "ident", _ENCODING}
 _NO_NAME = ("", "set", "unset")
 
 Attributes = dict[str, str]
@@ -73,6 +75,9 @@ class Filters:
         changes_line_ends = self._config.get("core.autocrlf", "false") != "false"
         return changes_line_ends or not _CONVERTING.isdisjoint(self._of(path))
 
+    def may_fail(self, path: str) -> bool:
+        return bool(self.name_of(path)) or _ENCODING in self._of(path)
+
     def bypass(self) -> None:
         """Git stops at a broken filter even when it only compares files. `store` and `load` still use it."""
         keys = [key.removeprefix("filter.") for key in self._config if key.startswith("filter.")]
@@ -98,9 +103,12 @@ class Filters:
     def _run(self, path: str, direction: str, words: list[str], stdin: bytes | None) -> bytes:
         name = self.name_of(path)
         if not name:
-            return self._git.raw(*words, stdin=stdin)
+            return self._run_without_filter(path, words, stdin)
         if not self._command(name, "clean") and not self._command(name, "smudge"):
-            hint = "Set it up in the store, for git-crypt with `git-crypt unlock`. Then run `acc-sync`."
+            hint = (
+                "Set it up in the store, then run `acc-sync`. For git-crypt that is `git-crypt unlock`, "
+                "with any changed files moved aside meanwhile."
+            )
             raise FilterFailed(f"the filter {name} is not set up here", hint, is_set_up=False)
         command = self._command(name, direction)
         required = settings_as_variables({f"filter.{name}.required": str(bool(command))})
@@ -111,8 +119,20 @@ class Filters:
         if "filter" not in done.err and not lacks_a_program:
             raise GitError(words[0], self._git.folder, done.err)
         self.bypass()
-        said = gist(done.err.partition("error: ")[0])
+        said = gist(re.sub(r"(?m)^(error|fatal): .*", "", done.err))  # the program's own words, and not git's
         reason = secrets.redacted(
             f"the filter {name} failed to run `{command}` ({said or 'no reason given'})"
         )
-        raise FilterFailed(reason, "Install or repair that program, then run `acc-sync`.", is_set_up=True)
+        raise FilterFailed(
+            reason, "Install that program, or give it the right key. Then run `acc-sync`.", is_set_up=True
+        )
+
+    def _run_without_filter(self, path: str, words: list[str], stdin: bytes | None) -> bytes:
+        done = self._git.attempt(*words, stdin=stdin)
+        encoding = self._of(path).get(_ENCODING)
+        if encoding and re.search(r"encode|BOM", done.err):
+            hint = f"Save it as {encoding}, or change that rule in {RULES_FILE}."
+            raise FilterFailed(f"it is not in the encoding {encoding}", hint, is_set_up=True)
+        if done.status:
+            raise GitError(words[0], self._git.folder, done.err)
+        return done.out

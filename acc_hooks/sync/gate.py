@@ -7,7 +7,6 @@ import tempfile
 
 from acc_hooks.base import files, paths, text
 from acc_hooks.notes import index, secrets
-from acc_hooks.stores.store import is_note_path
 from acc_hooks.sync import blocked, destination, filters, guards, ignored, replay
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.guards import Objection
@@ -26,6 +25,10 @@ class Gate:
         self.repo = repo
         self._passed: set[Version] = set()
 
+    def rules_changed(self) -> None:
+        """What has passed may not pass now."""
+        self._passed.clear()
+
     def push(self, remote: Remote, tip: str, commit: str) -> bool:
         """Send `commit` to a remote that is at `tip`. False if another machine pushed first."""
         for url, there in remote.push_targets(tip).items():
@@ -38,6 +41,20 @@ class Gate:
                     "held", message, "The notes are safe here. Take that out of the store's history."
                 )
         return remote.push(commit)
+
+    def push_as_one_commit(self, remote: Remote, tip: str, commit: str) -> str:
+        """A server may refuse text that has since been removed. Returns the new tip, or "" if that is not the cause."""
+        repo = self.repo
+        commits = replay.between(repo, tip, commit)
+        versions = [path for each in commits for path in each.changes]
+        if len(versions) == len(set(versions)):
+            return ""
+        squashed = replay.replay(repo, [replay.new_commit(repo)], tip, repo.tree(commit))
+        if not squashed or not self.push(remote, tip, squashed):
+            return ""
+        replay.keep(repo, commit, "withdrawn")
+        repo.git.run("update-ref", "-m", "acc: squash", "HEAD", squashed, commit)
+        return squashed
 
     def withdraw(self, base: str, commits: list[Commit]) -> Problem | None:
         """Take what may not leave out of the unpushed commits after `base`. The files stay as they are."""
@@ -95,7 +112,7 @@ class Gate:
         names = {path for path, _ in versions}
         repo.preload(blob for _, blob in versions)
         repo.filters.expect(names)
-        kept_home = ignored.among(repo, list(filter(is_note_path, names)))
+        kept_home = ignored.among(repo, [path for path in names if path.startswith(repo.prefix)])
         covered_in_commit = self._covered_in_commit(names)
         found = {}
         for path, blob in versions:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -11,9 +12,12 @@ from typing import NamedTuple
 from acc_hooks.base import limits, paths, text
 from acc_hooks.notes import conflicts, index, secrets
 from acc_hooks.notes.frontmatter import Document
+from acc_hooks.sync import uncovered
 from acc_hooks.sync.repo import Repo, Tree
 from acc_hooks.sync.state import Problem, problem
 
+_GIT_CRYPT_KEY = b"\0GITCRYPTKEY"
+_RESERVED_NAME = r"(?i)(^|/)(git~1|\.git)[. ]*(/|$)"  # each means `.git` on Windows
 _FEW_NOTES = 10
 _SMALL_SHARE = 0.3
 LINK_HINT = "Move what it leads to into the store, and put the link at the other end."
@@ -63,6 +67,13 @@ def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = s
     if len(data) > limits.COMMITTED_FILE_BYTES:
         what = f"is over the limit of {limits.COMMITTED_FILE_BYTES // limits.MIB} MiB"
         return about(repo, path, "too-large", what, "Shrink it, or move it out of the store.")
+    if data.startswith(_GIT_CRYPT_KEY):
+        return about(repo, path, "secret", "is a git-crypt key", "Move it out of the store.")
+    if re.search(_RESERVED_NAME, path):
+        return about(repo, path, "unreadable", "has a name that git does not allow", "Rename it.")
+    if path in uncovered.load(repo) and not repo.filters.name_of(path):
+        hint = "Move it to where a rule covers it. To sync it unfiltered, rename it."
+        return about(repo, path, "filter", "was written under a filter whose rule is gone", hint)
     original = conflicts.original_of(path)
     if original != path and repo.filters.name_of(original) != repo.filters.name_of(path):
         hint = f"Copy what you need from it into {repo.in_store(original)}, and delete it."

@@ -10,8 +10,9 @@ from collections.abc import Collection
 from functools import partial
 
 from acc_hooks.base import files, paths, scan
-from acc_hooks.notes import index, merge_indexes, renames
+from acc_hooks.notes import conflicts, index, merge_indexes, renames, secrets
 from acc_hooks.notes.merge import merge_text
+from acc_hooks.notes.note import Note
 from acc_hooks.sync import guards
 from acc_hooks.sync.arrivals import Arrivals
 from acc_hooks.sync.commit import relink_live
@@ -39,13 +40,34 @@ class LateEdits:
         gone = {path: blob for path, blob in should_be_here.items() if not os.path.lexists(repo.live(path))}
         self._renamed = self._new_names(gone) if gone else {}
 
-    def _new_names(self, gone: Tree) -> dict[str, str]:
+    def _written_here(self) -> dict[str, str]:
+        """The notes that neither commit has."""
         repo = self._repo
         here = {repo.prefix + path for path in scan.stamps(repo.root)}
-        unknown = [
-            path for path in here - self._before.keys() - self._after.keys() if guards.is_note(repo, path)
+        unknown = here - self._before.keys() - self._after.keys()
+        return {path: files.read_text(repo.live(path)) for path in unknown if guards.is_note(repo, path)}
+
+    def list_new_notes(self) -> None:
+        """After a kill the index was behind the notes. A note that was renamed then had no line to take along."""
+        repo = self._repo
+        root = repo.prefix + index.ROOT
+        indexes = repo.live_indexes()
+        listed = index.linked_paths(indexes)
+        notes = [
+            Note(path, source) for path, source in sorted(self._written_here().items()) if path not in listed
         ]
-        new = {path: files.read_text(repo.live(path)).encode() for path in unknown}
+        lines = [
+            index.line_for(note.title, index.relative(root, note.path), note.description)
+            for note in notes
+            if note.source and not secrets.find(note.source) and not conflicts.is_copy(note.path)
+        ]
+        file = paths.contained(repo.top, root)
+        if lines and file and files.read_text(file):
+            files.edit(file, partial(index.with_lines, new=lines))
+
+    def _new_names(self, gone: Tree) -> dict[str, str]:
+        repo = self._repo
+        new = {path: source.encode() for path, source in self._written_here().items()}
         old = {path: repo.read_text(path, blob).encode("utf-8", "replace") for path, blob in gone.items()}
         return renames.find(old, new, lambda: [])
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import shutil
 
-from acc_hooks.base import files
+from acc_hooks.base import files, paths
 from acc_hooks.base.git import Git
 from acc_hooks.sync import blocked
 from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.state import Problem, problem
 
 # These hold object ids. All else, such as hooks, keys and our own lock files, is carried over.
 _REMADE = ("objects", "refs", "reftable", "packed-refs", "logs", "index", "shallow", "*HEAD", "config")
+_KEPT = "before-conversion"
 
 
 def can_convert(repo: Repo) -> bool:
@@ -20,7 +22,7 @@ def can_convert(repo: Repo) -> bool:
     return is_plain and not files.names_in(os.path.join(repo.git_dir, "worktrees"))
 
 
-def convert(repo: Repo) -> None:
+def convert(repo: Repo) -> Problem:
     """Build the same history under the other hash, and put it in place. The old repo is kept inside the new."""
     wanted = "sha1" if repo.object_format == "sha256" else "sha256"
     branch = repo.branch()
@@ -47,7 +49,11 @@ def convert(repo: Repo) -> None:
 
     os.rename(repo.git_dir, old)
     os.rename(new, repo.git_dir)
-    shutil.rmtree(repo.own("before-conversion"), ignore_errors=True)
-    os.rename(old, repo.own("before-conversion"))
+    shutil.rmtree(repo.own(_KEPT), ignore_errors=True)
+    os.rename(old, repo.own(_KEPT))
     blocked.forget_bases(repo)
     repo.git.run("reset", "--quiet")
+    message = f"{paths.tilde(repo.root)} was converted to {wanted}, the hash that its remote uses."
+    return problem(
+        "converted", message, f"The old repo, with any stashes, is {paths.tilde(repo.own(_KEPT))}."
+    )

@@ -56,6 +56,7 @@ class Remote:
         self._patient = patient
         self._said = ""  # about the last push that failed
         self._has_answered = False
+        self.pushes_where_it_fetches = True
         self.name = repo.config.get(f"{self._section}.remote", "")
         self._upstream = repo.config.get(f"{self._section}.merge", "").removeprefix(_BRANCHES)
         if f"remote.{self.name}.url" not in repo.config:
@@ -158,6 +159,7 @@ class Remote:
         for url in git.run("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
             there = tip if url == fetched_from else self._fetch_branch(url, _PUSH_TARGET_REF)
             targets[remotes.without_credentials(url)] = there
+        self.pushes_where_it_fetches = remotes.without_credentials(fetched_from) in targets
         return targets
 
     def push(self, commit: str) -> bool:
@@ -182,7 +184,9 @@ class Remote:
 
     def refusal(self) -> Stopped:
         message = f"{self.url} rejected the push: {secrets.redacted(gist(self._said))}"
-        hint = "The notes are committed here. Put that right on the server, then run `acc-sync`."
+        hint = (
+            "The notes are committed here. If it objects to a note's text, remove that. Then run `acc-sync`."
+        )
         return Stopped("rejected", message, hint)
 
     def _overdue(self, transfer: Transfer) -> Stopped:

@@ -73,7 +73,7 @@ class Run:
         if isinstance(error, WrongObjectFormat):
             if not object_format.can_convert(repo):
                 return False
-            object_format.convert(repo)
+            self._notice(object_format.convert(repo))
             return True
         if as_problem(error)["code"] not in _MAY_BE_DAMAGE or not damage.is_damaged(repo):
             return False
@@ -203,8 +203,10 @@ class Run:
         if self.outcome.pulled or self.held:
             self.state["problems"] = self.held + self._standing_problems()
         self._save()  # a session's start may be waiting for this
-        if local != tip and not self._gate.push(remote, tip, local):
-            return False
+        if local != tip:
+            local = self._push(remote, tip, local)
+            if not local:
+                return False
         if local:
             remote.set_upstream()
             if local != synced:
@@ -213,6 +215,25 @@ class Run:
         self.outcome.pushed += count
         self.state["synced_at"] = time.time()
         return True
+
+    def _push(self, remote: Remote, tip: str, local: str) -> str:
+        """The commit that the remote now has, or "" if another machine was first."""
+        try:
+            pushed = local if self._gate.push(remote, tip, local) else ""
+        except Stopped as stopped:
+            pushed = self._gate.push_as_one_commit(remote, tip, local) if stopped.code == "rejected" else ""
+            if not pushed:
+                raise
+        if (
+            pushed
+            and not remote.pushes_where_it_fetches
+            and self.repo.merge_base(pushed, remote.fetch()) != pushed
+        ):
+            message = f"The notes were pushed to the remote's push URL, but {remote.url} does not have them."
+            raise Stopped(
+                "remote", message, "They are safe here. `git remote -v` in the store shows both URLs."
+            )
+        return pushed
 
     def _integrate(self, remote: Remote, tip: str, known: list[str]) -> tuple[str, int]:
         """Put our unpushed commits on the remote's tip. Returns our new tip, and how many there are."""
@@ -231,7 +252,10 @@ class Run:
         new = replay.rebase(repo, base, commits, local, tip) if commits else tip
         if new == local:
             return local, len(commits)
-        self._arrive(advance.advance(repo, local, new, self.state["branch"]), local, new)
+        changed = advance.advance(repo, local, new, self.state["branch"])
+        self._arrive(changed, local, new)
+        if any(path.endswith((".gitignore", ".gitattributes")) for path in changed):
+            self._gate.rules_changed()
         if tip:
             repo.git.run("update-ref", remote.synced_ref, tip)
         self._commit()  # whatever agents wrote meanwhile

@@ -55,6 +55,7 @@ class TreeMerge:
         self._follow(_renames(repo, repo.tree(base), repo.tree(remote)), self._local, self._remote)
         self._follow(_renames(repo, repo.tree(base), repo.tree(local)), self._remote, self._local)
         self.tree = dict(self._remote)
+        self._set_texts(self._base, merge_indexes.with_shared_moves(*self._changed_indexes()[:3]))
         self._merge_files()
         self._merge_across_indexes()
         self._relist_survivors()
@@ -148,12 +149,14 @@ class TreeMerge:
         machines = (self.repo.machine_that_changed(self._remote_commit, path), self.repo.machine)
         return merge_file(path, base, first, second, machines)
 
-    def _merge_across_indexes(self) -> None:
+    def _changed_indexes(self) -> list[merge_indexes.Indexes]:
+        """Those that either side changed, as the base, we, the remote and the result have them."""
         changed = {*differing(self._base, self._local), *differing(self._base, self._remote)}
-        base, local, remote, merged = (
-            self.repo.indexes({path: tree[path] for path in changed if path in tree})
-            for tree in (self._base, self._local, self._remote, self.tree)
-        )
+        trees = (self._base, self._local, self._remote, self.tree)
+        return [self.repo.indexes({path: tree[path] for path in changed if path in tree}) for tree in trees]
+
+    def _merge_across_indexes(self) -> None:
+        base, local, remote, merged = self._changed_indexes()
         if len(merged) > 1:
             machines = ("another machine", self.repo.machine)
             merged = merge_indexes.with_moves_followed(base, remote, merged, machines)

@@ -1,0 +1,25 @@
+"""Files that were written under a filter whose rule another machine has since removed or moved.
+
+Nobody chose to publish their text, so they stay here until a rule covers them again or they are renamed.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from acc_hooks.base import records
+from acc_hooks.sync.repo import Repo
+
+_FILE = "uncovered.json"
+
+
+def load(repo: Repo) -> list[str]:
+    """Those that may be such files. One that a rule covers is not."""
+    found: list[str] = records.load(repo.own(_FILE), paths=[])["paths"]
+    return found
+
+
+def add(repo: Repo, paths: Iterable[str]) -> None:
+    still_here = [path for path in {*load(repo), *paths} if os.path.lexists(repo.live(path))]
+    records.save(repo.own(_FILE), {"paths": sorted(still_here)}, durable=True)
