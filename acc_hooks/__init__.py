@@ -1,3 +1,7 @@
 """One memory for coding agents, in Markdown and git."""
 
+from acc_hooks import released
+
 __version__ = "0.1.0"
+
+released.keep_importable()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from acc_hooks.base.config import SETTINGS
-from acc_hooks.cli.main import SECTIONS
+from acc_hooks.cli.main import sections
 from acc_hooks.stores.findings import RULES
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -29,7 +29,7 @@ def help_of(command, parent):
 def commands():
     top = click.Context(click.Command("acc"), info_name="acc")
     return "".join(
-        f"## {title}\n\n" + "".join(help_of(c, top) for c in listed) for title, listed in SECTIONS.items()
+        f"## {title}\n\n" + "".join(help_of(c, top) for c in listed) for title, listed in sections().items()
     )
 
 

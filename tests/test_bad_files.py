@@ -14,7 +14,7 @@ from acc_hooks.notes import globs
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import indexing, ranking
 from acc_hooks.setup import doctor
-from acc_hooks.stores.place import Place
+from acc_hooks.stores.locate import ProjectStores
 from tests.support.machine import note, write
 
 PIECES = [
@@ -156,7 +156,7 @@ def test_a_glob_matches_what_its_braces_multiplied_out_would(glob_parts, path_pa
 
 def checks_on(machine):
     with machine.entered():
-        return doctor.examine(Place(str(machine.cwd), str(machine.store), config.load()))
+        return doctor.examine(ProjectStores(str(machine.cwd), str(machine.store), config.load()))
 
 
 def test_a_file_that_breaks_the_reader_is_set_aside_and_named(m):

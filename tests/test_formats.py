@@ -5,7 +5,7 @@ import random
 import pytest
 import yaml
 
-from acc_hooks.base import remotes, text
+from acc_hooks.base import budget, encoding, remotes, text
 from acc_hooks.notes import (
     excerpt,
     frontmatter,
@@ -248,14 +248,14 @@ def test_reading_and_writing_back_changes_no_byte():
             [source.encode(), source.encode("utf-8-sig"), source.encode("utf-16"), source.encode() + b"\xff"]
         )
         mixed_ends = "\r\n" in source and source.count("\r\n") != source.count("\n")
-        assert mixed_ends or text.encode_like(data, text.editable(data)) == data
+        assert mixed_ends or encoding.encode_like(data, encoding.editable(data)) == data
 
 
 def test_a_cut_text_always_fits():
     for chance, source in texts():
         room = chance.randint(0, 60)
-        assert text.utf8_size(excerpt.opening(source, room, text.utf8_size)) <= room
-        assert text.utf8_size(entries.fitted(source, room, text.utf8_size)[0]) <= room
+        assert budget.utf8_size(excerpt.opening(source, room, budget.utf8_size)) <= room
+        assert budget.utf8_size(entries.fitted(source, room, budget.utf8_size)[0]) <= room
 
 
 def test_no_entry_can_forge_or_swallow_a_heading():
@@ -267,12 +267,12 @@ def test_no_entry_can_forge_or_swallow_a_heading():
 
 
 def test_a_store_past_the_note_limit_says_so(m, monkeypatch):
-    from acc_hooks.stores.store import PERSONAL, Store
+    from acc_hooks.stores.base import Store
 
     monkeypatch.setattr("acc_hooks.base.limits.NOTES_PER_STORE", 2)
     m.learn("a")
     m.learn("b")
-    notes, skipped = Store(PERSONAL, str(m.store)).read_all()
+    notes, skipped = Store(str(m.store)).read_all()
     assert len(notes) == 2 and "past the limit" in skipped["b.md"]
 
 

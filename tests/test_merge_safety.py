@@ -274,3 +274,12 @@ def test_a_reworded_list_item_keeps_the_child_that_the_other_side_added():
 def test_lines_for_two_parts_of_one_note_are_two_entries():
     lines = [f"- [{part}](one.md#{part}) — how to {part}\n" for part in ("backup", "restore")]
     assert merged("", *lines, "MEMORY.md") == "".join(lines)
+
+
+def test_two_wordings_of_one_line_need_no_second_try():
+    base, first, second = (
+        ["## A", "- top", f"  - {word}", "## B", "- end"] for word in ("old", "one", "two")
+    )
+    labelled = conflicts.block(("alpha", ["  - one"]), ("beta", ["  - two"]))
+    result = [*base[:2], *labelled, *base[3:]]
+    assert merge_check.body_faults(base, first, second, result, is_index=False) == []

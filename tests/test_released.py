@@ -130,3 +130,20 @@ def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(
         "from-old.md",
     }
     assert old.read("zebra.md").endswith("hourly.\nOld says more.\n")
+
+
+def test_old_names_still_do_their_work(tmp_path):
+    machine = Machine(tmp_path, "alpha")
+    write(tmp_path / "project/cart/.acc-memory.md", "- A lesson\n")
+    script = f"""
+from acc_hooks.base import text
+from acc_hooks.stores.local.finding import LocalStore
+from acc_hooks.stores.store import LOCAL, Store
+
+store = Store(LOCAL, {str(tmp_path / "project")!r})
+print(store.kind, store.note_paths(), isinstance(LocalStore(store.root), Store), text.cost("é"))
+text.count_cost_in_bytes()
+print(text.cost("é"))
+"""
+    printed = machine.run(COMMANDS / "python", "-I", "-c", script).stdout
+    assert printed == "local ['cart/.acc-memory.md'] True 1\n2\n"

@@ -37,6 +37,7 @@ class Checkout:
         root = git_root(folder)
         self.root = root or _unversioned_root(folder)
         self.git_dir = self.common_dir = ""
+        self._identities: list[str] | None = None
         if root:
             self.git_dir = os.path.join(root, ".git")
             if (pointer := files.read_text(self.git_dir)).startswith("gitdir:"):
@@ -71,4 +72,14 @@ class Checkout:
         return [urls[section] for section in sorted(urls, key=lambda name: '"origin"' not in name)]
 
     def identities(self) -> list[str]:
-        return [remotes.identity(url) for url in self.remote_urls()]
+        if self._identities is None:
+            self._identities = [remotes.identity(url) for url in self.remote_urls()]
+        return self._identities
+
+    def is_among(self, repos: str) -> bool:
+        """`repos` are identities joined by spaces. None means any."""
+        if not repos:
+            return True
+        return any(
+            remotes.same_repo(wanted, actual) for wanted in repos.split() for actual in self.identities()
+        )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import files, log, paths, records, text
+from acc_hooks.base import encoding, files, log, paths, records
 from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Config = dict[str, Any]
+    from acc_hooks.base.hints import Settings
 
 # key: (default, meaning)
 SETTINGS: dict[str, tuple[Any, str]] = {
@@ -35,8 +35,18 @@ _CHOICES = {"start.index": ("auto", "always", "never")}
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def defaults() -> Config:
-    return {key: default for key, (default, _) in SETTINGS.items()}
+def _with_defaults(given: dict[str, Any]) -> Settings:
+    """A value that is missing or of another type gives way to the default."""
+    values: Any = {key: default for key, (default, _) in SETTINGS.items()}
+    for key in values.keys() & given.keys():
+        if type(given[key]) is type(values[key]):
+            values[key] = given[key]
+    settings: Settings = values
+    return settings
+
+
+def defaults() -> Settings:
+    return _with_defaults({})
 
 
 def known(key: str) -> str:
@@ -70,7 +80,7 @@ def _tables() -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(text.readable(files.read_bytes(paths.config_file()) or b""))
+        return tomllib.loads(encoding.readable(files.read_bytes(paths.config_file()) or b""))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise AccError(
             f"{paths.tilde(paths.config_file())} is not valid TOML: {error}.",
@@ -78,9 +88,10 @@ def _tables() -> dict[str, Any]:
         ) from None
 
 
-def read() -> tuple[Config, list[AccError]]:
+def read() -> tuple[Settings, list[AccError]]:
     """The settings, and what is wrong with any of them. A wrong one keeps its default."""
-    values, problems = defaults(), []
+    values = {}
+    problems = []
     for table, content in _tables().items():
         pairs = [(f"{table}.{k}", v) for k, v in content.items()] if isinstance(content, dict) else None
         for key, value in [(table, content)] if pairs is None else pairs:
@@ -88,7 +99,7 @@ def read() -> tuple[Config, list[AccError]]:
                 values[known(key)] = _convert(known(key), value)
             except AccError as error:
                 problems.append(AccError(f"{paths.tilde(paths.config_file())}: {error.message}", error.hint))
-    return values, problems
+    return _with_defaults(values), problems
 
 
 def problems() -> list[AccError]:
@@ -98,7 +109,7 @@ def problems() -> list[AccError]:
         return [error]
 
 
-def load() -> Config:
+def load() -> Settings:
     """The settings in force. Never fails: `problems` says what is wrong with the file."""
     stamp = files.stamp(paths.config_file())
     if not stamp:
@@ -116,8 +127,7 @@ def load() -> Config:
             records.save(paths.cache("config.json"), {**copy, "stamp": stamp})
         except OSError:
             pass
-    values: Config = copy["values"]
-    return {k: values[k] if type(values.get(k)) is type(v) else v for k, v in defaults().items()}
+    return _with_defaults(copy["values"])
 
 
 def store(key: str, value: object) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from acc_hooks.base import limits, text
+from acc_hooks.base import encoding, limits, posix
 from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ TEMP_PREFIX = ".acc-tmp-"
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
     """None if no regular file is there. With a limit, reads one byte past it to show the excess."""
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a FIFO must not stall us
+        descriptor = os.open(path, posix.OPEN_WITHOUT_WAITING)
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:
@@ -36,9 +36,9 @@ def read_text(path: str | None) -> str:
         data = read_bytes(path, limits.NOTE_BYTES) if path else None
     except OSError:
         return ""
-    if not data or len(data) > limits.NOTE_BYTES or text.is_unreadable(data):
+    if not data or len(data) > limits.NOTE_BYTES or encoding.is_unreadable(data):
         return ""
-    return text.readable(data)
+    return encoding.readable(data)
 
 
 def stamp(path: str) -> str:
@@ -80,7 +80,7 @@ def stage(folder: str, data: bytes, mode: int | None = None, *, durable: bool = 
         with open(descriptor, "wb") as file:
             file.write(data)
             if mode is not None:
-                os.fchmod(descriptor, mode)
+                posix.set_mode(descriptor, mode)
             if durable:
                 file.flush()
                 os.fsync(descriptor)
@@ -149,15 +149,15 @@ def edit(path: str, change: Callable[[str], str]) -> bool:
     path = os.path.realpath(path)
     while True:
         before = read_bytes(path)
-        if before and text.is_unreadable(before):
+        if before and encoding.is_unreadable(before):
             raise AccError(
                 f"{path} is not text, and was left as it is.", "If it is encrypted, unlock it first."
             )
-        old = text.editable(before or b"")
+        old = encoding.editable(before or b"")
         new = change(old)
         if new == old:
             return False
-        after = text.encode_like(before or b"", new)
+        after = encoding.encode_like(before or b"", new)
         if before is None:
             if create(path, after):
                 return True
@@ -178,14 +178,7 @@ def edit(path: str, change: Callable[[str], str]) -> bool:
 
 def exchange(staged: str, path: str) -> None:
     """Swap two files in one step, so that whatever was at `path` can still be read at `staged`."""
-    import ctypes
-
-    libc = ctypes.CDLL(None)
-    first, second = os.fsencode(staged), os.fsencode(path)
-    here, swap = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
-    if hasattr(libc, "renameat2") and libc.renameat2(here, first, here, second, swap) == 0:
-        return
-    if hasattr(libc, "renamex_np") and libc.renamex_np(first, second, swap) == 0:
+    if posix.swap(staged, path):
         return
     incoming = f"{staged}.new"
     os.rename(staged, incoming)

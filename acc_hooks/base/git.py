@@ -29,31 +29,40 @@ _SETTINGS = (
 )
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 
-for _name in _INHERITED:
-    os.environ.pop(_name, None)
-os.environ["PATH"] = processes.search_path()
-os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else the import fails when git is missing
 
-from git.cmd import Git as _Runner  # noqa: E402
-from git.exc import GitCommandNotFound  # noqa: E402
+def _start(words: list[str], env: dict[str, str], *, has_input: bool, terminal: bool) -> Any:
+    """GitPython's handle on a running git. The package is slow to load, so that waits for the first call."""
+    for name in _INHERITED:
+        os.environ.pop(name, None)
+    os.environ["PATH"] = processes.search_path()
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else the import fails when git is missing
+    from git.cmd import Git as Runner
+    from git.exc import GitCommandNotFound
+
+    runner: Any = Runner()
+    stdin = subprocess.PIPE if has_input else None
+    try:
+        return runner.execute(words, as_process=True, istream=stdin, env=env, start_new_session=not terminal)
+    except GitCommandNotFound:
+        raise AccError("git is not on the PATH.", "Install git 2.34 or newer. Notes stay on disk.") from None
 
 
 class GitError(AccError):
     def __init__(self, command: str, folder: str, output: str) -> None:
-        super().__init__(f"git {command} failed in {paths.tilde(folder)}: {gist(output)}")
+        super().__init__(f"git {command} failed in {paths.tilde(folder)}: {short_error(output)}")
         self.output = output
 
 
-class Done(NamedTuple):
+class Result(NamedTuple):
     status: int
     out: bytes
     err: str
 
 
-TIMED_OUT = Done(-1, b"", "timed out")
+TIMED_OUT = Result(-1, b"", "timed out")
 
 
-def gist(output: str) -> str:
+def short_error(output: str) -> str:
     lines = [line for line in output.splitlines() if line.strip() and not line.startswith("hint:")]
     return text.printable(text.one_line(" ".join(lines), 300))
 
@@ -107,62 +116,56 @@ class Git:
         env: dict[str, str] | None = None,
         deadline: float | None = None,
         keep_waiting: Callable[[bytes], bool] | None = None,
-    ) -> Done:
+    ) -> Result:
         """Run git, whatever its exit status. `deadline` is on the monotonic clock.
 
         Past the deadline, `keep_waiting` is shown git's messages so far, again and again until it says no.
         """
         words, variables = self._prepared(args)
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        runner: Any = _Runner()
-        try:
-            started = runner.execute(
-                ["git", "-C", self.folder, *settings, *words],
-                as_process=True,
-                istream=None if stdin is None else subprocess.PIPE,
-                env={**({} if self.terminal else _NO_PROMPTS), **variables, **(env or {})},
-                start_new_session=not self.terminal,
-            )
-        except GitCommandNotFound:
-            raise AccError(
-                "git is not on the PATH.", "Install git 2.34 or newer. Notes stay on disk."
-            ) from None
+        variables = variables | (env or {})
+        if not self.terminal:
+            variables = _NO_PROMPTS | variables
+        command = ["git", "-C", self.folder, *settings, *words]
+        started = _start(command, variables, has_input=stdin is not None, terminal=self.terminal)
         seconds = _LOCAL_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.05)
         output = processes.finish(started.proc, stdin, seconds, keep_waiting)
         if output is None:
             return TIMED_OUT
         errors = remotes.without_credentials(output[1].decode("utf-8", "replace"))
-        return Done(started.proc.returncode, output[0], errors)
+        return Result(started.proc.returncode, output[0], errors)
 
-    def raw(self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None) -> bytes:
+    def output_bytes(
+        self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None
+    ) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.status:
             raise GitError(args[0], self.folder, done.err)
         return done.out
 
-    def run(self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None) -> str:
-        return os.fsdecode(self.raw(*args, stdin=stdin, env=env)).removesuffix("\n")
+    def output(self, *args: str, stdin: bytes | None = None, env: dict[str, str] | None = None) -> str:
+        return os.fsdecode(self.output_bytes(*args, stdin=stdin, env=env)).removesuffix("\n")
 
-    def ask(self, *args: str) -> str:
+    def query(self, *args: str) -> str:
         """The answer to a question, or "" where git answers no with exit status 1."""
         done = self.attempt(*args)
         if done.status not in (0, 1):
             raise GitError(args[0], self.folder, done.err)
         return os.fsdecode(done.out).removesuffix("\n")
 
-    def names(self, *args: str) -> list[str]:
+    def query_z(self, *args: str) -> list[str]:
         """The output of a command that was given `-z`."""
-        return [name for name in self.ask(*args).split("\0") if name]
+        return [name for name in self.query(*args).split("\0") if name]
 
     def commit_id(self, name: str) -> str:
-        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        return self.query("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
     def version(self) -> tuple[int, ...]:
-        return tuple(int(part) for part in self.run("version").split()[2].split(".")[:2])
+        return tuple(int(part) for part in self.output("version").split()[2].split(".")[:2])
 
     def project_files(self) -> list[str]:
         """Tracked files, and untracked ones that are not ignored."""
-        return sorted(set(self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+        return sorted(set(self.query_z("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
 
     def uncommitted(self) -> list[str]:
         """The tracked files under this folder that differ from the last commit."""

@@ -4,14 +4,8 @@ from __future__ import annotations
 
 import time
 
-from acc_hooks.base import log
+from acc_hooks.base import log, posix
 from acc_hooks.base.errors import AccError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import signal
-else:
-    import _signal as signal  # the same functions, without a millisecond of building enums
 
 
 class _Overrun(BaseException):
@@ -37,13 +31,12 @@ class Isolated:
 
     def __enter__(self) -> Isolated:
         try:
-            signal.signal(signal.SIGVTALRM, _interrupt)
+            self._outer = posix.interrupt_after_cpu_time(0, _interrupt)
         except ValueError:  # only the main thread can be interrupted
             return self
         self._has_timer = True
         self._began = time.process_time()
-        self._outer = signal.getitimer(signal.ITIMER_VIRTUAL)[0]
-        signal.setitimer(signal.ITIMER_VIRTUAL, min(self._seconds, self._outer or self._seconds))
+        posix.interrupt_after_cpu_time(min(self._seconds, self._outer or self._seconds), _interrupt)
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
@@ -60,10 +53,10 @@ class Isolated:
         return bool(self.problem)
 
     def _resume_outer(self) -> None:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        posix.interrupt_after_cpu_time(0, _interrupt)
         if not self._outer:
             return
         left = self._outer - (time.process_time() - self._began)
         if left <= 0:
             raise _Overrun
-        signal.setitimer(signal.ITIMER_VIRTUAL, left)
+        posix.interrupt_after_cpu_time(left, _interrupt)

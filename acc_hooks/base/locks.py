@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-import filelock
-
 from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
 
@@ -18,6 +16,8 @@ class Busy(AccError):
 
 @contextmanager
 def held(path: str, seconds: float, what: str) -> Iterator[None]:
+    import filelock  # slow to load, and many commands take no lock
+
     os.makedirs(os.path.dirname(path), exist_ok=True)
     lock = filelock.FileLock(path)
     try:

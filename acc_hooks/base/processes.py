@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
 
-from acc_hooks.base import paths
+from acc_hooks.base import paths, posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
 # Set for a model that we call, so that its session does not set off our hooks.
 HOOKS_OFF = "ACC_HOOKS_OFF"
 WORKER = "acc_hooks.session.worker"
+_DEPENDENCIES = ("filelock", "psutil", "wcmatch.glob", "yaml")
 _PATIENCE_SECONDS = 0.5
 
 
@@ -26,20 +26,16 @@ def search_path() -> str:
 
 def detach(module: str, *arguments: str) -> None:
     """Run one of our modules in a session of its own. The hosts kill async hooks, but not this."""
-    if os.fork():
-        return
-    try:
-        os.setsid()
-        if os.fork():
-            return  # a host that times a hook out also ends its descendants, and an orphan is none
-        null = os.open(os.devnull, os.O_RDWR)
-        for descriptor in (0, 1, 2):
-            os.dup2(null, descriptor)
-        os.closerange(3, 256)
-        os.chdir(os.path.dirname(paths.PACKAGE))  # so that -m finds this same copy of the package
-        os.execv(sys.executable, [sys.executable, "-E", "-m", module, *arguments])
-    finally:
-        os._exit(1)
+    beside_the_package = os.path.dirname(paths.PACKAGE)  # so that -m finds this same copy of it
+    posix.run_orphaned(["-E", "-m", module, *arguments], beside_the_package)
+
+
+def load_dependencies() -> None:
+    """Raises if the install is broken. Most of these are loaded only when they are first needed."""
+    import importlib
+
+    for name in (WORKER, *_DEPENDENCIES):
+        importlib.import_module(name)
 
 
 def finish(
@@ -71,15 +67,12 @@ def finish(
 
 
 def _end_group(process: Popen[bytes]) -> None:
-    import signal
     import subprocess
 
-    # TERM comes first because git removes its lock files on it.
-    for ending in (signal.SIGTERM, signal.SIGKILL):
-        try:
-            os.killpg(process.pid, ending)
-        except (ProcessLookupError, PermissionError):
-            process.send_signal(ending)  # it shares our group, to keep the terminal
+    # It is asked first, because git then removes its lock files.
+    for by_force, end_alone in ((False, process.terminate), (True, process.kill)):
+        if not posix.end_group(process.pid, by_force=by_force):
+            end_alone()  # it shares our group, to keep the terminal
         try:
             process.wait(0.5)
         except subprocess.TimeoutExpired:

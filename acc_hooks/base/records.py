@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import time
+from collections.abc import Mapping
 
-from acc_hooks.base import files
+from acc_hooks.base import files, posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _LOCK_WAIT_SECONDS = 2.0
+_LOCK_POLL_SECONDS = 0.003
 
 
 def _parse(data: bytes | None, shape: dict[str, Any]) -> dict[str, Any]:
@@ -28,7 +29,7 @@ def _parse(data: bytes | None, shape: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def load(path: str, /, **shape: Any) -> dict[str, Any]:
+def load(path: str, /, **shape: Any) -> Any:
     """The record at `path`. A key of `shape` that is absent or of another type gets its default."""
     try:
         return _parse(files.read_bytes(path), shape)
@@ -36,7 +37,7 @@ def load(path: str, /, **shape: Any) -> dict[str, Any]:
         return _parse(None, shape)
 
 
-def save(path: str, record: dict[str, Any], *, durable: bool = False) -> None:
+def save(path: str, record: Mapping[str, object], *, durable: bool = False) -> None:
     files.write(path, json.dumps(record), 0o600, durable=durable)
 
 
@@ -59,10 +60,10 @@ class Shared:
         self._shape = shape
         self._lock: int | None = None
 
-    def __enter__(self) -> dict[str, Any]:
+    def __enter__(self) -> Any:
         try:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            self._lock = os.open(os.path.dirname(self._path), os.O_RDONLY)
+            self._lock = posix.open_folder(os.path.dirname(self._path))
             _wait_for(self._lock)
         except OSError:
             pass
@@ -84,9 +85,5 @@ class Shared:
 
 def _wait_for(descriptor: int) -> None:
     deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(0.003)
-    return None
+    while not posix.try_lock(descriptor) and time.monotonic() < deadline:
+        time.sleep(_LOCK_POLL_SECONDS)

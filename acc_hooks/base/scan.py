@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
+from acc_hooks.base import posix
 from acc_hooks.base.files import TEMP_PREFIX
 
 _LITTER_NAMES = {
@@ -41,7 +42,7 @@ def stamps(root: str) -> dict[str, int]:
         prefix = folders.pop()
         try:
             # Listing by descriptor spares the kernel a path lookup for every file.
-            descriptor = os.open(os.path.join(root, prefix), os.O_RDONLY | os.O_DIRECTORY)
+            descriptor = posix.open_folder(os.path.join(root, prefix))
         except OSError:
             continue
         try:

@@ -8,28 +8,25 @@ from collections import Counter
 
 import click
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import english, paths
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.stores import check as checker
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, Finding
-from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, PLANS, Store
-from acc_hooks.sync import curating
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.registry import KINDS
+from acc_hooks.sync import undoable
 
 _MOST_OF_A_KIND = 20
 
 
-def _shown_path(place: Place, store: Store, finding: Finding) -> str:
+def _shown_path(place: ProjectStores, store: Store, finding: Finding) -> str:
     """From the project's root for a project's store, and otherwise from the store's."""
-    return (
-        os.path.relpath(store.file(finding.path), place.root)
-        if store.kind in (GRAPH, LOCAL)
-        else finding.path
-    )
+    return os.path.relpath(store.file(finding.path), place.root) if store.lives_in_project else finding.path
 
 
-def _print(place: Place, store: Store, findings: list[Finding], verbose: bool) -> None:
+def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose: bool) -> None:
     """By rule, so that each remedy is said once."""
     say(f"{store.kind.capitalize()} store {paths.tilde(store.root)}")
     ordered = sorted(findings, key=lambda f: ((ERROR, WARNING, INFO).index(f.rule.severity), f.code))
@@ -51,7 +48,7 @@ def _print(place: Place, store: Store, findings: list[Finding], verbose: bool) -
     "--store",
     "kinds",
     multiple=True,
-    type=click.Choice([PERSONAL, GRAPH, LOCAL, PLANS]),
+    type=click.Choice(list(KINDS)),
     help="Only this store. Repeatable.",
 )
 def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> None:
@@ -60,7 +57,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
     fixed, diagnostics = [], []
     stores = [store for store in place.stores() if not kinds or store.kind in kinds]
     for store in stores:
-        fixed += [store.file(path) for path in curating.fix(place, store)] if fix else []
+        fixed += [store.file(path) for path in undoable.fix(place, store)] if fix else []
         findings = [f for f in checker.check(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
         if findings:
             _print(place, store, findings, verbose)
@@ -75,7 +72,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
         ]
     counts = Counter(found["severity"] for found in diagnostics)
     summary = (
-        f"{text.plural(counts[ERROR], 'error')}, {text.plural(counts[WARNING], 'warning')}."
+        f"{english.plural(counts[ERROR], 'error')}, {english.plural(counts[WARNING], 'warning')}."
         if counts
         else "No findings."
     )

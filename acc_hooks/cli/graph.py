@@ -11,12 +11,11 @@ from acc_hooks.cli import output
 from acc_hooks.cli.output import report
 from acc_hooks.cli.personal import as_list
 from acc_hooks.notes import secrets
+from acc_hooks.stores.graph import GRAPH_FOLDER, rules, write
 from acc_hooks.stores.graph import promote as promoting
 from acc_hooks.stores.graph import recompact as recompacting
-from acc_hooks.stores.graph import rules, write
 from acc_hooks.stores.graph.nodes import Graph, Node
-from acc_hooks.stores.local.finding import in_project
-from acc_hooks.stores.place import GRAPH_FOLDER
+from acc_hooks.stores.local.boundaries import in_project
 
 
 @click.group(cls=output.Group)

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import text
+from acc_hooks.base import budget, english, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes import secrets
+from acc_hooks.stores.local import boundaries, entries, lessons, scaffold
 from acc_hooks.stores.local import context as contexts
-from acc_hooks.stores.local import entries, finding, lessons, scaffold
 from acc_hooks.stores.local.memory import Memory, standing_heading
 
 _path = click.argument("path", type=click.Path())
@@ -20,7 +20,7 @@ _path = click.argument("path", type=click.Path())
 
 def _memory_at(path: str) -> tuple[Memory, str]:
     root = output.here().root
-    inner = finding.in_project(root, path)
+    inner = boundaries.in_project(root, path)
     return Memory(root, inner), inner
 
 
@@ -136,7 +136,7 @@ def clear(path: str, force: bool) -> None:
 def inspect(path: str, with_memory: bool) -> None:
     """Report a path's boundary, its contract and its memory."""
     found, inner = _memory_at(path)
-    contract = next(iter(finding.contracts(found.root, inner)), None)
+    contract = next(iter(boundaries.contracts(found.root, inner)), None)
     contents = secrets.redacted(found.read()) if with_memory and found.exists and found.is_utf8 else None
     about = {"exists": found.exists, "path": found.path, "contents": contents, "provenance": found.provenance}
     lines = [f"Boundary: {_boundary(found)}", f"Contract: {contract or 'none'}"]
@@ -188,10 +188,10 @@ def context(path: str, include: str | None, max_bytes: int | None) -> None:
 
     shown = printed(
         contexts.gather(
-            found, inner, limit - 1, lambda c: text.utf8_size(printed(c)), with_memory=bool(include)
+            found, inner, limit - 1, lambda c: budget.utf8_size(printed(c)), with_memory=bool(include)
         )
     )
-    if text.utf8_size(shown) >= limit:
+    if budget.utf8_size(shown) >= limit:
         click.echo(f"Warning: {limit} bytes cannot hold even the report of what was left out.", err=True)
         shown = shown if output.wants_json() else shown.encode()[: limit - 1].decode("utf-8", "ignore")
     click.echo(shown)
@@ -207,7 +207,7 @@ def engine(path: str | None, apply: bool, supervisor: bool) -> None:
     The diffs go to the command in your own engine.command setting, by default `claude -p` with no tools.
     """
     place = output.here()
-    inner = finding.in_project(place.root, path) if path else ""
+    inner = boundaries.in_project(place.root, path) if path else ""
     proposals = lessons.draw(place.root, inner, place.settings, apply=apply, supervised=supervisor)
     lines = []
     for proposal in proposals:
@@ -217,7 +217,8 @@ def engine(path: str | None, apply: bool, supervisor: bool) -> None:
             else f", scored {proposal.score:g}{' and rejected' * (not proposal.approved)}"
         )
         lines.append(
-            f"{proposal.boundary}: {text.plural(len(proposal.lessons), 'lesson')}{verdict}, {proposal.written} written"
+            f"{proposal.boundary}: {english.plural(len(proposal.lessons), 'lesson')}{verdict}, "
+            f"{proposal.written} written"
         )
         lines += [
             *(f"  - {lesson}" for lesson in proposal.lessons),

@@ -1,37 +1,84 @@
-"""The `acc` command."""
+"""The `acc` command. A command's module is loaded only when that command is run or listed."""
 
 from __future__ import annotations
+
+import importlib
 
 import click
 
 from acc_hooks import __version__
-from acc_hooks.cli import check, graph, local, output, personal, plans, recall, setup, sync
 
-SECTIONS: dict[str, list[click.Command]] = {
-    "Set-up": [setup.install, setup.uninstall, setup.import_, setup.config_, setup.doctor],
-    "Sync": [sync.sync, sync.status, sync.log, sync.restore],
-    "Recall": [recall.route, recall.search, recall.list_, recall.show, recall.view, recall.mcp],
-    "Personal store": [personal.remember, personal.forget, personal.tidy, personal.stale, personal.verify],
-    "Team graph": [graph.node],
-    "Local notes": [local.init, local.build, local.memory, local.context, local.inspect, local.engine],
-    "Plans": [plans.plan],
-    "All stores": [check.check],
+# The sections of `acc --help`. Each command is its name, with its module and its function there.
+_SECTIONS = {
+    "Set-up": {
+        "install": "setup.install",
+        "uninstall": "setup.uninstall",
+        "import": "setup.import_",
+        "config": "setup.config_",
+        "doctor": "setup.doctor",
+    },
+    "Sync": {"sync": "sync.sync", "status": "sync.status", "log": "sync.log", "restore": "sync.restore"},
+    "Recall": {
+        "route": "recall.route",
+        "search": "recall.search",
+        "list": "recall.list_",
+        "show": "recall.show",
+        "view": "recall.view",
+        "mcp": "recall.mcp",
+    },
+    "Personal store": {
+        "remember": "personal.remember",
+        "forget": "personal.forget",
+        "tidy": "personal.tidy",
+        "stale": "personal.stale",
+        "verify": "personal.verify",
+    },
+    "Team graph": {"node": "graph.node"},
+    "Local notes": {
+        "init": "local.init",
+        "build": "local.build",
+        "memory": "local.memory",
+        "context": "local.context",
+        "inspect": "local.inspect",
+        "engine": "local.engine",
+    },
+    "Plans": {"plan": "plans.plan"},
+    "All stores": {"check": "check.check"},
 }
+_ADDRESSES = {name: address for section in _SECTIONS.values() for name, address in section.items()}
+_NAME_COLUMNS = 9
+_HELP_COLUMNS = 66
 
 
-class _Sectioned(output.Group):
+def _load(name: str) -> click.Command:
+    module, _, function = _ADDRESSES[name].partition(".")
+    command: click.Command = getattr(importlib.import_module(f"acc_hooks.cli.{module}"), function)
+    return command
+
+
+def sections() -> dict[str, list[click.Command]]:
+    return {title: [_load(name) for name in section] for title, section in _SECTIONS.items()}
+
+
+class _Sectioned(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_ADDRESSES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _ADDRESSES:
+            return None
+        return _load(cmd_name)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in SECTIONS.items():
+        for title, commands in sections().items():
+            rows = [
+                (f"{each.name:<{_NAME_COLUMNS}}", each.get_short_help_str(_HELP_COLUMNS)) for each in commands
+            ]
             with formatter.section(title):
-                formatter.write_dl([(f"{found.name:<9}", found.get_short_help_str(66)) for found in commands])
+                formatter.write_dl(rows)
 
 
-@click.group(
-    "acc",
-    cls=_Sectioned,
-    commands=[command for commands in SECTIONS.values() for command in commands],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group("acc", cls=_Sectioned, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="acc-hooks")
 def main() -> None:
     """One memory for coding agents across checkouts and machines, in Markdown and git."""

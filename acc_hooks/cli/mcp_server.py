@@ -12,12 +12,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from acc_hooks import __version__
 from acc_hooks.base.errors import AccError, describe
+from acc_hooks.base.hints import Settings
 from acc_hooks.cli.output import here
 from acc_hooks.recall import search as searching
-from acc_hooks.recall import showing
+from acc_hooks.recall import show as recall_show
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import write
-from acc_hooks.stores.place import Place
-from acc_hooks.sync import curating, engine
+from acc_hooks.sync import api as sync_api
+from acc_hooks.sync import undoable
 
 server = MCPServer(
     "acc-hooks",
@@ -30,17 +32,20 @@ server = MCPServer(
 
 
 @contextmanager
-def _place() -> Iterator[Place]:
+def _place() -> Iterator[ProjectStores]:
     try:
         yield here()
     except (AccError, OSError) as error:
         raise ToolError(f"{describe(error).message} {describe(error).hint}".strip()) from None
 
 
-def _synced(place: Place) -> dict[str, Any]:
+def _synced(place: ProjectStores) -> dict[str, Any]:
     """A client is waiting, so the network gets less time than a background sync would."""
-    settings = {**place.settings, "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], 8)}
-    outcome = engine.sync(place.personal_root, settings, engine.Options())
+    settings: Settings = {
+        **place.settings,
+        "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], 8),
+    }
+    outcome = sync_api.sync(place.personal_root, settings, sync_api.Options())
     return {"status": outcome.status, "problems": [problem["message"] for problem in outcome.problems]}
 
 
@@ -55,7 +60,7 @@ def search(query: str, limit: int = 10) -> dict[str, Any]:
 def show(note: str) -> dict[str, Any]:
     """Read one note by its name or path, with its age, links and backlinks."""
     with _place() as place:
-        return showing.show(place.stores(), note)
+        return recall_show.show(place.stores(), note)
 
 
 @server.tool()
@@ -80,4 +85,4 @@ def remember(
 def forget(note: str) -> dict[str, Any]:
     """Delete a note that is wrong from the personal store, and sync that."""
     with _place() as place:
-        return {**asdict(curating.forget(place, note)), "sync": _synced(place)}
+        return {**asdict(undoable.forget(place, note)), "sync": _synced(place)}

@@ -12,17 +12,17 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import command, limits, log, text
+from acc_hooks.base import encoding, limits, log, program_name, text
 from acc_hooks.base.errors import AccError, describe
-from acc_hooks.hosts.memory_folder import place_at
+from acc_hooks.hosts.locate_store import place_at
 from acc_hooks.setup.console import Console
-from acc_hooks.stores.place import Place
+from acc_hooks.stores.locate import ProjectStores
 
 SCHEMA_VERSION = 1
 COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "ok": "green", "info": "cyan"}
 
 
-def here() -> Place:
+def here() -> ProjectStores:
     return place_at(os.getcwd())
 
 
@@ -44,7 +44,7 @@ def say(line: str, label: str = "") -> None:
     """Print our own wording, with a coloured `label` in front. With `--json`, this prints nothing."""
     if not wants_json():
         shown = label if os.environ.get("NO_COLOR") else click.style(label, fg=COLOURS.get(label.strip()))
-        click.echo((f"{shown} " if label else "") + text.printable(command.spelled(line)))
+        click.echo((f"{shown} " if label else "") + text.printable(program_name.with_program_name(line)))
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -83,8 +83,8 @@ def diagnostic(code: str, severity: str, path: str, message: str, remedy: str = 
         "code": code,
         "severity": severity,
         "path": path,
-        "message": command.spelled(message),
-        "remedy": command.spelled(remedy),
+        "message": program_name.with_program_name(message),
+        "remedy": program_name.with_program_name(remedy),
     }
 
 
@@ -107,7 +107,7 @@ def console(*, dry_run: bool = False) -> Console:
         return click.confirm(text.printable(question), default, err=True)
 
     def show(line: str) -> None:
-        click.echo(text.printable(command.spelled(line)), err=wants_json())
+        click.echo(text.printable(program_name.with_program_name(line)), err=wants_json())
 
     return Console(show, ask if has_terminal() else None, dry_run)
 
@@ -118,9 +118,9 @@ def text_or_stdin(given: str | None) -> str:
     if given is None and (not sys.stdin or sys.stdin.isatty()):
         raise click.UsageError("Give the text as an argument, or on standard input.")
     data = sys.stdin.buffer.read(limits.NOTE_BYTES + 1)
-    if len(data) > limits.NOTE_BYTES or text.is_binary(data):
+    if len(data) > limits.NOTE_BYTES or encoding.is_binary(data):
         raise AccError("Standard input is not text, or is over the limit of 1 MiB.", "Nothing was written.")
-    return text.readable(data)
+    return encoding.readable(data)
 
 
 def show_error(error: Exception) -> None:
@@ -129,7 +129,10 @@ def show_error(error: Exception) -> None:
         log.failure(click.get_current_context().command_path, error)
     if wants_json():
         report(None, diagnostics=[diagnostic("error", "error", "", fault.message, fault.hint)])
-    click.echo(text.printable(command.spelled(f"Error: {fault.message}\n{fault.hint}".strip())), err=True)
+    click.echo(
+        text.printable(program_name.with_program_name(f"Error: {fault.message}\n{fault.hint}".strip())),
+        err=True,
+    )
 
 
 class Command(click.Command):

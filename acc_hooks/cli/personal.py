@@ -7,17 +7,18 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import english, paths, text
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes import host_cap, secrets
 from acc_hooks.notes.frontmatter import split_list
 from acc_hooks.notes.note import TYPES
-from acc_hooks.recall import inventory
+from acc_hooks.recall import staleness
 from acc_hooks.stores import lookup
+from acc_hooks.stores import verify as verifying
 from acc_hooks.stores.personal import tidy as tidying
 from acc_hooks.stores.personal import write
-from acc_hooks.sync import curating
+from acc_hooks.sync import undoable
 
 
 def as_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -60,7 +61,7 @@ def remember(body: str | None, force: bool, **fields: Any) -> None:
 @click.argument("note")
 def forget(note: str) -> None:
     """Remove a note and its index lines."""
-    gone = curating.forget(output.here(), note)
+    gone = undoable.forget(output.here(), note)
     lines = [
         f"Removed {gone.path}" + (f" and its line in {', '.join(gone.indexes)}." if gone.indexes else ".")
     ]
@@ -79,7 +80,7 @@ def tidy(apply: bool) -> None:
     place = output.here()
     commit = None
     if apply:
-        plan, commit = curating.tidy_now(place)
+        plan, commit = undoable.tidy_now(place)
     else:
         plan = tidying.plan(place.need_personal())
     if not plan.after:
@@ -95,7 +96,8 @@ def tidy(apply: bool) -> None:
         )
     ]
     sizes = [len(text.to_lines(version[plan.root])) for version in (plan.before, plan.after)]
-    moved = f"{text.plural(sum(plan.moved.values()), 'entry', 'entries')} in {text.plural(len(plan.moved), 'domain')}"
+    entries = english.plural(sum(plan.moved.values()), "entry", "entries")
+    moved = f"{entries} in {english.plural(len(plan.moved), 'domain')}"
     lines = [f"{plan.root}: {sizes[0]} lines become {sizes[1]}, with {moved}."]
     if host_cap.fullness(plan.after[plan.root]) > 1:
         lines.append(
@@ -115,7 +117,7 @@ def stale(limit: int) -> None:
 
     Run it inside a project to have the files that notes cite checked too.
     """
-    found = inventory.stale(output.here())
+    found = staleness.stale(output.here())
     lines = [f"{paths.tilde(note.file)}: {'; '.join(note.reasons)}" for note in found[:limit]]
     if len(found) > limit:
         lines.append(f"and {len(found) - limit} more")
@@ -132,7 +134,7 @@ def stale(limit: int) -> None:
 def verify(note: str) -> None:
     """Stamp a note as checked against the code today."""
     found = lookup.find(output.here().routed, note)
-    key, value = write.verify(found.store, found.note)
+    key, value = verifying.verify(found.store, found.note)
     report(
         {"path": found.path, "file": found.file, key: value}, [f"Stamped {found.path} with {key}: {value}."]
     )

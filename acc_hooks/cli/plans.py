@@ -14,9 +14,9 @@ from acc_hooks.cli.setup import report_changes
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.setup import repos
+from acc_hooks.stores.base import Skipped
 from acc_hooks.stores.plans import listing, trackers, write
 from acc_hooks.stores.plans.tickets import Ticket
-from acc_hooks.stores.store import Skipped
 
 
 @click.group(cls=output.Group)

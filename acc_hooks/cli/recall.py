@@ -10,20 +10,20 @@ from pathlib import Path
 
 import click
 
-from acc_hooks.base import files, paths, text
+from acc_hooks.base import english, files, paths, text
+from acc_hooks.base.budget import utf16_length
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
+from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
-from acc_hooks.hosts.known import CAP
-from acc_hooks.recall import delivery, inventory, ledger, routing, showing
+from acc_hooks.recall import delivery, ledger, listing, routing
 from acc_hooks.recall import search as searching
-from acc_hooks.recall.shell import CommandLine
-from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, PLANS, Store
+from acc_hooks.recall import show as recall_show
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.registry import KINDS
 
-_store = click.option(
-    "--store", "kind", type=click.Choice([PERSONAL, GRAPH, LOCAL, PLANS]), help="Only this store."
-)
+_store = click.option("--store", "kind", type=click.Choice(list(KINDS)), help="Only this store.")
 
 
 def _stores(kind: str | None) -> list[Store]:
@@ -42,17 +42,16 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
     """
     place, event = output.here(), Event({"prompt": prompt})
     work = routing.Work(event.prompt, [paths.absolute(path) for path in touched], errors=errors)
-    for line in (CommandLine(text.printable(typed), place.folder) for typed in commands):
-        work.files += line.files
-        work.commands += line.commands
+    for typed in commands:
+        work.add_command(typed, place.folder)
     delivered = delivery.deliver(routing.route(place, work), place, ledger.blank(), CAP)
-    wording = delivery.wording(delivered)
+    wording = delivery.render(delivered)
     matches = [
         {"file": d.offer.file, "kind": d.offer.kind, "why": d.offer.why, "in_full": d.in_full}
         for d in delivered
     ]
     report(
-        {"matches": matches, "context": wording, "chars": text.cost(wording)},
+        {"matches": matches, "context": wording, "chars": utf16_length(wording)},
         (["Nothing would be injected."] if not wording else []),
     )
     if wording:
@@ -85,7 +84,7 @@ def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
     notes, skipped = [], []
     for store in _stores(kind):
         read, reasons = store.read_all()
-        notes += inventory.listed(store, read)
+        notes += listing.listed(store, read)
         skipped += [
             output.diagnostic("ACC016", "warning", p, f"{p} is not read, because {why}.")
             for p, why in reasons.items()
@@ -120,11 +119,11 @@ def show(note: str, kind: str | None) -> None:
 
     NOTE is its name, its file name or its path.
     """
-    found = showing.show(_stores(kind), note)
+    found = recall_show.show(_stores(kind), note)
     age = (
         ""
         if found["age_days"] is None
-        else f", {text.plural(found['age_days'], 'day')} old; verify it against the code"
+        else f", {english.plural(found['age_days'], 'day')} old; verify it against the code"
     )
     say(
         f"{paths.tilde(found['file'])} ({found['store']}{age}{'; superseded' * found.get('superseded', False)})\n"

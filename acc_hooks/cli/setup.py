@@ -9,13 +9,14 @@ import click
 from acc_hooks.base import config, log, paths
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
-from acc_hooks.hosts.known import CLAUDE, HOSTS
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.setup import doctor as checks
 from acc_hooks.setup import importing, old_memories, repos
 from acc_hooks.setup import install as installing
 from acc_hooks.setup import uninstall as uninstalling
 from acc_hooks.setup.console import Console
 
+_WORDS_AFTER_VERB = {"list": 0, "get": 1, "set": 2}
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 _exclude = click.option(
     "--exclude",
@@ -51,7 +52,7 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
     """
     console = output.console(dry_run=dry_run)
     done = installing.install(
-        installing.Request(hosts or (CLAUDE,), imports=not no_import, **options), console
+        installing.Request(hosts or (DEFAULT_HOST.name,), imports=not no_import, **options), console
     )
     where = (
         f"synced with {done.remote}"
@@ -97,7 +98,7 @@ def import_(folder: str | None, exclude: tuple[str, ...], dry_run: bool) -> None
     """
     console, store = output.console(dry_run=dry_run), output.here().need_personal()
     batches = importing.run(
-        store, old_memories.find(paths.absolute(folder or HOSTS[CLAUDE].folder)), exclude, console
+        store, old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder)), exclude, console
     )
     if batches and not dry_run:
         repos.sync_now(store.root, console)
@@ -115,35 +116,46 @@ def _shown(value: object) -> str:
     )
 
 
-@click.command("config", cls=Command)
-@click.argument(
-    "words",
-    nargs=-1,
-    metavar="[list | get KEY | set KEY VALUE]",
-    shell_complete=lambda _, __, typed: [
-        w for w in ("list", "get", "set", *config.SETTINGS) if w.startswith(typed)
-    ],
-)
-def config_(words: tuple[str, ...]) -> None:
-    """List, get or set your settings."""
-    verb = words[0] if words and words[0] in ("list", "get", "set") else ""
-    given = words[1:] if verb else words
-    if len(given) > 2 or (verb and len(given) != ("list", "get", "set").index(verb)):
-        raise click.UsageError("Use `list`, `get KEY` or `set KEY VALUE`.")
-    if len(given) == 2:
-        value = config.store(*given)
-        report({config.known(given[0]): value}, [f"{config.known(given[0])} = {_shown(value)}"])
-        return
+def _complete_config(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [word for word in (*_WORDS_AFTER_VERB, *config.SETTINGS) if word.startswith(typed)]
+
+
+def _without_verb(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The verb is optional, since the number of words tells which is meant."""
+    if words and words[0] in _WORDS_AFTER_VERB:
+        if len(words) - 1 == _WORDS_AFTER_VERB[words[0]]:
+            return words[1:]
+    elif len(words) in _WORDS_AFTER_VERB.values():
+        return words
+    raise click.UsageError("Use `list`, `get KEY` or `set KEY VALUE`.")
+
+
+def _current_settings() -> dict[str, object]:
     values, problems = config.read()
     for problem in problems:
         click.echo(f"Warning: {problem.message}", err=True)
-    if given:
-        report(
-            {config.known(given[0]): values[config.known(given[0])]}, [_shown(values[config.known(given[0])])]
-        )
-    else:
-        rows = [(f"{key} = {_shown(value)}", f"# {config.SETTINGS[key][1]}") for key, value in values.items()]
-        report(values, output.table(rows))
+    return dict(values)
+
+
+@click.command("config", cls=Command)
+@click.argument(
+    "words", nargs=-1, metavar="[list | get KEY | set KEY VALUE]", shell_complete=_complete_config
+)
+def config_(words: tuple[str, ...]) -> None:
+    """List, get or set your settings."""
+    match _without_verb(words):
+        case (given, text):
+            key = config.known(given)
+            value = config.store(key, text)
+            report({key: value}, [f"{key} = {_shown(value)}"])
+        case (given,):
+            key = config.known(given)
+            value = _current_settings()[key]
+            report({key: value}, [_shown(value)])
+        case _:
+            values = _current_settings()
+            rows = [(f"{key} = {_shown(values[key])}", f"# {config.SETTINGS[key][1]}") for key in values]
+            report(values, output.table(rows))
 
 
 @click.command(cls=Command)

@@ -8,14 +8,16 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import english, paths, text
 from acc_hooks.base.errors import AccError
+from acc_hooks.base.hints import Problem
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.recall import health, ledger
-from acc_hooks.sync import engine, history, overview
+from acc_hooks.sync import api as sync_api
+from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.remote import OFFLINE
-from acc_hooks.sync.state import Problem
+from acc_hooks.sync.restore import restore_held, restore_missing, restore_note
 
 _MOST_LISTED = 8
 
@@ -32,10 +34,10 @@ def _problem_lines(problems: list[Problem]) -> Iterator[str]:
 
 def _left_out_lines(left_out: list[str]) -> Iterator[str]:
     if left_out:
-        yield f"  Only on this machine, as ignored or an editor's: {text.some(left_out)}"
+        yield f"  Only on this machine, as ignored or an editor's: {english.abbreviated_list(left_out)}"
 
 
-def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
+def _outcome_lines(outcome: sync_api.Outcome) -> Iterator[str]:
     dry = outcome.status == "dry-run"
     held = " apart from what follows" if outcome.problems else ""
     summaries = {
@@ -46,14 +48,15 @@ def _outcome_lines(outcome: engine.Outcome) -> Iterator[str]:
     }
     yield f"{paths.tilde(outcome.store)}: {summaries.get(outcome.status, 'not synced')}"
     if outcome.committed:
-        changes = text.some(f"{path} ({action})" for path, action in outcome.committed.items())
+        changes = english.abbreviated_list(f"{path} ({action})" for path, action in outcome.committed.items())
         yield f"  {'Would commit' if dry else 'Committed'}: {changes}"
     if outcome.pulled:
-        yield f"  Pulled: {text.some(outcome.pulled)}"
+        yield f"  Pulled: {english.abbreviated_list(outcome.pulled)}"
     if outcome.pushed:
-        yield f"  Pushed: {text.plural(outcome.pushed, 'commit')}"
+        yield f"  Pushed: {english.plural(outcome.pushed, 'commit')}"
     if outcome.unpushed:
-        yield f"  {'Would push' if dry else 'Not pushed yet, but safe here'}: {text.plural(outcome.unpushed, 'commit')}"
+        label = "Would push" if dry else "Not pushed yet, but safe here"
+        yield f"  {label}: {english.plural(outcome.unpushed, 'commit')}"
     yield from _left_out_lines(outcome.left_out)
     yield from _problem_lines(outcome.problems)
 
@@ -71,12 +74,12 @@ def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
         place = output.here()
         if dry_run:
             outcomes = [
-                engine.preview(root, place.settings, allow_deletes=allow_deletes)
-                for root in overview.roots(place)
+                sync_api.preview(root, place.settings, allow_deletes=allow_deletes)
+                for root in sync_status.roots(place)
             ]
         else:
-            outcomes = overview.sync_all(
-                place, engine.Options(output.has_terminal(), "allow" if allow_deletes else "hold")
+            outcomes = sync_status.sync_all(
+                place, sync_api.Options(output.has_terminal(), "allow" if allow_deletes else "hold")
             )
     except (AccError, OSError) as error:
         output.show_error(error)
@@ -94,14 +97,14 @@ def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
 main = sync
 
 
-def _standing_lines(found: overview.Standing) -> Iterator[str]:
-    yield f"{found.kind.capitalize()} store: {paths.tilde(found.store)} ({text.plural(found.notes, 'note')})"
+def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
+    yield f"{found.kind.capitalize()} store: {paths.tilde(found.store)} ({english.plural(found.notes, 'note')})"
     yield f"  Remote: {found.remote or 'none, so history is local'}"
-    yield f"  Last sync: {text.ago(time.time() - found.last_sync) if found.last_sync else 'never'}"
+    yield f"  Last sync: {english.ago(time.time() - found.last_sync) if found.last_sync else 'never'}"
     if found.uncommitted:
-        yield f"  Not committed yet: {text.some(found.uncommitted)}"
+        yield f"  Not committed yet: {english.abbreviated_list(found.uncommitted)}"
     if found.unpushed:
-        yield f"  Unpushed: {text.plural(found.unpushed, 'commit')}. {found.failure or 'No sync has run since.'}"
+        yield f"  Unpushed: {english.plural(found.unpushed, 'commit')}. {found.failure or 'No sync has run since.'}"
     elif found.failure and not found.problems:
         yield f"  The last attempt failed: {found.failure}"
     elif not found.uncommitted and not found.problems:
@@ -114,7 +117,7 @@ def _standing_lines(found: overview.Standing) -> Iterator[str]:
 def status() -> None:
     """Show each store, its remote, and what is waiting and why."""
     place = output.here()
-    stores = [overview.standing(place, root) for root in place.synced_roots]
+    stores = [sync_status.standing(place, root) for root in place.synced_roots]
     lines = [line for found in stores for line in _standing_lines(found)] or [
         "There is no store yet. Run `acc install`."
     ]
@@ -133,7 +136,7 @@ def status() -> None:
         when, given = latest
         session = {"at": when, "chars": sum(item["chars"] for item in given), "given": given}
         lines.append(
-            f"Last session ({text.ago(time.time() - when)}) was given {session['chars']:,} characters:"
+            f"Last session ({english.ago(time.time() - when)}) was given {session['chars']:,} characters:"
         )
         rows = [
             (f"  {item['chars']:>6,}", paths.tilde(item["path"]), item["why"])
@@ -152,7 +155,7 @@ def status() -> None:
 )
 def log(note: str | None, limit: int) -> None:
     """Show what was learned, changed and forgotten, and where."""
-    events = overview.activity(output.here(), note or "", limit + 1)
+    events = sync_status.activity(output.here(), note or "", limit + 1)
     rows = [
         (
             time.strftime("%Y-%m-%d %H:%M", time.localtime(event["time"])),
@@ -181,19 +184,19 @@ def restore(note: str | None, revision: str) -> None:
     """
     place = output.here()
     if note:
-        repo, path = overview.in_history(place, note, revision)
-        revision = history.restore_note(repo, path, revision)
+        repo, path = sync_status.in_history(place, note, revision)
+        revision = restore_note(repo, path, revision)
         restored = [repo.in_store(path)]
     elif revision:
-        holders = [repo for repo in overview.repos(place) if repo.git.commit_id(revision)]
+        holders = [repo for repo in sync_status.repos(place) if repo.git.commit_id(revision)]
         if not holders:
             raise AccError(f"There is no revision {revision}.", "`acc log` lists them.")
-        restored = history.restore_missing(holders[0], revision)
+        restored = restore_missing(holders[0], revision)
     else:
-        found = overview.repos(place, terminal=output.has_terminal())
-        restored = [path for repo in found for path in history.restore_held(repo)]
+        found = sync_status.repos(place, terminal=output.has_terminal())
+        restored = [path for repo in found for path in restore_held(repo)]
     said = (
-        f"Restored {text.some(restored)}{f' from {revision}' * bool(revision)}."
+        f"Restored {english.abbreviated_list(restored)}{f' from {revision}' * bool(revision)}."
         if restored
         else "No note is missing."
         if revision

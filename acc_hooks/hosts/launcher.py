@@ -7,7 +7,8 @@ import shlex
 import sys
 
 from acc_hooks.base import paths
-from acc_hooks.hosts.known import CLAUDE
+from acc_hooks.hosts.base import Host, read_settings
+from acc_hooks.hosts.registry import DEFAULT_HOST
 
 
 def script() -> str:
@@ -20,12 +21,19 @@ def script() -> str:
     )
 
 
+def host_option(host: str) -> str:
+    """How a command names a host, with its leading space. The default one is not named."""
+    if host == DEFAULT_HOST.name:
+        return ""
+    return f" --host {host}"
+
+
 def command(moment: str, host: str) -> str:
     """It succeeds silently where acc-hooks is missing: exit status 2 would swallow the user's prompt."""
     inner = paths.relative(paths.launcher(), paths.home())
     plain = inner and not set(inner) & set('"$`\\')
     quoted = f'"$HOME/{inner}"' if plain else shlex.quote(paths.launcher())
-    return f"{quoted} {moment}{'' if host == CLAUDE else f' --host {host}'} 2>/dev/null || true"
+    return f"{quoted} {moment}{host_option(host)} 2>/dev/null || true"
 
 
 def is_ours(handler: object) -> bool:
@@ -35,3 +43,13 @@ def is_ours(handler: object) -> bool:
 
 def is_present() -> bool:
     return os.access(paths.launcher(), os.X_OK)
+
+
+def wired_timeout(host: Host, event: str) -> float | None:
+    """The `timeout` of our handler in the host's settings, if there is one."""
+    try:
+        groups = read_settings(host.settings_file)["hooks"][event]
+        handlers = [handler for group in groups for handler in group["hooks"]]
+        return float(next(filter(is_ours, handlers))["timeout"])
+    except (LookupError, TypeError, ValueError, StopIteration):
+        return None

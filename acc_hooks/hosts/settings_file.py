@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from acc_hooks.base import files, limits, paths, text
+from acc_hooks.base import encoding, files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher
-from acc_hooks.hosts.known import CODEX, GEMINI, START, STOP, Host
+from acc_hooks.hosts.base import Host
 
 Handler = dict[str, Any]
+_FIRST_EXIT_SECONDS = 5  # what the first release allowed a session's end, which is too short to push in
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -23,18 +24,12 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _timeout(host: Host, event: str, moment: str) -> int:
-    if host.name == CODEX and event == "SessionEnd":
-        return 3  # the most that it allows
-    seconds = {START: 60, STOP: 5}.get(moment, 10)
-    if event == "SessionEnd":
-        seconds = limits.EXIT_HOOK_SECONDS  # the hook itself keeps to `sync.exit_wait_seconds`
-    return seconds * 1000 if host.name == GEMINI else seconds
-
-
 def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
-    handler = {"type": "command", "command": command, "timeout": _timeout(host, event, host.events[event])}
-    return {**({"matcher": "Agent|Task"} if event == "PreToolUse" else {}), "hooks": [handler]}
+    entry: dict[str, Any] = {}
+    if host.matcher(event):
+        entry["matcher"] = host.matcher(event)
+    entry["hooks"] = [{"type": "command", "command": command, "timeout": host.timeout(event)}]
+    return entry
 
 
 class SettingsFile:
@@ -48,7 +43,7 @@ class SettingsFile:
         hint = "It was left untouched. Correct it, and run this again."
         try:
             found = json.loads(
-                text.editable(self._original or b"").strip() or "{}", object_pairs_hook=_refuse_repeats
+                encoding.editable(self._original or b"").strip() or "{}", object_pairs_hook=_refuse_repeats
             )
         except (ValueError, RecursionError) as error:
             raise AccError(f"{paths.tilde(self.file)} is not valid JSON: {error}.", hint) from None
@@ -104,9 +99,9 @@ class SettingsFile:
         for event in wanted:
             if event not in current:
                 self.add(event, entry_for(self.host, event, wanted[event]))
-        at_the_end = current.get("SessionEnd", {})
-        if at_the_end.get("timeout") == _timeout(self.host, "Stop", STOP):  # as the first release wrote it
-            at_the_end["timeout"] = _timeout(self.host, "SessionEnd", STOP)
+        end = self.host.session_end_event
+        if current.get(end, {}).get("timeout") == _FIRST_EXIT_SECONDS * self.host.timeout_units_per_second:
+            current[end]["timeout"] = self.host.timeout(end)
 
     @property
     def is_changed(self) -> bool:
@@ -124,7 +119,7 @@ class SettingsFile:
         if old:
             name = f"{self.host.name}-{time.strftime('%Y%m%d-%H%M%S')}-{paths.key(repr(old))[-8:]}.json"
             files.write(paths.state("backups", name), old, 0o600)
-        indent = re.search(r'(?m)^([ \t]+)"', text.editable(old))
+        indent = re.search(r'(?m)^([ \t]+)"', encoding.editable(old))
         source = json.dumps(self.values, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
         source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", source)
-        files.write(self.file, text.encode_like(old, source))
+        files.write(self.file, encoding.encode_like(old, source))

@@ -24,6 +24,10 @@ def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[s
     return [*lines[:-1], _END]
 
 
+def is_machine_label(line: str) -> bool:
+    return line.startswith("**On ") and line.endswith(":**")
+
+
 def _ways_to_cut(lines: list[str], level: int | None) -> set[int]:
     """Where the lines can be cut: outside code, and with a `level`, only before a heading that high."""
     cuts = {0, len(lines)}

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import text
+from acc_hooks.base.budget import Measure, utf16_length
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    pass
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
-def opening(source: str, room: int, size: Callable[[str], int] = text.cost) -> str:
+def opening(source: str, room: int, size: Measure = utf16_length) -> str:
     """The start of `source` within `room`, ending with a paragraph if that loses little."""
     if size(source) <= room:
         return source

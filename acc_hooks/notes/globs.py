@@ -65,3 +65,11 @@ def specificity(glob: str) -> float:
 def matches(regex: str, path: str) -> bool:
     # The trailing slash lets `src/**` match the folder `src` itself.
     return bool(re.match(regex, path) or re.match(regex, f"{path}/"))
+
+
+_ROOT_FILES = r"[^/]+\Z"
+
+
+def scope_regex(scope: str) -> str | None:
+    """None for a scope that is not about files. The workspace covers the files at the top."""
+    return _ROOT_FILES if scope == "." else None if scope.startswith("ext:") else to_regex(scope)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import limits, text
+from acc_hooks.base import budget, limits
 from acc_hooks.notes import markdown
 from acc_hooks.notes.frontmatter import Document
 
@@ -27,7 +27,7 @@ def loaded_lines(source: str) -> list[tuple[int, str]]:
 def fullness(source: str) -> float:
     """1.0 at the cap."""
     lines = loaded_lines(source)
-    size = sum(text.units(line) + 1 for _, line in lines) - 1
+    size = sum(budget.utf16_length(line) + 1 for _, line in lines) - 1
     return max(len(lines) / limits.INDEX_LINES, size / limits.INDEX_CHARS)
 
 
@@ -35,7 +35,7 @@ def first_cut_line(source: str) -> int | None:
     """The number, from 0, of the first line that the host leaves out."""
     size = -1
     for position, (number, line) in enumerate(loaded_lines(source)):
-        size += text.units(line) + 1
+        size += budget.utf16_length(line) + 1
         if position >= limits.INDEX_LINES or size > limits.INDEX_CHARS:
             return number
     return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import text
+from acc_hooks.base import encoding, text
 from acc_hooks.notes import conflicts, index, merge_check
 from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.frontmatter import Document
@@ -21,21 +21,21 @@ def merge_file(
         return second
     if second == base:
         return first
-    if text.is_binary(first) or text.is_binary(second):
+    if encoding.is_binary(first) or encoding.is_binary(second):
         return None
-    old = None if base is None else text.editable(base)
-    merged = merge_text(path, old, text.editable(first), text.editable(second), machines)
+    old = None if base is None else encoding.editable(base)
+    merged = merge_text(path, old, encoding.editable(first), encoding.editable(second), machines)
     if not path.lower().endswith(_LINE_FORMATS) and conflicts.MARK in merged:
         return None  # labels would break JSON or a script
     only_second_restyled = base is not None and _style(first) == _style(base) != _style(second)
     try:
-        return text.encode_like(second if only_second_restyled else first, merged)
+        return encoding.encode_like(second if only_second_restyled else first, merged)
     except UnicodeEncodeError:
         return None
 
 
 def _style(data: bytes) -> bytes:
-    return text.encode_like(data, "\0\n")
+    return encoding.encode_like(data, "\0\n")
 
 
 def merge_text(path: str, base: str | None, first: str, second: str, machines: Machines) -> str:

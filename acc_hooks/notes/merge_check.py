@@ -18,6 +18,8 @@ _TARGETS = (r"\]\(\s*(?:\./)?([^)#]+?(?:\.md|/))[)#\s]", r"\[\[([^\]|#]+)", r"([
 _IN_CODE = "(in a code fence)"
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _LABEL = re.compile(r"\w.{0,80}:\s*|\*\*[^*]{1,80}\*\*:?\s*")
+# What a merge writes around two wordings of one passage. The passage stays under its own headings.
+_CONFLICT_LINE = re.compile(r"<!-- acc:(conflict:.*|end) -->\s*|\*\*On [^*]*:\*\*\s*")
 _LABEL_LEVEL = 7
 _BODY_LEVEL = 8
 # Of two values for these frontmatter keys, one is enough.
@@ -64,6 +66,9 @@ def _read(source: list[str]) -> list[_Line]:
     fence_level = 0
     for previous, text, following in zip(["", *source], source, [*source[1:], ""], strict=False):
         if not text.strip():
+            continue
+        if not fence and _CONFLICT_LINE.fullmatch(text):
+            found.append(_Line((), text, _BODY_LEVEL))
             continue
         level = _level(text, following)
         is_table_row = text.startswith("|")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from acc_hooks.notes import markdown
+from acc_hooks.notes import conflicts, markdown
 
 _LABEL_DEPTH = 7
 _TEXT_DEPTH = 8
@@ -20,6 +20,8 @@ def _underlined_level(line: str, following: str) -> int | None:
 
 def _is_label(line: str) -> bool:
     """As `Never run:` or `**Prod**`, alone on its line."""
+    if conflicts.is_machine_label(line):
+        return False
     return bool(re.fullmatch(r"\w.{0,80}:|\*\*[^*]{1,80}\*\*:?", line.rstrip()))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from acc_hooks.base import text
+from acc_hooks.base import encoding, text
 from acc_hooks.notes import markdown
 from acc_hooks.notes.frontmatter import Document
 
@@ -14,9 +14,9 @@ _SHARED_PART = 0.5  # of the longer text
 
 def _body_lines(data: bytes) -> set[str]:
     """Frontmatter and headings are much alike in all notes, so they are no evidence."""
-    if text.is_binary(data):
+    if encoding.is_binary(data):
         return set()
-    lines = text.to_lines(Document(text.editable(data)).body)
+    lines = text.to_lines(Document(encoding.editable(data)).body)
     return {line.strip() for line in lines if line.strip() and not markdown.heading(line)}
 
 

@@ -60,7 +60,7 @@ def pairs(notes: Iterable[Note]) -> dict[str, str]:
     return found
 
 
-def wording(source: str) -> list[str]:
+def normalised(source: str) -> list[str]:
     """Equal for two texts that differ only in case, punctuation, word endings and articles. Code is exact."""
     tokens = re.findall(r"`[^`]*`|(?<!\w)[-+]\w+|\w+[+#]*|[<>=!]+", source)
     plain = (keywords.base_form(token.lower()) if token.isalpha() else token for token in tokens)

@@ -7,12 +7,13 @@ from itertools import filterfalse
 from acc_hooks.base import text
 from acc_hooks.notes.terms import terms, words_in
 from acc_hooks.recall import ranking
-from acc_hooks.recall.offers import QUOTED, Offer, from_catalog
+from acc_hooks.recall.offers import from_catalog
+from acc_hooks.stores.offers import QUOTED, Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.recall.catalog import Catalog
-    from acc_hooks.stores.place import Place
+    from acc_hooks.recall.database import Catalog
+    from acc_hooks.stores.locate import ProjectStores
 
 _SIGNS = (
     "error", "err!", "fatal", "fail", "exception", "panic", "denied", "refused", "cannot", "can't",
@@ -65,12 +66,12 @@ def _heaviest_run(line: list[str], note: str, weight: dict[str, float]) -> float
     return best
 
 
-def by_error(catalog: Catalog, place: Place, output: str) -> list[Offer]:
+def by_error(catalog: Catalog, place: ProjectStores, output: str) -> list[Offer]:
     lines = _telling_lines(output)
     termed = [_unnumbered(terms(line)) for line in lines]
     weights = ranking.Weights(catalog, [term for line in termed for term in line])
     codes = set(filter(_is_code, words_in(" ".join(lines)))).difference(_USUAL_CODES)
-    notes = catalog.best(weights.searched(), 8, place.is_one_of)
+    notes = catalog.best(weights.searched(), 8, place.matches_repos)
     citing = {
         code: [n["id"] for n in notes if code in f"{n['description']} {n['excerpt']}"] for code in codes
     }

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from acc_hooks.base import log, paths
 from acc_hooks.base.errors import describe
+from acc_hooks.base.hints import Problem
 from acc_hooks.recall import catalog, routing
-from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import Store
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.recall.database import Catalog
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.sync.state import problem
 
 FAILS = "recall"
 SET_ASIDE = "set-aside"
 _TRIAL = routing.Work("a trial prompt", commands=["make trial"], errors=["error: a trial"])
 
 
-def problems(place: Place, store: Store) -> list[Problem]:
+def problems(place: ProjectStores, store: Store) -> list[Problem]:
     """Asks the store what a hook would, by every kind of trigger."""
 
-    def ask(found: catalog.Catalog) -> list[Problem]:
+    def ask(found: Catalog) -> list[Problem]:
         routing.from_store(found, place, _TRIAL, ["trial/file.py"])
         hint = "The file is untouched. `acc check` says more."
         return [

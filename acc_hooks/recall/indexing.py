@@ -12,17 +12,16 @@ from acc_hooks.base import files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
-from acc_hooks.notes import frontmatter, globs, host_cap, keywords, secrets
+from acc_hooks.notes import globs, host_cap, keywords, secrets
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note, cited_files
 from acc_hooks.notes.router import Domain
 from acc_hooks.notes.terms import terms
 from acc_hooks.notes.vocabulary import EVERYDAY
-from acc_hooks.recall.catalog import INDEX, NOTE, SUPERSEDED, WITHHELD, Catalog, is_busy
-from acc_hooks.recall.triggers import CITATION, COMMAND, LITERAL, PATH, WORDS
-from acc_hooks.stores.graph import nodes
-from acc_hooks.stores.layout import Layout
-from acc_hooks.stores.store import GRAPH, LOCAL, PERSONAL, Skipped
+from acc_hooks.recall.database import Catalog, is_busy
+from acc_hooks.recall.schema import CITATION, COMMAND, INDEX, LITERAL, NOTE, PATH, SUPERSEDED, WITHHELD, WORDS
+from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.stores.indexes import StoreIndexes
 
 # Kind, needle for the lookup, pattern, what to call it, and its rank among triggers of its kind.
 _Trigger = tuple[str, str, str, str, float]
@@ -64,7 +63,7 @@ def _word_triggers(keyword: str) -> Iterator[_Trigger]:
 def _scope_triggers(scope: str) -> Iterator[_Trigger]:
     if scope.startswith("ext:"):
         yield from _word_triggers(scope[4:])
-    elif regex := nodes.scope_regex(scope):
+    elif regex := globs.scope_regex(scope):
         yield (
             (PATH, "", regex, scope, 0)
             if scope == "."
@@ -72,16 +71,10 @@ def _scope_triggers(scope: str) -> Iterator[_Trigger]:
         )
 
 
-def _scopes(note: Note, *, is_node: bool) -> list[str]:
-    if is_node:
-        return note.items("paths") + frontmatter.split_list(note.text("scope"))
-    return note.items("paths")
-
-
-def _note_triggers(note: Note, cites: list[str], *, is_node: bool) -> Iterator[_Trigger]:
-    for scope in _scopes(note, is_node=is_node)[: limits.GLOBS_PER_FILE]:
+def _note_triggers(store: Store, note: Note, cites: list[str]) -> Iterator[_Trigger]:
+    for scope in store.scopes_of(note)[: limits.GLOBS_PER_FILE]:
         yield from _scope_triggers(scope)
-    for keyword in note.items("keywords") + ([note.stem] if is_node else []):
+    for keyword in store.keywords_of(note):
         yield from _word_triggers(keyword)
     for command in map(text.one_line, note.items("commands")):
         yield COMMAND, "", command, command, len(command)
@@ -105,7 +98,7 @@ class _Update:
     def __init__(self, catalog: Catalog, paths: list[str]) -> None:
         self.db = catalog.db
         self.store = catalog.store
-        self.layout = Layout(self.store, paths if self.store.kind in (PERSONAL, GRAPH) else [])
+        self.layout = StoreIndexes(self.store, paths if self.store.has_indexes else [])
 
     def _add_triggers(self, owner: int, note_id: int, found: set[_Trigger]) -> None:
         self.db.executemany(
@@ -151,9 +144,8 @@ class _Update:
         elif note.is_superseded:
             parsed.role = SUPERSEDED
         else:
-            is_node = self.store.kind == GRAPH and bool(note.text("node"))
-            parsed.triggers = set(_note_triggers(note, parsed.cites, is_node=is_node))
-            if len(_scopes(note, is_node=is_node)) > limits.GLOBS_PER_FILE:
+            parsed.triggers = set(_note_triggers(self.store, note, parsed.cites))
+            if len(self.store.scopes_of(note)) > limits.GLOBS_PER_FILE:
                 parsed.problem = f"only its first {limits.GLOBS_PER_FILE} globs are used"
         return parsed
 
@@ -233,10 +225,9 @@ class _Update:
     def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
         layout = self.layout
         yield from ((domain.index, _domain_triggers(domain)) for domain in layout.domains)
-        if self.store.kind == GRAPH:
-            for line in nodes.index_lines(layout.indexes.get(layout.root, "")):
-                node = layout.names.linked(line.id, "")
-                yield from ((node, _scope_triggers(scope)) for scope in line.scopes[: limits.GLOBS_PER_FILE])
+        for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):
+            for scope in scopes[: limits.GLOBS_PER_FILE]:
+                yield layout.names.linked(name, ""), _scope_triggers(scope)
 
     def set(self, **values: Any) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
@@ -247,7 +238,7 @@ class _Update:
             f"SELECT id, path FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
         ).fetchall()
         times = {}
-        if undated and self.store.kind != LOCAL and git_root(os.path.realpath(self.store.root)):
+        if undated and self.store.is_committed and git_root(os.path.realpath(self.store.root)):
             if deadline and deadline - time.monotonic() < _GIT_SECONDS:
                 return False
             times = _commit_times(self.store.root, deadline)

@@ -9,18 +9,15 @@ from acc_hooks.base import files, limits, paths, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from contextlib import AbstractContextManager
 
-    Record = dict[str, Any]
+    from acc_hooks.base.hints import Given, Ledger
 
 _KEPT_DAYS = 14
-_SHAPE = {
-    "seen": {},  # a digest for each key
-    "used": 0,  # of the session's budget
-    "given": [],  # for `acc status`
-    "tasks": [],  # for subagents that are about to start
-    "task_known": False,
-}
+
+
+def blank() -> Ledger:
+    return {"seen": {}, "used": 0, "given": [], "tasks": [], "task_known": False}
 
 
 def path_of(session: str, agent: str = "") -> str:
@@ -28,12 +25,8 @@ def path_of(session: str, agent: str = "") -> str:
     return paths.state("sessions", paths.key(session) + (f".{paths.key(agent)}" if agent else ""))
 
 
-def opened(session: str, agent: str = "") -> records.Shared:
-    return records.Shared(path_of(session, agent), **_SHAPE)
-
-
-def blank() -> Record:
-    return records.load(os.devnull, **_SHAPE)
+def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
+    return records.Shared(path_of(session, agent), **blank())
 
 
 def digest(file: str) -> int:
@@ -47,17 +40,17 @@ def _known_as(key: str) -> str:
     return os.path.realpath(key) if key.startswith("/") else key
 
 
-def has_seen(record: Record, key: str, file: str) -> bool:
+def has_seen(record: Ledger, key: str, file: str) -> bool:
     """A pointer to a file needs no repeating when the file changes, but its text does."""
     seen = record["seen"]
     return bool(seen.get(_known_as(file)) == digest(file) or (key != file and key in seen))
 
 
-def mark(record: Record, key: str, file: str) -> None:
+def mark(record: Ledger, key: str, file: str) -> None:
     record["seen"][_known_as(key)] = digest(file)
 
 
-def note_given(record: Record, what: str, why: str, size: int) -> None:
+def note_given(record: Ledger, what: str, why: str, size: int) -> None:
     record["given"].append({"path": what, "why": why, "chars": size})
 
 
@@ -67,14 +60,16 @@ def renew(session: str) -> None:
     records.expire(paths.state("sessions"), _KEPT_DAYS)
 
 
-def latest() -> tuple[float, list[Record]] | None:
+def latest() -> tuple[float, list[Given]] | None:
     """When the last session was active, and what it was given."""
     folder = paths.state("sessions")
     main = [os.path.join(folder, name) for name in files.names_in(folder) if "." not in name]
     newest = max(main, key=files.mtime, default=None)
     if newest is None:
         return None
-    given = records.load(newest, **_SHAPE)["given"]
-    return files.mtime(newest), [
-        item for item in given if isinstance(item, dict) and item.keys() >= {"path", "why", "chars"}
-    ]
+    given: list[Given] = records.load(newest, **blank())["given"]
+    return files.mtime(newest), [item for item in given if _is_whole(item)]
+
+
+def _is_whole(item: object) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"path", "why", "chars"}

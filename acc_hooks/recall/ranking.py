@@ -10,14 +10,14 @@ from __future__ import annotations
 import math
 
 from acc_hooks.notes.terms import is_cjk, terms, words_in
-from acc_hooks.recall.offers import Offer, from_catalog
+from acc_hooks.recall.offers import from_catalog
+from acc_hooks.stores.offers import Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sqlite3 import Row
-
-    from acc_hooks.recall.catalog import Catalog
-    from acc_hooks.stores.place import Place
+    from acc_hooks.base.hints import NoteRow
+    from acc_hooks.recall.database import Catalog
+    from acc_hooks.stores.locate import ProjectStores
 
 PLAUSIBLE = 0.15
 SURE = 0.27
@@ -55,7 +55,7 @@ class Weights:
 
 
 class _Candidate:
-    def __init__(self, note: Row) -> None:
+    def __init__(self, note: NoteRow) -> None:
         self.id = note["id"]
         self._head, self._body = f" {note['head']} ", f" {note['body']} "
         self._saturation = 2.5 * math.sqrt(self._body.count(" ") / 100 + 0.1)
@@ -103,11 +103,15 @@ def _shared_words(source: str, candidate: _Candidate, weight: dict[str, float]) 
     )
 
 
-def by_text(catalog: Catalog, place: Place, source: str, what: str, *, typed: bool = True) -> list[Offer]:
+def by_text(
+    catalog: Catalog, place: ProjectStores, source: str, what: str, *, typed: bool = True
+) -> list[Offer]:
     """`what` names the source. Text that nobody `typed` is full of stock words, and has a higher bar."""
     wanted = terms(source)
     weights, caution = (Weights(catalog, wanted), 1.0) if typed else (Weights(catalog, wanted, 0.3), 1.2)
-    candidates = [_Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.is_one_of)]
+    candidates = [
+        _Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+    ]
     passages = _passages(wanted)
     scored = [
         (

@@ -9,15 +9,17 @@ from functools import partial
 from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
-from acc_hooks.recall import by_address, catalog, triggers
-from acc_hooks.recall.offers import Offer
+from acc_hooks.recall import catalog, triggers
+from acc_hooks.recall.database import Catalog
+from acc_hooks.stores.offers import MOST_NOTES, Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from acc_hooks.stores.place import Place
-    from acc_hooks.stores.store import Store
+    from acc_hooks.recall.shell import CommandLine
+    from acc_hooks.stores.base import Store
+    from acc_hooks.stores.locate import ProjectStores
 
 _PROMPT_END_CHARS = 8000
 _MOST_FILES = 40
@@ -39,6 +41,15 @@ class Work:
         self.commands = list(commands)
         self.errors = list(errors)
 
+    def add_command(self, typed: str, folder: str) -> CommandLine:
+        """Add what a command line runs, and the files that it names."""
+        from acc_hooks.recall.shell import CommandLine
+
+        line = CommandLine(text.printable(typed), folder)
+        self.files += line.files
+        self.commands += line.commands
+        return line
+
 
 def _shortened(prompt: str) -> str:
     """Of a huge paste, the request is at one end, and the errors are what matters in between."""
@@ -50,7 +61,7 @@ def _shortened(prompt: str) -> str:
     return text.printable(prompt)
 
 
-def mentioned_files(place: Place, prompt: str) -> list[str]:
+def mentioned_files(place: ProjectStores, prompt: str) -> list[str]:
     """An `@file` is attached with no tool event."""
     found = re.findall(r'(?<![\w.])@(?:"([^"\n]+)"|([^\s,;()"]+))', prompt) if "@" in prompt else []
     names = [quoted or bare.partition("#")[0].rstrip(".:!?'`") for quoted, bare in found[:_MOST_FILES]]
@@ -60,10 +71,10 @@ def mentioned_files(place: Place, prompt: str) -> list[str]:
     return [file for name, file in likely if "/" in name or "." in name or (name and os.path.exists(file))]
 
 
-def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
+def _by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
     """Each file as its own checkout sees it. A submodule's file is its parent project's too."""
     places = {place.root: place}
-    found: dict[Place, list[str]] = {place: []}
+    found: dict[ProjectStores, list[str]] = {place: []}
     for file in list(dict.fromkeys(touched))[:_MOST_FILES]:
         if place.syncs(file):
             continue
@@ -77,7 +88,7 @@ def _by_project(place: Place, touched: list[str]) -> dict[Place, list[str]]:
     return found
 
 
-def from_store(found: catalog.Catalog, place: Place, work: Work, paths_in_project: list[str]) -> list[Offer]:
+def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_project: list[str]) -> list[Offer]:
     offers = [offer for path in paths_in_project for offer in triggers.by_path(found, place, path)]
     if work.prompt:
         from acc_hooks.recall import ranking
@@ -104,7 +115,7 @@ def _merged(offers: list[Offer]) -> list[Offer]:
 
 
 def _isolated(
-    store: Store, question: Callable[[catalog.Catalog], list[Offer]], deadline: float | None
+    store: Store, question: Callable[[Catalog], list[Offer]], deadline: float | None
 ) -> list[Offer]:
     """In a hook, a store that fails or takes too long costs only its own notes."""
     if deadline is None:
@@ -116,22 +127,36 @@ def _isolated(
     return []
 
 
-def route(place: Place, work: Work, deadline: float | None = None) -> list[Offer]:
+def named_in(place: ProjectStores, source: str, what: str) -> list[Offer]:
+    """What a text asks for by name, such as a plan by its key. `what` says which text it is."""
     offers = []
-    with Isolated("plans", _STORE_SECONDS):
-        offers += by_address.plans(place, work.prompt, "the prompt")
+    for store in place.stores():
+        with Isolated(f"{store.name} recall", _STORE_SECONDS):
+            offers += store.named_in(source, what)
+    return offers
+
+
+def _found_at(place: ProjectStores, touched: list[str]) -> list[Offer]:
+    offers = []
+    for store in place.stores():
+        with Isolated(f"{store.name} recall", _STORE_SECONDS):
+            for path in touched:
+                offers += store.found_at(path)
+    return offers
+
+
+def route(place: ProjectStores, work: Work, deadline: float | None = None) -> list[Offer]:
+    offers = named_in(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
     for project, touched in _by_project(place, work.files + mentioned_files(place, work.prompt)).items():
         own = work if project is place else Work()
         for store in project.routed if touched or own.prompt or own.commands or own.errors else ():
             question = partial(from_store, place=project, work=own, paths_in_project=touched)
             offers += _isolated(store, question, deadline)
-        for path in touched:
-            with Isolated("local notes", _STORE_SECONDS):
-                offers += by_address.local_notes(project.root, path)
+        offers += _found_at(project, touched)
     offers = _merged(offers)
     if not work.prompt:
         return offers
     # Chosen before the ledger is asked, so that a repeated prompt does not reach for ever weaker notes.
-    surplus = [offer for offer in offers if offer.is_note][triggers.MOST_NOTES :]
+    surplus = [offer for offer in offers if offer.is_note][MOST_NOTES:]
     return [offer for offer in offers if offer not in surplus]

@@ -10,8 +10,10 @@ from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.terms import terms
 from acc_hooks.recall import catalog
+from acc_hooks.recall.database import Catalog
 from acc_hooks.recall.ranking import Weights
-from acc_hooks.stores.store import Store
+from acc_hooks.recall.schema import SUPERSEDED
+from acc_hooks.stores.base import Store
 
 
 @dataclass
@@ -40,7 +42,7 @@ def _hit(store: Store, path: str, weight: dict[str, float], query: str, standing
     return Hit(store.kind, path, store.file(path), note.name, note.description, round(standing, 3), lines)
 
 
-def _in_catalog(found: catalog.Catalog, query: str, most: int) -> list[Hit]:
+def _in_catalog(found: Catalog, query: str, most: int) -> list[Hit]:
     wanted = terms(query)
     weights = Weights(found, wanted)
     hits = []
@@ -48,12 +50,12 @@ def _in_catalog(found: catalog.Catalog, query: str, most: int) -> list[Hit]:
         # BM25 cannot be compared between stores. The share of the query that a note has can.
         share = len(set(wanted) & set(f"{note['head']} {note['body']}".split())) / len(set(wanted))
         hits.append(_hit(found.store, note["path"], weights.of, query, share + 0.3 / (position + 1)))
-        hits[-1].superseded = note["role"] == catalog.SUPERSEDED
+        hits[-1].superseded = note["role"] == SUPERSEDED
     return hits
 
 
 def _literally(store: Store, query: str) -> list[Hit]:
-    notes = store.read_all()[0].values()
+    notes = store.notes().values()
     return [
         _hit(store, n.path, {}, query, 0)
         for n in notes

@@ -6,19 +6,16 @@ import json
 
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import globs
-from acc_hooks.recall.catalog import INDEX
-from acc_hooks.recall.offers import CITED, TAGGED, Offer, from_catalog
-from acc_hooks.stores.store import GRAPH
+from acc_hooks.recall.offers import from_catalog
+from acc_hooks.recall.schema import CITATION, COMMAND, INDEX, LITERAL, PATH, WORDS
+from acc_hooks.stores.offers import CITED, MOST_NOTES, TAGGED, Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sqlite3 import Row
+    from acc_hooks.base.hints import TriggerRow
+    from acc_hooks.recall.database import Catalog
+    from acc_hooks.stores.locate import ProjectStores
 
-    from acc_hooks.recall.catalog import Catalog
-    from acc_hooks.stores.place import Place
-
-WORDS, LITERAL, PATH, CITATION, COMMAND = "words", "literal", "path", "citation", "command"
-MOST_NOTES = 3
 _GLOB_SECONDS = 0.1
 # A file that more notes cite than this is common ground, and says little about any one of them.
 _MOST_CITERS = 3
@@ -32,11 +29,11 @@ _COMMON_NAMES = {
 }  # fmt: skip
 
 
-def _offers(catalog: Catalog, place: Place, rows: list[Row], why: str) -> list[Offer]:
+def _offers(catalog: Catalog, place: ProjectStores, rows: list[TriggerRow], why: str) -> list[Offer]:
     """One for each note that applies here. `why` has a `{}` for the trigger's label."""
-    first: dict[int, Row] = {}
+    first: dict[int, TriggerRow] = {}
     for row in rows:
-        if place.is_one_of(row["repos"]):
+        if place.matches_repos(row["repos"]):
             first.setdefault(row["note"], row)
     indexes = [row for row in first.values() if row["role"] == INDEX]
     notes = [row for row in first.values() if row["role"] != INDEX][: 4 * MOST_NOTES]
@@ -46,7 +43,7 @@ def _offers(catalog: Catalog, place: Place, rows: list[Row], why: str) -> list[O
     ]
 
 
-def by_keyword(catalog: Catalog, place: Place, source: str) -> list[Offer]:
+def by_keyword(catalog: Catalog, place: ProjectStores, source: str) -> list[Offer]:
     from acc_hooks.notes import keywords
 
     forms, lowered = keywords.forms_in(source), source.lower()
@@ -57,7 +54,7 @@ def by_keyword(catalog: Catalog, place: Place, source: str) -> list[Offer]:
     return _offers(catalog, place, rows, 'the keyword "{}" came up')
 
 
-def _covering(rows: list[Row], path: str) -> list[Row]:
+def _covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
     """Some globs backtrack for seconds on some paths. Such a glob does not match."""
     found = []
     for row in rows:
@@ -67,13 +64,11 @@ def _covering(rows: list[Row], path: str) -> list[Row]:
     return found
 
 
-def by_path(catalog: Catalog, place: Place, path: str) -> list[Offer]:
+def by_path(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
     """`path` is from the project's root."""
     rows = _covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
     offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
-    if catalog.store.kind == GRAPH:  # the most specific scopes win, even once they have been seen
-        offers = offers[:MOST_NOTES]
-    return offers + _by_citation(catalog, place, path)
+    return offers[: catalog.store.most_by_path] + _by_citation(catalog, place, path)
 
 
 def _names_folder(cited: str, *, is_common: bool) -> bool:
@@ -81,13 +76,13 @@ def _names_folder(cited: str, *, is_common: bool) -> bool:
     return "/" in (cited.removeprefix("src/") if is_common else cited)
 
 
-def _by_citation(catalog: Catalog, place: Place, path: str) -> list[Offer]:
+def _by_citation(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
     name = path.rpartition("/")[2]
     is_common = name.lower().partition(".")[0] in _COMMON_NAMES
     rows = [
         row
         for row in catalog.triggers(CITATION, "needle = ?", name)
-        if f"/{path}".endswith(f"/{row['pattern']}") and place.is_one_of(row["repos"])
+        if f"/{path}".endswith(f"/{row['pattern']}") and place.matches_repos(row["repos"])
     ]
     by_folder = [row for row in rows if _names_folder(row["pattern"], is_common=is_common)]
     specific = {row["note"]: row for row in by_folder or ([] if is_common else rows)}
@@ -118,7 +113,7 @@ def _is_run(pattern: str, command: str) -> bool:
     )
 
 
-def by_command(catalog: Catalog, place: Place, commands: list[str]) -> list[Offer]:
+def by_command(catalog: Catalog, place: ProjectStores, commands: list[str]) -> list[Offer]:
     rows = catalog.triggers(COMMAND, "needle = ?", "")
     rows = [row for row in rows if any(_is_run(row["pattern"], command) for command in commands)]
     return _offers(catalog, place, rows, "a command matched `{}`")

@@ -10,24 +10,28 @@ import os
 from acc_hooks.base import files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts.events import NO_SESSION, Event
-from acc_hooks.hosts.known import CLAUDE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.stores.place import Place
+    from acc_hooks.stores.locate import ProjectStores
 
 
-def folder_of(event: Event, place: Place) -> str:
+def folder_of(event: Event, place: ProjectStores) -> str:
     """Under the folder that the agent works in, which is what its sandbox lets it write."""
     return os.path.join(place.folder, f".acc-inbox-{paths.key(event.session)[-16:]}")
 
 
-def collect(event: Event, place: Place) -> list[str]:
+def offered_to(event: Event, place: ProjectStores) -> str:
+    """The inbox's folder, or "" where none is needed. Without a session's id, a project could guess its name."""
+    if not event.adapter.needs_inbox or event.session == NO_SESSION:
+        return ""
+    return folder_of(event, place)
+
+
+def collect(event: Event, place: ProjectStores) -> list[str]:
     """Returns a line for the agent about each note. One that is refused stays where it is."""
-    if event.session == NO_SESSION:
-        return []  # a project could guess that folder's name
-    folder = folder_of(event, place)
-    if event.host == CLAUDE or not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
+    folder = offered_to(event, place)
+    if not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
         return []
     from acc_hooks.notes.note import Note
     from acc_hooks.stores.personal import write

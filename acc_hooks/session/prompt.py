@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from acc_hooks.hosts.events import Event, Reply
-from acc_hooks.hosts.known import CAP
+from acc_hooks.hosts.base import CAP, Reply
+from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import giving
+from acc_hooks.session import deliver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.stores.place import Place
+    from acc_hooks.stores.locate import ProjectStores
 
 
-def respond(event: Event, place: Place) -> Reply:
+def respond(event: Event, place: ProjectStores) -> Reply:
     if not event.prompt:
         return Reply()
     offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
-    giving.mark_read(event, place, attached)
-    return Reply(giving.give(event, place, offers, CAP))
+    deliver.mark_read(event, place, attached)
+    return Reply(deliver.give(event, place, offers, CAP))

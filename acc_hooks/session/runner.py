@@ -5,31 +5,25 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Callable
 
 from acc_hooks import __version__
-from acc_hooks.base import limits, log, paths, processes, text
+from acc_hooks.base import limits, log, paths, posix, processes
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
-from acc_hooks.hosts import known, memory_folder
+from acc_hooks.hosts import locate_store, registry
+from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Reply
 from acc_hooks.hosts.events import Event
+from acc_hooks.stores.locate import ProjectStores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal
     from typing import Any
-
-    from acc_hooks.stores.place import Place
-else:
-    import _signal as signal  # the same functions, without a millisecond of building enums
 
 PROBE = "acc_hooks_probe"
 _SECONDS = 4
-_USUAL_EVENTS = {
-    "start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "tools": "PostToolBatch",
-    "stop": "Stop",
-}
+_START_SECONDS = 8  # beside its wait for a sync
+_USUAL_EVENTS = {START: "SessionStart", PROMPT: "UserPromptSubmit", TOOLS: "PostToolBatch", STOP: "Stop"}
 
 
 class _Overdue(BaseException):
@@ -54,10 +48,11 @@ def _payload() -> dict[str, Any] | None:
     return found if isinstance(found, dict) else None
 
 
-def _place(event: Event) -> Place:
+def _place(event: Event) -> ProjectStores:
     """The agent's folder follows its `cd`. Outside any project, the one that it was launched in still counts."""
-    place = memory_folder.place_at(event.folder)
-    if event.launch_folder != event.folder and (place.syncs(place.root) or not git_root(event.folder)):
+    place = locate_store.place_at(event.folder)
+    has_moved = event.launch_folder != event.folder
+    if has_moved and (place.syncs(place.root) or not git_root(event.folder)):
         place = place.at(event.launch_folder)
         place.folder = event.folder
     return place
@@ -65,46 +60,64 @@ def _place(event: Event) -> Place:
 
 def _is_wired_directly(event: Event) -> bool:
     """Whether the host's settings run us too, in which case the plugin has nothing to add."""
-    host = known.HOSTS.get(event.host, known.HOSTS[known.CLAUDE])
+    host = registry.HOSTS.get(event.host, registry.DEFAULT_HOST)
     return host.is_wired and os.path.exists(paths.launcher())
+
+
+def _named_host(arguments: list[str]) -> str:
+    if "--host" not in arguments[:-1]:
+        return ""
+    return arguments[arguments.index("--host") + 1]
+
+
+def _handler(moment: str) -> Callable[[Event, ProjectStores], Reply]:
+    """Only the one that is needed is loaded."""
+    if moment == START:
+        from acc_hooks.session.start import respond
+    elif moment == PROMPT:
+        from acc_hooks.session.prompt import respond
+    elif moment == TOOLS:
+        from acc_hooks.session.tools import respond
+    else:
+        from acc_hooks.session.stop import respond
+    return respond
 
 
 def _answer(moment: str, arguments: list[str]) -> str:
     payload = _payload()
-    if os.environ.get(processes.HOOKS_OFF) or (payload is None and moment != known.STOP):
+    can_do_without = moment == STOP  # a sync needs to know nothing
+    if os.environ.get(processes.HOOKS_OFF) or (payload is None and not can_do_without):
         return ""
     payload = payload or {}
-    event = Event(payload, arguments[arguments.index("--host") + 1] if "--host" in arguments[:-1] else "")
+    event = Event(payload, _named_host(arguments))
     event.name = event.name or _USUAL_EVENTS[moment]
-    if known.moment_of(event.name) != moment or ("--plugin" in arguments and _is_wired_directly(event)):
+    if registry.moment_of(event.name) != moment:
         return ""
-    if event.host == known.CODEX:
-        text.count_cost_in_bytes()  # its cap of 2,500 tokens is 10,000 bytes
-    module = __import__(f"acc_hooks.session.{moment}", fromlist=["respond"])
+    if "--plugin" in arguments and _is_wired_directly(event):
+        return ""
+    respond = _handler(moment)
     place = _place(event)
     if payload.get(PROBE):
-        __import__(processes.WORKER)  # and with it every dependency
+        processes.load_dependencies()
         return json.dumps({PROBE: __version__})
-    if moment == known.START:
-        signal.alarm(_SECONDS + 4 + int(min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)))
-    if event.ends_session:
-        signal.alarm(limits.EXIT_HOOK_SECONDS)
-    answer: str = module.respond(event, place).to_json(event)
-    return answer
+    if moment == START:
+        wait = min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
+        posix.interrupt_after(_START_SECONDS + int(wait), _give_up)
+    elif event.ends_session:
+        posix.interrupt_after(limits.EXIT_HOOK_SECONDS, _give_up)
+    return respond(event, place).to_json(event)
 
 
 def run(moment: str) -> None:
     try:
-        signal.signal(signal.SIGALRM, _give_up)
-        signal.alarm(_SECONDS)
+        posix.interrupt_after(_SECONDS, _give_up)
         answer = _answer(moment, sys.argv[1:])
-        signal.alarm(0)
+        posix.interrupt_after(0, _give_up)
         sys.stdout.write(answer)
         sys.stdout.flush()
     except _Overdue as error:
-        log.failure(
-            f"{moment} hook", AccError("It took too long, and gave up.").with_traceback(error.__traceback__)
-        )
+        overdue = AccError("It took too long, and gave up.")
+        log.failure(f"{moment} hook", overdue.with_traceback(error.__traceback__))
     except BaseException as error:
         log.failure(f"{moment} hook", error)
     finally:

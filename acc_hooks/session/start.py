@@ -5,56 +5,66 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import command, limits, paths, text
+from acc_hooks.base import budget, limits, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.hosts.events import NO_SESSION, Event, Reply
-from acc_hooks.hosts.known import CAP, CLAUDE, HOSTS
-from acc_hooks.hosts.memory_folder import AutoMemory
+from acc_hooks.base.hints import Problem
+from acc_hooks.hosts.base import CAP, NativeMemory, Reply
+from acc_hooks.hosts.events import Event
+from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import host_cap
-from acc_hooks.recall import by_address, ledger
-from acc_hooks.session import briefing, giving, inbox, subagents, syncing
-from acc_hooks.stores.layout import Layout
-from acc_hooks.stores.place import Place
+from acc_hooks.recall import ledger, routing
+from acc_hooks.session import background_sync, briefing, deliver, inbox, subagents
+from acc_hooks.stores import indexes
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import state
 
 _AGENTS_WITHOUT_INDEX = ("Explore", "Plan")
 _PLAN_UNITS = 4000
+_MOST_PROBLEMS = 4
+_POLL_SECONDS = 0.015
 
 
-def _sync_and_wait(place: Place) -> None:
+def _has_pulled(root: str, since: float) -> bool:
+    """Or has ended without, as when it is offline."""
+    known = state.load(root)
+    return max(known["pulled_at"], known["started_at"]) >= since
+
+
+def _sync_and_wait(place: ProjectStores) -> None:
     """The host loads the index after this hook, so what arrives meanwhile makes that load."""
-    began, awaited = time.time(), []
+    began = time.time()
+    awaited = []
     for root in filter(os.path.isdir, place.synced_roots):
-        if Checkout(os.path.realpath(root)).remote_urls():
-            awaited += [] if state.failed_recently(state.load(root)) else [root]
-            syncing.start(place, root)
-        elif state.is_due(root, place.settings["sync.fetch_minutes"]):
-            syncing.start(place, root)
+        has_remote = Checkout(os.path.realpath(root)).remote_urls()
+        if has_remote and not state.failed_recently(state.load(root)):
+            awaited.append(root)
+        if has_remote or state.is_due(root, place.settings["sync.fetch_minutes"]):
+            background_sync.start(place, root)
     deadline = time.monotonic() + min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
     while awaited and time.monotonic() < deadline:
-        time.sleep(0.015)
-        awaited = [
-            r for r in awaited if max((known := state.load(r))["pulled_at"], known["started_at"]) < began
-        ]
+        time.sleep(_POLL_SECONDS)
+        awaited = [root for root in awaited if not _has_pulled(root, began)]
 
 
-def setup_problems(place: Place, memory: AutoMemory | None) -> list[state.Problem]:
+def _redirected(place: ProjectStores, memory: NativeMemory) -> Problem:
+    where = "its default folder"
+    if memory.folder:
+        where = paths.tilde(memory.folder)
+    cause = f"{DEFAULT_HOST.title} keeps its memory"
+    if memory.set_in:
+        cause = f"{paths.tilde(memory.set_in)} points {DEFAULT_HOST.store_setting}"
+    hint = f"Remove that setting to use {paths.tilde(place.personal_root)}."
+    if memory.set_in in ("", DEFAULT_HOST.settings_file):
+        hint = "Run `acc install`."
+    return state.problem("redirected", f"{cause} at {where}, which is not synced.", hint, memory.folder)
+
+
+def setup_problems(place: ProjectStores, memory: NativeMemory | None) -> list[Problem]:
     if not place.personal_root:
         return []
     if memory and memory.enabled and not memory.uses(place.personal_root):
-        where = paths.tilde(memory.folder) if memory.folder else "its default folder"
-        cause = (
-            f"{paths.tilde(memory.set_in)} points autoMemoryDirectory"
-            if memory.set_in
-            else "Claude Code keeps its memory"
-        )
-        is_users_own = memory.set_in in ("", HOSTS[CLAUDE].settings_file)
-        hint = (
-            "Run `acc install`."
-            if is_users_own
-            else f"Remove that setting to use {paths.tilde(place.personal_root)}."
-        )
-        return [state.problem("redirected", f"{cause} at {where}, which is not synced.", hint, memory.folder)]
+        return [_redirected(place, memory)]
     if not place.personal:
         message = (
             f"The store {paths.tilde(place.personal_root)} does not exist, so nothing is recalled or synced."
@@ -63,79 +73,93 @@ def setup_problems(place: Place, memory: AutoMemory | None) -> list[state.Proble
     return []
 
 
-def _for_agent(problem: state.Problem) -> state.Problem:
+def _for_agent(problem: Problem) -> Problem:
     """Whether to allow deletions or change a remote is not the agent's to decide."""
-    settles = problem["code"] in state.AGENT_CAN_SETTLE
-    return (
-        problem if settles else {**problem, "hint": "That is for the user to settle; `acc status` says how."}
-    )
+    if problem["code"] in state.AGENT_CAN_SETTLE:
+        return problem
+    return {**problem, "hint": "That is for the user to settle; `acc status` says how."}
 
 
-def _tidy_suggestion(layout: Layout | None) -> list[str]:
+def _tidy_suggestion(store: Store) -> list[str]:
     """Once, and again only after the index has been shorter."""
-    if not layout:
-        return []
-    is_full = host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL
-    message = f"{layout.root} is close to or past the size that Claude Code loads."
-    suggestion = state.problem("tidy", message, "`acc tidy` moves its lines into domain indexes.")
-    return state.wording(state.untold(layout.store.file(layout.root), ([suggestion] if is_full else [])))
+    layout = indexes.as_first_read(store)
+    suggestions = []
+    if host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL:
+        message = f"{layout.root} is close to or past the size that Claude Code loads."
+        suggestions.append(state.problem("tidy", message, "`acc tidy` moves its lines into domain indexes."))
+    return state.as_lines(state.untold(store.file(layout.root), suggestions))
 
 
-def _opening(event: Event, parts: list[briefing.Part], fixed: list[str], room: int) -> str:
+def _opening(event: Event, parts: list[briefing.Part], fixed: str, room: int) -> str:
     """The fixed text, and each index that this context does not have yet."""
-    fixed = [block for block in fixed if block]
+    size = event.adapter.size
     with ledger.opened(event.session, event.agent) as record:
         parts = [part for part in parts if not ledger.has_seen(record, part.file, part.file)]
-        blocks = briefing.fitted(parts, room - sum(text.cost(block) + 2 for block in fixed))
+        blocks = briefing.fitted(parts, room - size(f"{fixed}\n\n"), size)
         for part, block in zip(parts, blocks, strict=True):
             ledger.mark(record, part.file, part.file)
-            ledger.note_given(record, part.file, "index, at the start", text.cost(block))
+            ledger.note_given(record, part.file, "index, at the start", size(block))
         if fixed:
-            ledger.note_given(record, "guidance", "at the start", text.cost("\n\n".join(fixed)))
-    return text.whole_lines(text.printable("\n\n".join([*fixed, *blocks])), room)
+            ledger.note_given(record, "guidance", "at the start", size(fixed))
+    return budget.whole_lines(text.printable(text.paragraphs(fixed, *blocks)), room, size)
 
 
-def _subagent(event: Event, place: Place, host_has_index: bool) -> Reply:
+def _start_subagent(event: Event, place: ProjectStores, host_has_index: bool) -> Reply:
+    if not event.can_inject:
+        return Reply()
     for_task, seen = subagents.take_task(event)
     with ledger.opened(event.session, event.agent) as record:
         record["seen"] |= seen
-    layout = Layout(place.personal) if place.personal else None
-    parts = briefing.indexes(
-        place, layout, host_has_index=host_has_index and event.agent_type not in _AGENTS_WITHOUT_INDEX
-    )
-    opening = _opening(event, parts, [], CAP - text.cost(for_task) - 2)
-    return Reply("\n\n".join(filter(None, [opening, for_task])))
+    has_index = host_has_index and event.agent_type not in _AGENTS_WITHOUT_INDEX
+    parts = briefing.index_parts(place, host_has_index=has_index)
+    opening = _opening(event, parts, "", CAP - event.adapter.size(f"\n\n{for_task}"))
+    return Reply(text.paragraphs(opening, for_task))
 
 
-def respond(event: Event, place: Place) -> Reply:
-    memory = AutoMemory(event.launch_folder) if event.host == CLAUDE else None
-    host_has_index = bool(memory and place.personal and memory.loads_index_of(place.personal_root))
-    if event.name.lower() == "subagentstart":
-        return _subagent(event, place, host_has_index) if event.can_inject else Reply()
+def _context(event: Event, place: ProjectStores, fixed: str, host_has_index: bool) -> str:
+    parts = briefing.index_parts(place, host_has_index=host_has_index)
+    plans = routing.named_in(place, place.checkout.branch(), "the branch")
+    if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
+        _opening(event, parts, "", CAP)
+        deliver.give(event, place, plans, CAP)
+    plan = deliver.give(event, place, plans, _PLAN_UNITS)
+    opening = _opening(event, parts, fixed, CAP - event.adapter.size(f"\n\n{plan}"))
+    loaded_by_host = [store.file(indexes.as_first_read(store).root) for store in _with_capped_index(place)]
+    deliver.remember_views(event, place, loaded_by_host + [part.file for part in parts])
+    return text.paragraphs(opening, plan)
+
+
+def _with_capped_index(place: ProjectStores) -> list[Store]:
+    return [store for store in place.stores() if store.index_is_capped]
+
+
+def _start_session(
+    event: Event, place: ProjectStores, memory: NativeMemory | None, host_has_index: bool
+) -> Reply:
     keeps_context = event.source in ("resume", "fork")
     if not keeps_context:
         ledger.renew(event.session)
     _sync_and_wait(place)
 
-    layout = Layout(place.personal) if place.personal else None
-    problems = {**syncing.problems(place), f"{place.root}/.claude": setup_problems(place, memory)}
-    trouble = state.wording([_for_agent(problem) for found in problems.values() for problem in found], 4)
-    tidy = _tidy_suggestion(layout)
-    own_inbox = "" if event.host == CLAUDE or event.session == NO_SESSION else inbox.folder_of(event, place)
-    guidance = "" if keeps_context else briefing.guidance(place, layout, own_inbox)
-    fixed = [guidance, command.spelled("\n".join([*(f"Memory sync: {line}" for line in trouble), *tidy]))]
-    parts = briefing.indexes(place, layout, host_has_index=host_has_index)
-    plans = by_address.plans(place, place.checkout.branch(), "the branch")
-    if event.source == "fork":  # it has a new id, but its parent's context
-        _opening(event, parts, [], CAP)
-        giving.give(event, place, plans, CAP)
-    plan = giving.give(event, place, plans, min(_PLAN_UNITS, CAP // 2))
-    opening = _opening(event, parts, fixed, CAP - text.cost(plan) - 2)
-    if layout:
-        giving.remember_views(event, place, [layout.store.file(layout.root), *(part.file for part in parts)])
-    news = (
-        [syncing.news_for_user(problems), *(command.spelled(f"acc-hooks: {x}") for x in tidy)]
-        if event.can_tell_user
-        else []
-    )
-    return Reply("\n\n".join(filter(None, [opening, plan])), "\n".join(filter(None, news)))
+    problems = background_sync.problems(place)
+    problems[f"{place.root}/.claude"] = setup_problems(place, memory)
+    for_agent = [_for_agent(problem) for found in problems.values() for problem in found]
+    tidy = [line for store in _with_capped_index(place) for line in _tidy_suggestion(store)]
+    trouble = [f"Memory sync: {line}" for line in state.as_lines(for_agent, _MOST_PROBLEMS)]
+    fixed = program_name.with_program_name("\n".join(trouble + tidy))
+    if not keeps_context:
+        fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
+
+    reply = Reply(_context(event, place, fixed, host_has_index))
+    if event.can_tell_user:
+        news = [background_sync.news_for_user(problems), *(f"acc-hooks: {line}" for line in tidy)]
+        reply.message = program_name.with_program_name("\n".join(filter(None, news)))
+    return reply
+
+
+def respond(event: Event, place: ProjectStores) -> Reply:
+    memory = event.adapter.native_memory(event.launch_folder)
+    host_has_index = bool(memory and place.personal and memory.loads_index_of(place.personal_root))
+    if event.starts_subagent:
+        return _start_subagent(event, place, host_has_index)
+    return _start_session(event, place, memory, host_has_index)

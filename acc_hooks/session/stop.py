@@ -4,31 +4,32 @@ from __future__ import annotations
 
 import time
 
-from acc_hooks.hosts.events import Event, Reply
-from acc_hooks.session import inbox, syncing
-from acc_hooks.sync import views
+from acc_hooks.hosts.base import Reply
+from acc_hooks.hosts.events import Event
+from acc_hooks.session import background_sync, inbox
+from acc_hooks.sync import seen_index_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.stores.place import Place
+    from acc_hooks.stores.locate import ProjectStores
 
 
-def _end_session(event: Event, place: Place) -> None:
+def _end_session(event: Event, place: ProjectStores) -> None:
     from acc_hooks.session import exit_wait
 
     began = time.time()
     awaited = exit_wait.awaited(event, place)
-    syncing.start_those_due(place, last_chance=True)
+    background_sync.start_those_due(place, last_chance=True)
     exit_wait.wait(event, place, awaited, began)
 
 
-def respond(event: Event, place: Place) -> Reply:
+def respond(event: Event, place: ProjectStores) -> Reply:
     inbox.collect(event, place)
-    if place.personal:
-        views.touch(place.personal.root, event.session, ended=event.ends_session)
-    news = syncing.news_for_user(syncing.problems(place)) if event.can_tell_user else ""
+    for store in place.synced:
+        seen_index_lines.touch(store.root, event.session, ended=event.ends_session)
+    news = background_sync.news_for_user(background_sync.problems(place)) if event.can_tell_user else ""
     if event.ends_session:
         _end_session(event, place)
     else:
-        syncing.start_those_due(place)
+        background_sync.start_those_due(place)
     return Reply(message=news)

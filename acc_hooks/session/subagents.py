@@ -11,14 +11,14 @@ import os
 import time
 
 from acc_hooks.base import records
-from acc_hooks.hosts.events import Event, Reply
+from acc_hooks.hosts.base import Reply
+from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, delivery, ledger, routing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from acc_hooks.stores.place import Place
+    from acc_hooks.base.hints import Ledger, QueuedTask
+    from acc_hooks.stores.locate import ProjectStores
 
 _DEFAULT_TYPE = "general-purpose"
 _SIBLING_SECONDS = 0.12
@@ -26,19 +26,18 @@ _QUEUED_SECONDS = 600
 _TASK_CAP = 4000  # the rest of the host's cap is for the indexes that a subagent starts with
 
 
-def _queue(record: ledger.Record) -> list[dict[str, Any]]:
+def _queue(record: Ledger) -> list[QueuedTask]:
     record["tasks"] = [
         t for t in record["tasks"] if isinstance(t, dict) and time.time() - t["at"] < _QUEUED_SECONDS
     ]
-    queue: list[dict[str, Any]] = record["tasks"]
-    return queue
+    return record["tasks"]
 
 
-def before_task(event: Event, place: Place) -> Reply:
+def before_task(event: Event, place: ProjectStores) -> Reply:
     call = next((call for call in event.calls if call.task), None)
     if call is None:
         return Reply()
-    task: dict[str, Any] = {
+    task: QueuedTask = {
         "id": call.id,
         "type": call.input.get("subagent_type") or _DEFAULT_TYPE,
         "at": time.time(),
@@ -47,13 +46,14 @@ def before_task(event: Event, place: Place) -> Reply:
         _queue(record).append(task)
     own = ledger.blank()
     offers = routing.route(place, routing.Work(call.task), catalog.hook_deadline())
-    if not (wording := delivery.wording(delivery.deliver(offers, place, own, _TASK_CAP))):
+    if not (wording := delivery.render(delivery.deliver(offers, place, own, _TASK_CAP, event.adapter.size))):
         return Reply()
     time.sleep(max(task["at"] + _SIBLING_SECONDS - time.time(), 0))
     with ledger.opened(event.session) as record:
         alike = [queued for queued in _queue(record) if queued["type"] == task["type"]]
         if alike == [task]:
-            alike[0].update(wording=wording, seen=own["seen"])
+            alike[0]["wording"] = wording
+            alike[0]["seen"] = own["seen"]
             return Reply()
     with ledger.opened(event.session, call.id) as record:
         record["seen"] = own["seen"]
@@ -64,8 +64,10 @@ def take_task(event: Event) -> tuple[str, dict[str, int]]:
     """At SubagentStart: the queued text for this subagent, and the notes that it holds."""
     with ledger.opened(event.session) as record:
         queue = _queue(record)
-        task = next((queued for queued in queue if queued["type"].lower() == event.agent_type.lower()), {})
+        task = next((queued for queued in queue if queued["type"].lower() == event.agent_type.lower()), None)
         record["tasks"] = [queued for queued in queue if queued is not task]
+    if task is None:
+        return "", {}
     return task.get("wording", ""), task.get("seen", {})
 
 

@@ -1,59 +1,83 @@
-"""The agent has used tools, or is about to give a subagent a task."""
+"""The agent has used tools, or is about to."""
 
 from __future__ import annotations
 
-from acc_hooks.base import command, text
-from acc_hooks.hosts.events import Event, Reply
-from acc_hooks.hosts.known import CAP
+from acc_hooks.base import budget, program_name, text
+from acc_hooks.hosts.base import CAP, Reply
+from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import giving, inbox
-from acc_hooks.stores.place import GRAPH_FOLDER, LEGACY_FOLDERS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.stores.place import Place
+from acc_hooks.session import deliver, inbox
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.registry import KINDS
 
 _FEEDBACK_UNITS = 2000
 
 
-def _concerns_memory(place: Place, file: str) -> bool:
-    in_project = any(f"/{folder}/" in file for folder in (GRAPH_FOLDER, *LEGACY_FOLDERS))
-    return in_project or place.syncs(file)
+class _Batch:
+    """What some tool calls did. `read` are the files that the agent has seen whole."""
 
+    def __init__(self, event: Event) -> None:
+        self.work = routing.Work()
+        self.read: list[str] = []
+        self.written: list[str] = []
+        for call in event.calls:
+            self._add(call, event.folder)
 
-def respond(event: Event, place: Place) -> Reply:
-    if event.agent or any(call.task for call in event.calls):
-        from acc_hooks.session import subagents
-
-        if event.name == "PreToolUse":
-            return subagents.before_task(event, place)
-        subagents.after_tools(event)
-    work = routing.Work()
-    read: list[str] = []
-    written: list[str] = []
-    for call in event.calls:
-        work.files += call.files
+    def _add(self, call: Call, folder: str) -> None:
+        self.work.files += call.files
+        if call.reads:
+            self.read += call.files
+        elif call.writes:
+            self.written += call.files
+        if not call.command:
+            return
+        line = self.work.add_command(call.command, folder)
+        self.written += line.written
         if call.error:
-            work.errors.append(call.error)
-        (read if call.reads else written if call.writes else []).extend(call.files)
-        if call.command:
-            from acc_hooks.recall.shell import CommandLine
+            self.work.errors.append(call.error)
+        else:
+            self.read += line.shown
 
-            line = CommandLine(text.printable(call.command), event.folder)
-            work.files += line.files
-            work.commands += line.commands
-            read += [] if call.error else line.shown
-            written += line.written
-    giving.mark_read(event, place, read + written)
-    giving.remember_views(
-        event, place, [file for file in read if "index" in file.lower() or file.endswith("MEMORY.md")]
-    )
+
+def _concerns_memory(place: ProjectStores, file: str) -> bool:
+    return place.syncs(file) or any(kind.watches(file) for kind in KINDS.values())
+
+
+def _may_be_index(file: str) -> bool:
+    return "index" in file.lower() or file.endswith("MEMORY.md")
+
+
+def _remarks(event: Event, place: ProjectStores, written: list[str]) -> str:
     remarks = inbox.collect(event, place)
-    if memories := [file for file in dict.fromkeys(written) if _concerns_memory(place, file)]:
+    memories = [file for file in dict.fromkeys(written) if _concerns_memory(place, file)]
+    if memories:
         from acc_hooks.session import feedback
 
         remarks += feedback.on_writes(event, place, memories)
-    said = text.whole_lines(text.printable(command.spelled("\n".join(remarks))), _FEEDBACK_UNITS)
-    offers = routing.route(place, work, catalog.hook_deadline())
-    given = giving.give(event, place, offers, CAP - text.cost(said) - 2)
-    return Reply("\n\n".join(filter(None, [said, given])) if event.can_inject else "")
+    said = text.printable(program_name.with_program_name("\n".join(remarks)))
+    return budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)
+
+
+def _after_tools(event: Event, place: ProjectStores) -> Reply:
+    batch = _Batch(event)
+    deliver.mark_read(event, place, batch.read + batch.written)
+    deliver.remember_views(event, place, list(filter(_may_be_index, batch.read)))
+    said = _remarks(event, place, batch.written)
+    offers = routing.route(place, batch.work, catalog.hook_deadline())
+    given = deliver.give(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
+    if not event.can_inject:
+        return Reply()
+    return Reply(text.paragraphs(said, given))
+
+
+def respond(event: Event, place: ProjectStores) -> Reply:
+    has_task = any(call.task for call in event.calls)
+    if event.is_before_tool and not has_task:
+        return Reply()
+    if event.agent or has_task:
+        from acc_hooks.session import subagents
+
+        if event.is_before_tool:
+            return subagents.before_task(event, place)
+        subagents.after_tools(event)
+    return _after_tools(event, place)

@@ -1,14 +1,14 @@
-"""Background work, in a detached process: `sync ROOT`, or `catalog KIND ROOT`."""
+"""Background work, in a detached process: `sync ROOT KIND`, or `catalog KIND ROOT`."""
 
 from __future__ import annotations
 
-import os
 import sys
 
-from acc_hooks.base import config, locks, log
+from acc_hooks.base import config, locks, log, posix
 from acc_hooks.recall import catalog
-from acc_hooks.stores.store import PERSONAL, Store
-from acc_hooks.sync import engine
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.registry import KINDS
+from acc_hooks.sync import api as sync_api
 
 
 def _build_catalog(store: Store) -> None:
@@ -16,18 +16,26 @@ def _build_catalog(store: Store) -> None:
         with locks.held(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
             catalog.consult(store, lambda _: [])
     except locks.Busy:
-        pass
+        pass  # another worker is at it
+
+
+def _catalog(kind: str, root: str) -> None:
+    posix.lower_priority()
+    _build_catalog(KINDS[kind](root))
+
+
+def _sync(root: str, kind: str = "") -> None:
+    outcome = sync_api.sync(root, config.load(), sync_api.Options(coalesce=True, background=True))
+    store = KINDS.get(kind, Store)(root)
+    if outcome.status != "coalesced" and store.is_routed and store.exists:
+        _build_catalog(store)  # so that the next prompt finds it warm
 
 
 def main(job: str, *arguments: str) -> None:
     if job == "catalog":
-        os.nice(5)
-        _build_catalog(Store(*arguments))
-        return
-    settings, root = config.load(), arguments[0]
-    outcome = engine.sync(root, settings, engine.Options(coalesce=True, background=True))
-    if outcome.status != "coalesced" and arguments[1:] == (PERSONAL,) and os.path.isdir(root):
-        _build_catalog(Store(PERSONAL, root))  # so that the next prompt finds it warm
+        _catalog(*arguments)
+    else:
+        _sync(*arguments)
 
 
 if __name__ == "__main__":

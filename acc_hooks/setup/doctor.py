@@ -12,21 +12,22 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks import __version__
-from acc_hooks.base import command, config, paths, processes, text
+from acc_hooks.base import config, english, paths, processes, program_name
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import OLDEST_VERSION, Git
-from acc_hooks.hosts.known import CLAUDE, CODEX, HOSTS, Host
-from acc_hooks.hosts.memory_folder import AutoMemory
+from acc_hooks.hosts import launcher
+from acc_hooks.hosts.base import Host
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.recall import health
 from acc_hooks.session.runner import PROBE
 from acc_hooks.session.start import setup_problems
 from acc_hooks.setup import rival_hooks
-from acc_hooks.setup.install import CODEX_TRUST
 from acc_hooks.setup.uninstall import wired_hosts
-from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import Store
-from acc_hooks.sync import overview
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.sync import state
+from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo
@@ -56,9 +57,9 @@ def _tools() -> Iterator[Check]:
         yield Check(
             FAILED, "This Python's SQLite has no FTS5, which recall needs.", "Install with another Python."
         )
-    if not shutil.which(command.name()):
+    if not shutil.which(program_name.name()):
         fix = f"Add {paths.tilde(paths.bin_folder())} to your PATH."
-        yield Check(WARNING, f"{command.name()} is not on the PATH, so agents cannot run it.", fix)
+        yield Check(WARNING, f"{program_name.name()} is not on the PATH, so agents cannot run it.", fix)
 
 
 def _config() -> Iterator[Check]:
@@ -78,10 +79,10 @@ def _answers(line: str, event: str) -> bool:
     return output is not None and output[0] == json.dumps({PROBE: __version__}).encode()
 
 
-def _host(host: Host, place: Place) -> Iterator[Check]:
+def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
     settings, again = (
         SettingsFile(host),
-        f"Run `acc install{f' --host {host.name}' * (host.name != CLAUDE)}`.",
+        f"Run `acc install{launcher.host_option(host.name)}`.",
     )
     shown, wired = paths.tilde(settings.file), settings.ours()
     if missing := [event for event in host.events if event not in wired]:
@@ -93,7 +94,7 @@ def _host(host: Host, place: Place) -> Iterator[Check]:
             again,
         )
     elif wired:
-        yield Check(OK, f"{host.title}: {text.plural(len(wired), 'hook')} in {shown} fired and answered")
+        yield Check(OK, f"{host.title}: {english.plural(len(wired), 'hook')} in {shown} fired and answered")
     if settings.values.get("disableAllHooks"):
         yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
     for event, _, handler in rival_hooks.find(settings, place.personal_root) if place.personal_root else ():
@@ -103,26 +104,27 @@ def _host(host: Host, place: Place) -> Iterator[Check]:
             f"In {shown}, {rival} runs git on the store without our lock and guards.",
             "Run `acc install --replace-hook`.",
         )
-    if host.name == CODEX:
-        yield Check(OK, CODEX_TRUST)
-    if host.name == CLAUDE:
-        found = setup_problems(place, AutoMemory(place.folder))
+    if host.install_notice:
+        yield Check(OK, host.install_notice)
+    memory = host.native_memory(place.folder)
+    if memory:
+        found = setup_problems(place, memory)
         yield from (Check(WARNING, p["message"], p["hint"]) for p in found if p["code"] != "missing")
 
 
-def _repo(place: Place, root: str) -> Iterator[Check]:
+def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
     repo = Repo(root, place.settings)
     repo.refuse_if_foreign()
-    standing = overview.standing(place, root)
-    yield Check(OK, f"{standing.kind} store {paths.tilde(root)}: {text.plural(standing.notes, 'note')}")
+    standing = sync_status.standing(place, root)
+    yield Check(OK, f"{standing.kind} store {paths.tilde(root)}: {english.plural(standing.notes, 'note')}")
     if not os.access(root, os.W_OK):
         yield Check(FAILED, f"{paths.tilde(root)} is read-only.", "Make it writable for your user.")
     for problem in standing.problems:
         if problem["code"] not in _FAILURES_OF_THE_REMOTE:  # those are tried afresh below
-            yield Check(WARNING if "at" in problem else FAILED, problem["message"], problem["hint"])
+            yield Check(WARNING if state.is_notice(problem) else FAILED, problem["message"], problem["hint"])
     remote = Remote(repo, repo.branch())
     if not remote.url:
-        how = "acc install" if root == place.personal_root else "acc plan init"
+        how = place.synced_store(root).setup_command
         yield Check(OK, f"no remote, so history is local; `{how} --remote URL` adds one")
         return
     try:
@@ -137,7 +139,7 @@ def _repo(place: Place, root: str) -> Iterator[Check]:
         yield Check(FAILED, stopped.message, hint)
 
 
-def _recall(place: Place, store: Store) -> Iterator[Check]:
+def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
     found = health.problems(place, store)
     for problem in found:
         yield Check(
@@ -147,9 +149,9 @@ def _recall(place: Place, store: Store) -> Iterator[Check]:
         yield Check(OK, f"recall from the {store.kind} store works")
 
 
-def examine(place: Place) -> list[Check]:
+def examine(place: ProjectStores) -> list[Check]:
     steps: list[Callable[[], Iterator[Check]]] = [_tools, _config]
-    steps += [partial(_host, HOSTS[name], place) for name in wired_hosts() or [CLAUDE]]
+    steps += [partial(_host, HOSTS[name], place) for name in wired_hosts() or [DEFAULT_HOST.name]]
     steps += [partial(_repo, place, root) for root in place.synced_roots]
     steps += [partial(_recall, place, store) for store in place.routed]
     checks = (

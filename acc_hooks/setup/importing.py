@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from acc_hooks.base import files, limits, locks, paths, records, remotes, text
+from acc_hooks.base import encoding, english, files, limits, locks, paths, records, remotes, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import index, secrets
@@ -17,9 +17,9 @@ from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.old_memories import OldMemory
-from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import domains
-from acc_hooks.stores.store import PERSONAL, Store
 
 
 @dataclass
@@ -57,7 +57,7 @@ def _top(path: str) -> str:
     return path[: path.find("/") + 1]
 
 
-def _home(layout: Layout, memory: OldMemory) -> domains.Home:
+def _home(layout: StoreIndexes, memory: OldMemory) -> domains.Home:
     if not memory.name:
         return domains.Home("the root", "", layout.root)
     return domains.home_for_project(layout, ([memory.identity] if memory.identity else []), memory.name)
@@ -68,10 +68,10 @@ def _receipt(store: Store, memory: OldMemory, path: str, data: bytes) -> str:
 
 
 def _batch(
-    layout: Layout, memory: OldMemory, done: set[str], committed: set[tuple[str, str]], console: Console
+    layout: StoreIndexes, memory: OldMemory, done: set[str], committed: set[tuple[str, str]], console: Console
 ) -> Batch:
     home = _home(layout, memory)
-    batch, source = Batch(memory, domain=home.name), Store(PERSONAL, memory.folder)
+    batch, source = Batch(memory, domain=home.name), Store(memory.folder)
     for path in sorted(source.all_stamps()):
         file = paths.contained(memory.folder, path)
         data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES) if file else None
@@ -108,8 +108,8 @@ def _copy(
 
 
 def _apply(store: Store, batch: Batch) -> None:
-    layout, memory = Layout(store), batch.memory
-    home, old = _home(layout, batch.memory), Layout(Store(PERSONAL, memory.folder))
+    layout, memory = StoreIndexes(store), batch.memory
+    home, old = _home(layout, batch.memory), StoreIndexes(Store(memory.folder))
     own = (path for path in store.all_stamps() if path.startswith(home.folder))
     present = {files.read_bytes(store.file(path), limits.COMMITTED_FILE_BYTES) or b"": path for path in own}
     placed = {
@@ -118,13 +118,13 @@ def _apply(store: Store, batch: Batch) -> None:
         if p != old.root
     }
     moves = {path: index.relative(home.index, target) for path, target in placed.items()}
-    source = text.editable(batch.new.get(old.root, b""))
+    source = encoding.editable(batch.new.get(old.root, b""))
     forgotten = {
         path for path in old.paths - placed.keys() if not os.path.exists(store.file(home.folder + path))
     }
     source = index.retargeted(index.without(source, forgotten), {a: b for a, b in moves.items() if a != b})
     store.edit(home.index, partial(_joined, home.index, source or (f"# {home.name}\n" if home.row else "")))
-    listed = Layout(store).listed
+    listed = StoreIndexes(store).listed
     unlisted = [
         Note(p, store.text(p))
         for p in dict.fromkeys(placed.values())
@@ -152,7 +152,7 @@ def _listed(batches: list[Batch], console: Console) -> None:
         origin = remotes.short_name(memory.identity) or ("no remote" if memory.name else "")
         where = paths.tilde(memory.project or memory.folder)
         console.show(
-            f"  {batch.domain}: {text.plural(batch.notes, 'note')} from {where} ({origin})".removesuffix(
+            f"  {batch.domain}: {english.plural(batch.notes, 'note')} from {where} ({origin})".removesuffix(
                 " ()"
             )
         )
@@ -179,7 +179,7 @@ def run(
     excluded = named(memories, exclude)
     known = records.load(paths.data("setup", "imports.json"), done=[], declined=[])
     wanted = [m for m in memories if m not in excluded and not (unasked and m.folder in known["declined"])]
-    layout, committed = Layout(store), _ever_committed(store) if wanted else set()
+    layout, committed = StoreIndexes(store), _ever_committed(store) if wanted else set()
     batches = [b for m in wanted if (b := _batch(layout, m, set(known["done"]), committed, console)).new]
     if batches:
         _listed(batches, console)
@@ -198,7 +198,7 @@ def run(
                     _receipt(store, batch.memory, path, data) for path, data in batch.new.items()
                 ]
     if batches:
-        notes = text.plural(sum(batch.notes for batch in batches), "note")
+        notes = english.plural(sum(batch.notes for batch in batches), "note")
         console.did("Imported", "import", f"{notes}. The originals stay where they are.")
     return batches
 

@@ -7,24 +7,23 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import config, files, paths, remotes, text
+from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
-from acc_hooks.hosts import launcher, memory_folder
-from acc_hooks.hosts.known import CLAUDE, CODEX, HOSTS
+from acc_hooks.hosts import launcher, locate_store
+from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.notes import index
 from acc_hooks.setup import importing, old_memories, repos, rival_hooks, skills
 from acc_hooks.setup.console import Console
-from acc_hooks.stores.store import PERSONAL, Store
+from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.sync.remote import OFFLINE
-
-CODEX_TRUST = "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
 
 
 @dataclass
 class Request:
-    hosts: Sequence[str] = (CLAUDE,)
+    hosts: Sequence[str] = (DEFAULT_HOST.name,)
     remote: str = ""
     store: str = ""
     imports: bool = True
@@ -44,22 +43,27 @@ class Installed:
 
 
 def _chosen_store(request: Request, previous: str, console: Console) -> str:
-    named = memory_folder.read_settings(HOSTS[CLAUDE].settings_file).get(memory_folder.KEY)
-    root = paths.absolute(request.store) if request.store else previous or paths.data("memory")
-    if named and not memory_folder.accepted(named) and CLAUDE in request.hosts:
-        console.warn(
-            f"Claude Code ignores the autoMemoryDirectory {named!r}: it must start with / or ~/. It is replaced."
-        )
-    if memory_folder.accepted(named) not in ("", root) and CLAUDE not in request.hosts:
-        message = f"Claude Code's settings name the store {paths.tilde(previous)}, and all hosts share one."
-        raise AccError(message, "Add `--host claude` to move it for all. Nothing was changed.")
+    root = previous or paths.data("memory")
+    if request.store:
+        root = paths.absolute(request.store)
+    host = DEFAULT_HOST
+    named = locate_store.named_by_host()
+    if host.name in request.hosts:
+        if named and not accepted(named):
+            ignored = f"{host.title} ignores the {host.store_setting} {named!r}"
+            console.warn(f"{ignored}: it must start with / or ~/. It is replaced.")
+    elif accepted(named) not in ("", root):
+        message = f"{host.title}'s settings name the store {paths.tilde(previous)}, and all hosts share one."
+        raise AccError(message, f"Add `--host {host.name}` to move it for all. Nothing was changed.")
     return root
 
 
 def _old_memories(request: Request, root: str, previous: str) -> list[old_memories.OldMemory]:
     """What the host stops loading once it uses `root`."""
-    has_projects = CLAUDE in request.hosts and os.path.isdir(os.path.join(HOSTS[CLAUDE].folder, "projects"))
-    memories = old_memories.find(HOSTS[CLAUDE].folder) if has_projects else []
+    memories = []
+    for name in request.hosts:
+        if HOSTS[name].has_old_memories():
+            memories += old_memories.find(HOSTS[name].folder)
     if os.path.isdir(previous) and not paths.overlap(root, previous):
         return [old_memories.OldMemory(previous, ""), *(m for m in memories if m.folder != previous)]
     return memories
@@ -69,10 +73,10 @@ def _import_old(
     request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
 ) -> None:
     if request.imports:
-        importing.run(Store(PERSONAL, root), memories, request.exclude, console, unasked=True)
+        importing.run(PersonalStore(root), memories, request.exclude, console, unasked=True)
     elif memories:
         console.show(
-            f"{text.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
+            f"{english.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
         )
         importing.decline([] if console.dry_run else memories)
 
@@ -94,22 +98,22 @@ def _wire(settings: SettingsFile, root: str, request: Request, console: Console)
     settings.wire()
     if settings.values != before:
         console.did("Wired", "wire", f"the hooks into {shown}.")
-    if (
-        settings.host.name == CLAUDE
-        and memory_folder.accepted(settings.values.get(memory_folder.KEY)) != root
-    ):
-        settings.values[memory_folder.KEY] = paths.tilde(root)
-        console.did("Set", "set", f"autoMemoryDirectory to {paths.tilde(root)}.")
+    key = settings.host.store_setting
+    if key and accepted(settings.values.get(key)) != root:
+        settings.values[key] = paths.tilde(root)
+        console.did("Set", "set", f"{key} to {paths.tilde(root)}.")
     if stale := skills.outdated(settings.host):
         console.did(
-            "Put", "put", f"{text.plural(len(stale), 'skill')} in {paths.tilde(settings.host.folder)}/skills."
+            "Put",
+            "put",
+            f"{english.plural(len(stale), 'skill')} in {paths.tilde(settings.host.folder)}/skills.",
         )
     if not console.dry_run:
         settings.save()
         for file, source in stale.items():
             files.write(file, source)
-    if settings.host.name == CODEX:
-        console.show(CODEX_TRUST)
+    if settings.host.install_notice:
+        console.show(settings.host.install_notice)
 
 
 def _point_hooks_here(root: str, console: Console) -> None:
@@ -129,7 +133,7 @@ def install(request: Request, console: Console) -> Installed:
     if Git("/").version() < OLDEST_VERSION:
         console.warn("git is older than 2.34, and syncing may fail.")
     url = repos.remote_url(request.remote) if request.remote else ""
-    previous = memory_folder.personal_root(config.load())
+    previous = locate_store.personal_root(config.load())
     root = _chosen_store(request, previous, console)
     memories = _old_memories(request, root, previous)
     importing.named(memories, request.exclude)

@@ -6,12 +6,13 @@ import os
 import re
 from collections import Counter
 
-from acc_hooks.base import config, files, paths, remotes, text
+from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index
 from acc_hooks.setup.console import Console
-from acc_hooks.stores.store import PERSONAL, Store
-from acc_hooks.sync import engine, remote
+from acc_hooks.stores.base import Store
+from acc_hooks.sync import api as sync_api
+from acc_hooks.sync import remote
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Repo
@@ -72,22 +73,23 @@ def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
             return
     shown = remotes.without_credentials(url)
     console.show(f"Keep {shown} private: everything that your agents learn is pushed there.")
-    notes = [path for path in Store(PERSONAL, root).note_paths() if not index.has_index_name(path)]
+    notes = [path for path in Store(root).note_paths() if not index.has_index_name(path)]
     if counts := Counter(path.partition("/")[0] + "/" if "/" in path else "top level" for path in notes):
         console.show(
             f"To be pushed: {', '.join(f'{folder} ({count})' for folder, count in sorted(counts.items()))}."
         )
-        if not console.confirm(f"Push {text.plural(len(notes), 'note')} to {shown}?", default=True):
+        if not console.confirm(f"Push {english.plural(len(notes), 'note')} to {shown}?", default=True):
             raise AccError("The remote was not set.", "Nothing was pushed.")
     console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
     if repo and not console.dry_run:
-        repo.git.run("remote", "set-url" if name else "add", "--", name or "origin", url)
+        repo.git.output("remote", "set-url" if name else "add", "--", name or "origin", url)
 
 
-def sync_now(root: str, console: Console) -> engine.Outcome:
-    outcome = engine.sync(root, config.load(), engine.Options(terminal=console.ask is not None))
+def sync_now(root: str, console: Console) -> sync_api.Outcome:
+    outcome = sync_api.sync(root, config.load(), sync_api.Options(terminal=console.ask is not None))
     if outcome.pulled or outcome.pushed:
-        moved = f"{text.plural(len(outcome.pulled), 'file')} pulled, {text.plural(outcome.pushed, 'commit')} pushed"
+        pulled = english.plural(len(outcome.pulled), "file")
+        moved = f"{pulled} pulled, {english.plural(outcome.pushed, 'commit')} pushed"
         console.show(f"Synced with {outcome.remote}: {moved}.")
     reported = [f"{problem['message']} {problem['hint']}".strip() for problem in outcome.problems]
     if outcome.status == remote.OFFLINE:
@@ -114,7 +116,7 @@ def store_in_clone(root: str, *, was_named: bool) -> str:
     return root
 
 
-def init_plans(personal_root: str, folder: str, url: str, console: Console) -> tuple[str, engine.Outcome]:
+def init_plans(personal_root: str, folder: str, url: str, console: Console) -> tuple[str, sync_api.Outcome]:
     """By default beside the personal store, or beside the repo that holds it."""
     url = remote_url(url) if url else ""
     personal = _opened(personal_root) if personal_root else None

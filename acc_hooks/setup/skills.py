@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import command, files, paths
-from acc_hooks.hosts.known import Host
+from acc_hooks.base import files, paths, program_name
+from acc_hooks.hosts.base import Host
 
 _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make it your own. -->"
 
@@ -26,7 +26,8 @@ def _file(host: Host, name: str) -> str:
 def outdated(host: Host) -> dict[str, str]:
     """The text that each missing or outdated skill's file should have."""
     wanted = {
-        _file(host, name): f"{command.spelled(source)}\n{_MARK}\n" for name, source in _shipped().items()
+        _file(host, name): f"{program_name.with_program_name(source)}\n{_MARK}\n"
+        for name, source in _shipped().items()
     }
     current = {file: files.read_text(file) for file in wanted}
     return {

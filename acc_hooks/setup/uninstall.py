@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from acc_hooks.base import command, files, paths, text
+from acc_hooks.base import english, files, paths, program_name
 from acc_hooks.hosts import launcher
-from acc_hooks.hosts.known import HOSTS
+from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.setup import rival_hooks, skills
 from acc_hooks.setup.console import Console
@@ -30,7 +30,7 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
 
 def _links() -> list[str]:
     """Those that install.sh made. A package manager's own links are its to remove."""
-    links = (os.path.join(paths.bin_folder(), name) for name in command.LINKED)
+    links = (os.path.join(paths.bin_folder(), name) for name in program_name.LINKED)
     return [
         link
         for link in links
@@ -49,7 +49,7 @@ def uninstall(hosts: Sequence[str], console: Console) -> None:
             console.did(
                 "Removed",
                 "remove",
-                f"{text.plural(len(found), 'skill')} from {paths.tilde(HOSTS[name].folder)}/skills.",
+                f"{english.plural(len(found), 'skill')} from {paths.tilde(HOSTS[name].folder)}/skills.",
             )
             doomed += found
     last = (

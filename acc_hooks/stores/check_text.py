@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from acc_hooks.base import limits, text
+from acc_hooks.base.isolation import Isolated
+from acc_hooks.base.progress import tracked
 from acc_hooks.notes import conflicts, frontmatter, secrets
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.note import Note
@@ -68,3 +70,21 @@ def quoted(source: str) -> str:
 
 def line_of(note: Note, needle: str) -> int:
     return note.source.count("\n", 0, max(note.source.find(needle), 0)) + 1
+
+
+def is_sloppy(note: Note) -> bool:
+    """Whether strict YAML would reject or cut its frontmatter."""
+    return any(finding.code == "ACC009" for finding in syntax(note))
+
+
+def of_files(notes: dict[str, Note], skipped: dict[str, str]) -> Iterator[Finding]:
+    """`skipped` has the reason for each file that was not read."""
+    for path, reason in skipped.items():
+        yield Finding(path, 1, "ACC016", f"It is not read, because {reason}.")
+    for note in tracked(list(notes.values()), "Checking"):
+        found: list[Finding] = []
+        with Isolated("check", limits.FILE_SECONDS) as attempt:
+            found = [*content(note), *syntax(note)]
+        if attempt.problem:
+            yield Finding(note.path, 1, "ACC016", f"It is not checked, because {attempt.problem}.")
+        yield from found

@@ -10,10 +10,10 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.store import Store
+from acc_hooks.stores.base import Store
 
 
-class Linked:
+class LinkedNotes:
     """A store's notes, and the links between them."""
 
     def __init__(self, store: Store) -> None:
@@ -38,8 +38,8 @@ class Linked:
 
 
 @dataclass
-class Found:
-    linked: Linked
+class FoundNote:
+    linked: LinkedNotes
     path: str
 
     @property
@@ -57,15 +57,15 @@ class Found:
         return self.linked.notes[self.path]
 
 
-def find(stores: list[Store], name: str) -> Found:
+def find(stores: list[Store], name: str) -> FoundNote:
     """`name` is a note's name, file name or path. The first store that has it wins."""
     file = paths.absolute(name) if "\0" not in name else ""
     holders = [s for s in stores if os.path.isfile(file) and s.holds_note(paths.relative(file, s.root) or "")]
     for store in holders or stores:
-        linked = Linked(store)
+        linked = LinkedNotes(store)
         candidates = linked.names.candidates(paths.relative(file, store.root) or name if holders else name)
         if len(candidates) > 1:
             raise AccError(f"Several notes go by {name}: {', '.join(candidates[:5])}.", "Give its path.")
         if candidates:
-            return Found(linked, candidates[0])
+            return FoundNote(linked, candidates[0])
     raise AccError(f"There is no note called {name}.", "`acc search` and `acc list` show what there is.")

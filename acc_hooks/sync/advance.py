@@ -12,9 +12,9 @@ from acc_hooks.sync import blocked, filters, uncovered
 from acc_hooks.sync.arrivals import Arrivals
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.late_edits import LateEdits
-from acc_hooks.sync.live import LiveFolder
 from acc_hooks.sync.repo import Repo, Tree, differing
 from acc_hooks.sync.tree_merge import folded
+from acc_hooks.sync.worktree import LiveFolder
 
 
 class _Turn(IntEnum):
@@ -90,32 +90,32 @@ def adopt_filter_rules(repo: Repo, base: str, local: str, remote: str) -> None:
         for path in rules:
             arrivals.bring(path, old.get(path), theirs.get(path))
     # Git goes by its index for a rules file that is not on disk.
-    repo.set_index({path: None for path in rules if not os.path.lexists(repo.live(path))})
+    repo.set_index({path: None for path in rules if not os.path.lexists(repo.worktree_path(path))})
     repo.filters.rules_changed()
 
 
 def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
     """Leave `branch` checked out at `new`. Returns the paths that changed."""
-    files.remove(repo.own("advance.done"))
-    records.save(repo.own("advance.json"), {"old": old, "new": new, "branch": branch})
+    files.remove(repo.private_path("advance.done"))
+    records.save(repo.private_path("advance.json"), {"old": old, "new": new, "branch": branch})
     return _finish(repo, old, new, branch)
 
 
 def _finish(repo: Repo, old: str, new: str, branch: str, *, resumed: bool = False) -> list[str]:
-    changed = apply(repo, old, new, repo.own("advance.done"), resumed=resumed)
+    changed = apply(repo, old, new, repo.private_path("advance.done"), resumed=resumed)
     repo.set_index({path: repo.tree(new).get(path) for path in changed})
     blocked.hide_from_git(repo, new)
     # Naming the old tip makes this fail if someone committed meanwhile.
-    repo.git.run("update-ref", "-m", "acc: sync", "HEAD", new, old)
+    repo.git.output("update-ref", "-m", "acc: sync", "HEAD", new, old)
     attach(repo, branch)
-    files.remove(repo.own("advance.json"))
+    files.remove(repo.private_path("advance.json"))
     return changed
 
 
 def attach(repo: Repo, branch: str) -> None:
     if not repo.branch():
-        repo.git.run("update-ref", "-m", "acc: reattach", f"refs/heads/{branch}", "HEAD")
-        repo.git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        repo.git.output("update-ref", "-m", "acc: reattach", f"refs/heads/{branch}", "HEAD")
+        repo.git.output("symbolic-ref", "HEAD", f"refs/heads/{branch}")
 
 
 def resume(repo: Repo) -> None:
@@ -123,10 +123,10 @@ def resume(repo: Repo) -> None:
     if os.path.isdir(LiveFolder(repo).scratch):
         with locks.writing(repo.root):
             LiveFolder(repo).absorb_late_writes()
-    journal = records.load(repo.own("advance.json"), old="", new="", branch="")
+    journal = records.load(repo.private_path("advance.json"), old="", new="", branch="")
     if journal["new"] and repo.head() == journal["old"] and repo.git.commit_id(journal["new"]):
         _finish(repo, journal["old"], journal["new"], journal["branch"], resumed=True)
-    files.remove(repo.own("advance.json"))
+    files.remove(repo.private_path("advance.json"))
     _retry_blocked(repo)
 
 

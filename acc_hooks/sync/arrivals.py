@@ -5,15 +5,15 @@ from __future__ import annotations
 import errno
 import os
 
-from acc_hooks.base import log, text
+from acc_hooks.base import encoding, log
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import GitError
 from acc_hooks.notes import index
 from acc_hooks.sync import blocked, filters, guards, ignored
 from acc_hooks.sync.blocked import Blocked
 from acc_hooks.sync.errors import FilterFailed
-from acc_hooks.sync.live import LiveFolder
 from acc_hooks.sync.repo import FILE, SYMLINK, Blob, Repo
+from acc_hooks.sync.worktree import LiveFolder
 
 _SAFE = "Nothing is lost, and each sync tries again."
 _RENAME = "Rename it on the machine that wrote it."
@@ -68,7 +68,7 @@ class Arrivals:
                 self.folder.delete(path, old)
             return
         if now.mode == SYMLINK and guards.leads_outside(path, new):
-            if os.path.isfile(repo.live(path)):
+            if os.path.isfile(repo.worktree_path(path)):
                 return  # the real file stays, and the next commit puts it back
             raise AccError(
                 "it is a link that leads outside the store", "Make it a real file on that machine."
@@ -85,7 +85,7 @@ class Arrivals:
 
     def _refuse_links_here(self, path: str) -> None:
         """What a link leads to may hold edits, and is not ours to write."""
-        live = self.repo.live(path)
+        live = self.repo.worktree_path(path)
         top = os.path.realpath(self.repo.top)
         if ".." in path.split("/") or ".git" in path.lower().split("/"):
             raise AccError("git allows no such name", _RENAME)
@@ -118,4 +118,4 @@ class Arrivals:
         return True
 
     def _with_new_names(self, index_path: str, data: bytes) -> bytes:
-        return text.encode_like(data, index.following(index_path, text.editable(data), self._renamed))
+        return encoding.encode_like(data, index.following(index_path, encoding.editable(data), self._renamed))

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from acc_hooks.base import paths, text
+from acc_hooks.base import encoding, paths
+from acc_hooks.base.hints import Audit, Problem
 from acc_hooks.notes import secrets
 from acc_hooks.sync.repo import Repo, Tree, blob_or_none
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 
 def _changed_since(repo: Repo, old: str, new: str) -> tuple[set[str], Tree]:
     """The paths that differ, and the blobs that they have now."""
-    fields = repo.git.names("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames", old, new)
+    fields = repo.git.query_z("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames", old, new)
     tree = {}
     for about, path in zip(fields[0::2], fields[1::2], strict=True):
         _, mode, _, blob_id, _ = about.split()
@@ -21,7 +20,7 @@ def _changed_since(repo: Repo, old: str, new: str) -> tuple[set[str], Tree]:
     return set(fields[1::2]), tree
 
 
-def updated(repo: Repo, record: dict[str, Any], pushed: str) -> dict[str, Any]:
+def updated(repo: Repo, record: Audit, pushed: str) -> Audit:
     """`record` is what the last call returned, so only what has changed since is read."""
     is_current = record.get("rules") == secrets.RULES_VERSION and isinstance(record.get("found"), dict)
     last = str(record.get("commit", "")) if is_current else ""
@@ -36,15 +35,15 @@ def updated(repo: Repo, record: dict[str, Any], pushed: str) -> dict[str, Any]:
     # What the remote has is what matters, so a file is read as it is stored: encrypted, if it is.
     repo.preload(tree.values())
     for path, blob in tree.items():
-        for secret in secrets.find(text.readable(repo.stored(blob) or b""))[:1]:
+        for secret in secrets.find(encoding.readable(repo.stored(blob) or b""))[:1]:
             found[path] = f"{secret.line} holds {secret.kind}"
     return {"rules": secrets.RULES_VERSION, "commit": pushed, "found": found}
 
 
-def problems(repo: Repo, record: dict[str, Any]) -> list[Problem]:
+def problems(repo: Repo, record: Audit) -> list[Problem]:
     hint = f"Revoke it, and remove it from the file, which is not recalled until then. {secrets.ALLOW_HINT}"
     found = []
     for path, about in sorted(record.get("found", {}).items()):
-        message = f"{paths.tilde(repo.live(path))}:{about}, and the remote has it already."
+        message = f"{paths.tilde(repo.worktree_path(path))}:{about}, and the remote has it already."
         found.append(problem("pushed-secret", message, hint, repo.in_store(path)))
     return found

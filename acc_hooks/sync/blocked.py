@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from acc_hooks.base import files, paths, records, text
+from acc_hooks.base import english, files, paths, records, text
+from acc_hooks.base.hints import Problem
 from acc_hooks.sync.repo import Blob, Repo
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 _FILE = "blocked.json"
 
@@ -26,16 +27,16 @@ class Blocked(NamedTuple):
 
 def load(repo: Repo) -> dict[str, Blocked]:
     found = {}
-    for path, (base, reason, hint) in records.load(repo.own(_FILE), paths={})["paths"].items():
+    for path, (base, reason, hint) in records.load(repo.private_path(_FILE), paths={})["paths"].items():
         found[path] = Blocked(Blob(*base) if base else None, reason, hint)
     return found
 
 
 def save(repo: Repo, waiting: dict[str, Blocked]) -> None:
     if waiting:
-        records.save(repo.own(_FILE), {"paths": waiting}, durable=True)
+        records.save(repo.private_path(_FILE), {"paths": waiting}, durable=True)
     else:
-        files.remove(repo.own(_FILE))
+        files.remove(repo.private_path(_FILE))
 
 
 def forget_bases(repo: Repo, changed: set[str] | None = None) -> None:
@@ -62,7 +63,7 @@ def problems(repo: Repo) -> list[Problem]:
         by_cause.setdefault((waiting.reason, waiting.hint), []).append(repo.in_store(path))
     found = []
     for (reason, hint), names in by_cause.items():
-        shown = text.some(text.one_line(name, 80) for name in names)
+        shown = english.abbreviated_list(text.one_line(name, 80) for name in names)
         message = f"In {paths.tilde(repo.root)}, another machine's change to {shown} waits, because {reason}."
         found.append(problem("blocked", message, hint, names[0]))
     return found

@@ -9,17 +9,18 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from acc_hooks.base import files, limits, paths, text
+from acc_hooks.base import encoding, english, files, limits, paths
 from acc_hooks.base.errors import describe
 from acc_hooks.base.git import GitError
+from acc_hooks.base.hints import Problem
 from acc_hooks.notes import index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
-from acc_hooks.stores.store import is_note_path
+from acc_hooks.stores.base import is_note_path
 from acc_hooks.sync import blocked, guards, ignored
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 _LARGE_ATTACHMENTS_BYTES = 256 * limits.KIB
 
@@ -76,7 +77,7 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
 
 def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
     """Only the store's own rules may keep a note out, and git's status has gone by the global ones too."""
-    untracked = repo.git.names("ls-files", "-z", "--others", "--", repo.pathspec)
+    untracked = repo.git.query_z("ls-files", "-z", "--others", "--", repo.pathspec)
     hidden = [path for path in untracked if path not in found.in_store and path.lower().endswith(".md")]
     taken_out = [path for path in untracked if found.staged.get(path)]  # by `git rm --cached`
     kept_home = ignored.among(repo, hidden + taken_out)
@@ -115,7 +116,7 @@ class Changes:
         for path in status.in_store:
             self._read(path)
         for folder in status.unreadable:
-            message = f"{paths.tilde(repo.live(folder))} cannot be read, and is not synced."
+            message = f"{paths.tilde(repo.worktree_path(folder))} cannot be read, and is not synced."
             self.problems.append(problem("unreadable", message, "Make it readable for your user.", folder))
         self._hold_linked_folders()
         repo.preload(status.in_store[path] for path in self.written)
@@ -169,7 +170,7 @@ class Changes:
         return True
 
     def _read(self, path: str) -> None:
-        live, old = self.repo.live(path), self.status.in_store[path]
+        live, old = self.repo.worktree_path(path), self.status.in_store[path]
         name = self.repo.in_store(path)
         if path.endswith("/") and not is_litter(name):
             message = f"{paths.tilde(live)} is a git repo of its own, and is not synced."
@@ -208,12 +209,12 @@ class Changes:
         return EXECUTABLE if mode & stat.S_IXUSR else FILE
 
     def _text(self, path: str) -> str:
-        return text.editable(self.written[path][1]) if path in self.written else ""
+        return encoding.editable(self.written[path][1]) if path in self.written else ""
 
     def _set_text(self, path: str, source: str) -> None:
         mode, data = self.written[path]
-        if source != text.editable(data):
-            self.written[path] = (mode, text.encode_like(data, source))
+        if source != encoding.editable(data):
+            self.written[path] = (mode, encoding.encode_like(data, source))
             self.edited_for_commit.add(path)
 
     def _written_indexes(self) -> dict[str, str]:
@@ -251,7 +252,7 @@ class Changes:
                 _, data = self.written.pop(path)
                 if not self.status.in_store[path]:
                     staying.add(path)
-                    self._keep_former_names(text.editable(data))
+                    self._keep_former_names(encoding.editable(data))
 
     def _keep_former_names(self, held: str) -> None:
         """A held file may be a renamed note, whose deletion has to wait with it."""
@@ -275,7 +276,7 @@ class Changes:
         path = self.repo.prefix + index.ROOT
         if not self.status.in_store.get(path) or (path not in self.written and path not in self.deleted):
             return False
-        if os.path.islink(self.repo.live(path)):
+        if os.path.islink(self.repo.worktree_path(path)):
             return False
         source = self._text(path)
         now = index.targets(source)
@@ -288,7 +289,7 @@ class Changes:
         dropped = {index.resolve(path, target) for target in before} - index.linked_paths(
             self._written_indexes()
         )
-        orphans = [note for note in dropped if os.path.exists(self.repo.live(note))]
+        orphans = [note for note in dropped if os.path.exists(self.repo.worktree_path(note))]
         if source.strip():
             return len(orphans) > 1
         return bool(orphans or len(lost) > 1 or ((not before or path in self.deleted) and old_source.strip()))
@@ -322,7 +323,7 @@ class Changes:
             self.written.pop(path, None)
         self._undelete(held)
         self.held_deletions = sorted(held)
-        what = ([f"{text.plural(len(lost), 'note')} vanished"] if lost else []) + (
+        what = ([f"{english.plural(len(lost), 'note')} vanished"] if lost else []) + (
             ["the index was emptied"] if emptied else []
         )
         message = (

@@ -7,10 +7,10 @@ import shutil
 import time
 from functools import partial
 
-from acc_hooks.base import files, paths, text
-from acc_hooks.base.git import gist, settings_as_variables
+from acc_hooks.base import encoding, files, paths, text
+from acc_hooks.base.git import settings_as_variables, short_error
 from acc_hooks.notes import index, secrets
-from acc_hooks.sync import filters, views
+from acc_hooks.sync import filters, seen_index_lines
 from acc_hooks.sync.changes import Changes, Dirty
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Blob, Repo, differing
@@ -34,22 +34,26 @@ def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float
     """
     returned = []
     for path, blob in status.in_store.items():
-        if not blob or not index.has_index_name(path) or os.path.islink(repo.live(path)):
+        if not blob or not index.has_index_name(path) or os.path.islink(repo.worktree_path(path)):
             continue
-        source, earlier = text.editable(repo.read_live(path) or b""), repo.read_text(path, blob)
+        source, earlier = encoding.editable(repo.read_live(path) or b""), repo.read_text(path, blob)
         before, now = index.targets(earlier), index.targets(source)
         if not (dropped := before - now) or not source.strip():
             continue
-        seen = views.seen_by_writer(repo.root, repo.in_store(path))
+        seen = seen_index_lines.seen_by_writer(repo.root, repo.in_store(path))
         if seen is not None:
             unseen = dropped - index.targets(seen)
         else:
             unseen = {target for target in dropped if now - before and index.resolve(path, target) in arrived}
-        notes = {note for target in unseen if os.path.exists(repo.live(note := index.resolve(path, target)))}
+        notes = {
+            note
+            for target in unseen
+            if os.path.exists(repo.worktree_path(note := index.resolve(path, target)))
+        }
         notes -= index.linked_paths(repo.live_indexes()) if notes else set()
         if notes:
             relink_live(repo, notes, {path: earlier})
-            views.show_to_writer(repo.root, repo.in_store(path), earlier)
+            seen_index_lines.show_to_writer(repo.root, repo.in_store(path), earlier)
             returned += sorted(notes)
     return returned
 
@@ -60,7 +64,7 @@ def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
     for path, source in index.relinked(notes, earlier, current).items():
         returned = index.targets(source) - index.targets(current.get(path, ""))
         file = paths.contained(repo.top, path)
-        if file and not text.is_unreadable(files.read_bytes(file) or b""):
+        if file and not encoding.is_unreadable(files.read_bytes(file) or b""):
             files.edit(file, partial(index.reinstated, earlier=earlier[path], wanted=returned))
 
 
@@ -71,7 +75,7 @@ def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
     entries = {path: blob for path, blob in entries.items() if blob != status.in_store[path]}
     actions = {path: action for path, action in changes.summary().items() if repo.prefix + path in entries}
     if entries:
-        private = repo.own("index")
+        private = repo.private_path("index")
         files.remove(private)
         if os.path.exists(shared := os.path.join(repo.git_dir, "index")):
             shutil.copy2(shared, private)
@@ -98,15 +102,15 @@ def _commit_index(repo: Repo, index_file: str, changes: Changes, message: str) -
     Returns the files that they reworded.
     """
     env = {"GIT_INDEX_FILE": index_file}
-    planned = repo.git.run("write-tree", env=env)
+    planned = repo.git.output("write-tree", env=env)
     _run_commit(repo, message, env)
-    made = repo.git.run("rev-parse", "HEAD^{tree}")
+    made = repo.git.output("rev-parse", "HEAD^{tree}")
     if made == planned:
         return {}
     changed = set(differing(repo.tree(planned), repo.tree(made)))
     reworded = changed & (changes.written.keys() - changes.edited_for_commit)
     if changed != reworded:
-        repo.git.run("read-tree", made, env=env)
+        repo.git.output("read-tree", made, env=env)
         repo.set_index({path: repo.tree(planned).get(path) for path in changed - reworded}, index_file)
         no_hooks = settings_as_variables({"core.hooksPath": os.devnull})
         _run_commit(repo, message, env | no_hooks, "--amend", "--allow-empty", "--no-verify")
@@ -114,7 +118,7 @@ def _commit_index(repo: Repo, index_file: str, changes: Changes, message: str) -
 
 
 def _refusal(repo: Repo, output: str) -> Stopped:
-    where, said = paths.tilde(repo.top), gist(output)
+    where, said = paths.tilde(repo.top), short_error(output)
     if "sign" in output and repo.settings["sync.sign"]:
         hint = "Unlock the key, or run `acc config set sync.sign false`."
         return Stopped("signing", f"The commit in {where} could not be signed: {said}", hint)

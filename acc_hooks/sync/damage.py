@@ -17,10 +17,11 @@ from acc_hooks.base import files, limits, paths, scan
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git
+from acc_hooks.base.hints import Problem
 from acc_hooks.sync import blocked, state
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import FILE, Repo
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 _OBJECT_ID = r"\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b"
 _REF = rf"(?:{_OBJECT_ID}|ref: refs/\S+)\s*"
@@ -137,15 +138,15 @@ def _refill_from_files(repo: Repo) -> None:
     for name in scan.stamps(repo.root):
         path = repo.prefix + name
         with contextlib.suppress(AccError, OSError):
-            data = files.read_bytes(repo.live(path), limits.COMMITTED_FILE_BYTES) or b""
+            data = files.read_bytes(repo.worktree_path(path), limits.COMMITTED_FILE_BYTES) or b""
             if repo.blob_id(path, data) in missing:
                 repo.write({path: (FILE, data)})
 
 
 def _drop_broken_refs(repo: Repo) -> None:
-    for ref in repo.git.run("for-each-ref", "--format=%(refname)").split():
+    for ref in repo.git.output("for-each-ref", "--format=%(refname)").split():
         if not _is_whole(repo.git, ref):
-            repo.git.run("update-ref", "--no-deref", "-d", ref)
+            repo.git.output("update-ref", "--no-deref", "-d", ref)
 
 
 def _refill_emptied_files(repo: Repo) -> None:
@@ -160,7 +161,7 @@ def repair(repo: Repo, remote: Remote, vetted: str, *, may_fetch: bool) -> Probl
     """`vetted` is the commit at which the last sync ended. Returns a notice for the user."""
     tips = _former_tips(repo, remote, vetted)
     for file in _corrupt_files(repo):
-        kept = repo.own("damaged", os.path.relpath(file, repo.git_dir))
+        kept = repo.private_path("damaged", os.path.relpath(file, repo.git_dir))
         os.makedirs(os.path.dirname(kept), exist_ok=True)
         os.replace(file, kept)
     for pattern in _CACHES:
@@ -173,8 +174,8 @@ def repair(repo: Repo, remote: Remote, vetted: str, *, may_fetch: bool) -> Probl
             remote.fetch()
     whole = next((tip for tip in tips if _is_whole(repo.git, tip)), "")
     if whole:
-        repo.git.run("update-ref", "-m", "acc: repair", "HEAD", whole)
-        repo.git.run("read-tree", whole)
+        repo.git.output("update-ref", "-m", "acc: repair", "HEAD", whole)
+        repo.git.output("read-tree", whole)
         _refill_emptied_files(repo)
     if whole not in tips[:1]:
         blocked.forget_bases(repo)

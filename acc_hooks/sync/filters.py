@@ -10,7 +10,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from acc_hooks.base.git import Git, GitError, filters_off, gist, settings_as_variables
+from acc_hooks.base.git import Git, GitError, filters_off, settings_as_variables, short_error
 from acc_hooks.notes import secrets
 from acc_hooks.sync.errors import FilterFailed
 
@@ -41,7 +41,7 @@ def attributes_of(git: Git, paths: Iterable[str], index_file: str = "") -> dict[
     if index_file:
         options.append("--cached")
         env["GIT_INDEX_FILE"] = index_file
-    fields = git.run("check-attr", *options, stdin=os.fsencode(listing), env=env).split("\0")
+    fields = git.output("check-attr", *options, stdin=os.fsencode(listing), env=env).split("\0")
     for path, name, value in zip(fields[0::3], fields[1::3], fields[2::3], strict=False):
         found[path][name] = value
     return found
@@ -119,7 +119,9 @@ class Filters:
         if "filter" not in done.err and not lacks_a_program:
             raise GitError(words[0], self._git.folder, done.err)
         self.bypass()
-        said = gist(re.sub(r"(?m)^(error|fatal): .*", "", done.err))  # the program's own words, and not git's
+        said = short_error(
+            re.sub(r"(?m)^(error|fatal): .*", "", done.err)
+        )  # the program's own words, and not git's
         reason = secrets.redacted(
             f"the filter {name} failed to run `{command}` ({said or 'no reason given'})"
         )

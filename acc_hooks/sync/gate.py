@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import tempfile
 
-from acc_hooks.base import files, paths, text
+from acc_hooks.base import encoding, files, paths
+from acc_hooks.base.hints import Problem
 from acc_hooks.notes import index, secrets
 from acc_hooks.sync import blocked, destination, filters, guards, ignored, replay
 from acc_hooks.sync.errors import FilterFailed, Stopped
@@ -13,7 +14,7 @@ from acc_hooks.sync.guards import Objection
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.replay import Commit
 from acc_hooks.sync.repo import FILE, SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 Version = tuple[str, Blob]
 _MOST_REASONS = 3
@@ -53,7 +54,7 @@ class Gate:
         if not squashed or not self.push(remote, tip, squashed):
             return ""
         replay.keep(repo, commit, "withdrawn")
-        repo.git.run("update-ref", "-m", "acc: squash", "HEAD", squashed, commit)
+        repo.git.output("update-ref", "-m", "acc: squash", "HEAD", squashed, commit)
         return squashed
 
     def withdraw(self, base: str, commits: list[Commit]) -> Problem | None:
@@ -70,7 +71,7 @@ class Gate:
         changed = differing(repo.tree(local), final)
         blocked.forget_bases(repo, set(changed))
         move = ["HEAD", tip] if tip else ["-d", "HEAD"]
-        repo.git.run("update-ref", "-m", "acc: withdraw", *move, local)
+        repo.git.output("update-ref", "-m", "acc: withdraw", *move, local)
         repo.set_index({path: final.get(path) for path in changed})
         message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: {reasons}."
         return problem(
@@ -91,7 +92,7 @@ class Gate:
         for path, source in repo.indexes(final).items():
             shortened = index.without(source, {index.relative(path, note) for note in gone})
             if shortened != source:
-                data = text.encode_like(repo.read(path, final[path]) or b"", shortened)
+                data = encoding.encode_like(repo.read(path, final[path]) or b"", shortened)
                 final.update(repo.write({path: (FILE, data)}))
         return final
 
@@ -134,9 +135,9 @@ class Gate:
         repo = self.repo
         if not any(map(filters.is_rules_file, blocked.load(repo))):
             return set()
-        with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=repo.own()) as folder:
+        with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=repo.private_path()) as folder:
             index_file = os.path.join(folder, "index")
-            repo.git.run("read-tree", "HEAD", env={"GIT_INDEX_FILE": index_file})
+            repo.git.output("read-tree", "HEAD", env={"GIT_INDEX_FILE": index_file})
             attributes = filters.attributes_of(repo.git, names, index_file)
         return {path for path in names if filters.filter_in(attributes[path])}
 

@@ -54,7 +54,7 @@ def _locks(repo: Repo) -> list[str]:
 
 def clear(repo: Repo, crashed_at: float) -> None:
     """`crashed_at` is when a run of ours began that never ended, or 0. The caller holds the sync lock."""
-    files.remove(repo.own("index.lock"))
+    files.remove(repo.private_path("index.lock"))
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         for lock in _locks(repo):

@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from acc_hooks.base import limits, paths, text
+from acc_hooks.base import encoding, limits, paths
+from acc_hooks.base.hints import Problem
 from acc_hooks.notes import conflicts, index, secrets
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.sync import uncovered
 from acc_hooks.sync.repo import Repo, Tree
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 _GIT_CRYPT_KEY = b"\0GITCRYPTKEY"
 _RESERVED_NAME = r"(?i)(^|/)(git~1|\.git)[. ]*(/|$)"  # each means `.git` on Windows
@@ -37,7 +38,7 @@ class Objection(NamedTuple):
 
 
 def about(repo: Repo, path: str, code: str, what: str, hint: str = "", line: int = 0) -> Objection:
-    where = secrets.redacted(paths.tilde(repo.live(path)))
+    where = secrets.redacted(paths.tilde(repo.worktree_path(path)))
     if line:
         where += f":{line}"
     return Objection(code, f"{where} {what}", hint, secrets.redacted(repo.in_store(path)))
@@ -78,11 +79,11 @@ def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = s
     if original != path and repo.filters.name_of(original) != repo.filters.name_of(path):
         hint = f"Copy what you need from it into {repo.in_store(original)}, and delete it."
         return about(repo, path, "filter", "is a second version of a file that has a filter", hint)
-    source = text.readable(data)
+    source = encoding.readable(data)
     if new := _new_secret(source, published):
         hint = f"Remove it from the file. {secrets.ALLOW_HINT}"
         return about(repo, path, "secret", f"holds {new.kind}", hint, new.line)
-    if not text.is_binary(data) and (line := conflicts.marker_line(source)):
+    if not encoding.is_binary(data) and (line := conflicts.marker_line(source)):
         hint = "Settle them. After an hour, a sync keeps both sides."
         return about(repo, path, "markers", "has git conflict markers", hint, line)
     return None
@@ -117,7 +118,7 @@ def vanished(repo: Repo, old: Tree, deleted: Collection[str], added: dict[str, b
         return notes
     repo.preload(old[path] for path in notes)
     names = Counter(posixpath.basename(path) for path in added)
-    bodies = Counter(Document(text.editable(data)).body for data in added.values())
+    bodies = Counter(Document(encoding.editable(data)).body for data in added.values())
     lost = []
     for path in notes:
         name, body = posixpath.basename(path), Document(repo.read_text(path, old[path])).body

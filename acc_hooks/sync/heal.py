@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths
 from acc_hooks.notes import conflicts
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.sync import advance, git_locks, replay
@@ -30,9 +30,9 @@ _OPERATIONS = {
 @contextmanager
 def running(repo: Repo) -> Iterator[None]:
     """Marks a run, so that the next can tell that it was killed."""
-    marker = repo.own("running")
+    marker = repo.private_path("running")
     git_locks.clear(repo, files.mtime(marker))
-    for leftover in glob.glob(glob.escape(repo.own(files.TEMP_PREFIX)) + "*"):
+    for leftover in glob.glob(glob.escape(repo.private_path(files.TEMP_PREFIX)) + "*"):
         shutil.rmtree(leftover, ignore_errors=True)
     files.write(marker, "", durable=False)
     try:
@@ -46,16 +46,16 @@ def _keep_both_sides(repo: Repo, path: str, base: str | None, *, in_fences: bool
         first, second = conflicts.sides(source, in_fences=in_fences)
         return merge_text(path, base, first, second, ("one side", "the other side"))
 
-    if not os.path.islink(repo.live(path)) and not text.is_binary(repo.read_live(path) or b""):
+    if not os.path.islink(repo.worktree_path(path)) and not encoding.is_binary(repo.read_live(path) or b""):
         with locks.writing(repo.root):
-            files.edit(repo.live(path), settle)
+            files.edit(repo.worktree_path(path), settle)
 
 
 def _idle_seconds(repo: Repo, marker: str, status: Dirty) -> float:
     if marker:
         inner = [files.mtime(os.path.join(marker, name)) for name in files.names_in(marker)]
         return time.time() - min(files.mtime(marker), max(inner, default=time.time()))
-    witnesses = [os.path.join(repo.git_dir, "index"), *map(repo.live, status.conflicted)]
+    witnesses = [os.path.join(repo.git_dir, "index"), *map(repo.worktree_path, status.conflicted)]
     return time.time() - min(files.mtime(path) for path in witnesses if os.path.lexists(path))
 
 
@@ -79,15 +79,15 @@ def _end_operation(repo: Repo, status: Dirty, name: str) -> None:
             replay.keep(repo, stash, "autostash")
             files.remove(stash_file)
     if name:
-        repo.git.run("am" if os.path.exists(os.path.join(marker, "applying")) else operation, "--quit")
-    repo.git.run("reset", "--quiet")
+        repo.git.output("am" if os.path.exists(os.path.join(marker, "applying")) else operation, "--quit")
+    repo.git.output("reset", "--quiet")
 
 
 def _keep_other_binary(repo: Repo, path: str) -> None:
-    if text.is_binary(repo.read_live(path) or b""):
+    if encoding.is_binary(repo.read_live(path) or b""):
         other = repo.git.attempt("cat-file", "blob", f":3:{path}").out
         if other and other != repo.read_live(path):
-            files.create(repo.live(conflicts.copy_name(path, repo.machine)), other)
+            files.create(repo.worktree_path(conflicts.copy_name(path, repo.machine)), other)
 
 
 def _reattach(repo: Repo, preferred: str) -> None:
@@ -96,7 +96,7 @@ def _reattach(repo: Repo, preferred: str) -> None:
         raise Stopped(
             "unfinished", f"A git bisect is running in {paths.tilde(repo.top)}.", "Run `git bisect reset`."
         )
-    branches = repo.git.run(
+    branches = repo.git.output(
         "for-each-ref", "--sort=-committerdate", "--format=%(refname:strip=2)", "refs/heads"
     ).split()
     tracked = [name for name in branches if f"branch.{name}.remote" in repo.config]
@@ -136,8 +136,8 @@ def heal(repo: Repo, last_branch: str) -> Dirty:
         _reattach(repo, last_branch)
         status = dirty(repo)
     for path in status.in_store:
-        abandoned = abs(time.time() - files.mtime(repo.live(path))) > _ABANDONED_SECONDS
-        if abandoned and conflicts.marker_line(files.read_text(repo.live(path))):
+        abandoned = abs(time.time() - files.mtime(repo.worktree_path(path))) > _ABANDONED_SECONDS
+        if abandoned and conflicts.marker_line(files.read_text(repo.worktree_path(path))):
             with suppress(OSError):  # the file then stays held
                 _keep_both_sides(repo, path, None, in_fences=False)
     return status

@@ -15,7 +15,7 @@ def among(repo: Repo, paths: Collection[str]) -> set[str]:
         return set()
     own_file = ""
     if "core.excludesfile" in repo.config:
-        own_file = repo.git.ask("config", "--local", "--path", "core.excludesFile")
+        own_file = repo.git.query("config", "--local", "--path", "core.excludesFile")
     env = settings_as_variables({"core.excludesFile": own_file or os.devnull})
     listing = os.fsencode("".join(f"./{path}\0" for path in paths))
     done = repo.git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=listing, env=env)

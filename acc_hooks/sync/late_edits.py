@@ -37,7 +37,11 @@ class LateEdits:
             for path in {*changed, *self._relisted}
             if path in (tree := after if path in done else before) and guards.is_note(repo, path)
         }
-        gone = {path: blob for path, blob in should_be_here.items() if not os.path.lexists(repo.live(path))}
+        gone = {
+            path: blob
+            for path, blob in should_be_here.items()
+            if not os.path.lexists(repo.worktree_path(path))
+        }
         self._renamed = self._new_names(gone) if gone else {}
 
     def _written_here(self) -> dict[str, str]:
@@ -45,7 +49,9 @@ class LateEdits:
         repo = self._repo
         here = {repo.prefix + path for path in scan.stamps(repo.root)}
         unknown = here - self._before.keys() - self._after.keys()
-        return {path: files.read_text(repo.live(path)) for path in unknown if guards.is_note(repo, path)}
+        return {
+            path: files.read_text(repo.worktree_path(path)) for path in unknown if guards.is_note(repo, path)
+        }
 
     def list_new_notes(self) -> None:
         """After a kill the index was behind the notes. A note that was renamed then had no line to take along."""
@@ -93,7 +99,7 @@ class LateEdits:
     def _settle_lines_of_deleted_notes(self, arrivals: Arrivals) -> None:
         repo = self._repo
         expected = (self._relisted & self._after.keys()) - self._renamed.keys() - arrivals.waiting.keys()
-        deleted = {note for note in expected if not os.path.lexists(repo.live(note))}
+        deleted = {note for note in expected if not os.path.lexists(repo.worktree_path(note))}
         if not deleted:
             return
         reworded = merge_indexes.reworded_notes(self._old_indexes, self._new_indexes) & self._before.keys()

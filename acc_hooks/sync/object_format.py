@@ -7,9 +7,10 @@ import shutil
 
 from acc_hooks.base import files, paths
 from acc_hooks.base.git import Git
+from acc_hooks.base.hints import Problem
 from acc_hooks.sync import blocked
 from acc_hooks.sync.repo import Repo
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 # These hold object ids. All else, such as hooks, keys and our own lock files, is carried over.
 _REMADE = ("objects", "refs", "reftable", "packed-refs", "logs", "index", "shallow", "*HEAD", "config")
@@ -31,16 +32,16 @@ def convert(repo: Repo) -> Problem:
     shutil.rmtree(new, ignore_errors=True)
     ref_format = {"GIT_DEFAULT_REF_FORMAT": repo.config.get("extensions.refstorage", "files")}
     options = ("--quiet", "--bare", "--template=", f"--object-format={wanted}", f"--initial-branch={branch}")
-    repo.git.run("init", *options, new, env=ref_format)
+    repo.git.output("init", *options, new, env=ref_format)
     git = Git(repo.top)
     git.env["GIT_DIR"] = new
-    history = repo.git.raw("fast-export", "--all", "--signed-tags=strip", "--reencode=no")
-    git.run("fast-import", "--quiet", stdin=history)
+    history = repo.git.output_bytes("fast-export", "--all", "--signed-tags=strip", "--reencode=no")
+    git.output("fast-import", "--quiet", stdin=history)
 
     config = os.path.join(new, "config")
     shutil.copy2(os.path.join(repo.git_dir, "config"), config)
-    repo.git.run("config", "--file", config, "core.repositoryformatversion", "1")
-    repo.git.run("config", "--file", config, "extensions.objectformat", wanted)
+    repo.git.output("config", "--file", config, "core.repositoryformatversion", "1")
+    repo.git.output("config", "--file", config, "extensions.objectformat", wanted)
     # Hard links, so that the lock that we hold stays the lock.
     ignore = shutil.ignore_patterns(*_REMADE)
     shutil.copytree(
@@ -49,11 +50,11 @@ def convert(repo: Repo) -> Problem:
 
     os.rename(repo.git_dir, old)
     os.rename(new, repo.git_dir)
-    shutil.rmtree(repo.own(_KEPT), ignore_errors=True)
-    os.rename(old, repo.own(_KEPT))
+    shutil.rmtree(repo.private_path(_KEPT), ignore_errors=True)
+    os.rename(old, repo.private_path(_KEPT))
     blocked.forget_bases(repo)
-    repo.git.run("reset", "--quiet")
+    repo.git.output("reset", "--quiet")
     message = f"{paths.tilde(repo.root)} was converted to {wanted}, the hash that its remote uses."
     return problem(
-        "converted", message, f"The old repo, with any stashes, is {paths.tilde(repo.own(_KEPT))}."
+        "converted", message, f"The old repo, with any stashes, is {paths.tilde(repo.private_path(_KEPT))}."
     )

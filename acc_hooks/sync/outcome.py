@@ -7,8 +7,9 @@ from typing import Literal
 
 from acc_hooks.base.errors import describe
 from acc_hooks.base.git import GitError
+from acc_hooks.base.hints import Problem
 from acc_hooks.sync.errors import Stopped
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 
 @dataclass

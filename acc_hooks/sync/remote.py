@@ -7,7 +7,7 @@ import re
 import time
 
 from acc_hooks.base import paths, remotes
-from acc_hooks.base.git import TIMED_OUT, Done, gist
+from acc_hooks.base.git import TIMED_OUT, Result, short_error
 from acc_hooks.notes import secrets
 from acc_hooks.sync.errors import Stopped, WrongObjectFormat
 from acc_hooks.sync.repo import Repo
@@ -64,7 +64,7 @@ class Remote:
             self._upstream = ""
         self.url = remotes.without_credentials(repo.config.get(f"remote.{self.name}.url", ""))
         self.branch = self._upstream or local_branch
-        self._seconds_left = float(str(repo.settings["sync.timeout_seconds"]))
+        self._seconds_left = repo.settings["sync.timeout_seconds"]
         if repo.git.terminal:
             self._seconds_left = max(self._seconds_left, _TYPING_SECONDS)
 
@@ -79,7 +79,7 @@ class Remote:
             return f"refs/acc/synced/{paths.key(f'{self.url} {self._local_branch}')}"
         return f"refs/acc/synced/{paths.key(self.url)}"
 
-    def _call(self, *args: str) -> Done:
+    def _call(self, *args: str) -> Result:
         began = time.monotonic()
         transfer = Transfer(self.repo, self._seconds_left, patient=self._patient)
         done = transfer.run(*args)
@@ -147,16 +147,16 @@ class Remote:
 
     def set_upstream(self) -> None:
         if self._upstream != self.branch:
-            self.repo.git.run("config", f"{self._section}.remote", self.name)
-            self.repo.git.run("config", f"{self._section}.merge", _BRANCHES + self.branch)
+            self.repo.git.output("config", f"{self._section}.remote", self.name)
+            self.repo.git.output("config", f"{self._section}.merge", _BRANCHES + self.branch)
             self._upstream = self.branch
 
     def push_targets(self, tip: str) -> dict[str, str]:
         """Each URL that a push goes to, with the commit that its branch is at. `tip` is the one we fetched."""
         git = self.repo.git
-        fetched_from = git.run("remote", "get-url", "--", self.name)
+        fetched_from = git.output("remote", "get-url", "--", self.name)
         targets = {}
-        for url in git.run("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
+        for url in git.output("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
             there = tip if url == fetched_from else self._fetch_branch(url, _PUSH_TARGET_REF)
             targets[remotes.without_credentials(url)] = there
         self.pushes_where_it_fetches = remotes.without_credentials(fetched_from) in targets
@@ -176,14 +176,14 @@ class Remote:
         if "[remote rejected]" in report:
             raise self.refusal()
         if _PUSH_FAILED in done.err and "fatal:" not in done.err and self.repo.hook("pre-push"):
-            said = secrets.redacted(gist(report + remarks))
+            said = secrets.redacted(short_error(report + remarks))
             message = f"The pre-push hook of {paths.tilde(self.repo.top)} refused the push. {said}"
             hint = "Fix what it reports, or edit the hook. Then run `acc-sync`."
             raise Stopped("push-hook", message.strip(), hint)
         raise self._failure(done)
 
     def refusal(self) -> Stopped:
-        message = f"{self.url} rejected the push: {secrets.redacted(gist(self._said))}"
+        message = f"{self.url} rejected the push: {secrets.redacted(short_error(self._said))}"
         hint = (
             "The notes are committed here. If it objects to a note's text, remove that. Then run `acc-sync`."
         )
@@ -204,8 +204,8 @@ class Remote:
             return not os.path.exists(folder) and not os.path.exists(f"{folder}.git")
         return bool(re.search(_UNREACHABLE, output)) and not re.search(_SERVER_SPOKE, output)
 
-    def _failure(self, done: Done) -> Stopped:
-        said = secrets.redacted(gist(done.err.partition("Please make sure")[0]))
+    def _failure(self, done: Result) -> Stopped:
+        said = secrets.redacted(short_error(done.err.partition("Please make sure")[0]))
         # Older git says only this of an empty SHA-1 remote.
         is_puzzled = self.repo.object_format == "sha256" and "unexpected capabilities^{}" in done.err
         if is_puzzled or re.search(_OTHER_HASH, done.err):

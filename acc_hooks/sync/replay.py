@@ -9,11 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from acc_hooks.base import text
-from acc_hooks.notes import index, secrets
-from acc_hooks.sync import guards
+from acc_hooks.notes import secrets
 from acc_hooks.sync.commit import message_for
 from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
-from acc_hooks.sync.state import Problem
 from acc_hooks.sync.tree_merge import TreeMerge
 
 _SCRATCH_REF = "refs/acc/replay"
@@ -36,7 +34,7 @@ def read_log(repo: Repo, *selection: str) -> list[Commit]:
     """Commits with their changes, newest first."""
     options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-notes", "--date=raw")
     layout = "--format=%H %P%x00%an <%ae> %ad%x00%B"
-    fields = iter(repo.git.run("log", *options, layout, *selection).split("\0"))
+    fields = iter(repo.git.output("log", *options, layout, *selection).split("\0"))
     commits: list[Commit] = []
     for item in fields:
         if item.lstrip("\n").startswith(":"):
@@ -117,7 +115,7 @@ def replay(repo: Repo, commits: list[Commit], onto: str, final: Tree, skipped: C
         stream.append(os.fsencode(header) + message + b"\n" + os.fsencode(text.from_lines([*lines, ""])))
     if not stream:
         return onto
-    repo.git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
+    repo.git.output("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
     tip = repo.git.commit_id(_SCRATCH_REF)
     return _signed(repo, onto, tip) if repo.settings["sync.sign"] else tip
 
@@ -128,7 +126,7 @@ def _signed(repo: Repo, onto: str, tip: str) -> str:
         env = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), author, strict=True))
         parent = ["-p", onto] if onto else []
         message = os.fsencode(commit.message)
-        onto = repo.git.run("commit-tree", "-S", *parent, f"{commit.id}^{{tree}}", stdin=message, env=env)
+        onto = repo.git.output("commit-tree", "-S", *parent, f"{commit.id}^{{tree}}", stdin=message, env=env)
     return onto
 
 
@@ -145,30 +143,5 @@ def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str
 def keep(repo: Repo, commit: str, reason: str) -> str:
     """Keep a tip that we move away from, under a ref that is never pushed."""
     ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{commit[:8]}"
-    repo.git.run("update-ref", ref, commit)
+    repo.git.output("update-ref", ref, commit)
     return ref
-
-
-def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Problem | None:
-    """The released name of `Gate.withdraw`."""
-    from acc_hooks.sync.gate import Gate
-
-    return Gate(repo).withdraw(base, commits)
-
-
-def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
-    """Where commits made by hand since `base` removed most notes, commit their return.
-
-    The files stay as they are, so the deletions show as uncommitted, and are held like any others.
-    """
-    old, new, root_index = repo.tree(base), repo.tree(head), repo.prefix + index.ROOT
-    lost = guards.lost_between(repo, old, new)
-    listed = [index.targets(repo.read_text(root_index, tree.get(root_index))) for tree in (old, new)]
-    emptied = len(listed[0]) > 1 and not listed[1]
-    if not emptied and not guards.is_most(repo, old, lost):
-        return False
-    back = {path: old[path] for path in lost + ([root_index] if emptied else [])}
-    tip = replay(repo, [new_commit(repo, "hold deletions")], head, {**new, **back})
-    repo.git.run("update-ref", "-m", "acc: hold deletions", "HEAD", tip, head)
-    repo.set_index(dict(back))
-    return True

@@ -11,11 +11,12 @@ import tempfile
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from acc_hooks.base import files, paths, scan, text
+from acc_hooks.base import encoding, files, paths, scan
 from acc_hooks.base.checkout import git_root, is_repo
 from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
+from acc_hooks.base.hints import Settings
 from acc_hooks.notes import index
 from acc_hooks.stores import project_layout
 from acc_hooks.sync import state
@@ -48,9 +49,9 @@ def create(root: str) -> None:
         raise Stopped("foreign-repo", message, "Give the notes a folder of their own.")
     os.makedirs(root, exist_ok=True)
     git = Git(root)
-    git.run("init", "--quiet", "--initial-branch", git.ask("config", "init.defaultBranch") or "main")
+    git.output("init", "--quiet", "--initial-branch", git.query("config", "init.defaultBranch") or "main")
     if url := state.load(root)["remote"]:  # the store was here before, and has lost its .git
-        git.run("remote", "add", "--", "origin", url)
+        git.output("remote", "add", "--", "origin", url)
     for name in state.KEPT_RULES:
         if rules := files.read_bytes(state.folder(root, name)):
             files.write(os.path.join(root, ".git", "info", name), rules)
@@ -66,9 +67,7 @@ def recreate_folder(root: str) -> None:
 class Repo:
     """Paths are from the top of the repo. `prefix` is the store's folder in it, usually ""."""
 
-    def __init__(
-        self, root: str, settings: dict[str, object] | None = None, *, terminal: bool = False
-    ) -> None:
+    def __init__(self, root: str, settings: Settings | None = None, *, terminal: bool = False) -> None:
         self.root = root
         self.settings = settings or defaults()
         if not os.path.isdir(root):
@@ -79,8 +78,8 @@ class Repo:
             raise _unusable(root, found.err)
         self.top, self.git_dir, self.common_dir, self.prefix = os.fsdecode(found.out).split("\n")[:4]
         self.git = Git(self.top, terminal=terminal)
-        self.machine = str(self.settings["sync.machine"]) or socket.gethostname().partition(".")[0]
-        pairs = (item.partition("\n") for item in self.git.names("config", "-z", "--list"))
+        self.machine = self.settings["sync.machine"] or socket.gethostname().partition(".")[0]
+        pairs = (item.partition("\n") for item in self.git.query_z("config", "-z", "--list"))
         self.config = {key: value for key, _, value in pairs}
         self._trees: dict[str, Tree] = {"": {}}
         self.filters = Filters(self.git, self.config)
@@ -111,7 +110,7 @@ class Repo:
 
     def hook(self, name: str) -> str:
         """The file of one of the repo's git hooks, or "" if it has none."""
-        file = self.live(self.git.run("rev-parse", "--git-path", f"hooks/{name}"))
+        file = self.worktree_path(self.git.output("rev-parse", "--git-path", f"hooks/{name}"))
         return file if os.access(file, os.X_OK) else ""
 
     def _set_identity(self) -> None:
@@ -130,9 +129,11 @@ class Repo:
             return True
         if not self.prefix:
             # Asked only before the first sync, so that no later file can stop a store from syncing.
-            return not os.path.isdir(self.own()) and project_layout.is_code_project(self.top)
+            return not os.path.isdir(self.private_path()) and project_layout.is_code_project(self.top)
         outside = f":(exclude,literal){self.prefix}"
-        others = self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside)
+        others = self.git.query_z(
+            "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", outside
+        )
         return any(not re.fullmatch(KEEPERS_FILES, path) and not is_litter(path) for path in others)
 
     def refuse_if_foreign(self) -> None:
@@ -145,11 +146,11 @@ class Repo:
                 "If the repo is kept for the notes, run `acc install --confirm-repo`.",
             )
 
-    def own(self, *parts: str) -> str:
+    def private_path(self, *parts: str) -> str:
         """A path for our own files, outside the work tree."""
         return os.path.join(self.git_dir, "acc", *parts)
 
-    def live(self, path: str) -> str:
+    def worktree_path(self, path: str) -> str:
         return os.path.join(self.top, path)
 
     def in_store(self, path: str) -> str:
@@ -165,18 +166,18 @@ class Repo:
 
     def branch(self) -> str:
         """The current branch, or "" when HEAD is detached."""
-        return self.git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        return self.git.query("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
 
     def merge_base(self, commit: str, *others: str) -> str:
         """The newest ancestor of `commit` that any of the others has."""
         known = [other for other in others if other]
         if not commit or not known or commit in known:
             return commit if known else ""
-        return self.git.ask("merge-base", commit, *known)
+        return self.git.query("merge-base", commit, *known)
 
     def tree(self, commit: str) -> Tree:
         if commit not in self._trees:
-            rows = (row.split("\t", 1) for row in self.git.names("ls-tree", "-r", "-z", commit))
+            rows = (row.split("\t", 1) for row in self.git.query_z("ls-tree", "-r", "-z", commit))
             self._trees[commit] = {path: Blob(about[:6], about.rpartition(" ")[2]) for about, path in rows}
             self.filters.expect(self._trees[commit])
         return self._trees[commit]
@@ -186,7 +187,7 @@ class Repo:
         wanted = {blob.id for blob in blobs if blob and blob.mode != SUBMODULE} - self._stored.keys()
         if not wanted:
             return
-        output = self.git.raw("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n")
+        output = self.git.output_bytes("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n")
         at = 0
         for _ in wanted:
             start = output.index(b"\n", at) + 1
@@ -228,7 +229,7 @@ class Repo:
         """Empty if there is no blob, or its filter cannot be run."""
         if blob is None:
             return ""
-        return text.editable(self.contents({path: blob}).get(path, b""))
+        return encoding.editable(self.contents({path: blob}).get(path, b""))
 
     def blob_id(self, path: str, data: bytes) -> str:
         """The id that a file's content would get. Nothing is stored."""
@@ -244,10 +245,10 @@ class Repo:
                 ids[path] = self.filters.store(path, data)
         plain = [path for path in contents if path not in ids]
         if plain:
-            with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=self.own()) as folder:
+            with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=self.private_path()) as folder:
                 staged = [files.stage(folder, contents[path][1], durable=False) for path in plain]
                 listing = os.fsencode("\n".join(staged))
-                output = self.git.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing)
+                output = self.git.output("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing)
             ids.update(zip(plain, output.split(), strict=True))
         return {path: Blob(contents[path][0], blob_id) for path, blob_id in ids.items()}
 
@@ -256,18 +257,18 @@ class Repo:
         named = {
             path: blob for path, blob in tree.items() if index.has_index_name(path) and blob.mode != SYMLINK
         }
-        return {path: text.editable(data) for path, data in self.contents(named).items()}
+        return {path: encoding.editable(data) for path, data in self.contents(named).items()}
 
     def live_indexes(self) -> dict[str, str]:
         named = (self.prefix + path for path in scan.stamps(self.root) if index.has_index_name(path))
         found = {}
         for path in named:
             with contextlib.suppress(OSError):
-                found[path] = text.editable(files.read_bytes(self.live(path)) or b"")
+                found[path] = encoding.editable(files.read_bytes(self.worktree_path(path)) or b"")
         return found
 
     def read_live(self, path: str) -> bytes | None:
-        live = self.live(path)
+        live = self.worktree_path(path)
         return os.fsencode(os.readlink(live)) if os.path.islink(live) else files.read_bytes(live)
 
     def set_index(self, entries: dict[str, Blob | None], index_file: str = "") -> None:
@@ -278,10 +279,10 @@ class Repo:
         removals_first = sorted(entries.items(), key=lambda item: item[1] is not None)
         rows = "".join(f"{' '.join(blob or nothing)}\t{path}\0" for path, blob in removals_first)
         env = {"GIT_INDEX_FILE": index_file} if index_file else None
-        self.git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
+        self.git.output("update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
 
     def machine_that_changed(self, commit: str, path: str) -> str:
-        subject, _, author = self.git.ask(
+        subject, _, author = self.git.query(
             "log", "-1", "--format=%s%n%an", commit, "--", literal(path)
         ).partition("\n")
         return machine_in(subject) or author or "another machine"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import english, paths
+from acc_hooks.base.hints import Problem
 from acc_hooks.sync import guards, replay
 from acc_hooks.sync.commit import message_for
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Repo
-from acc_hooks.sync.state import Problem, problem
+from acc_hooks.sync.state import problem
 
 _REFILL = "refill an emptied remote"
 
@@ -15,15 +16,15 @@ _REFILL = "refill an emptied remote"
 def mark_refill(repo: Repo) -> None:
     """This machine may be behind. Without the mark, the others would take what it lacks for a purge."""
     head = repo.head()
-    marked = repo.git.run(
+    marked = repo.git.output(
         "commit-tree", "-p", head, f"{head}^{{tree}}", stdin=message_for(repo, {}, _REFILL).encode()
     )
-    repo.git.run("update-ref", "-m", "acc: refill", "HEAD", marked, head)
+    repo.git.output("update-ref", "-m", "acc: refill", "HEAD", marked, head)
 
 
 def was_refilled(repo: Repo, base: str, tip: str) -> bool:
     ours, theirs = (
-        repo.git.names("log", "-z", "--format=%s", "-F", f"--grep={_REFILL}", c) for c in (base, tip)
+        repo.git.query_z("log", "-z", "--format=%s", "-F", f"--grep={_REFILL}", c) for c in (base, tip)
     )
     return bool(set(theirs) - set(ours))
 
@@ -35,7 +36,7 @@ def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_delet
     ref = replay.keep(repo, local, "rewritten")
     is_all = len(lost) > 1 and len(lost) == sum(guards.is_note(repo, path) for path in old)
     if (is_all or guards.is_most(repo, old, lost)) and not allow_deletes:
-        message = f"{url} was rewritten, and following it would delete {text.plural(len(lost), 'note')}."
+        message = f"{url} was rewritten, and following it would delete {english.plural(len(lost), 'note')}."
         raise Stopped(
             "rewrite-held",
             f"{message} These deletions are held, and nothing is pushed.",
@@ -44,9 +45,9 @@ def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_delet
     edited = [path for path in lost if repo.tree(local).get(path) not in (None, old[path])]
     message = f"The history of {url} was rewritten, and {paths.tilde(repo.root)} now follows it."
     if dropped := [path for path in lost if path not in edited]:
-        message += f" Dropped: {text.some(dropped)}."
+        message += f" Dropped: {english.abbreviated_list(dropped)}."
     if edited:
-        message += f" Edited here, so kept and pushed again: {text.some(edited)}."
+        message += f" Edited here, so kept and pushed again: {english.abbreviated_list(edited)}."
     return problem(
         "rewritten",
         message,

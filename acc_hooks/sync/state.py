@@ -10,11 +10,7 @@ from acc_hooks.base.checkout import Checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    State = dict[str, Any]
-
-Problem = dict[str, str]
+    from acc_hooks.base.hints import Problem, SyncState
 
 DAY = 86400
 # The agent can put these right by editing a note, so it is told how.
@@ -22,27 +18,30 @@ AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
 # Files of `.git/info` that keep notes home or filtered. A store that loses its `.git` gets them back.
 KEPT_RULES = ("exclude", "attributes")
 _LONGEST_BACKOFF_SECONDS = 900
-_SHAPE = {
-    "status": "",
-    "snapshot": "",
-    "remote": "",
-    "branch": "",
-    "vetted": "",  # the last commit that has passed the guards
-    "started_at": 0.0,  # of the last run that finished
-    "synced_at": 0.0,
-    "pulled_at": 0.0,  # when the last fetch began whose notes are now in the folder
-    "failed_at": 0.0,
-    "failures": 0,
-    "failure": "",
-    "unpushed": 0,
-    "unpushed_since": 0.0,
-    "packed_at": 0.0,
-    "problems": [],
-    "notices": [],
-    "held_deletions": [],
-    "arrived": {},
-    "audit": {},  # the secrets that the remote has already
-}
+
+
+def _blank() -> SyncState:
+    return {
+        "status": "",
+        "snapshot": "",
+        "remote": "",
+        "branch": "",
+        "vetted": "",
+        "started_at": 0.0,
+        "synced_at": 0.0,
+        "pulled_at": 0.0,
+        "failed_at": 0.0,
+        "failures": 0,
+        "failure": "",
+        "unpushed": 0,
+        "unpushed_since": 0.0,
+        "packed_at": 0.0,
+        "problems": [],
+        "notices": [],
+        "held_deletions": [],
+        "arrived": {},
+        "audit": {},
+    }
 
 
 def problem(code: str, message: str, hint: str = "", path: str = "") -> Problem:
@@ -53,14 +52,24 @@ def folder(root: str, *parts: str) -> str:
     return paths.state("sync", paths.store_key(root), *parts)
 
 
-def load(root: str) -> State:
-    state = records.load(folder(root, "state.json"), **_SHAPE)
-    for name in ("problems", "notices"):
-        state[name] = [p for p in state[name] if isinstance(p, dict) and p.keys() >= problem("", "").keys()]
+def is_notice(found: Problem) -> bool:
+    """Whether it tells of something that happened, and not of something that is still wrong."""
+    return "at" in found
+
+
+def _well_formed(found: list[Problem]) -> list[Problem]:
+    required = problem("", "").keys()
+    return [each for each in found if isinstance(each, dict) and each.keys() >= required]
+
+
+def load(root: str) -> SyncState:
+    state: SyncState = records.load(folder(root, "state.json"), **_blank())
+    state["problems"] = _well_formed(state["problems"])
+    state["notices"] = _well_formed(state["notices"])
     return state
 
 
-def save(root: str, state: State) -> None:
+def save(root: str, state: SyncState) -> None:
     records.save(folder(root, "state.json"), state)
 
 
@@ -74,13 +83,13 @@ def snapshot(root: str, fingerprint: str) -> str:
     return " ".join([fingerprint, *(files.stamp(os.path.join(git_dir, n)) for n in ("logs/HEAD", "config"))])
 
 
-def backing_off(state: State) -> bool:
+def backing_off(state: SyncState) -> bool:
     """The first failure is retried at once, and each further one doubles the pause."""
     pause = min(15 * 2 ** min(state["failures"] - 1, 10), _LONGEST_BACKOFF_SECONDS)
     return bool(state["failures"] > 1 and 0 <= time.time() - state["failed_at"] < pause)
 
 
-def failed_recently(state: State) -> bool:
+def failed_recently(state: SyncState) -> bool:
     return bool(state["failures"] and time.time() - state["failed_at"] < _LONGEST_BACKOFF_SECONDS)
 
 
@@ -95,7 +104,7 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
     return bool(state["failures"] or (state["remote"] and (state["unpushed"] or not fresh)))
 
 
-def problems(root: str, state: State) -> list[Problem]:
+def problems(root: str, state: SyncState) -> list[Problem]:
     """Everything to report. Being offline is no problem until work has waited for a day."""
     found: list[Problem] = [*state["problems"], *state["notices"]]
     waited = time.time() - state["unpushed_since"]
@@ -121,6 +130,6 @@ def untold(root: str, found: list[Problem]) -> list[Problem]:
     return new
 
 
-def wording(found: list[Problem], most: int = 5) -> list[str]:
+def as_lines(found: list[Problem], most: int = 5) -> list[str]:
     lines = [text.one_line(f"{p['message']} {p['hint']}", 600) for p in found[:most]]
     return lines + ([f"`acc status` lists {len(found) - most} more."] if len(found) > most else [])

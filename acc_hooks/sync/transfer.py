@@ -7,7 +7,7 @@ import re
 import time
 
 from acc_hooks.base import files, limits
-from acc_hooks.base.git import TIMED_OUT, Done
+from acc_hooks.base.git import TIMED_OUT, Result
 from acc_hooks.sync.repo import Repo
 
 LONGEST_SECONDS = 3600
@@ -36,12 +36,12 @@ class Transfer:
         self._began = self._moved_at = time.monotonic()
         self._progress = 0
         # Git shows no progress while it fetches a few large files, but it can copy what it gets to a file.
-        self._received = repo.own(f"{files.TEMP_PREFIX}received")
+        self._received = repo.private_path(f"{files.TEMP_PREFIX}received")
 
-    def run(self, *args: str) -> Done:
+    def run(self, *args: str) -> Result:
         """Its messages come without the progress and the trace."""
         env = {"GIT_TRACE": "1", "GIT_TRACE_PACKFILE": self._received}
-        if not os.path.isdir(self._repo.own()):
+        if not os.path.isdir(self._repo.private_path()):
             del env["GIT_TRACE_PACKFILE"]
         try:
             done = self._repo.git.attempt(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import unicodedata
 
-from acc_hooks.base import log, paths, text
+from acc_hooks.base import encoding, log, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import conflicts, index, merge_indexes, renames
 from acc_hooks.notes.merge import merge_file
@@ -66,8 +66,8 @@ class TreeMerge:
         contents = {}
         for path, source in sources.items():
             old = self.repo.read(path, tree.get(path)) or b""
-            if source != text.editable(old):
-                contents[path] = (FILE, text.encode_like(old, source))
+            if source != encoding.editable(old):
+                contents[path] = (FILE, encoding.encode_like(old, source))
         tree.update(self.repo.write(contents))
 
     def _retarget(self, tree: Tree, moves: dict[str, str]) -> None:
@@ -143,7 +143,7 @@ class TreeMerge:
         first = self.repo.read(path, theirs) or b""
         second = self.repo.read(path, mine) or b""
         merged = merge_file(path, base, first, second, ("", self.repo.machine))
-        if merged is None or conflicts.MARK not in text.editable(merged):
+        if merged is None or conflicts.MARK not in encoding.editable(merged):
             return merged
         # Only a conflict is worth asking git who wrote the other side.
         machines = (self.repo.machine_that_changed(self._remote_commit, path), self.repo.machine)

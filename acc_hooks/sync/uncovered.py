@@ -16,10 +16,10 @@ _FILE = "uncovered.json"
 
 def load(repo: Repo) -> list[str]:
     """Those that may be such files. One that a rule covers is not."""
-    found: list[str] = records.load(repo.own(_FILE), paths=[])["paths"]
+    found: list[str] = records.load(repo.private_path(_FILE), paths=[])["paths"]
     return found
 
 
 def add(repo: Repo, paths: Iterable[str]) -> None:
-    still_here = [path for path in {*load(repo), *paths} if os.path.lexists(repo.live(path))]
-    records.save(repo.own(_FILE), {"paths": sorted(still_here)}, durable=True)
+    still_here = [path for path in {*load(repo), *paths} if os.path.lexists(repo.worktree_path(path))]
+    records.save(repo.private_path(_FILE), {"paths": sorted(still_here)}, durable=True)

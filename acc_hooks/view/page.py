@@ -15,13 +15,13 @@ from markdown_it import MarkdownIt
 from acc_hooks.base import files, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import excerpt, secrets
-from acc_hooks.recall import inventory
+from acc_hooks.recall import listing
 from acc_hooks.stores import check
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import ONLY_WHEN_VERBOSE
-from acc_hooks.stores.lookup import Linked
-from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import LOCAL, PERSONAL, Store
-from acc_hooks.sync import overview
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.lookup import LinkedNotes
+from acc_hooks.sync import status as sync_status
 
 _SHOWN_CHARS = 50_000
 _EVENTS = 200
@@ -30,15 +30,15 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 
 
 def _notes(store: Store) -> list[dict[str, Any]]:
-    linked, found = Linked(store), []
-    for item in inventory.listed(store, linked.notes):
+    linked, found = LinkedNotes(store), []
+    for item in listing.listed(store, linked.notes):
         note = linked.notes[item.path]
         body = excerpt.opening(text.printable(secrets.redacted(note.body)), _SHOWN_CHARS)
         found.append(
             {
                 "id": f"{store.kind}:{item.path}",
-                "title": item.path if store.kind == LOCAL else secrets.redacted(note.title),
-                "group": item.domain or ("general" if store.kind == PERSONAL else store.kind),
+                "title": secrets.redacted(store.title_of(note)),
+                "group": item.domain or store.default_group,
                 **{key: getattr(item, key) for key in ("path", "type", "description", "age_days")},
                 "links": {name: f"{store.kind}:{path}" for name, path in linked.links(note).items() if path},
                 "html": _MARKDOWN.render(body),
@@ -47,7 +47,7 @@ def _notes(store: Store) -> list[dict[str, Any]]:
     return found
 
 
-def _findings(place: Place, store: Store) -> list[dict[str, Any]]:
+def _findings(place: ProjectStores, store: Store) -> list[dict[str, Any]]:
     return [
         {
             "note": f"{store.kind}:{found.path}",
@@ -68,10 +68,10 @@ def _allowed(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def render(place: Place) -> str:
+def render(place: ProjectStores) -> str:
     stores = place.stores()
     try:
-        activity = overview.activity(place, "", _EVENTS)
+        activity = sync_status.activity(place, "", _EVENTS)
     except AccError:  # no store, or none with a history
         activity = []
     data = {

@@ -173,10 +173,10 @@ class Machine:
 
     def sync(self, **options):
         from acc_hooks.base import config
-        from acc_hooks.sync import engine
+        from acc_hooks.sync import api as sync_api
 
         with self.entered():
-            return engine.sync(str(self.store), config.load(), engine.Options(**options))
+            return sync_api.sync(str(self.store), config.load(), sync_api.Options(**options))
 
     def hook_command(self, event, settings_file=None):
         groups = json.loads((settings_file or self.settings_file).read_text())["hooks"][event]

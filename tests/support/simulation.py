@@ -11,8 +11,8 @@ from unittest import mock
 from acc_hooks.base import config, files
 from acc_hooks.base.git import Git
 from acc_hooks.notes import conflicts, index, merge, merge_check
-from acc_hooks.stores.place import Place
-from acc_hooks.sync import curating, tree_check
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.sync import tree_check, undoable
 from tests.support.machine import Machine, bare_remote, converge, line, note
 
 ODDS = {
@@ -202,7 +202,7 @@ class Simulation:
 
     def tidy(self, machine):
         with machine.entered():
-            curating.tidy_now(Place(str(machine.home), str(machine.store), config.load()))
+            undoable.tidy_now(ProjectStores(str(machine.home), str(machine.store), config.load()))
 
     def network(self, machine):
         link = machine.home / "link.git"

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from acc_hooks.base import files, text
 from acc_hooks.notes import globs, markdown
+from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import parse_time
 from acc_hooks.stores import project_layout
 from acc_hooks.stores.check_text import line_of
 from acc_hooks.stores.findings import Finding
-from acc_hooks.stores.graph import editing, rules
-from acc_hooks.stores.graph.nodes import Entry, Graph, Node, scope_regex
-from acc_hooks.stores.place import GRAPH_FOLDER, LEGACY_FOLDERS
+from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS, editing, rules
+from acc_hooks.stores.graph.nodes import Graph, Node, NodeEntry
 
 # Within one file: the line from 0, the code and the message.
 _Faults = Iterator[tuple[int, str, str]]
@@ -98,7 +98,7 @@ def _entries(node: Node) -> _Faults:
         yield start, "ACC118", f"Status has {size} lines, over the cap of {rules.STATUS_LINES}."
 
 
-def _status(entry: Entry, quote: str) -> _Faults:
+def _status(entry: NodeEntry, quote: str) -> _Faults:
     date = rules.date_in(entry.text.replace("`", ""))
     written = max(map(parse_time, re.findall(r"\d{4}-\d\d(?:-\d\d)?", entry.text)), default=0.0)
     # A line that gives only the month may be from its last day.

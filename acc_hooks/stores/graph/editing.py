@@ -9,7 +9,7 @@ from acc_hooks.base import text
 from acc_hooks.notes import frontmatter, markdown
 from acc_hooks.notes.note import utc
 from acc_hooks.stores.graph import rules
-from acc_hooks.stores.graph.nodes import Entry, entries_in, index_lines
+from acc_hooks.stores.graph.nodes import NodeEntry, entries_in, index_lines
 
 _WIDTH = 120
 _CONCERNS = (
@@ -84,7 +84,7 @@ def without_lines(source: str, numbers: Iterable[int], standard: tuple[str, ...]
     return source if lines == text.to_lines(source) else result.rstrip("\n") + "\n"
 
 
-def without_entries(source: str, unwanted: Iterable[Entry]) -> str:
+def without_entries(source: str, unwanted: Iterable[NodeEntry]) -> str:
     return without_lines(
         source, (n for entry in unwanted for n in range(entry.start, entry.end)), rules.SECTIONS
     )

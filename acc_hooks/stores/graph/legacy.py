@@ -12,7 +12,7 @@ from acc_hooks.notes import index, keywords, markdown, similar
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import project_layout
 from acc_hooks.stores.graph import naming, rules
-from acc_hooks.stores.graph.nodes import Entry, Graph, entries_in
+from acc_hooks.stores.graph.nodes import Graph, NodeEntry, entries_in
 
 _BOOKKEEPING = (
     "name", "description", "type", "node", "node_type", "scope", "paths", "updated", "modified",
@@ -30,10 +30,10 @@ class Piece(NamedTuple):
 
     @property
     def text(self) -> str:
-        return Entry("", "", 0, self.lines).text
+        return NodeEntry("", "", 0, self.lines).text
 
 
-def _section(entry: Entry) -> str:
+def _section(entry: NodeEntry) -> str:
     if entry.section:
         return entry.section
     wording = f"{entry.label} {entry.text}".lower()
@@ -43,14 +43,14 @@ def _section(entry: Entry) -> str:
 
 
 def _is_said(claim: str, source: str) -> bool:
-    return set(similar.wording(claim.replace("`", ""))) <= set(
-        similar.wording(f"{source} {_PLAIN_TITLES}".replace("`", ""))
+    return set(similar.normalised(claim.replace("`", ""))) <= set(
+        similar.normalised(f"{source} {_PLAIN_TITLES}".replace("`", ""))
     )
 
 
-def _blocks(note: Note) -> list[Entry]:
+def _blocks(note: Note) -> list[NodeEntry]:
     """The entries, with numbered steps kept together, and a list kept with the line that introduces it."""
-    lines, found = note.document.lines, list[Entry]()
+    lines, found = note.document.lines, list[NodeEntry]()
     for entry in entries_in(lines, note.document.body_start):
         last = (
             found[-1]
@@ -68,7 +68,7 @@ def _blocks(note: Note) -> list[Entry]:
     return found
 
 
-def _is_address(note: Note, entry: Entry, siblings: dict[str, Note]) -> bool:
+def _is_address(note: Note, entry: NodeEntry, siblings: dict[str, Note]) -> bool:
     """An index line adds nothing if the note that it points at says all that the line says."""
     links = index.links_in(f"- {entry.text}") if note.is_index else []
     target = siblings.get(index.resolve(note.path, links[0].target)) if links else None

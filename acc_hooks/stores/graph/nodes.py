@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from acc_hooks.base import text
 from acc_hooks.notes import frontmatter, globs, index, markdown, router
+from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.graph import rules
 
 _INDEX_LINE = r"\s*[-*+]\s+\[\[([^\]|#]+)[^\]]*\]\]((?:[\s,]*`[^`]*`)*)\s*(?:[—–:-]+\s*)?(.*)"
-_ROOT_FILES = r"[^/]+\Z"
 
 
-class Entry(NamedTuple):
+class NodeEntry(NamedTuple):
     """A list item or paragraph. `section` is its standard heading, and `label` any other heading over it."""
 
     section: str
@@ -40,8 +40,8 @@ class Entry(NamedTuple):
         return text.one_line(" ".join([markdown.bullet(self.lines[0]) or self.lines[0], *self.lines[1:]]))
 
 
-def entries_in(lines: list[str], first: int = 0) -> list[Entry]:
-    found: list[Entry] = []
+def entries_in(lines: list[str], first: int = 0) -> list[NodeEntry]:
+    found: list[NodeEntry] = []
     section, labels = "", dict[int, str]()
     is_open = False
     quoted = markdown.fenced(lines)
@@ -59,14 +59,9 @@ def entries_in(lines: list[str], first: int = 0) -> list[Entry]:
             if follows or (is_open and (line[0] in " \t" or quoted[number])):
                 found[-1].lines.extend(lines[found[-1].end : number + 1])
             else:
-                found.append(Entry(section, " / ".join(labels.values()), number, [line]))
+                found.append(NodeEntry(section, " / ".join(labels.values()), number, [line]))
                 is_open = True
     return found
-
-
-def scope_regex(scope: str) -> str | None:
-    """None for a scope that is not about files. The workspace covers the files at the top."""
-    return _ROOT_FILES if scope == "." else None if scope.startswith("ext:") else globs.to_regex(scope)
 
 
 class IndexLine(NamedTuple):

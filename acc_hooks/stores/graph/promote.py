@@ -9,9 +9,9 @@ from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, markdown, secrets, terms
 from acc_hooks.notes.note import Note
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import editing, repair, rules, write
 from acc_hooks.stores.graph.nodes import Node
-from acc_hooks.stores.store import Store
 
 _PASTED_WORDS = 10
 _SHORTEST_ENTRY = 5

@@ -10,10 +10,11 @@ from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.graph import check, editing, legacy, repair, rules, splitting, write
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, legacy, repair, rules, splitting, write
 from acc_hooks.stores.graph.nodes import Graph, Node
-from acc_hooks.stores.place import GRAPH_FOLDER, Place
-from acc_hooks.stores.store import GRAPH, PERSONAL, Store
+from acc_hooks.stores.graph.store import GraphStore
+from acc_hooks.stores.locate import ProjectStores
 
 
 @dataclass
@@ -41,7 +42,7 @@ def _said(graph: Graph) -> set[str]:
 
 
 def _records(folder: str, report: Report, *, is_copy: bool) -> list[_Record]:
-    store = Store(PERSONAL, folder)
+    store = Store(folder)
     notes, skipped = store.read_all()
     for path, note in notes.items():
         if secrets.find(note.source):
@@ -129,9 +130,9 @@ def _remove_empty(folder: str) -> None:
             os.rmdir(inner)
 
 
-def recompact(place: Place, copies: Sequence[str], *, apply: bool) -> Report:
+def recompact(place: ProjectStores, copies: Sequence[str], *, apply: bool) -> Report:
     """Folders in `copies` are only read, and so is a legacy folder that is the user's personal store."""
-    store, report = Store(GRAPH, paths.inside(place.root, GRAPH_FOLDER)), Report()
+    store, report = GraphStore(paths.inside(place.root, GRAPH_FOLDER)), Report()
     if missing := [folder for folder in copies if not os.path.isdir(folder)]:
         raise AccError(f"{paths.tilde(missing[0])} is not a folder.", "Nothing was changed.")
     own = [

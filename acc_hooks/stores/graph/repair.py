@@ -6,13 +6,13 @@ import os
 import re
 from functools import partial
 
-from acc_hooks.base import text
+from acc_hooks.base import encoding
 from acc_hooks.notes import frontmatter, secrets
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import utc
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import editing, rules
 from acc_hooks.stores.graph.nodes import Graph, Node
-from acc_hooks.stores.store import Store
 
 
 def project_name(store: Store) -> str:
@@ -74,7 +74,7 @@ def save(store: Store, before: Graph, after: Graph) -> None:
 
 
 def _merged(path: str, old: str, new: str, current: str) -> str:
-    as_read = text.readable(current.encode("utf-8", "surrogateescape"))
+    as_read = encoding.readable(current.encode("utf-8", "surrogateescape"))
     return merge_text(path, old, new, as_read, ("acc", "an agent"))
 
 

@@ -9,32 +9,32 @@ from collections.abc import Collection, Iterator
 from acc_hooks.base import text
 from acc_hooks.notes import markdown
 from acc_hooks.stores.graph import editing, naming, rules
-from acc_hooks.stores.graph.nodes import Entry, Node
+from acc_hooks.stores.graph.nodes import Node, NodeEntry
 
 _CHILD_LINES = 60
 _FEWEST_ENTRIES = 3
 
 
-def _by_folder(node: Node, entries: list[Entry]) -> dict[str, list[Entry]]:
+def _by_folder(node: Node, entries: list[NodeEntry]) -> dict[str, list[NodeEntry]]:
     """The entries that cite one folder under the node's scope, or one of its several scopes."""
     bases = [re.split(r"[*?{\[]", scope)[0] if scope != "." else "" for scope in node.scopes]
     pattern = "|".join(
         re.escape(base.rstrip("/")) + ("" if len(bases) > 1 else ("/" if base else "") + r"[\w.-]+")
         for base in bases
     )
-    groups: dict[str, list[Entry]] = {}
+    groups: dict[str, list[NodeEntry]] = {}
     for entry in entries:
         if (cited := re.search(rf"(?<![\w/])({pattern})/", entry.text)) and cited[1]:
             groups.setdefault(cited[1], []).append(entry)
     return {folder: group for folder, group in groups.items() if len(group) >= _FEWEST_ENTRIES}
 
 
-def _batch(entries: list[Entry]) -> list[Entry]:
+def _batch(entries: list[NodeEntry]) -> list[NodeEntry]:
     sizes = itertools.accumulate(len(entry.lines) for entry in entries)
     return [entry for entry, size in zip(entries, sizes, strict=True) if size <= _CHILD_LINES]
 
 
-def _next_child(node: Node, taken: Collection[str]) -> tuple[str, list[str], list[Entry]]:
+def _next_child(node: Node, taken: Collection[str]) -> tuple[str, list[str], list[NodeEntry]]:
     movable = [
         entry
         for entry in node.entries

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, index, markdown, secrets, similar, terms
+from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import utc
-from acc_hooks.stores.graph import check, editing, naming, repair, rules
-from acc_hooks.stores.graph.nodes import Entry, Graph, Node, is_graph, scope_regex
-from acc_hooks.stores.local.finding import contract_in
-from acc_hooks.stores.place import GRAPH_FOLDER
-from acc_hooks.stores.store import GRAPH, Store
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, naming, repair, rules
+from acc_hooks.stores.graph.nodes import Graph, Node, NodeEntry, is_graph
+from acc_hooks.stores.graph.store import GraphStore
+from acc_hooks.stores.local.boundaries import contract_in
 
 _POINTER = [
     "## Team memory",
@@ -29,7 +30,7 @@ _HARD_RULES = ("ACC110", "ACC111", "ACC115", "ACC118", "ACC119", "ACC121", "ACC1
 
 def init(root: str) -> list[str]:
     """Returns the files that were written, from the project's root."""
-    store = Store(GRAPH, paths.inside(root, GRAPH_FOLDER))
+    store = GraphStore(paths.inside(root, GRAPH_FOLDER))
     contract = contract_in(root) or "AGENTS.md"
 
     def pointed(source: str) -> str:
@@ -47,7 +48,7 @@ def init(root: str) -> list[str]:
 
 
 def load(store: Store) -> Graph:
-    notes = store.read_all()[0]
+    notes = store.notes()
     if not is_graph(notes):
         raise AccError(
             f"{paths.tilde(store.root)} holds one-fact notes, not a graph. They are routed as they are.",
@@ -62,7 +63,7 @@ def need_node(graph: Graph, name: str) -> Node:
     return node
 
 
-def entry_named(nodes: list[Node], quote: str) -> tuple[Node, Entry]:
+def entry_named(nodes: list[Node], quote: str) -> tuple[Node, NodeEntry]:
     """The one entry that `quote` is, or is a part of."""
     wanted = text.one_line(markdown.bullet(quote) or quote).lower()
     found = [
@@ -150,7 +151,7 @@ def _with_entry(node: Node, wanted: Addition) -> tuple[str, Added]:
     old = entry_named([node], wanted.replaces)[1] if wanted.replaces else None
     section = wanted.section or (old.section if old else "") or rules.FACTS
     new = _entry_lines(wanted, section)
-    entry = Entry(section, "", 0, new).text
+    entry = NodeEntry(section, "", 0, new).text
     if old and old.text == entry and section == old.section:
         return source, Added("unchanged", node.id, section)
     if old and wanted.section in ("", old.section):
@@ -162,7 +163,9 @@ def _with_entry(node: Node, wanted: Addition) -> tuple[str, Added]:
         )
     said = _undated(entry)
     restates = (
-        other for other in node.entries if similar.wording(_undated(other.text)) == similar.wording(said)
+        other
+        for other in node.entries
+        if similar.normalised(_undated(other.text)) == similar.normalised(said)
     )
     if same := next((other for other in restates if other.text == entry or not wanted.force), None):
         return source, Added("unchanged", node.id, same.section)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from acc_hooks.base import files, limits, text
+from acc_hooks.base import encoding, files, limits
 from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import Finding
-from acc_hooks.stores.local import finding, project_config
-from acc_hooks.stores.store import Store
+from acc_hooks.stores.local import boundaries, project_config
 
 
 def findings(store: Store) -> Iterator[Finding]:
@@ -18,19 +18,21 @@ def findings(store: Store) -> Iterator[Finding]:
     found = store.note_paths()
     in_git = found and is_repo(store.root)
     tracked = (
-        ProjectGit(store.root).names("ls-files", "-z", "--", f":(glob)**/{finding.MEMORY}") if in_git else []
+        ProjectGit(store.root).query_z("ls-files", "-z", "--", f":(glob)**/{boundaries.MEMORY}")
+        if in_git
+        else []
     )
     for path in found:
         data = files.read_bytes(store.file(path)) or b""
-        if path != finding.MEMORY and not finding.contracts(store.root, path):
+        if path != boundaries.MEMORY and not boundaries.contracts(store.root, path):
             yield Finding(path, 0, "ACC050", "There is no AGENTS.md in its folder or above.")
-        if not text.is_utf8_text(data):
+        if not encoding.is_utf8_text(data):
             yield Finding(path, 0, "ACC052", "It is not UTF-8.")
-        elif not text.readable(data).strip():
+        elif not encoding.readable(data).strip():
             yield Finding(path, 0, "ACC051", "It is empty.")
         if path in tracked:
             yield Finding(path, 0, "ACC053", "It is tracked by git.")
         if len(data) > warn_bytes:
             yield Finding(path, 0, "ACC054", f"It has {len(data):,} bytes, over {warn_bytes:,}.")
-        for secret in secrets.find(text.readable(data[: limits.NOTE_BYTES])):
+        for secret in secrets.find(encoding.readable(data[: limits.NOTE_BYTES])):
             yield Finding(path, secret.line, "ACC012", f"This line holds {secret.kind}.")

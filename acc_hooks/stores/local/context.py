@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from acc_hooks.base import files, paths, text
+from acc_hooks.base import budget, files, paths
 from acc_hooks.notes import excerpt, secrets
-from acc_hooks.stores.local import entries, finding
+from acc_hooks.stores.local import boundaries, entries
 from acc_hooks.stores.local.memory import Memory
 
 
@@ -30,21 +30,21 @@ def gather(
     memory: Memory, path: str, limit: int, size_of: Callable[[Context], int], *, with_memory: bool
 ) -> Context:
     """The most that fits. `size_of` gives the bytes that a context takes once it is printed."""
-    chain = finding.contracts(memory.root, path)[::-1]
+    chain = boundaries.contracts(memory.root, path)[::-1]
     contracts = {name: files.read_text(paths.contained(memory.root, name)) for name in chain}
     notes = secrets.redacted(memory.read()) if with_memory and memory.exists and memory.is_utf8 else None
-    wanted = [text.utf8_size(source) for source in (*contracts.values(), notes or "")]
+    wanted = [budget.utf8_size(source) for source in (*contracts.values(), notes or "")]
 
     def within(room: int) -> Context:
         *shares, share = excerpt.shares(wanted, room)
         kept = {
-            name: excerpt.opening(contracts[name], s, text.utf8_size)
+            name: excerpt.opening(contracts[name], s, budget.utf8_size)
             for name, s in zip(chain, shares, strict=True)
         }
         omitted = [f"the end of {name}" for name in chain if kept[name] != contracts[name]]
         contents = notes
         if notes and share < wanted[-1]:
-            contents, left_out = entries.fitted(notes, share, text.utf8_size)
+            contents, left_out = entries.fitted(notes, share, budget.utf8_size)
             if left_out:
                 omitted.append(f"{left_out} of {memory.path}")
         listed = [{"path": name, "contents": source} for name, source in kept.items()]

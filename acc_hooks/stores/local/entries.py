@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from acc_hooks.base import files, limits, text
+from acc_hooks.base import encoding, english, files, limits, text
+from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.notes import excerpt, markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    pass
 
 STANDING = ("Gotchas", "Invariants", "Decisions", "Tried & Rejected", "Open Questions")
 _LONG = 128 * limits.KIB
@@ -22,9 +23,9 @@ def readable(file: str) -> str:
         data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES) or b""
     except OSError:
         return ""
-    if len(data) > limits.COMMITTED_FILE_BYTES or not text.is_utf8_text(data):
+    if len(data) > limits.COMMITTED_FILE_BYTES or not encoding.is_utf8_text(data):
         return ""
-    source = text.readable(data)
+    source = encoding.readable(data)
     return source if len(source) < _LONG else fitted(source, _LONG)[0]
 
 
@@ -49,7 +50,7 @@ def standing(source: str) -> dict[str, str]:
     return found
 
 
-def fitted(source: str, room: int, size: Callable[[str], int] = text.cost) -> tuple[str, str]:
+def fitted(source: str, room: int, size: Measure = utf16_length) -> tuple[str, str]:
     """Standing sections, then the newest entries, then the rest, as far as they fit; and what was left out."""
     parts = parts_of(source)
     lasting = [part.text for part in parts if standing_name(part.title)]
@@ -66,7 +67,7 @@ def fitted(source: str, room: int, size: Callable[[str], int] = text.cost) -> tu
     while left and not was_cut and size(left[0].text) <= room:
         kept.append(left.pop(0).text)
         room -= size(kept[-1]) + 2
-    omitted = [text.plural(len(left), "older entry", "older entries")] if left else []
+    omitted = [english.plural(len(left), "older entry", "older entries")] if left else []
     omitted += ["the ends of long sections"] if was_cut else []
     return "\n\n".join(filter(None, kept)), " and ".join(omitted)
 

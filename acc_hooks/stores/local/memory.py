@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import utc
-from acc_hooks.stores.local import entries, finding, project_config
-from acc_hooks.stores.local.finding import MEMORY
+from acc_hooks.stores.local import boundaries, entries, project_config
+from acc_hooks.stores.local.boundaries import MEMORY
 
 
 def standing_heading(section: str) -> str:
@@ -35,9 +35,9 @@ class Memory:
     def __init__(self, root: str, path: str) -> None:
         self.root = root
         self.config = project_config.load(root)
-        self.boundary = finding.boundary(root, path)
+        self.boundary = boundaries.boundary(root, path)
         self.path = self.boundary + MEMORY
-        self.file = finding.memory_file(root, self.path)
+        self.file = boundaries.memory_file(root, self.path)
 
     @property
     def exists(self) -> bool:
@@ -49,7 +49,7 @@ class Memory:
 
     @property
     def is_utf8(self) -> bool:
-        return text.is_utf8_text(files.read_bytes(self.file) or b"")
+        return encoding.is_utf8_text(files.read_bytes(self.file) or b"")
 
     @property
     def provenance(self) -> dict[str, str]:
@@ -58,7 +58,7 @@ class Memory:
     def read(self) -> str:
         if not self.is_utf8:
             raise AccError(f"{self.path} is not UTF-8 (ACC052).", "Save it as UTF-8. It was left as it is.")
-        return text.readable(files.read_bytes(self.file) or b"")
+        return encoding.readable(files.read_bytes(self.file) or b"")
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from acc_hooks.base import files, limits, paths, text
+from acc_hooks.base import encoding, files, limits, paths
 from acc_hooks.base.config import TRUTH
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes.frontmatter import yaml_problem
@@ -59,7 +59,7 @@ def load(root: str) -> ProjectConfig:
     data = files.read_bytes(paths.inside(root, PATH), limits.NOTE_BYTES) or b""
     if len(data) > limits.NOTE_BYTES:
         raise _malformed("it is over 1 MiB")
-    if problem := yaml_problem(source := text.readable(data)):
+    if problem := yaml_problem(source := encoding.readable(data)):
         raise _malformed(f"line {problem[0] + 1}: {problem[1]}")
     try:
         tree = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))

@@ -7,11 +7,11 @@ import os
 import re
 from collections import Counter
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import english, files, locks, paths, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.notes.note import utc
 from acc_hooks.stores import project_layout
-from acc_hooks.stores.local import finding
+from acc_hooks.stores.local import boundaries
 from acc_hooks.stores.local.memory import Memory, add_ignore_line
 from acc_hooks.stores.project_layout import language_of
 
@@ -58,7 +58,7 @@ def lacking_contracts(root: str) -> dict[str, list[str]]:
     return {
         folder: names
         for folder, names in found.items()
-        if any(map(language_of, names)) and not finding.contract_in(os.path.join(root, folder))
+        if any(map(language_of, names)) and not boundaries.contract_in(os.path.join(root, folder))
     }
 
 
@@ -89,14 +89,14 @@ def _contract(root: str, folder: str, names: list[str]) -> str:
     if purpose := _purpose(os.path.join(root, folder)):
         lines += [purpose, ""]
     lines.append(
-        "- Code: " + ", ".join(f"{name} ({text.plural(n, 'file')})" for name, n in counts.most_common(3))
+        "- Code: " + ", ".join(f"{name} ({english.plural(n, 'file')})" for name, n in counts.most_common(3))
     )
     lines += [f"- Manifest: `{name}`" for name in project_layout.MANIFESTS if name in names]
     lines.append(
         "- Holds: " + ", ".join(f"`{name}`" for name in top[:12]) + (" and more" if len(top) > 12 else "")
     )
     return text.from_lines(
-        [*lines, "", f"Lessons about this folder go in `{finding.MEMORY}`, which git ignores."]
+        [*lines, "", f"Lessons about this folder go in `{boundaries.MEMORY}`, which git ignores."]
     )
 
 
@@ -109,7 +109,7 @@ def build(root: str, folders: dict[str, list[str]]) -> list[str]:
         ):
             memory = Memory(root, folder)
             seeded = memory.add(
-                f"Wrote {contract} from the {text.plural(len(names), 'file')} here.", only_if_empty=True
+                f"Wrote {contract} from the {english.plural(len(names), 'file')} here.", only_if_empty=True
             )
             written += [contract] + ([memory.path] if seeded else [])
     return written

@@ -11,7 +11,7 @@ from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index, markdown
 from acc_hooks.notes.router import Domain
-from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.indexes import StoreIndexes
 
 
 @dataclass
@@ -28,7 +28,7 @@ def _existing(domain: Domain) -> Home:
     return Home(domain.name, domain.folder or domain.index[: domain.index.rfind("/") + 1], domain.index)
 
 
-def _new(layout: Layout, names: list[str], load_when: str) -> Home:
+def _new(layout: StoreIndexes, names: list[str], load_when: str) -> Home:
     taken = {path.partition("/")[0].lower() for path in layout.indexes} | {
         d.name.lower() for d in layout.domains
     }
@@ -37,7 +37,7 @@ def _new(layout: Layout, names: list[str], load_when: str) -> Home:
     return Home(name, f"{name}/", path, index.row_for(name, path, [load_when]))
 
 
-def of_project(layout: Layout, identities: list[str], folder_name: str) -> list[Domain]:
+def of_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> list[Domain]:
     """The domains with the project's `repo:`, or else one that has its name and no `repo:`."""
     by_repo = [
         domain
@@ -55,7 +55,7 @@ def _repo_entry(identity: str) -> str:
     return f"repo:{identity if is_nested else remotes.short_name(identity)}"  # in nested groups, two names may repeat
 
 
-def home_for_project(layout: Layout, identities: list[str], folder_name: str) -> Home:
+def home_for_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> Home:
     if found := of_project(layout, identities, folder_name):
         return _existing(found[0])
     if not identities:
@@ -64,7 +64,7 @@ def home_for_project(layout: Layout, identities: list[str], folder_name: str) ->
     return _new(layout, [markdown.slug(repo.rpartition("/")[2]) or "project", markdown.slug(repo[5:])], repo)
 
 
-def started_for(layout: Layout, checkout: Checkout) -> Home | None:
+def started_for(layout: StoreIndexes, checkout: Checkout) -> Home | None:
     """The project's domain, if its folder has files but no router row leads there yet."""
     identities = checkout.identities()
     home = home_for_project(layout, identities, checkout.name) if identities else None
@@ -82,7 +82,7 @@ def started_for(layout: Layout, checkout: Checkout) -> Home | None:
     )
 
 
-def home_named(layout: Layout, name: str) -> Home:
+def home_named(layout: StoreIndexes, name: str) -> Home:
     wanted = markdown.slug(name)
     if not wanted or ".." in name or name.startswith(("/", "~")):
         raise AccError(f"{name!r} cannot name a domain.", "Use a word or two, such as `payments`.")
@@ -92,7 +92,7 @@ def home_named(layout: Layout, name: str) -> Home:
     return _new(layout, [wanted], name)
 
 
-def add_lines(layout: Layout, home: Home, lines: list[str]) -> None:
+def add_lines(layout: StoreIndexes, home: Home, lines: list[str]) -> None:
     """List notes in a domain's index, which is created and routed to if it is new."""
     if lines:
         layout.store.edit(home.index, lambda source: index.with_lines(source or f"# {home.name}\n", lines))

@@ -10,11 +10,11 @@ from acc_hooks.base import locks, text
 from acc_hooks.notes import host_cap, index, keywords, markdown
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.check_notes import layout_of
+from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import grouping
-from acc_hooks.stores.personal.check import layout_of
 from acc_hooks.stores.personal.grouping import Item
-from acc_hooks.stores.store import Store
 
 _LEFTOVERS_PER_INDEX = 40
 
@@ -39,7 +39,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _movable(layout: Layout, notes: dict[str, Note], lines: list[str]) -> list[Item]:
+def _movable(layout: StoreIndexes, notes: dict[str, Note], lines: list[str]) -> list[Item]:
     """The entries that may leave the root, each with the lines that are nested under it."""
     listings = [listing for listing in layout.listings if listing.source == layout.root]
     staying = {
@@ -76,7 +76,7 @@ def _movable(layout: Layout, notes: dict[str, Note], lines: list[str]) -> list[I
     return items
 
 
-def _index_path(layout: Layout, name: str, planned: dict[str, str]) -> str:
+def _index_path(layout: StoreIndexes, name: str, planned: dict[str, str]) -> str:
     """Beside the root, so that the moved links stay as they are. A topic's own index is reused."""
     stem = markdown.slug(name, 40)
     limited = {domain.index for domain in layout.domains if domain.repos}
@@ -116,7 +116,7 @@ def _remaining(lines: list[str], groups: dict[str, list[Item]]) -> str:
 
 
 def plan(store: Store) -> Plan:
-    notes = store.read_all()[0]
+    notes = store.notes()
     layout = layout_of(store, notes)
     source = layout.indexes.get(layout.root, "")
     lines = text.to_lines(source)

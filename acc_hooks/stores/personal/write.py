@@ -11,11 +11,11 @@ from acc_hooks.base import files, limits, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, globs, index, markdown, secrets, similar
 from acc_hooks.notes.note import Note, utc
-from acc_hooks.stores.layout import Layout
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.check_notes import layout_of
+from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains
-from acc_hooks.stores.personal.check import layout_of
-from acc_hooks.stores.place import Place
-from acc_hooks.stores.store import GRAPH, Store
 
 
 @dataclass
@@ -62,7 +62,7 @@ def _refuse_unfit(draft: Draft) -> None:
         raise AccError(f"`{unusable[0]}` cannot be used as a glob.", "Nothing was written.")
 
 
-def _home(place: Place, layout: Layout, domain: str) -> domains.Home:
+def _home(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Home:
     if not domain:
         return domains.Home("Memory", "", layout.root)
     own = domains.home_for_project(layout, place.checkout.identities(), place.checkout.name)
@@ -70,12 +70,12 @@ def _home(place: Place, layout: Layout, domain: str) -> domains.Home:
     return own if is_own else domains.home_named(layout, domain)
 
 
-def remember(place: Place, draft: Draft, *, force: bool = False) -> tuple[str, str]:
+def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tuple[str, str]:
     """Write a note and its index line. Returns their files' paths in the store."""
     _refuse_unfit(draft)
     store = place.need_personal()
     with locks.writing(store.root):
-        layout = Layout(store)
+        layout = StoreIndexes(store)
         home = _home(place, layout, draft.domain)
         unnamed = Note("", draft.source("draft"))
         stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, 48) or "note"
@@ -95,9 +95,9 @@ def remember(place: Place, draft: Draft, *, force: bool = False) -> tuple[str, s
     return note.path, home.index
 
 
-def _refuse_repeat(layout: Layout, new: Note, path: str, *, named: bool) -> None:
+def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, *, named: bool) -> None:
     store, repos = layout.store, layout.repos_of(path)
-    visible = (note for note in store.read_all()[0].values() if layout.repos_of(note.path) in ([], repos))
+    visible = (note for note in store.notes().values() if layout.repos_of(note.path) in ([], repos))
     hint = "Edit that note, or add `--force` to write another. Nothing was written."
     if twin := similar.nearest(new, visible):
         said = text.one_line(secrets.redacted(twin.body or twin.description), 200)
@@ -111,21 +111,9 @@ def _refuse_repeat(layout: Layout, new: Note, path: str, *, named: bool) -> None
 def forget(store: Store, path: str) -> list[str]:
     """Remove a note and its index lines. Returns the indexes that changed."""
     with locks.writing(store.root):
-        listings = layout_of(store, store.read_all()[0]).listed.get(path, [])
+        listings = layout_of(store, store.notes()).listed.get(path, [])
         # Lines go first, so that no reader follows one to a missing file.
         for source, _, link, _ in listings:
             store.edit(source, partial(index.without, unwanted={link.target}))
         files.remove(store.file(path))
     return sorted({listing.source for listing in listings})
-
-
-def verify(store: Store, note: Note) -> tuple[str, str]:
-    """Returns the key and value that were set. A graph node has room for no key but `updated`."""
-    note.document.refuse_if_unreadable(note.path)
-    if note.is_index:
-        raise AccError(f"{note.path} is an index, not a note.", "Nothing was changed.")
-    is_node = store.kind == GRAPH and note.text("node")
-    key, value = ("updated", utc("%Y-%m")) if is_node else ("verified", utc("%Y-%m-%d"))
-    with locks.writing(store.root):
-        store.edit(note.path, partial(frontmatter.with_field, key=key, value=value, nested=not is_node))
-    return key, value

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from acc_hooks.base import files, paths
 from acc_hooks.notes.note import Note
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import Finding
 from acc_hooks.stores.plans import keys
 from acc_hooks.stores.plans.tickets import Ticket, tickets_in
-from acc_hooks.stores.store import Store
 
 _ABOUT_THE_REPO = ("readme", "agents", "claude", "license", "contributing")
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from acc_hooks.base import text
+from acc_hooks.base import budget, text
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans.tickets import Ticket, is_ready, tickets_in
-from acc_hooks.stores.store import Store
 
 _ROW_BYTES = 200
 
@@ -23,10 +23,10 @@ def _row(ticket: Ticket) -> dict[str, Any]:
         "summary": "",
     }
     room = max(
-        _ROW_BYTES - text.utf8_size(json.dumps(row, ensure_ascii=False, separators=(",", ":"))) - 1, 20
+        _ROW_BYTES - budget.utf8_size(json.dumps(row, ensure_ascii=False, separators=(",", ":"))) - 1, 20
     )
     summary = text.one_line(ticket.note.description)
-    if text.utf8_size(summary) > room:
+    if budget.utf8_size(summary) > room:
         summary = summary.encode("utf-8", "replace")[: room - 3].decode("utf-8", "ignore").rstrip() + "…"
     return {**row, "summary": summary}
 
@@ -40,7 +40,7 @@ def rows(
         loose = str.maketrans("_ ", "--")
         return not wanted or wanted.lower().translate(loose) == actual.lower().translate(loose)
 
-    tickets = tickets_in(store.read_all()[0])
+    tickets = tickets_in(store.notes())
     return [
         _row(ticket)
         for ticket in tickets.values()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from acc_hooks.base import text
+from acc_hooks.base import budget, text
+from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import excerpt, markdown
 from acc_hooks.notes.note import Note
@@ -57,15 +58,17 @@ class Ticket:
             boxes([p for p in subsections if re.search(_CRITERIA, p.title)]) or boxes(self.sections)
         )
 
-    def fitted(self, body: str, room: int) -> tuple[str, str]:
+    def fitted(self, body: str, room: int, size: Measure = utf16_length) -> tuple[str, str]:
         """The body within `room`, and what was left out. The open criteria are the last thing to go."""
-        if text.cost(body) <= room:
+        if size(body) <= room:
             return body, ""
         still_open = [f"- [ ] {label}" for ticked, label in self.criteria() if not ticked]
-        tail = text.whole_lines("\n".join(["## Open criteria", *still_open]), room) if still_open else ""
+        tail = (
+            budget.whole_lines("\n".join(["## Open criteria", *still_open]), room, size) if still_open else ""
+        )
         moved = {line[6:] for line in still_open}
         lines = [x for x in text.to_lines(body) if not (box := markdown.checkbox(x)) or box[1] not in moved]
-        head = excerpt.opening("\n".join(lines), room - text.cost(tail) - 2)
+        head = excerpt.opening("\n".join(lines), room - size(tail) - 2, size)
         return f"{head}\n\n{tail}".strip(), "the rest"
 
 

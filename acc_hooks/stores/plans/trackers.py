@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import markdown, secrets
 from acc_hooks.notes.frontmatter import Document, Value
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys, rich_text, write
-from acc_hooks.stores.store import Store
 
 # The tracker owns these. It only seeds the others.
 _REFRESHED = ("status", "status_category", "priority")
@@ -107,7 +107,7 @@ def _nested(description: str) -> str:
 def parse(data: bytes, board: str = "") -> list[Issue]:
     hint = "Nothing was changed. Give a Jira issue search, or `gh issue list --json number,title,state,url`."
     try:
-        found = json.loads(text.readable(data))
+        found = json.loads(encoding.readable(data))
     except (ValueError, RecursionError) as error:
         raise AccError(f"The input is not JSON: {error}.", hint) from None
     listed = found.get("issues", [found]) if isinstance(found, dict) else found

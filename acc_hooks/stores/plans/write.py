@@ -8,8 +8,8 @@ from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, secrets
 from acc_hooks.notes.frontmatter import Document, Value
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys
-from acc_hooks.stores.store import Store
 
 
 def paths_by_key(store: Store) -> dict[str, str]:

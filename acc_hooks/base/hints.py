@@ -1,0 +1,140 @@
+"""The shapes of our records. They are plain dicts and rows at run time.
+
+Hooks import this only under TYPE_CHECKING, since `typing` is slow to load.
+"""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict
+
+Settings = TypedDict(
+    "Settings",
+    {
+        "store.path": str,
+        "store.confirmed_repo": str,
+        "plans.path": str,
+        "start.index": str,
+        "start.wait_seconds": float,
+        "sync.timeout_seconds": float,
+        "sync.fetch_minutes": float,
+        "sync.exit_wait_seconds": float,
+        "sync.sign": bool,
+        "sync.machine": str,
+        "recall.call_chars": int,
+        "recall.session_chars": int,
+        "engine.command": str,
+        "engine.timeout_seconds": float,
+    },
+)
+
+
+class Problem(TypedDict):
+    """Something that the user should know. A notice is one that tells of an event, and has its time `at`."""
+
+    code: str
+    message: str
+    hint: str
+    path: str
+    at: NotRequired[str]
+
+
+class Audit(TypedDict, total=False):
+    """The secrets that the remote has already, as of `commit` and the scan's `rules`."""
+
+    rules: int
+    commit: str
+    found: dict[str, str]
+
+
+class SyncState(TypedDict):
+    """What the last sync found. Times are seconds since 1970."""
+
+    status: str
+    snapshot: str
+    remote: str
+    branch: str
+    vetted: str  # the last commit that has passed the guards
+    started_at: float  # of the last run that finished
+    synced_at: float
+    pulled_at: float  # when the last fetch began whose notes are now in the folder
+    failed_at: float
+    failures: int
+    failure: str
+    unpushed: int
+    unpushed_since: float
+    packed_at: float
+    problems: list[Problem]
+    notices: list[Problem]
+    held_deletions: list[str]
+    arrived: dict[str, float]  # when each file came that is new within a day
+    audit: Audit
+
+
+class Given(TypedDict):
+    path: str
+    why: str
+    chars: int
+
+
+class QueuedTask(TypedDict):
+    """For a subagent that is about to start."""
+
+    id: str
+    type: str
+    at: float
+    wording: NotRequired[str]
+    seen: NotRequired[dict[str, int]]
+
+
+class Ledger(TypedDict):
+    """What one context has been given."""
+
+    seen: dict[str, int]  # a digest for each key
+    used: int  # of the session's budget
+    given: list[Given]
+    tasks: list[QueuedTask]
+    task_known: bool
+
+
+class FileRow(TypedDict):
+    """A file in the catalog. `own_role` and `own_repos` are what it says itself, apart from other files."""
+
+    id: int
+    path: str
+    stamp: int
+    name: str
+    dated: float | None
+    own_role: str
+    own_repos: str
+    supersedes: str
+    role: str
+    repos: str
+    hook: str
+    problem: str
+
+
+class NoteRow(TypedDict):
+    """A note as recall reads it. `head` and `body` are search terms, joined by spaces."""
+
+    id: int
+    path: str
+    name: str
+    dated: float | None
+    role: str
+    repos: str
+    head: str
+    body: str
+    description: str
+    cites: str
+    excerpt: str
+
+
+class TriggerRow(TypedDict):
+    """A trigger, with the role and repos of its note."""
+
+    note: int
+    pattern: str
+    label: str
+    rank: float
+    role: str
+    repos: str

@@ -1,0 +1,20 @@
+"""The name that runs us on this machine. Another tool may own `acc`."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths
+
+LINKED = ("acc", "acc-hooks", "acc-sync")
+
+
+def name() -> str:
+    short, long = (os.path.join(paths.bin_folder(), link) for link in LINKED[:2])
+    same_install = os.path.dirname(os.path.realpath(short)) == os.path.dirname(os.path.realpath(long))
+    return "acc-hooks" if os.path.exists(long) and not same_install else "acc"
+
+
+def with_program_name(wording: str) -> str:
+    """Our own wording, with each `acc …` in it as it has to be typed here."""
+    return wording.replace("`acc ", f"`{name()} ") if "`acc " in wording else wording

@@ -1,0 +1,204 @@
+"""What we need to know about an agent client. The defaults are the protocol that most of them share."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from acc_hooks.base import budget, files, limits, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# The moments. Each is one script in `hooks/`, and the launcher's first argument.
+START = "start"
+PROMPT = "prompt"
+TOOLS = "tools"
+STOP = "stop"
+# The most that one hook injects. Past 10,000, Claude Code and Codex mangle the text.
+CAP = 9800
+
+_TIMEOUT_SECONDS = {START: 60, PROMPT: 10, TOOLS: 10, STOP: 5}
+_UNSET_EXIT_SECONDS = 1.5  # what a plugin gets, or a hook without a `timeout`
+
+
+def text_in(source: Any, *keys: str) -> str:
+    """The first of the keys that holds text. Payloads are never trusted to have the usual shape."""
+    if not isinstance(source, dict):
+        return ""
+    for key in keys:
+        value = source.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
+
+
+def read_settings(file: str) -> dict[str, Any]:
+    """Empty if the file is missing or broken. `acc doctor` reports the latter."""
+    try:
+        found = json.loads(files.read_text(file))
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+class NativeMemory:
+    """A host's own memory feature, in one session. `set_in` is the settings file that chose its `folder`."""
+
+    folder = ""
+    set_in = ""
+    enabled = True
+    loads_files = True
+
+    def uses(self, root: str) -> bool:
+        return self.enabled and bool(self.folder) and paths.relative(self.folder, root) == ""
+
+    def loads_index_of(self, root: str) -> bool:
+        return self.uses(root) and self.loads_files
+
+
+class Host:
+    name = ""
+    title = ""
+    file_name = "settings.json"
+    config_variable = ""  # the variable that moves its config folder
+    events: dict[str, str] = {}  # the moment of each event that we wire
+    other_events: dict[str, str] = {}  # likewise for those that we only understand
+    subagent_start_event = "SubagentStart"
+    before_tool_event = "PreToolUse"
+    session_end_event = "SessionEnd"
+    # Tool names, in lower case
+    reading_tools: tuple[str, ...] = ("read", "notebookread")
+    writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
+    task_tools: tuple[str, ...] = ("agent", "task")
+    timeout_units_per_second = 1
+    longest_exit_seconds = limits.EXIT_HOOK_SECONDS
+    needs_inbox = True  # whether its sandbox may keep the agent out of the store
+    store_setting = ""  # the key in its settings that names its memory folder
+    install_notice = ""
+
+    def __init__(
+        self, name: str = "", title: str = "", file_name: str = "", events: dict[str, str] | None = None
+    ) -> None:
+        """A host that differs in nothing else needs no class of its own."""
+        self.name = name or self.name
+        self.title = title or self.title
+        self.file_name = file_name or self.file_name
+        self.events = events or self.events
+
+    # Set-up
+
+    @property
+    def folder(self) -> str:
+        return paths.absolute(os.environ.get(self.config_variable) or f"~/.{self.name}")
+
+    @property
+    def settings_file(self) -> str:
+        return os.path.join(self.folder, self.file_name)
+
+    @property
+    def is_wired(self) -> bool:
+        """By the file's text, so that one that no longer parses is not overlooked."""
+        return f"{paths.APP}/hook" in files.read_text(self.settings_file)
+
+    def timeout(self, event: str) -> int:
+        """In the host's own unit."""
+        seconds = _TIMEOUT_SECONDS[self.events[event]]
+        if event == self.session_end_event:
+            seconds = self.longest_exit_seconds  # the hook itself keeps to `sync.exit_wait_seconds`
+        return seconds * self.timeout_units_per_second
+
+    def matcher(self, event: str) -> str:
+        """The tools for which an event is wired. Empty means all."""
+        return ""
+
+    def has_old_memories(self) -> bool:
+        """Whether its config folder holds memories that it stops loading once it uses our store."""
+        return False
+
+    def native_memory(self, launch_folder: str) -> NativeMemory | None:
+        return None
+
+    # Reading a payload
+
+    def claims(self, payload: dict[str, Any]) -> bool:
+        """Whether a payload is surely this host's, whichever host the hook was wired for."""
+        return False
+
+    def resembles(self, payload: dict[str, Any]) -> bool:
+        """Whether a payload looks like this host's, where the hook's command names none."""
+        return False
+
+    def launch_folder(self, working_folder: str) -> str:
+        return working_folder
+
+    def failed_output(self, call: dict[str, Any], command: str) -> str:
+        """The output of a command that failed; "" if it did not."""
+        output = text_in(call, "tool_response")
+        if output.startswith("Exit code "):
+            return text_in(call, "error", "error_message") or output
+        return text_in(call, "error", "error_message")
+
+    # Answering
+
+    def size(self, text: str) -> int:
+        """What a text takes of the cap."""
+        return budget.utf16_length(text)
+
+    def can_inject(self, event: str) -> bool:
+        return True
+
+    def can_tell_user(self, event: str) -> bool:
+        return event != self.session_end_event
+
+    def exit_seconds(self, wired_timeout: float | None) -> float:
+        """How long the hook at a session's end may run."""
+        if wired_timeout is None:
+            return _UNSET_EXIT_SECONDS
+        return min(wired_timeout / self.timeout_units_per_second, self.longest_exit_seconds)
+
+    def render(self, event: str, reply: Reply) -> dict[str, Any]:
+        """Empty if there is nothing to say."""
+        specific: dict[str, Any] = {}
+        if reply.context:
+            specific["additionalContext"] = reply.context
+        if reply.new_input:
+            specific["updatedInput"] = reply.new_input
+        if reply.refusal:
+            specific["permissionDecision"] = "deny"
+            specific["permissionDecisionReason"] = reply.refusal
+        answer: dict[str, Any] = {}
+        if reply.message:
+            answer["systemMessage"] = reply.message
+        if specific:
+            answer["hookSpecificOutput"] = {"hookEventName": event, **specific}
+        return answer
+
+
+class Reply:
+    """`context` is for the model and `message` for the user.
+
+    Before a tool runs, `new_input` replaces the call's input, and a `refusal` keeps it from running.
+    """
+
+    def __init__(
+        self, context: str = "", message: str = "", new_input: dict[str, Any] | None = None, refusal: str = ""
+    ) -> None:
+        self.context = context
+        self.message = message
+        self.new_input = new_input
+        self.refusal = refusal
+
+    def to_json(self, event: Answerable) -> str:
+        """Empty if there is nothing to say."""
+        answer = event.adapter.render(event.name, self)
+        return json.dumps(answer) if answer else ""
+
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Answerable(Protocol):
+        adapter: Host
+        name: str

@@ -1,0 +1,92 @@
+"""Claude Code. It has a memory of its own, which we point at the personal store."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import git_root
+from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, NativeMemory, read_settings
+
+KEY = "autoMemoryDirectory"
+_MANAGED = (
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+)
+
+
+def accepted(value: object) -> str:
+    """The folder that a setting names; "" for a spelling that Claude Code ignores."""
+    if not isinstance(value, str) or "\0" in value or not value.startswith(("/", "~/")):
+        return ""
+    folder = paths.absolute(value)
+    leaves_home = value.startswith("~") and not paths.relative(folder, paths.home())
+    return "" if leaves_home else folder
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() in ("1", "true", "yes", "on")
+
+
+class AutoMemory(NativeMemory):
+    """Claude Code's own memory in a session launched from `launch_folder`. No payload tells of it."""
+
+    def __init__(self, launch_folder: str) -> None:
+        root = git_root(launch_folder) or launch_folder
+        lowest_first = [
+            Claude().settings_file,
+            os.path.join(launch_folder, ".claude/settings.json"),
+            os.path.join(root, ".claude/settings.local.json"),
+            os.path.join(launch_folder, ".claude/settings.local.json"),
+            *_MANAGED,
+        ]
+        variables = dict(os.environ)
+        for file in lowest_first:
+            settings = read_settings(file)
+            if KEY in settings:
+                self.folder = accepted(settings[KEY])
+                self.set_in = file
+            self.enabled = settings.get("autoMemoryEnabled", self.enabled) is not False
+            if isinstance(settings.get("env"), dict):
+                variables.update(settings["env"])
+        switch = variables.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+        if switch:
+            self.enabled = not _is_on(switch)
+        self.loads_files = not _is_on(variables.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS"))
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    config_variable = "CLAUDE_CONFIG_DIR"
+    events = {
+        "SessionStart": START,
+        "SubagentStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PreToolUse": TOOLS,
+        "PostToolBatch": TOOLS,
+        "Stop": STOP,
+        "SessionEnd": STOP,
+    }
+    other_events = {"PostToolUse": TOOLS, "PostToolUseFailure": TOOLS, "StopFailure": STOP}
+    needs_inbox = False
+    store_setting = KEY
+
+    def matcher(self, event: str) -> str:
+        """Before a tool runs, we only need a subagent's task."""
+        return "Agent|Task" if event == self.before_tool_event else ""
+
+    def has_old_memories(self) -> bool:
+        return os.path.isdir(os.path.join(self.folder, "projects"))
+
+    def native_memory(self, launch_folder: str) -> NativeMemory:
+        return AutoMemory(launch_folder)
+
+    def launch_folder(self, working_folder: str) -> str:
+        return os.environ.get("CLAUDE_PROJECT_DIR") or working_folder
+
+    def exit_seconds(self, wired_timeout: float | None) -> float:
+        milliseconds = os.environ.get("CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS", "")
+        if milliseconds.isdigit():
+            return min(int(milliseconds) / 1000, wired_timeout or self.longest_exit_seconds)
+        return super().exit_seconds(wired_timeout)

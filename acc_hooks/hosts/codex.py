@@ -1,0 +1,52 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+import re
+
+from acc_hooks.base import budget
+from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ONLY_LOOK = ("cat", "sed", "rg", "grep", "head", "tail", "nl")
+_COMPLAINT = r"(?im)\b(error|fatal|failed|exception|panic|denied|refused|not found|no such)\b|Error:"
+_TELLING_CHARS = 2000  # at the end of the output
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    file_name = "hooks.json"
+    config_variable = "CODEX_HOME"
+    events = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOLS,
+        "Stop": STOP,
+        "SessionEnd": STOP,
+    }
+    other_events = {"PreToolUse": TOOLS}
+    writing_tools = (*Host.writing_tools, "apply_patch")
+    longest_exit_seconds = 3
+    install_notice = (
+        "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
+    )
+
+    def resembles(self, payload: dict[str, Any]) -> bool:
+        return "turn_id" in payload
+
+    def failed_output(self, call: dict[str, Any], command: str) -> str:
+        """Codex gives no exit status, so the output has to tell."""
+        reported = super().failed_output(call, command)
+        program = "".join(command.split(maxsplit=1)[:1])
+        if reported or program in _ONLY_LOOK:
+            return reported
+        output = text_in(call, "tool_response")
+        return output if re.search(_COMPLAINT, output[-_TELLING_CHARS:]) else ""
+
+    def size(self, text: str) -> int:
+        """Its cap of 2,500 tokens is 10,000 bytes."""
+        return budget.utf8_size(text)

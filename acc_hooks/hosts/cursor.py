@@ -1,0 +1,43 @@
+"""Cursor. We do not wire it, but it can be set to run the hooks in Claude Code's settings."""
+
+from __future__ import annotations
+
+from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_OWN_FIELDS = ("conversation_id", "workspace_roots", "cursor_version")
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    other_events = {
+        "sessionStart": START,
+        "subagentStart": START,
+        "beforeSubmitPrompt": PROMPT,
+        "preToolUse": TOOLS,
+        "postToolUse": TOOLS,
+        "stop": STOP,
+        "sessionEnd": STOP,
+    }
+    subagent_start_event = "subagentStart"
+    before_tool_event = "preToolUse"
+    session_end_event = "sessionEnd"
+    reading_tools = (*Host.reading_tools, "read_file")
+
+    def claims(self, payload: dict[str, Any]) -> bool:
+        return any(field in payload for field in _OWN_FIELDS)
+
+    def can_inject(self, event: str) -> bool:
+        return event in ("sessionStart", "postToolUse")
+
+    def can_tell_user(self, event: str) -> bool:
+        return False
+
+    def render(self, event: str, reply: Reply) -> dict[str, Any]:
+        if not reply.context:
+            return {}
+        return {"additional_context": reply.context}

@@ -1,0 +1,27 @@
+"""Find the personal store. No payload names it."""
+
+from __future__ import annotations
+
+from acc_hooks.base import config
+from acc_hooks.hosts.base import read_settings
+from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.registry import DEFAULT_HOST
+from acc_hooks.stores.locate import ProjectStores
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+
+
+def named_by_host() -> object:
+    """The value in the default host's own settings, whatever it is. A cloned project's could point anywhere."""
+    return read_settings(DEFAULT_HOST.settings_file).get(DEFAULT_HOST.store_setting)
+
+
+def personal_root(settings: Settings) -> str:
+    return accepted(named_by_host()) or accepted(settings["store.path"])
+
+
+def place_at(folder: str) -> ProjectStores:
+    settings = config.load()
+    return ProjectStores(folder, personal_root(settings), settings)

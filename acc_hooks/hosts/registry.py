@@ -1,0 +1,44 @@
+"""Every host that we know."""
+
+from __future__ import annotations
+
+from acc_hooks.hosts.base import Host
+from acc_hooks.hosts.claude import Claude
+from acc_hooks.hosts.codex import Codex
+from acc_hooks.hosts.cursor import Cursor
+from acc_hooks.hosts.gemini import Gemini
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# It is wired unless another is named, its hook commands name no host, and its settings name the store.
+DEFAULT_HOST: Host = Claude()
+ALL_HOSTS = [
+    DEFAULT_HOST,
+    Codex(),
+    Gemini(),
+    Cursor(),
+]
+# Those that `acc install` can wire.
+HOSTS = {host.name: host for host in ALL_HOSTS if host.events}
+
+
+def sender_of(payload: dict[str, Any], named: str) -> Host:
+    """`named` is the host that the hook's command names, if any."""
+    for host in ALL_HOSTS:
+        if host.claims(payload):
+            return host
+    for host in ALL_HOSTS:
+        if host.name == named:
+            return host
+    return next((host for host in ALL_HOSTS if host.resembles(payload)), DEFAULT_HOST)
+
+
+def moment_of(event: str) -> str | None:
+    """By any host's name for it, in any letter case."""
+    for host in ALL_HOSTS:
+        for name, moment in (host.events | host.other_events).items():
+            if name.lower() == event.lower():
+                return moment
+    return None

@@ -1,0 +1,83 @@
+"""One store's catalog, opened: the questions that can be asked of it."""
+
+from __future__ import annotations
+
+import json
+
+from acc_hooks.base import scan
+from acc_hooks.base.sqlite import sqlite3
+from acc_hooks.recall import schema
+from acc_hooks.recall.schema import INDEX, NOTE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, TypeVar
+
+    from acc_hooks.base.hints import FileRow, NoteRow, TriggerRow
+    from acc_hooks.stores.base import Store
+
+    _Answer = TypeVar("_Answer")
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class Catalog:
+    def __init__(self, store: Store, file: str, patience: float) -> None:
+        self.store = store
+        self.db = sqlite3.connect(file, timeout=patience, isolation_level=None)
+        self.db.row_factory = sqlite3.Row
+        self.db.execute("PRAGMA synchronous = OFF")
+        if not self.db.execute("PRAGMA user_version").fetchone()[0]:
+            self.db.executescript(f"BEGIN IMMEDIATE; {schema.TABLES} PRAGMA user_version = 1; COMMIT")
+
+    def meta(self, key: str) -> Any:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+        return row[0] if row else ""
+
+    def is_current(self, stamps: dict[str, int]) -> bool:
+        return bool(self.meta("fingerprint") == scan.fingerprint(stamps))
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """In how many notes each term is. One that is in none is left out."""
+        query = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
+        return dict(self.db.execute(query, [json.dumps(list(terms))]).fetchall())
+
+    def best(self, terms: Iterable[str], most: int, applies: Callable[[str], bool] | None) -> list[NoteRow]:
+        """The notes with any of the terms, best first by BM25. With `applies`, only those that may be delivered."""
+        self.db.create_function("applies", 1, applies or bool)
+        allowed = f"role = '{NOTE}' AND (repos = '' OR applies(repos))" if applies else f"role != '{INDEX}'"
+        query = (
+            f"SELECT id FROM texts CROSS JOIN notes ON id = texts.rowid WHERE texts MATCH ? AND {allowed} "
+            "ORDER BY bm25(texts, 3, 3, 1), path LIMIT ?"
+        )
+        match = " OR ".join(f'"{term}"' for term in terms)
+        return (
+            [self.note(row[0]) for row in self.db.execute(query, [match, most]).fetchall()] if match else []
+        )
+
+    def note(self, note_id: int) -> NoteRow:
+        query = (
+            "SELECT id, path, name, dated, role, repos, head || ' ' || texts.hook AS head, body, description, cites, "
+            "excerpt FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
+        )
+        row: NoteRow = self.db.execute(query, [note_id]).fetchone()
+        return row
+
+    def everything(self) -> list[FileRow]:
+        return self.db.execute("SELECT * FROM notes").fetchall()
+
+    def set_aside(self) -> list[tuple[str, str]]:
+        """The files that are left out, wholly or in part, each with the reason."""
+        rows = self.db.execute("SELECT path, problem FROM notes WHERE problem != '' ORDER BY path")
+        return [(row["path"], row["problem"]) for row in rows]
+
+    def triggers(self, kind: str, condition: str, value: str) -> list[TriggerRow]:
+        """The triggers of one kind whose `needle` meets a condition with one parameter."""
+        query = (
+            "SELECT note, pattern, label, rank, role, repos FROM triggers CROSS JOIN notes ON id = note "
+            f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{INDEX}') ORDER BY rank DESC, path"
+        )
+        return self.db.execute(query, [kind, value]).fetchall()

@@ -1,0 +1,26 @@
+"""One note in full, with its age, links and backlinks."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from acc_hooks.notes import secrets
+from acc_hooks.recall import listing
+from acc_hooks.stores import lookup
+from acc_hooks.stores.base import Store
+
+
+def show(stores: list[Store], name: str) -> dict[str, Any]:
+    """A link's value is None where that note is not written. Agents call this too, so secrets are redacted."""
+    found = lookup.find(stores, name)
+    note = found.note
+    listed = (
+        asdict(item) for item in listing.listed(found.store, found.linked.notes) if item.path == note.path
+    )
+    return {
+        **next(listed, {"store": found.store.kind, "path": note.path, "file": found.file, "age_days": None}),
+        "contents": secrets.redacted(note.source),
+        "links": found.linked.links(note),
+        "backlinks": [other.path for other in found.linked.backlinks(note.path)],
+    }

@@ -1,0 +1,108 @@
+"""The team graph, as the rest of the code sees it. Many folders at its path hold plain notes instead."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores.base import StartIndex, Store, Written
+from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.findings import Finding
+
+
+class GraphStore(Store):
+    kind = "graph"
+    is_routed = True
+    has_indexes = True
+    lives_in_project = True
+    most_by_path = 3  # the most specific scopes win, even once they have been seen
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        """Not a link out of the project, nor one to its root, which would make every file a note."""
+        if not os.path.isdir(os.path.join(checkout.root, GRAPH_FOLDER)):
+            return []
+        folder = paths.contained(checkout.root, GRAPH_FOLDER)
+        if folder is None or os.path.realpath(folder) == os.path.realpath(checkout.root):
+            return []
+        return [cls(folder)]
+
+    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
+        from acc_hooks.stores import check_notes
+        from acc_hooks.stores.graph import check
+        from acc_hooks.stores.graph.nodes import Graph, is_graph
+
+        if is_graph(notes):
+            graph = Graph(notes)
+            yield from check.findings(graph)
+            yield from check.against_project(graph, checkout.root)
+        else:
+            yield from check_notes.findings(self, notes)
+
+    def fix(self, checkout: Checkout) -> None:
+        from acc_hooks.stores import repair_notes
+        from acc_hooks.stores.graph import repair
+        from acc_hooks.stores.graph.nodes import Graph, is_graph
+
+        super().fix(checkout)
+        notes = self.notes()
+        if is_graph(notes):
+            repair.repair(self, Graph(notes))
+        else:
+            repair_notes.repair(self, notes, None)
+
+    def verified_field(self, note: Note) -> tuple[str, str, bool]:
+        """A node has room for no key but `updated`."""
+        if note.text("node"):
+            return "updated", "%Y-%m", False
+        return super().verified_field(note)
+
+    def scopes_of(self, note: Note) -> list[str]:
+        from acc_hooks.notes.frontmatter import split_list
+
+        if note.text("node"):
+            return super().scopes_of(note) + split_list(note.text("scope"))
+        return super().scopes_of(note)
+
+    def keywords_of(self, note: Note) -> list[str]:
+        if note.text("node"):
+            return [*super().keywords_of(note), note.stem]
+        return super().keywords_of(note)
+
+    def scopes_in_index(self, source: str) -> Iterator[tuple[str, list[str]]]:
+        from acc_hooks.stores.graph.nodes import index_lines
+
+        return ((line.id, line.scopes) for line in index_lines(source))
+
+    def start_indexes(
+        self, checkout: Checkout, settings: Settings, *, host_has_index: bool
+    ) -> list[StartIndex]:
+        from acc_hooks.stores import indexes
+
+        return [StartIndex(indexes.as_first_read(self).root, "Team memory index")]
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        from acc_hooks.stores.graph.nodes import is_graph
+
+        if not is_graph(self.notes()):
+            return [f"- What the whole team should know goes in {GRAPH_FOLDER}/, one fact a file."]
+        return [
+            f"- What the whole team should know about a subsystem goes in {GRAPH_FOLDER}/, as a rule without its "
+            'story: `acc node add "RULE" --path PATH`.'
+        ]
+
+    @classmethod
+    def watches(cls, file: str) -> bool:
+        return any(f"/{folder}/" in file for folder in (GRAPH_FOLDER, *LEGACY_FOLDERS))
+
+    def remarks_on(self, written: Written) -> Iterator[str]:
+        from acc_hooks.stores.graph import advice
+
+        return advice.remarks_on(self, written)

@@ -1,0 +1,126 @@
+"""A store's indexes: which there are, the domains that they form, and what each line points at."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from acc_hooks.base import limits, paths, text
+from acc_hooks.base.isolation import Isolated
+from acc_hooks.notes import index, router
+from acc_hooks.notes.links import Names
+from acc_hooks.stores.base import Store
+
+_MOST_STORES = 16
+
+
+class IndexLink(NamedTuple):
+    """One link in an index. `path` is the file that it means, or None if there is none."""
+
+    source: str
+    entry: index.Entry
+    link: index.Link
+    path: str | None
+
+
+class StoreIndexes:
+    def __init__(
+        self, store: Store, known: Iterable[str] | None = None, names: dict[str, str] | None = None
+    ) -> None:
+        """With the notes' `names` by path, `[[links]]` that use them are understood too."""
+        self.store = store
+        self.paths = set(store.note_paths() if known is None else known)
+        self._names = names or {}
+        self._by_lower_case = {path.lower(): path for path in self.paths}
+        self.indexes: dict[str, str] = {}
+        self.listings: list[IndexLink] = []
+        self._read_indexes()
+        self.root = router.root_index(self.indexes)
+        self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
+
+    def _read_indexes(self) -> None:
+        waiting = sorted(filter(index.has_index_name, self.paths))
+        tried = set(waiting)
+        for path in waiting:
+            listings: list[IndexLink] = []
+            with Isolated("index", limits.FILE_SECONDS):
+                listings = self._read_index(path)
+            self.listings += listings
+            for listing in listings:
+                if (
+                    listing.entry.is_row and listing.path and listing.path not in tried
+                ):  # it may have any name
+                    tried.add(listing.path)
+                    waiting.append(listing.path)
+
+    def _read_index(self, path: str) -> list[IndexLink]:
+        source = self.store.text(path)
+        if not index.is_index(path, source):
+            return []
+        entries = index.entries(text.to_lines(source))
+        listings = [
+            IndexLink(path, entry, link, self._find(path, link)) for entry in entries for link in entry.links
+        ]
+        self.indexes[path] = source
+        return listings
+
+    def _find(self, source: str, link: index.Link) -> str | None:
+        if link.wiki:
+            return self.names.linked(link.target, source)
+        target = link.target
+        if target.startswith(("/", "~/")):
+            source, target = "", paths.relative(os.path.expanduser(target), self.store.root) or target
+        spellings = router.spellings(source, target)
+        exact = next((path for path in spellings if path in self.paths), None)
+        return exact or self._by_lower_case.get(spellings[0].lower())
+
+    @cached_property
+    def names(self) -> Names:
+        return Names((path, self._names.get(path, "")) for path in sorted(self.paths))
+
+    @cached_property
+    def listed(self) -> dict[str, list[IndexLink]]:
+        found: dict[str, list[IndexLink]] = {}
+        for listing in self.listings:
+            if listing.path:
+                found.setdefault(listing.path, []).append(listing)
+        return found
+
+    @cached_property
+    def _domain_folders(self) -> dict[str, list[router.Domain]]:
+        found: dict[str, list[router.Domain]] = {}
+        for domain in self.domains:
+            found.setdefault(domain.folder, []).append(domain)
+        return found
+
+    def _domains_around(self, path: str) -> list[router.Domain]:
+        """The domains whose folders hold `path`, innermost first."""
+        folders = (f"{folder}/" for folder in paths.parents(path))
+        return [domain for folder in folders for domain in self._domain_folders.get(folder, [])]
+
+    def repos_of(self, path: str) -> list[str]:
+        """The repos to which a file is limited by the folder that it lives in."""
+        limited = [domain for domain in self._domains_around(path) if domain.repos]
+        return [repo for domain in limited if domain.folder == limited[0].folder for repo in domain.repos]
+
+    def home_of(self, path: str) -> str:
+        """The index in which a note's line belongs."""
+        return next(
+            (domain.index for domain in self._domains_around(path) if domain.index != path), self.root
+        )
+
+    def domain_of(self, path: str) -> str:
+        """The name of the domain that lists or holds a note; "" for the root."""
+        sources = [listing.source for listing in self.listed.get(path, [])] + [self.home_of(path)]
+        return next(
+            (domain.name for source in sources for domain in self.domains if domain.index == source), ""
+        )
+
+
+@functools.lru_cache(maxsize=_MOST_STORES)
+def as_first_read(store: Store) -> StoreIndexes:
+    """For a hook that asks several times and changes nothing. Each call of a hook has stores of its own."""
+    return StoreIndexes(store)

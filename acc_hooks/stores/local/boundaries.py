@@ -1,0 +1,52 @@
+"""Find local memories. For one path this only climbs its folders, so hooks can use it in any project."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths
+from acc_hooks.base.errors import AccError
+
+MEMORY = ".acc-memory.md"
+_CONTRACTS = ("AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD")
+
+
+def contract_in(folder: str) -> str | None:
+    return next((name for name in _CONTRACTS if os.path.isfile(os.path.join(folder, name))), None)
+
+
+def folders_above(root: str, path: str) -> list[str]:
+    """From the folder of `path` up to the root. Each is a prefix: "src/auth/", "src/", ""."""
+    start = f"{path}/" if path and os.path.isdir(os.path.join(root, path)) else path
+    return [*(f"{folder}/" for folder in paths.parents(start)), ""]
+
+
+def contracts(root: str, path: str) -> list[str]:
+    """The `AGENTS.md` files that govern `path`, nearest first."""
+    return [f + name for f in folders_above(root, path) if (name := contract_in(os.path.join(root, f)))]
+
+
+def boundary(root: str, path: str) -> str:
+    """The prefix of the nearest folder with an `AGENTS.md`, or of the root."""
+    return next((f for f in folders_above(root, path) if contract_in(os.path.join(root, f))), "")
+
+
+def in_project(root: str, given: str, *, must_exist: bool = True) -> str:
+    """A path that the user typed, as seen from the project's root."""
+    file = paths.absolute(given) if "\0" not in given else "/"
+    inner = paths.relative(os.path.realpath(file), os.path.realpath(root))
+    if inner is None or ".git" in inner.split("/"):
+        raise AccError(f"{given} is outside the project {paths.tilde(root)}.", "Nothing was changed.")
+    if must_exist and not os.path.exists(file):
+        raise AccError(
+            f"{given} does not exist.", "Give a file or folder of the project. Nothing was changed."
+        )
+    return inner
+
+
+def memory_file(root: str, path: str) -> str:
+    """A cloned project could link its memory to any file, so links are refused."""
+    file = paths.inside(root, path)
+    if os.path.islink(file):
+        raise AccError(f"{path} is a symbolic link, and is not used.", "Replace it with a plain file.")
+    return file

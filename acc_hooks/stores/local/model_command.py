@@ -1,0 +1,68 @@
+"""Ask the model command of the user's own config. No hook calls this."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from typing import Any
+
+from acc_hooks.base import encoding, processes, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.hints import Settings
+from acc_hooks.notes import secrets
+
+_DEFAULT = (
+    *("claude", "-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
+    *("--settings", '{"disableAllHooks": true, "autoMemoryEnabled": false}'),
+)
+_HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses the model."
+
+
+def ask(settings: Settings, prompt: str) -> str:
+    """The prompt goes to the command's standard input."""
+    try:
+        command = shlex.split(settings["engine.command"]) or list(_DEFAULT)
+        # An empty folder, so that the model's client loads nothing from the project.
+        with tempfile.TemporaryDirectory() as folder:
+            process = subprocess.Popen(
+                [os.path.expanduser(command[0]), *command[1:]],
+                cwd=folder,
+                env={**os.environ, processes.HOOKS_OFF: "1"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+            output = processes.finish(
+                process, prompt.encode("utf-8", "replace"), settings["engine.timeout_seconds"]
+            )
+    except (OSError, ValueError) as error:
+        raise AccError(f"The model command could not be started: {error}.", _HINT) from None
+    if output is None:
+        raise AccError(f"The model timed out after {settings['engine.timeout_seconds']:g} seconds.", _HINT)
+    if process.returncode:
+        said = text.one_line(secrets.redacted(encoding.readable(output[1] or output[0])), 200)
+        raise AccError(f"The model command failed with status {process.returncode}. {said}".strip(), _HINT)
+    return encoding.readable(output[0]).strip()
+
+
+def json_in(reply: str) -> Any:
+    """The reply's JSON, which models like to wrap in a code fence or a sentence. None if there is none."""
+    for candidate in (
+        reply,
+        *re.findall(r"(?s)```(?:json)?\s(.*?)```", reply),
+        *re.findall(r"(?s)\{.*\}", reply),
+    ):
+        try:
+            return json.loads(candidate)
+        except (ValueError, RecursionError):
+            continue
+    return None
+
+
+def garbled(expected: str) -> AccError:
+    return AccError(f"The model's reply was not {expected}.", _HINT)

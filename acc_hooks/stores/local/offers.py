@@ -1,0 +1,41 @@
+"""The local notes that belong to a path."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths
+from acc_hooks.stores import provenance
+from acc_hooks.stores.local import boundaries, entries
+from acc_hooks.stores.offers import TAGGED, Offer
+
+_RANK_PER_CHARACTER = 0.001  # so that the nearest folder comes first
+
+
+def _offer(root: str, path: str, folder: str) -> Offer | None:
+    file = paths.contained(root, folder + boundaries.MEMORY)
+    if not file or os.path.islink(file):
+        return None
+    source = entries.readable(file)
+    if not source.strip():
+        return None
+    why = f"{path} is under {folder or 'the project root'}"
+    offer = Offer("local notes", file, why, TAGGED + len(folder) * _RANK_PER_CHARACTER)
+    offer.from_project = provenance.came_with_project(file)
+    if len(folder) < len(boundaries.boundary(root, path)):
+        # Its own key, so that the notes still come in full when a file at their level is touched.
+        offer.key = f"above {file}"
+        offer.summary = "notes on an enclosing folder"
+        return offer
+    offer.body = provenance.without_secrets(file, source)
+    offer.cut = entries.fitted
+    contracts = boundaries.contracts(root, path)
+    if contracts:
+        offer.remark = f"The contract for this folder is {os.path.join(root, contracts[0])}."
+    return offer
+
+
+def local_notes(root: str, path: str) -> list[Offer]:
+    """The notes at the file's boundary, and pointers to those further up."""
+    offers = [_offer(root, path, folder) for folder in boundaries.folders_above(root, path)]
+    return [offer for offer in offers if offer]

@@ -1,0 +1,78 @@
+"""A project's local notes, as the rest of the code sees them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from acc_hooks.base import files
+from acc_hooks.base.checkout import Checkout, is_repo
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.local.boundaries import MEMORY, contract_in, folders_above
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.findings import Finding
+    from acc_hooks.stores.offers import Offer
+
+
+class LocalStore(Store):
+    """Listing its notes walks the project. Finding those for one path only climbs that path's folders."""
+
+    kind = "local"
+    lives_in_project = True
+    is_committed = False
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        return [cls(checkout.root)]
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    def holds_note(self, path: str) -> bool:
+        return os.path.basename(path) == MEMORY
+
+    def all_stamps(self) -> dict[str, int]:
+        from acc_hooks.stores.project_layout import walk
+
+        folders = [""]  # outside a project, the folder may be a whole home directory
+        if is_repo(self.root) or contract_in(self.root) or os.path.isdir(self.file(".acc")):
+            folders = [folder for folder, names in walk(self.root) if MEMORY in names]
+        found = {}
+        for folder in folders:
+            path = os.path.join(folder, MEMORY)
+            if files.stamp(self.file(path)) and not os.path.islink(self.file(path)):
+                status = os.stat(self.file(path))
+                found[path] = status.st_ctime_ns + status.st_size
+        return found
+
+    def findings(self, checkout: Checkout) -> Iterator[Finding]:
+        from acc_hooks.stores.local import check
+
+        return check.findings(self)
+
+    def fix(self, checkout: Checkout) -> None:
+        """They are free text, so there is nothing to repair."""
+
+    def found_at(self, path: str) -> list[Offer]:
+        if not any(os.path.isfile(self.file(folder + MEMORY)) for folder in folders_above(self.root, path)):
+            return []
+        from acc_hooks.stores.local import offers
+
+        return offers.local_notes(self.root, path)
+
+    def title_of(self, note: Note) -> str:
+        return note.path
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        is_in_use = os.path.exists(self.file(MEMORY))
+        could_be_used = others_spoke and contract_in(self.root)
+        if not is_in_use and not could_be_used:
+            return []
+        return [
+            f'- A lesson about one folder, for this checkout only, goes in its {MEMORY}: `acc memory add PATH "TEXT"`.'
+        ]

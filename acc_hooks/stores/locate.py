@@ -1,0 +1,106 @@
+"""The stores that apply in one folder."""
+
+from __future__ import annotations
+
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.base.errors import AccError
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.graph import GRAPH_FOLDER
+from acc_hooks.stores.graph.store import GraphStore
+from acc_hooks.stores.personal.store import PersonalStore
+from acc_hooks.stores.plans.store import PlansStore
+from acc_hooks.stores.registry import KINDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+
+
+def _where(root: str) -> str:
+    return f"at {paths.tilde(root)}" if root else "yet"
+
+
+class ProjectStores:
+    """Called `place` wherever it is passed. `known` also has the stores that should exist and do not."""
+
+    def __init__(self, folder: str, personal_root: str, settings: Settings) -> None:
+        self.folder = folder
+        self.settings = settings
+        self.checkout = Checkout(folder)
+        self.root = self.checkout.root
+        self.personal_root = personal_root
+        self.known: list[Store] = []
+        for kind in KINDS.values():
+            self.known += kind.locate(self.checkout, settings, personal_root)
+        self._present = [store for store in self.known if store.exists]
+
+    def at(self, folder: str) -> ProjectStores:
+        return ProjectStores(folder, self.personal_root, self.settings)
+
+    def stores(self) -> list[Store]:
+        """Every store that exists. Listing the local one's notes searches the project, so hooks do not."""
+        return list(self._present)
+
+    @property
+    def routed(self) -> list[Store]:
+        """The stores whose notes are matched against prompts, files and commands."""
+        return [store for store in self._present if store.is_routed]
+
+    @property
+    def synced(self) -> list[Store]:
+        """Those that do not exist too, so that a missing one is reported."""
+        return [store for store in self.known if store.is_synced]
+
+    @property
+    def synced_roots(self) -> list[str]:
+        return [store.root for store in self.synced]
+
+    def synced_store(self, root: str) -> Store:
+        return next(store for store in self.synced if store.root == root)
+
+    def kind_of(self, synced_root: str) -> str:
+        return self.synced_store(synced_root).kind
+
+    def syncs(self, path: str) -> bool:
+        return any(paths.relative(path, root) is not None for root in self.synced_roots)
+
+    def matches_repos(self, repos: str) -> bool:
+        """Whether this project is among `repos`, which are identities joined by spaces. None means any."""
+        return self.checkout.is_among(repos)
+
+    # For the commands that belong to one kind of store
+
+    def _first(self, kind: type[Store]) -> Store | None:
+        return next((store for store in self._present if isinstance(store, kind)), None)
+
+    @property
+    def personal(self) -> Store | None:
+        return self._first(PersonalStore)
+
+    @property
+    def graph(self) -> Store | None:
+        return self._first(GraphStore)
+
+    @property
+    def plans(self) -> Store | None:
+        return self._first(PlansStore)
+
+    @property
+    def plans_root(self) -> str:
+        return PlansStore.configured_root(self.settings)
+
+    def need_personal(self) -> Store:
+        if self.personal is None:
+            raise AccError(f"There is no personal store {_where(self.personal_root)}.", "Run `acc install`.")
+        return self.personal
+
+    def need_graph(self) -> Store:
+        if self.graph is None:
+            raise AccError(f"{paths.tilde(self.root)} has no {GRAPH_FOLDER}/.", "Run `acc node init`.")
+        return self.graph
+
+    def need_plans(self) -> Store:
+        if self.plans is None:
+            raise AccError(f"There is no plans repo {_where(self.plans_root)}.", "Run `acc plan init`.")
+        return self.plans

@@ -1,0 +1,88 @@
+"""What the personal store tells the agent: at the start, and after the agent has written to it."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.notes import index
+from acc_hooks.notes.note import Note
+from acc_hooks.stores import check_notes, indexes
+from acc_hooks.stores.base import StartIndex, Store, Written
+from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.personal import domains
+
+
+def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index: bool) -> list[StartIndex]:
+    """`mode` is the setting `start.index`."""
+    layout = indexes.as_first_read(store)
+    found = []
+    if mode != "never":
+        host_loads_it = mode == "auto" and host_has_index and layout.root == index.ROOT
+        found.append(StartIndex(layout.root, "Personal memory index", host_loads_it=host_loads_it))
+    own = domains.of_project(layout, checkout.identities(), checkout.name)
+    for path in dict.fromkeys(domain.index for domain in own):
+        found.append(StartIndex(path, "Personal memory for this project"))
+    return found
+
+
+def _where_project_notes_go(store: Store, checkout: Checkout) -> tuple[str, str]:
+    """A sentence, and the name of the project's domain."""
+    layout = indexes.as_first_read(store)
+    home = domains.home_for_project(layout, checkout.identities(), checkout.name)
+    sentence = (
+        f"A note about this project belongs in {store.file(home.folder)}, "
+        f"with its index line in {store.file(home.index)}"
+    )
+    if home.row:
+        return f"{sentence}, which needs this router row in {layout.root}: {home.row}", home.name
+    return f"{sentence}.", home.name
+
+
+def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
+    general = f"- What is learned about the user, and their own observations, goes in {store.root}: one fact a file."
+    is_in_a_project = checkout.git_dir and paths.relative(checkout.root, store.root) is None
+    if is_in_a_project:
+        sentence, domain = _where_project_notes_go(store, checkout)
+        lines = [
+            f"{general} {sentence}",
+            f'  `acc remember "FACT" --domain {shlex.quote(domain)}` does all of that. '
+            "Without `--domain`, the note applies everywhere.",
+        ]
+    else:
+        lines = [general, '  `acc remember "FACT"` writes the note and its index line.']
+    if inbox:
+        lines.append(
+            f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
+            "(optional frontmatter: description, type, domain). A hook moves it into the store."
+        )
+    return lines
+
+
+def remarks_on(store: Store, written: Written) -> Iterator[str]:
+    for file in written.files:
+        path = paths.relative(file, store.root)
+        if not path or not store.holds_note(path):
+            continue
+        note = Note(path, store.text(path))
+        if note.source and check_notes.is_fact(note):
+            yield from _remarks_on_note(store, note, written)
+
+
+def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str]:
+    file = store.file(note.path)
+    twin = written.similar_note(store, note)
+    if twin:
+        yield f"{file} is a near-duplicate of {store.file(twin.path)}. One merged note would serve better."
+    layout = StoreIndexes(store, names={note.path: note.name})
+    unrouted = domains.started_for(layout, written.checkout)
+    if unrouted and not note.path.startswith(unrouted.folder):
+        unrouted = None
+    if note.path not in layout.listed and not note.is_superseded:
+        home = unrouted.index if unrouted else layout.home_of(note.path)
+        line = index.line_for(note.title, index.relative(home, note.path), "hook")
+        yield f"{file} is not indexed yet. It needs a line in {store.file(home)}: {line}"
+    if unrouted:
+        yield f"{store.file(layout.root)} needs this router row, or other projects get the note too: {unrouted.row}"

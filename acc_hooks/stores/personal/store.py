@@ -1,0 +1,62 @@
+"""The personal store, as the rest of the code sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores.base import StartIndex, Store, Written
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.findings import Finding
+
+
+class PersonalStore(Store):
+    kind = "personal"
+    is_synced = True
+    is_routed = True
+    has_indexes = True
+    index_is_capped = True
+    wants_verifying = True
+    setup_command = "acc install"
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        if not personal_root:
+            return []
+        return [cls(personal_root)]
+
+    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
+        from acc_hooks.stores import check_notes
+
+        return check_notes.findings(self, notes)
+
+    def fix(self, checkout: Checkout) -> None:
+        from acc_hooks.stores import repair_notes
+
+        super().fix(checkout)
+        repair_notes.repair(self, self.notes(), checkout)
+
+    @property
+    def default_group(self) -> str:
+        return "general"
+
+    def start_indexes(
+        self, checkout: Checkout, settings: Settings, *, host_has_index: bool
+    ) -> list[StartIndex]:
+        from acc_hooks.stores.personal import advice
+
+        return advice.start_indexes(self, checkout, settings["start.index"], host_has_index=host_has_index)
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        from acc_hooks.stores.personal import advice
+
+        return advice.guidance(self, checkout, inbox)
+
+    def remarks_on(self, written: Written) -> Iterator[str]:
+        from acc_hooks.stores.personal import advice
+
+        return advice.remarks_on(self, written)

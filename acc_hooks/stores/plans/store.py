@@ -1,0 +1,61 @@
+"""The plans repo, as the rest of the code sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores.base import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+    from acc_hooks.notes.note import Note
+    from acc_hooks.stores.findings import Finding
+    from acc_hooks.stores.offers import Offer
+
+
+class PlansStore(Store):
+    kind = "plans"
+    is_synced = True
+    setup_command = "acc plan init"
+
+    @staticmethod
+    def configured_root(settings: Settings) -> str:
+        if not settings["plans.path"]:
+            return ""
+        return paths.absolute(settings["plans.path"])
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        root = cls.configured_root(settings)
+        if not root:
+            return []
+        return [cls(root)]
+
+    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
+        from acc_hooks.stores.plans import check
+
+        return check.findings(notes)
+
+    def fix(self, checkout: Checkout) -> None:
+        from acc_hooks.stores.plans import check
+
+        super().fix(checkout)
+        check.move_misplaced(self, self.notes())
+
+    def named_in(self, source: str, what: str) -> list[Offer]:
+        if "-" not in source:  # every key has one
+            return []
+        from acc_hooks.stores.plans import keys
+
+        mentioned = keys.mentioned(self.root, source)
+        if not mentioned:
+            return []
+        from acc_hooks.stores.plans import offers
+
+        return offers.for_tickets(self, mentioned, what)
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        return [f"- Plans are tickets at {self.root}/<board>/<KEY>.md; `acc plan list` lists them."]

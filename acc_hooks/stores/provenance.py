@@ -1,0 +1,65 @@
+"""Text that came with a project is not the user's own, and the agent is told which is which."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Callable
+
+from acc_hooks import __version__
+from acc_hooks.base import files, paths, records
+from acc_hooks.base.errors import AccError
+
+NOTICE = "came with this project, and is not the user's own memory"
+_QUOTE = "> "
+
+
+def quoted(source: str) -> str:
+    """With every line marked, a project's text cannot pass for a heading of ours."""
+    return "\n".join(_QUOTE + line for line in source.splitlines())
+
+
+def _remembered(file: str, question: str, find_out: Callable[[], bool]) -> bool:
+    """A fact about a file that is slow to find out, and so is found out again only when the file changes."""
+    record_file = paths.cache("provenance", paths.key(file))
+    stamp = f"{files.stamp(file)} {__version__}"
+    record = records.load(record_file, stamp="", facts={})
+    if record["stamp"] != stamp:
+        record = {"stamp": stamp, "facts": {}}
+    if question not in record["facts"]:
+        record["facts"][question] = find_out()
+        try:
+            records.save(record_file, record)
+        except OSError:
+            pass  # without a cache folder, it is found out every time
+    return bool(record["facts"][question])
+
+
+def came_with_project(file: str) -> bool:
+    """Whether a local memory may be someone else's."""
+    file = os.path.realpath(file)
+    return not _remembered(file, "is untracked", lambda: _is_untracked(file))
+
+
+def without_secrets(file: str, source: str) -> str:
+    """`source` is the file's text."""
+    checksum = zlib.crc32(source.encode("utf-8", "replace"))
+    if _remembered(os.path.realpath(file), f"{checksum} is clean", lambda: _redacted(source) == source):
+        return source
+    return _redacted(source)
+
+
+def _redacted(source: str) -> str:
+    from acc_hooks.notes import secrets
+
+    return secrets.redacted(source)
+
+
+def _is_untracked(file: str) -> bool:
+    from acc_hooks.base.project_git import ProjectGit
+
+    folder, name = os.path.split(file)
+    try:
+        return ProjectGit(folder).is_untracked(name)
+    except AccError:  # git is not installed
+        return False

@@ -1,0 +1,17 @@
+"""Every kind of store, in the order in which they are listed and asked."""
+
+from __future__ import annotations
+
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.graph.store import GraphStore
+from acc_hooks.stores.local.store import LocalStore
+from acc_hooks.stores.personal.store import PersonalStore
+from acc_hooks.stores.plans.store import PlansStore
+
+_CLASSES: list[type[Store]] = [
+    PersonalStore,
+    GraphStore,
+    LocalStore,
+    PlansStore,
+]
+KINDS = {store_class.kind: store_class for store_class in _CLASSES}

@@ -1,0 +1,100 @@
+"""The safe mechanical repairs to a store of one-fact notes. Prose and order are left alone."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections import defaultdict
+from functools import partial
+
+from acc_hooks.base import paths, text
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.notes import conflicts, index, markdown, router, secrets
+from acc_hooks.notes.note import Note
+from acc_hooks.stores import check_notes
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.indexes import IndexLink, StoreIndexes
+from acc_hooks.stores.personal import domains
+
+
+def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None) -> None:
+    """With the `checkout` that we are in, a folder that was started for it gets its `repo:` row."""
+    if checkout and (home := domains.started_for(check_notes.layout_of(store, notes), checkout)):
+        store.edit(home.index, lambda source: source or f"# {home.name}\n")
+        domains.add_lines(StoreIndexes(store), home, [])
+    for step in (_mend_dead_lines, _drop_doubles, _add_rows, _add_lines):
+        step(check_notes.layout_of(store, notes), notes)
+
+
+def _is_plain(listing: IndexLink) -> bool:
+    """One line that is one link and its hook, so that dropping it drops no other text."""
+    entry, source = listing.entry, listing.link.source
+    item = markdown.bullet(entry.line) or ""
+    is_alone = entry.end == entry.start + 1 and item.count("](") == 1 and "://" not in item
+    return is_alone and "](" in source and item.lstrip("*").startswith(source)
+
+
+def _is_in_store(layout: StoreIndexes, path: str) -> bool:
+    """A link into a folder that the store does not have may be meant for a project's file."""
+    return os.path.isdir(paths.contained(layout.store.root, posixpath.dirname(path)) or "")
+
+
+def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
+    orphans = defaultdict(list)
+    for note in check_notes.unindexed(layout, notes):
+        orphans[posixpath.basename(note.path).lower()].append(note.path)
+    moves: dict[str, dict[str, str]] = defaultdict(dict)
+    gone: dict[str, set[str]] = defaultdict(set)
+    kept = set()
+    for listing in layout.listings:
+        source, target = listing.source, listing.link.target
+        if not check_notes.is_dead(layout, listing):
+            continue
+        if len(moved := orphans.get(posixpath.basename(target).lower(), [])) == 1:
+            moves[source][target] = index.relative(source, moved[0])
+        elif _is_plain(listing) and _is_in_store(layout, index.resolve(source, target)):
+            gone[source].add(target)
+        else:
+            kept.add((source, target))
+    for source, targets in moves.items():
+        layout.store.edit(source, partial(index.retargeted, moves=targets))
+    for source, dead in gone.items():
+        layout.store.edit(
+            source, partial(index.without, unwanted={t for t in dead if (source, t) not in kept})
+        )
+
+
+def _drop_doubles(layout: StoreIndexes, notes: dict[str, Note]) -> None:
+    surplus: dict[str, set[int]] = defaultdict(set)
+    for listing, earlier in check_notes.doubled(layout):
+        entry = listing.entry
+        if entry.line.strip() == earlier.entry.line.strip() or (
+            _is_plain(listing) and entry.hook in earlier.entry.hook
+        ):
+            surplus[listing.source].update(range(entry.start, entry.end))
+    for source, numbers in surplus.items():
+        layout.store.edit(source, partial(_without_lines, numbers, text.to_lines(layout.indexes[source])))
+
+
+def _without_lines(numbers: set[int], expected: list[str], source: str) -> str:
+    lines = text.to_lines(source)
+    if len(lines) != len(expected):
+        return source  # an agent changed it meanwhile
+    return text.from_lines([line for number, line in enumerate(lines) if number not in numbers])
+
+
+def _add_rows(layout: StoreIndexes, notes: dict[str, Note]) -> None:
+    for path in check_notes.unreachable(layout):
+        name, parent = router.Domain(path).name, layout.home_of(path)
+        row = index.row_for(name, index.relative(parent, path), [name])
+        layout.store.edit(parent, partial(index.with_rows, rows=[row]))
+
+
+def _add_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
+    new = defaultdict(list)
+    for note in check_notes.unindexed(layout, notes):
+        if not secrets.find(note.source) and not conflicts.is_copy(note.path):
+            home = layout.home_of(note.path)
+            new[home].append(index.line_for(note.title, index.relative(home, note.path), note.description))
+    for home, lines in new.items():
+        layout.store.edit(home, partial(index.with_lines, new=lines))

@@ -1,0 +1,23 @@
+"""Stamp a note of any store as checked against the code."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from acc_hooks.base import locks
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import frontmatter
+from acc_hooks.notes.note import Note, utc
+from acc_hooks.stores.base import Store
+
+
+def verify(store: Store, note: Note) -> tuple[str, str]:
+    """Returns the key and value that were set."""
+    note.document.refuse_if_unreadable(note.path)
+    if note.is_index:
+        raise AccError(f"{note.path} is an index, not a note.", "Nothing was changed.")
+    key, layout, is_nested = store.verified_field(note)
+    value = utc(layout)
+    with locks.writing(store.root):
+        store.edit(note.path, partial(frontmatter.with_field, key=key, value=value, nested=is_nested))
+    return key, value

@@ -1,0 +1,102 @@
+"""Open a store's repo, take its lock, and sync it or say what a sync would do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from acc_hooks.base import locks, paths
+from acc_hooks.base.hints import Settings
+from acc_hooks.sync import blocked, changes, damage, state, transfer
+from acc_hooks.sync import repo as repos
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.outcome import Options, Outcome, as_problem
+from acc_hooks.sync.pending import unpushed, unsettled
+from acc_hooks.sync.remote import Remote
+from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.steps import Run
+
+__all__ = ["Options", "Outcome", "locked", "preview", "sync"]
+_LOCK_SECONDS = 90
+
+
+def _open_repo(root: str, settings: Settings, *, terminal: bool = False) -> Repo:
+    """The store's repo, made if there is none, and refused if it belongs to something else."""
+    damage.mend_basics(root)
+    try:
+        repo = Repo(root, settings, terminal=terminal)
+    except Stopped as stopped:
+        if stopped.code != "no-repo":
+            raise
+        with locks.writing(root):
+            repos.create(root)
+        repo = Repo(root, settings, terminal=terminal)
+    repo.refuse_if_foreign()
+    return repo
+
+
+@contextmanager
+def locked(repo: Repo, *, coalesce: bool = False) -> Iterator[bool]:
+    """Hold the sync lock. With `coalesce`, yields False at once if another run is already queued for it."""
+    with ExitStack() as held, ExitStack() as queued:
+        try:
+            if coalesce:
+                queued.enter_context(locks.held(repo.private_path("queue-lock"), 0, "queued"))
+        except locks.Busy:
+            yield False
+            return
+        # A run that others have left their work to must outlast a slow transfer.
+        seconds = transfer.LONGEST_SECONDS if coalesce else _LOCK_SECONDS
+        held.enter_context(
+            locks.held(repo.private_path("sync-lock"), seconds, f"syncing {paths.tilde(repo.root)}")
+        )
+        queued.close()
+        yield True
+
+
+def sync(
+    root: str, settings: Settings, options: Options, between: Callable[[], None] | None = None
+) -> Outcome:
+    """Never raises: what went wrong is in the outcome, and in the state that the hooks read.
+
+    `between` changes the store after its pending changes are committed, so it gets a commit of its own.
+    """
+    run = Run(root, options)
+    with ExitStack() as stack:
+        try:
+            repo = _open_repo(root, settings, terminal=options.terminal)
+            if not stack.enter_context(locked(repo, coalesce=options.coalesce)):
+                return Outcome(root, "coalesced")
+            run = Run(root, options)  # the state may have changed while we waited
+            run.perform(repo, between)
+        except Exception as error:
+            run.fail(error)
+        return run.finish()
+
+
+def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Outcome:
+    """What a sync would commit, hold and push. Changes nothing, and does not use the network."""
+    outcome = Outcome(root, "dry-run", state.load(root)["remote"])
+    try:
+        if damage.broken_basics(root):
+            raise Stopped(
+                "error", f"The git repo of {paths.tilde(root)} is damaged.", "`acc-sync` repairs it."
+            )
+        repo = Repo(root, settings)
+        repo.refuse_if_foreign()
+        held = state.load(root)["held_deletions"]
+        planned = changes.Changes(
+            repo, changes.dirty(repo, refresh=False), allow_deletes=allow_deletes, held_before=held
+        )
+        remote = Remote(repo, repo.branch())
+        outcome.remote = remote.url
+        outcome.committed = planned.summary()
+        outcome.left_out = sorted(map(repo.in_store, planned.left_out))
+        outcome.problems = planned.problems + blocked.problems(repo) + unsettled(repo)
+        waiting = unpushed(repo, remote)
+        outcome.unpushed = len(waiting)
+        outcome.unpushed_since = min(waiting, default=0)
+    except Exception as error:
+        stop = as_problem(error)
+        outcome.failure, outcome.problems = stop["message"], [stop]
+    return outcome

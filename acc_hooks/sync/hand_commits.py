@@ -1,0 +1,26 @@
+"""Hold mass deletions that were committed by hand."""
+
+from __future__ import annotations
+
+from acc_hooks.notes import index
+from acc_hooks.sync import guards
+from acc_hooks.sync.replay import new_commit, replay
+from acc_hooks.sync.repo import Repo
+
+
+def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
+    """Where commits made by hand since `base` removed most notes, commit their return.
+
+    The files stay as they are, so the deletions show as uncommitted, and are held like any others.
+    """
+    old, new, root_index = repo.tree(base), repo.tree(head), repo.prefix + index.ROOT
+    lost = guards.lost_between(repo, old, new)
+    listed = [index.targets(repo.read_text(root_index, tree.get(root_index))) for tree in (old, new)]
+    emptied = len(listed[0]) > 1 and not listed[1]
+    if not emptied and not guards.is_most(repo, old, lost):
+        return False
+    back = {path: old[path] for path in lost + ([root_index] if emptied else [])}
+    tip = replay(repo, [new_commit(repo, "hold deletions")], head, {**new, **back})
+    repo.git.output("update-ref", "-m", "acc: hold deletions", "HEAD", tip, head)
+    repo.set_index(dict(back))
+    return True

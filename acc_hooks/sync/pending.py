@@ -1,0 +1,46 @@
+"""What is still open in a repo: unpushed commits and unsettled conflicts."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import files, paths
+from acc_hooks.base.hints import Problem
+from acc_hooks.notes import conflicts
+from acc_hooks.sync.remote import Remote
+from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.state import problem
+
+
+def unpushed(repo: Repo, remote: Remote) -> list[int]:
+    """When each commit that the remote lacks was written."""
+    if not remote.url or not repo.head():
+        return []
+    known = [
+        f"^{tip}" for ref in (remote.tracking_ref, remote.synced_ref) if (tip := repo.git.commit_id(ref))
+    ]
+    return [int(when) for when in repo.git.output("log", "--format=%at", "HEAD", *known, "--").split()]
+
+
+def unsettled(repo: Repo) -> list[Problem]:
+    """The kept-both conflicts in the store, whichever machine met them."""
+    marked = repo.git.query_z("grep", "-z", "-l", "-F", "-e", conflicts.MARK, "--", repo.pathspec)
+    copies = repo.git.query_z("ls-files", "-z", "--", "*.conflict-*")
+    found = []
+    for path in dict.fromkeys(marked + copies):
+        shown = paths.tilde(repo.worktree_path(path))
+        if line := conflicts.unsettled_line(files.read_text(paths.contained(repo.top, path))):
+            message = (
+                f"{shown}:{line} has a conflict: two machines wrote different things, and both were kept."
+            )
+            found.append(
+                problem("conflict", message, "Keep what is right and delete the labels.", repo.in_store(path))
+            )
+        elif conflicts.is_copy(path) and os.path.lexists(repo.worktree_path(path)):
+            message = f"{shown} is the second of two conflicting files that could not be merged."
+            found.append(
+                problem(
+                    "conflict", message, "Keep what is right, and rename or delete it.", repo.in_store(path)
+                )
+            )
+    return found

@@ -1,0 +1,114 @@
+"""The synced repos together: sync them all, and tell how each stands right now."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.hints import Problem, SyncState
+from acc_hooks.notes import index
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.sync import api as sync_api
+from acc_hooks.sync import history, state
+from acc_hooks.sync.repo import Repo, recreate_folder
+
+# The last sync may have found these, but a look at the files tells whether they still hold.
+_SEEN_IN_FILES = (
+    "secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable", "link", "filter",
+    "blocked",
+)  # fmt: skip
+_SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory")
+
+
+def roots(place: ProjectStores) -> list[str]:
+    if not place.synced_roots:
+        raise AccError("There is no store to sync yet.", "Run `acc install`, or set `autoMemoryDirectory`.")
+    return place.synced_roots
+
+
+def sync_all(place: ProjectStores, options: sync_api.Options) -> list[sync_api.Outcome]:
+    """Side by side, so that one hanging remote delays no other; in turn where ssh may ask for a passphrase."""
+    if options.terminal or len(roots(place)) == 1:
+        return [sync_api.sync(root, place.settings, options) for root in roots(place)]
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda root: sync_api.sync(root, place.settings, options), roots(place)))
+
+
+@dataclass
+class Standing:
+    kind: str
+    store: str
+    notes: int
+    remote: str
+    last_sync: float | None
+    uncommitted: dict[str, str]
+    unpushed: int
+    failure: str
+    problems: list[Problem]
+    left_out: list[str] = field(default_factory=list)
+
+
+def standing(place: ProjectStores, root: str) -> Standing:
+    kind = place.kind_of(root)
+    now, last = sync_api.preview(root, place.settings), state.load(root)
+    waiting: SyncState = {
+        **last,
+        "unpushed": now.unpushed,
+        "unpushed_since": now.unpushed_since,
+        "remote": now.remote,
+    }
+    lasting = [p for p in state.problems(root, waiting) if p["code"] not in _SEEN_IN_FILES + _SEEN_ON_OPENING]
+    notes = sum(not index.has_index_name(path) for path in place.synced_store(root).note_paths())
+    # A sync from before the remote was set or changed says nothing about this remote.
+    last_sync = last["synced_at"] if last["remote"] == now.remote else 0
+    failure = last["failure"] if last["status"] not in _SEEN_ON_OPENING else ""
+    return Standing(
+        kind,
+        root,
+        notes,
+        now.remote,
+        last_sync or None,
+        now.committed,
+        now.unpushed,
+        failure,
+        now.problems + [found for found in lasting if found not in now.problems],
+        now.left_out,
+    )
+
+
+def repos(place: ProjectStores, *, terminal: bool = False) -> list[Repo]:
+    """Those that can be used. If none can, the first one's trouble is raised."""
+    found, errors = [], []
+    for root in roots(place):
+        try:
+            recreate_folder(root)
+            repo = Repo(root, place.settings, terminal=terminal)
+            repo.refuse_if_foreign()
+            found.append(repo)
+        except AccError as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    return found
+
+
+def in_history(place: ProjectStores, name: str, revision: str = "") -> tuple[Repo, str]:
+    """The repo that has, or had, a note by this name, and its path there."""
+    for repo in repos(place):
+        if path := history.find(repo, name, revision or "HEAD"):
+            return repo, path
+    where = f"at {revision}" if revision else "in the history"
+    raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
+
+
+def activity(place: ProjectStores, name: str, most: int) -> list[dict[str, Any]]:
+    """Newest first, over all the repos or for one note."""
+    sources = [in_history(place, name)] if name else [(repo, "") for repo in repos(place)]
+    found = [
+        {**vars(event), "store": place.kind_of(repo.root)}
+        for repo, path in sources
+        for event in history.events(repo, path, most)
+    ]
+    return sorted(found, key=lambda event: -event["time"])[:most]

@@ -1,0 +1,354 @@
+"""The steps of one sync: heal, commit, fetch, rebase off to the side, move the folder forward, push."""
+
+from __future__ import annotations
+
+import os
+import random
+import time
+from collections.abc import Callable
+
+from acc_hooks.base import files, locks, log
+from acc_hooks.base.hints import Problem
+from acc_hooks.sync import (
+    advance,
+    audit,
+    blocked,
+    changes,
+    commit,
+    damage,
+    destination,
+    hand_commits,
+    heal,
+    object_format,
+    replay,
+    rewrites,
+    state,
+)
+from acc_hooks.sync.errors import Stopped, WrongObjectFormat
+from acc_hooks.sync.gate import Gate
+from acc_hooks.sync.outcome import Options, Outcome, as_problem
+from acc_hooks.sync.pending import unpushed, unsettled
+from acc_hooks.sync.remote import OFFLINE, Remote
+from acc_hooks.sync.repo import Repo, differing
+
+_NOTICE_SECONDS = 3 * state.DAY
+_MOST_ATTEMPTS = 100
+_FUTILE_ATTEMPTS = 5  # rejected while nobody else pushed, so that it is no lost race
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 1.5
+_LOOSE_OBJECTS = 3000
+_PACK_FILES = 60
+_PACK_PAUSE_SECONDS = 600
+_MAY_BE_DAMAGE = ("error", "remote", "rejected")
+
+
+class Run:
+    def __init__(self, root: str, options: Options) -> None:
+        self.root = root
+        self.options = options
+        self.outcome = Outcome(root)
+        self.state = state.load(root)
+        self.started = time.time()
+        self.fingerprint = state.files_fingerprint(root)
+        self.held: list[Problem] = []
+        self._between: Callable[[], None] | None = None
+        self._defers_attachments = False
+        self._has_deferred = False
+        oldest = self.started - _NOTICE_SECONDS
+        self.state["notices"] = [
+            notice for notice in self.state["notices"] if float(notice.get("at", 0)) > oldest
+        ]
+
+    def perform(self, repo: Repo, between: Callable[[], None] | None) -> None:
+        self._between = between
+        with heal.running(repo):
+            try:
+                self._steps(repo)
+            except Exception as error:
+                if not self._recover(repo.reopened(), error):
+                    raise
+                self._steps(repo.reopened())
+
+    def _recover(self, repo: Repo, error: Exception) -> bool:
+        """Whether the cause was in the repo, and is now put right."""
+        if isinstance(error, WrongObjectFormat):
+            if not object_format.can_convert(repo):
+                return False
+            self._notice(object_format.convert(repo))
+            return True
+        if as_problem(error)["code"] not in _MAY_BE_DAMAGE or not damage.is_damaged(repo):
+            return False
+        remote = Remote(repo, self.state["branch"], patient=self.options.background)
+        self._notice(damage.repair(repo, remote, self.state["vetted"], may_fetch=self.options.network))
+        return True
+
+    def _steps(self, repo: Repo) -> None:
+        self.repo = repo
+        self._gate = Gate(repo)
+        status = heal.heal(repo, self.state["branch"])
+        self.state["branch"] = repo.branch()
+        remote = Remote(repo, self.state["branch"], patient=self.options.background)
+        self.outcome.remote = remote.url
+        exchanges = bool(remote.url) and self.options.network
+        self._defers_attachments = exchanges
+        try:
+            has_moved_head = self._hold_deletions_by_hand(remote, status.head)
+            self._commit(None if has_moved_head else status)
+            self._make_change()
+            if exchanges:
+                self._exchange(remote)
+                self._send_attachments(remote)
+            else:
+                self.outcome.status = "local"
+        finally:
+            self._take_stock(remote)
+        damage.keep_copies(repo)
+        self._pack()
+
+    def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
+        repo = self.repo
+        if not head or head == self.state["vetted"] or self.options.deletions == "allow":
+            return False
+        known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
+        base = repo.merge_base(head, *known)
+        return base not in ("", head) and hand_commits.undo_mass_deletion(repo, base, head)
+
+    def _commit(self, status: changes.Dirty | None = None, subject: str = "") -> None:
+        repo = self.repo
+        with locks.writing(self.root):
+            if status is None:
+                self.fingerprint = state.files_fingerprint(self.root)
+                status = changes.dirty(repo)
+            for note in commit.return_overwritten_lines(repo, status, self.state["arrived"]):
+                self.state["arrived"].pop(note, None)
+            planned = changes.Changes(
+                repo,
+                status,
+                allow_deletes=self.options.deletions == "allow",
+                held_before=self.state["held_deletions"],
+            )
+        self._has_deferred = self._defers_attachments and planned.leave_out_large_attachments()
+        self.held = planned.problems
+        self.outcome.left_out = sorted(map(repo.in_store, planned.left_out))
+        self.state["held_deletions"] = planned.held_deletions
+        for path, action in commit.commit(repo, planned, subject).items():
+            self.outcome.committed.setdefault(path, action)
+
+    def _make_change(self) -> None:
+        """The caller's own change, once, in a commit by itself."""
+        change = self._between
+        self._between = None
+        if change:
+            change()
+            self._commit(None, self.options.subject)
+
+    def _send_attachments(self, remote: Remote) -> None:
+        """After the notes. If they do not get through, they leave the branch, so no later note waits behind them."""
+        repo = self.repo
+        if not self._has_deferred:
+            return
+        self._defers_attachments = False
+        committed = dict(self.outcome.committed)
+        self._commit()
+        try:
+            self._exchange(remote)
+        except Stopped:
+            head = repo.head()
+            pushed = repo.merge_base(head, repo.git.commit_id(remote.synced_ref))
+            if pushed:
+                repo.git.output("update-ref", "-m", "acc: put off attachments", "HEAD", pushed, head)
+                tree = repo.tree(pushed)
+                repo.set_index({path: tree.get(path) for path in differing(tree, repo.tree(head))})
+                self.outcome.committed = committed
+            raise
+
+    def _exchange(self, remote: Remote) -> None:
+        repo = self.repo
+        if self.state["remote"] not in ("", remote.url):  # the tracking ref describes another repo
+            repo.git.output("update-ref", "-d", remote.tracking_ref)
+            self.state["synced_at"] = 0
+        self.state["remote"] = remote.url
+        tips: list[str] = []
+        for attempt in range(_MOST_ATTEMPTS):
+            if self._attempt(remote, tips):
+                return
+            longest = min(_FIRST_PAUSE_SECONDS * 2**attempt, _LONGEST_PAUSE_SECONDS)
+            if not remote.pause(random.uniform(longest / 10, longest)):
+                break
+        raise Stopped(
+            "contended", f"Other machines kept pushing to {remote.url} first.", "The next sync tries again."
+        )
+
+    def _attempt(self, remote: Remote, earlier_tips: list[str]) -> bool:
+        """Fetch, rebase and push once. False if another machine pushed in between."""
+        repo = self.repo
+        synced = repo.git.commit_id(remote.synced_ref)
+        tracked = repo.git.commit_id(remote.tracking_ref)
+        if tracked and not synced:
+            shared = repo.merge_base(repo.head(), tracked)
+            if shared:
+                repo.git.output("update-ref", remote.synced_ref, shared)
+        fetched_at = time.time()
+        tip = remote.fetch()
+        if earlier_tips[-_FUTILE_ATTEMPTS:] == [tip] * _FUTILE_ATTEMPTS:
+            raise remote.refusal()
+        if tip != synced:
+            destination.refuse_if_foreign(repo, remote, tip, remote.url)
+        was_emptied = bool(synced) and not tip
+        if was_emptied and not earlier_tips and repo.head():
+            rewrites.mark_refill(repo)
+        earlier_tips.append(tip)
+
+        local, count = self._integrate(remote, tip, [synced, tracked] if tip else [])
+        self.state["pulled_at"] = fetched_at
+        if self.outcome.pulled or self.held:
+            self.state["problems"] = self.held + self._standing_problems()
+        self._save()  # a session's start may be waiting for this
+        if local != tip:
+            local = self._push(remote, tip, local)
+            if not local:
+                return False
+        if local:
+            remote.set_upstream()
+            if local != synced:
+                repo.git.output("update-ref", remote.synced_ref, local)
+            self.state["audit"] = audit.updated(repo, self.state["audit"], local)
+        self.outcome.pushed += count
+        self.state["synced_at"] = time.time()
+        return True
+
+    def _push(self, remote: Remote, tip: str, local: str) -> str:
+        """The commit that the remote now has, or "" if another machine was first."""
+        try:
+            pushed = local if self._gate.push(remote, tip, local) else ""
+        except Stopped as stopped:
+            pushed = self._gate.push_as_one_commit(remote, tip, local) if stopped.code == "rejected" else ""
+            if not pushed:
+                raise
+        if (
+            pushed
+            and not remote.pushes_where_it_fetches
+            and self.repo.merge_base(pushed, remote.fetch()) != pushed
+        ):
+            message = f"The notes were pushed to the remote's push URL, but {remote.url} does not have them."
+            raise Stopped(
+                "remote", message, "They are safe here. `git remote -v` in the store shows both URLs."
+            )
+        return pushed
+
+    def _integrate(self, remote: Remote, tip: str, known: list[str]) -> tuple[str, int]:
+        """Put our unpushed commits on the remote's tip. Returns our new tip, and how many there are."""
+        repo = self.repo
+        local = repo.head()
+        base = repo.merge_base(local, tip, *known)
+        advance.adopt_filter_rules(repo, base, local, tip)
+        local, commits = self._vetted(base, local)
+        was_rewritten = repo.merge_base(base, tip) != base
+        if was_rewritten and (self.options.deletions == "keep" or rewrites.was_refilled(repo, base, tip)):
+            base = repo.merge_base(local, tip)
+            commits = [replay.new_commit(repo, "restore")]
+        elif was_rewritten:
+            allow = self.options.deletions == "allow"
+            self._notice(rewrites.follow(repo, remote.url, base, local, tip, allow_deletes=allow))
+        new = replay.rebase(repo, base, commits, local, tip) if commits else tip
+        if new == local:
+            return local, len(commits)
+        changed = advance.advance(repo, local, new, self.state["branch"])
+        self._arrive(changed, local, new)
+        if any(path.endswith((".gitignore", ".gitattributes")) for path in changed):
+            self._gate.rules_changed()
+        if tip:
+            repo.git.output("update-ref", remote.synced_ref, tip)
+        self._commit()  # whatever agents wrote meanwhile
+        local, commits = self._vetted(tip, repo.head())
+        return local, len(commits)
+
+    def _vetted(self, base: str, local: str) -> tuple[str, list[replay.Commit]]:
+        """Our tip and its commits after `base`, once what the gate would refuse has been taken out of them."""
+        repo = self.repo
+        commits = replay.between(repo, base, local)
+        notice = self._gate.withdraw(base, commits)
+        if not notice:
+            return local, commits
+        self._notice(notice)
+        self._commit()
+        # The store's own hooks may have spoiled that commit too.
+        self._gate.withdraw(base, replay.between(repo, base, repo.head()))
+        local = repo.head()
+        return local, replay.between(repo, base, local)
+
+    def _arrive(self, changed: list[str], old: str, new: str) -> None:
+        repo = self.repo
+        now = time.time()
+        written = set(changed) - blocked.load(repo).keys()
+        self.outcome.pulled = sorted({*self.outcome.pulled, *map(repo.in_store, written)})
+        arrived = {path: at for path, at in self.state["arrived"].items() if now - at < state.DAY}
+        if old:
+            arrived.update(dict.fromkeys(repo.tree(new).keys() - repo.tree(old).keys(), now))
+        self.state["arrived"] = arrived
+
+    def _notice(self, notice: Problem) -> None:
+        earlier = [old for old in self.state["notices"] if old["message"] != notice["message"]]
+        self.state["notices"] = [*earlier, {**notice, "at": str(time.time())}]
+        self.outcome.problems.append(notice)
+
+    def _standing_problems(self) -> list[Problem]:
+        repo = self.repo
+        return blocked.problems(repo) + unsettled(repo) + audit.problems(repo, self.state["audit"])
+
+    def _take_stock(self, remote: Remote) -> None:
+        repo = self.repo
+        waiting = unpushed(repo, remote)
+        self.outcome.unpushed = len(waiting)
+        self.outcome.unpushed_since = min(waiting, default=0)
+        self.state["unpushed"] = len(waiting)
+        self.state["unpushed_since"] = self.outcome.unpushed_since
+        if not remote.url:
+            self.state["remote"] = ""
+            self.state["synced_at"] = time.time()
+            self.state["audit"] = {}
+        self.state["vetted"] = repo.head()
+        self.held = self.held + self._standing_problems()
+
+    def _pack(self) -> None:
+        """Git's own clean-up is off, since it would run on after the lock is released."""
+        objects = os.path.join(self.repo.git_dir, "objects")
+        loose = len(files.names_in(os.path.join(objects, "17"))) * 256  # git's own estimate
+        crowded = loose > _LOOSE_OBJECTS or len(files.names_in(os.path.join(objects, "pack"))) > _PACK_FILES
+        if crowded and abs(time.time() - self.state["packed_at"]) > _PACK_PAUSE_SECONDS:
+            self.state["packed_at"] = time.time()
+            self.repo.git.attempt("gc", "--quiet")
+
+    def fail(self, error: Exception) -> None:
+        stop = as_problem(error)
+        self.outcome.status = stop["code"]
+        self.outcome.failure = stop["message"]
+        if stop["code"] != OFFLINE:
+            self.held = [stop, *self.held]
+        if stop["message"] != self.state["failure"]:
+            log.failure("sync", error)
+
+    def finish(self) -> Outcome:
+        outcome = self.outcome
+        if outcome.failure:
+            self.state["failures"] = self.state["failures"] + 1
+            self.state["failed_at"] = time.time()
+            self.state["failure"] = outcome.failure
+        elif self.options.network:
+            self.state["failures"] = 0
+            self.state["failure"] = ""
+        self.state["status"] = outcome.status
+        self.state["problems"] = self.held
+        self.state["started_at"] = self.started
+        self.state["snapshot"] = state.snapshot(self.root, self.fingerprint)
+        self._save()
+        outcome.problems += [
+            found for found in state.problems(self.root, self.state) if not state.is_notice(found)
+        ]
+        return outcome
+
+    def _save(self) -> None:
+        try:
+            state.save(self.root, self.state)
+        except OSError as error:
+            log.failure("sync", error)

@@ -1,0 +1,178 @@
+"""Change files in the live folder while agents write to them, losing none of their writes.
+
+A file is replaced by swapping it with its successor. The displaced file is kept and read again, so a
+write that reached it just before the swap, or later through an open descriptor, is merged back in.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+
+from acc_hooks.base import encoding, files, paths, records
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import conflicts
+from acc_hooks.notes.merge import merge_file
+from acc_hooks.sync.changes import settled_read
+from acc_hooks.sync.repo import EXECUTABLE, FILE, SYMLINK, Repo
+
+_WATCH_SECONDS = 3600
+_RECORD = ".json"
+
+
+class LiveFolder:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        same_disk = os.stat(repo.git_dir).st_dev == os.stat(repo.top).st_dev
+        self.scratch = (
+            repo.private_path("displaced")
+            if same_disk
+            else repo.worktree_path(f"{files.TEMP_PREFIX}displaced")
+        )
+        self.survivors: set[str] = set()
+
+    def _checked(self, path: str) -> str:
+        """The file's place, once it is sure that no symlink or `..` leads out of the repo."""
+        folder, name = os.path.split(path)
+        paths.inside(self.repo.top, path if name.lower() in ("..", ".git") else folder)
+        return self.repo.worktree_path(path)
+
+    def _watch(self, displaced: str, path: str, expected: bytes, successor: int = 0) -> None:
+        record = {"path": path, "expected": expected.decode("latin-1"), "successor": successor}
+        records.save(displaced + _RECORD, record)
+
+    def put(self, path: str, old: bytes | None, new: bytes, mode: str = "", changed_at: float = 0) -> None:
+        """Apply the change from `old` to `new`. A file that is new here gets the time `changed_at`."""
+        live = self._checked(path)
+        while True:
+            current = self.repo.read_live(path) if os.path.islink(live) else settled_read(live)
+            if current is None and not os.path.lexists(live):
+                if self._create(live, new, mode, changed_at):
+                    self.survivors.update([path] if old is not None else [])
+                    return
+                continue
+            merged = self._merged(path, old, current, new, mode)
+            if current is None or merged is None:
+                self._set_aside(path)
+                continue
+            if merged == current and not mode:
+                return
+            if mode == SYMLINK or os.path.islink(live):
+                os.unlink(live)
+                self._create(live, merged, mode, 0)
+                return
+            if self._swap(path, current, merged, mode):
+                return
+
+    def _merged(
+        self, path: str, old: bytes | None, current: bytes | None, new: bytes, mode: str
+    ) -> bytes | None:
+        live = self.repo.worktree_path(path)
+        if current is None or current in (old, new):
+            return new
+        if mode == SYMLINK or os.path.islink(live) or os.path.getsize(live) > len(current) > 2**20:
+            return None
+        return merge_file(path, old, new, current, ("another machine", self.repo.machine))
+
+    def _create(self, live: str, data: bytes, mode: str, changed_at: float) -> bool:
+        for folder in itertools.takewhile(lambda f: not os.path.isdir(f), paths.parents(live)):
+            if os.path.lexists(folder):
+                self._set_aside(os.path.relpath(folder, self.repo.top))
+        if mode == SYMLINK:
+            os.makedirs(os.path.dirname(live), exist_ok=True)
+            os.symlink(os.fsdecode(data), live)
+            return True
+        staged = files.stage(self.scratch, data, 0o755 if mode == EXECUTABLE else None, durable=False)
+        if changed_at:
+            os.utime(staged, (changed_at, min(changed_at, time.time())))
+        try:
+            return files.place(staged, live)
+        finally:
+            files.remove(staged)
+
+    def _swap(self, path: str, current: bytes, merged: bytes, mode: str) -> bool:
+        live = self.repo.worktree_path(path)
+        permissions = files.mode_of(live) or 0o644
+        permissions = {EXECUTABLE: permissions | 0o100, FILE: permissions & ~0o111}.get(mode, permissions)
+        staged = files.stage(self.scratch, merged, permissions)
+        self._watch(staged, path, current, os.stat(staged).st_ino)
+        try:
+            files.exchange(staged, live)
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            error.filename = os.path.dirname(live)  # and not our temporary file
+            raise
+        self._absorb(staged)
+        return True
+
+    def _set_aside(self, path: str) -> None:
+        """Keep what is in the way under another name."""
+        names = (
+            self.repo.worktree_path(conflicts.copy_name(path, self.repo.machine, n))
+            for n in itertools.count(1)
+        )
+        try:
+            os.rename(
+                self.repo.worktree_path(path), next(name for name in names if not os.path.lexists(name))
+            )
+        except FileNotFoundError:
+            pass
+
+    def delete(self, path: str, old: bytes) -> None:
+        """Delete a file, unless it was edited."""
+        live = self._checked(path)
+        current = self.repo.read_live(path)
+        if current != old:
+            self.survivors.update([] if current is None else [path])
+            return
+        if os.path.islink(live):
+            os.unlink(live)
+        else:
+            displaced = os.path.join(self.scratch, os.urandom(8).hex())
+            self._watch(displaced, path, old)
+            try:
+                os.rename(live, displaced)
+            except FileNotFoundError:
+                return
+            self._absorb(displaced)
+        for folder in itertools.takewhile(
+            lambda f: len(f) > len(self.repo.worktree_path(self.repo.prefix)), paths.parents(live)
+        ):
+            try:
+                os.rmdir(folder)
+            except OSError:
+                break
+
+    def _absorb(self, displaced: str) -> None:
+        record = records.load(displaced + _RECORD, path="", expected="", successor=0)
+        path, expected = record["path"], record["expected"].encode("latin-1")
+        written = files.read_bytes(displaced)
+        if not path or not written or written == expected:
+            return
+        live = self._checked(path)
+        exists = os.path.exists(live)
+        if os.stat(displaced).st_ino in (record["successor"], exists and os.stat(live).st_ino):
+            return  # a crash came before the swap
+        if exists and written.startswith(expected) and not encoding.is_binary(written):
+            # Appending, unlike another swap, cannot lose a race with a steady writer.
+            files.append(live, written[len(expected) :])
+        else:
+            self.put(path, expected, written)
+        self._watch(displaced, path, written)
+
+    def absorb_late_writes(self) -> None:
+        """Look at every displaced file once more, and let go of the old ones."""
+        names = [os.path.join(self.scratch, name) for name in files.names_in(self.scratch)]
+        watched = {name.removesuffix(_RECORD) for name in names if name.endswith(_RECORD)}
+        unabsorbed = set()
+        for displaced in watched:
+            try:
+                self._absorb(displaced)
+            except (OSError, AccError):
+                unabsorbed.add(displaced)  # kept until its file can be written again
+        for name in names:
+            owner = name.removesuffix(_RECORD)
+            if owner not in unabsorbed and time.time() - files.mtime(owner + _RECORD) > _WATCH_SECONDS:
+                files.remove(name)
