@@ -66,7 +66,9 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
                 **output.diagnostic(
                     f.code, f.rule.severity, _shown_path(place, store, f), f.message, f.rule.remedy
                 ),
-                **{"line": f.line or None, "store": store.kind, "file": os.path.normpath(store.file(f.path))},
+                "line": f.line or None,
+                "store": store.kind,
+                "file": os.path.normpath(store.file(f.path)),
             }
             for f in findings
         ]

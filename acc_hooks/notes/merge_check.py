@@ -24,7 +24,7 @@ _LABEL_LEVEL = 7
 _BODY_LEVEL = 8
 # Of two values for these frontmatter keys, one is enough.
 _STAMP = re.compile(
-    r"\W*(modified|updated|verified|originsessionid|node_type|metadata)\W*:\s*[\w\"'.:+-]*\s*$", re.I
+    r"\W*(modified|updated|verified|originsessionid|node_type|metadata)\W*:\s*[\w\"'.:+-]*\s*$", re.IGNORECASE
 )
 
 

@@ -25,6 +25,17 @@ def _load(address: str) -> Any:
     return getattr(found, name) if name else found
 
 
+class _Successor:
+    """A released method. It is looked up when it is used, so that a hook never loads the shims."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        function = _load(self.name) if ":" in self.name else getattr(owner, self.name)
+        return function.__get__(instance, owner)
+
+
 def _add_old_names(module: ModuleType) -> None:
     path = module.__name__.removeprefix(_PREFIX)
     moved = names.MOVED.get(path, {})
@@ -40,8 +51,7 @@ def _add_old_names(module: ModuleType) -> None:
     for address, new_name in names.METHODS.get(path, {}).items():
         class_name, old_name = address.split(".")
         owner = getattr(module, class_name)
-        successor = getattr(owner, new_name, None) or getattr(module, new_name)
-        setattr(owner, old_name, successor)
+        setattr(owner, old_name, _Successor(new_name))
 
 
 class _Loader:

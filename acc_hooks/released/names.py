@@ -109,9 +109,9 @@ MOVED = {
     "sync.state": {"Problem": "base.hints:Problem", "wording": "sync.state:as_lines"},
 }
 
-# By today's module: the methods that were renamed, or became a function of that module.
+# By today's module: the methods that were renamed, or that a function of `shims.py` stands in for.
 METHODS = {
-    "recall.catalog": {"Catalog.refresh": "refresh"},
+    "recall.database": {"Catalog.refresh": "released.shims:refresh"},
     "base.git": {"Git.raw": "output_bytes", "Git.run": "output", "Git.ask": "query", "Git.names": "query_z"},
     "stores.locate": {"ProjectStores.is_one_of": "matches_repos"},
     "sync.repo": {"Repo.own": "private_path", "Repo.live": "worktree_path"},

@@ -8,6 +8,8 @@ from acc_hooks.hosts.claude import Claude
 from acc_hooks.hosts.codex import Codex
 from acc_hooks.hosts.cursor import Cursor
 from acc_hooks.hosts.gemini import Gemini
+from acc_hooks.recall import catalog
+from acc_hooks.recall.database import Catalog
 from acc_hooks.session import briefing
 from acc_hooks.stores import base
 from acc_hooks.stores.graph.store import GraphStore
@@ -80,3 +82,7 @@ def guidance(place: ProjectStores, layout: StoreIndexes | None, inbox: str) -> s
 
 def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Problem | None:
     return Gate(repo).withdraw(base, commits)
+
+
+def refresh(self: Catalog, deadline: float | None) -> bool:
+    return catalog.refresh(self, deadline)

@@ -75,7 +75,7 @@ class LateEdits:
         repo = self._repo
         new = {path: source.encode() for path, source in self._written_here().items()}
         old = {path: repo.read_text(path, blob).encode("utf-8", "replace") for path, blob in gone.items()}
-        return renames.find(old, new, lambda: [])
+        return renames.find(old, new, list)
 
     @property
     def to_follow(self) -> dict[str, str]:
