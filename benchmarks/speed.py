@@ -1,4 +1,4 @@
-"""Each speed target, as a ratio in one run: python benchmarks/speed.py [hooks|sync|scaling]"""
+"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|sync|scaling]"""
 
 import itertools
 import json
@@ -85,6 +85,15 @@ def time_hook(machine, what, event, fields, *, delivers, before=lambda: None):
 
     assert bool(machine.run(*command, stdin=payload()).stdout) == delivers, what
     show(what, *side_by_side(fire, python, 31), f"{megabytes(machine, *command, stdin=payload()):.0f} MB")
+
+
+def start(scratch):
+    machine = Machine(scratch, "start")
+    timers = (
+        lambda: seconds(machine, COMMANDS / "acc", "--version"),
+        lambda: seconds(machine, sys.executable, "-c", "pass"),
+    )
+    show("acc --version", *side_by_side(*timers, 31))
 
 
 def hooks(scratch):
@@ -219,6 +228,6 @@ def scaling(scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for part in (hooks, sync, scaling):
+        for part in (start, hooks, sync, scaling):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(folder))

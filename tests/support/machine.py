@@ -14,6 +14,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
 # The git under test comes first. No other folder of the real PATH, which may hold a real client, is used.
 TOOLS = Path(shutil.which("git")).parent
+COVERAGE = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
 
 
 def note(name, body="", description=None, **metadata):
@@ -70,6 +71,7 @@ class Machine:
             "PATH": f"{COMMANDS}:{TOOLS}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            **COVERAGE,
         }
         write(self.home / ".config/acc-hooks/config.toml", f'[sync]\nmachine = "{name}"\n')
 
@@ -106,7 +108,8 @@ class Machine:
         """The error message of a command that must fail cleanly."""
         done = self.acc(*args, check=False, **options)
         assert done.returncode == 1, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr and "bug in acc-hooks" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        assert "bug in acc-hooks" not in done.stderr, done.stderr
         return done.stderr
 
     def findings(self, *args):

@@ -1,0 +1,105 @@
+"""A new host, and a new kind of store, each cost one file and one entry in a registry."""
+
+import ast
+import shutil
+from pathlib import Path
+
+import pytest
+
+from acc_hooks.hosts.registry import ALL_HOSTS
+from acc_hooks.stores.registry import KINDS
+from tests.support import builds
+from tests.support.machine import PROJECT, bare_remote, note, write
+
+ADAPTERS = Path(__file__).with_name("adapters")
+
+
+def register(package, adapter, class_name, after, entry):
+    shutil.copy(ADAPTERS / f"{adapter}.py", package)
+    registry = package / "registry.py"
+    future = "from __future__ import annotations\n"
+    source = registry.read_text().replace(
+        future, f"{future}from acc_hooks.{package.name}.{adapter} import {class_name}\n"
+    )
+    assert after in source
+    registry.write_text(source.replace(after, f"{after} {entry},"))
+
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory):
+    source = tmp_path_factory.mktemp("extended") / "source"
+    for folder in ("acc_hooks", "hooks", "skills"):
+        shutil.copytree(PROJECT / folder, source / folder)
+    register(source / "acc_hooks/hosts", "otter", "Otter", "    Cursor(),", "Otter()")
+    register(source / "acc_hooks/stores", "recipes", "RecipeStore", "    PlansStore,", "RecipeStore")
+    return builds.installed(source)
+
+
+@pytest.fixture
+def cook(fresh, extended):
+    """A machine with the new host wired, and two stores of the new kind."""
+    fresh.using(extended).install("--host", "otter").project(files=["oven.py"])
+    soup = note("borscht", "Grate the beets.", keywords="borscht", serves=4)
+    write(fresh.home / "recipes/soup/borscht.md", soup)
+    write(fresh.home / "recipes/cake/stollen.md", note("stollen", "Bake it slowly.", paths="oven.py"))
+    return fresh
+
+
+def fire(cook, event, **fields):
+    command = cook.hook_command(event, cook.home / ".otter/otter.json")
+    return cook.hook(event, command=command, **fields)
+
+
+def test_install_doctor_and_uninstall_know_the_new_host(cook):
+    assert "Otter: 4 hooks" in cook.acc("doctor", check=False).stdout
+    cook.acc("uninstall", "--host", "otter")
+    assert "acc-hooks" not in (cook.home / ".otter/otter.json").read_text()
+
+
+def test_the_new_hosts_hooks_deliver_from_each_new_store(cook):
+    assert "The soup recipes go in" in fire(cook, "Hello")["tell"]
+    assert "Grate the beets." in fire(cook, "Asked", prompt="make borscht")["tell"]
+    read = {"tool_name": "peek", "tool_input": {"path": "oven.py"}}
+    assert "Bake it slowly." in fire(cook, "ToolDone", **read)["tell"]
+
+
+def test_check_applies_the_new_stores_own_rule(cook):
+    (finding,) = cook.findings("--store", "recipes")
+    assert finding["file"].endswith("cake/stollen.md")
+    assert finding["message"] == "It does not say how many it serves."
+
+
+def test_a_stop_syncs_each_store_of_the_new_kind(cook):
+    remotes = {}
+    for name in ("soup", "cake"):
+        remotes[name] = bare_remote(cook, cook.home / f"{name}.git")
+        cook.git("init", "-q", "-b", "main", cwd=cook.home / "recipes" / name)
+        cook.git("remote", "add", "origin", remotes[name], cwd=cook.home / "recipes" / name)
+    fire(cook, "Goodbye")
+    cook.settle()
+    assert "borscht.md" in cook.git("ls-tree", "--name-only", "main", cwd=remotes["soup"])
+    assert "stollen.md" in cook.git("ls-tree", "--name-only", "main", cwd=remotes["cake"])
+
+
+def compares_a_name(node, names):
+    """As in `host == "codex"` or `store.kind != GraphStore.kind`."""
+    if not isinstance(node, ast.Compare):
+        return False
+    for part in ast.walk(node):
+        if isinstance(part, ast.Constant) and part.value in names:
+            return True
+        if isinstance(part, ast.Attribute) and ast.unparse(part).endswith("Store.kind"):
+            return True
+    return False
+
+
+def test_no_code_compares_with_the_name_of_a_host_or_a_kind_of_store():
+    names = [*KINDS, *(host.name for host in ALL_HOSTS)]
+    assert compares_a_name(ast.parse('host == "codex"').body[0].value, names)
+    found = [
+        f"{file.relative_to(PROJECT)}:{node.lineno}"
+        for file in (PROJECT / "acc_hooks").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text()))
+        if compares_a_name(node, names)
+    ]
+    assert found == []
