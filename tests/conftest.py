@@ -5,7 +5,7 @@ import hypothesis
 import pytest
 
 from tests.support.builds import NO_HISTORY
-from tests.support.machine import Machine, bare_remote, converge, line, note
+from tests.support.machine import COVERAGE, Machine, bare_remote, converge, line, note
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=400
@@ -14,6 +14,8 @@ hypothesis.settings.register_profile("long", database=None, deadline=None, max_e
 hypothesis.settings.load_profile("seeded")
 
 IN_CI = bool(os.environ.get("CI"))
+COVERAGE_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
+MEASURED_TESTS = ("graph", "host_contract", "import", "install", "local", "personal", "plans", "recall")
 # What pip needs to reach its index, for the tests that install us. Nothing else of the environment is kept.
 INDEX_SETTINGS = {
     name: value
@@ -22,8 +24,16 @@ INDEX_SETTINGS = {
 }
 
 
+@pytest.fixture
+def measured_subprocesses(request):
+    """Measuring doubles a process's time, so the tests that start thousands, or race them, go without."""
+    is_measured = request.path.stem.removeprefix("test_") in MEASURED_TESTS
+    with mock.patch.dict(COVERAGE, COVERAGE_SETTINGS if is_measured else {}):
+        yield
+
+
 @pytest.fixture(autouse=True)
-def scratch_home(tmp_path, monkeypatch):
+def scratch_home(tmp_path, monkeypatch, measured_subprocesses):
     """No test sees the real HOME or environment, so none can reach a real store or real settings."""
     machine = Machine(tmp_path, "test-process")
     monkeypatch.chdir(machine.home)

@@ -14,7 +14,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
 # The git under test comes first. No other folder of the real PATH, which may hold a real client, is used.
 TOOLS = Path(shutil.which("git")).parent
-COVERAGE = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
+COVERAGE = {}  # the variables that have a process measured; conftest.py fills them in for some tests
 
 
 def note(name, body="", description=None, **metadata):
