@@ -72,7 +72,7 @@ def fresh(machines):
 
 
 @pytest.fixture
-def m(fresh):
+def user(fresh):
     """A machine with acc-hooks installed, working in the project acme/shop."""
     fresh.install().project()
     return fresh

@@ -4,8 +4,10 @@ import random
 
 import pytest
 import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from acc_hooks.base import budget, encoding, remotes, text
+from acc_hooks.base import budget, encoding, limits, remotes, text
 from acc_hooks.notes import (
     excerpt,
     frontmatter,
@@ -118,15 +120,17 @@ SAVINGS = {
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-def test_a_store_saved_another_way_gives_the_same_results(m, saving):
-    m.write("MEMORY.md", SAVINGS[saving]("# Memory\n\n| cafés | [c](cafe-index.md) | espresso |\n"))
-    m.write("cafe-index.md", SAVINGS[saving]("- [Crème](Creme.MD) — hook\n"))
-    m.write("Creme.MD", SAVINGS[saving](note("creme", "Crème brûlée.", keywords="dessert")))
-    assert m.codes() == []
-    context = m.prompt("espresso and dessert")
-    assert "— hook" in context and "Crème brûlée." in context
-    m.acc("verify", "creme")
-    assert "\nCrème brûlée." in m.acc("show", "creme").stdout and m.codes() == []
+def test_a_store_saved_another_way_gives_the_same_results(user, saving):
+    user.write("MEMORY.md", SAVINGS[saving]("# Memory\n\n| cafés | [c](cafe-index.md) | espresso |\n"))
+    user.write("cafe-index.md", SAVINGS[saving]("- [Crème](Creme.MD) — hook\n"))
+    user.write("Creme.MD", SAVINGS[saving](note("creme", "Crème brûlée.", keywords="dessert")))
+    assert user.codes() == []
+    context = user.prompt("espresso and dessert")
+    assert "— hook" in context
+    assert "Crème brûlée." in context
+    user.acc("verify", "creme")
+    assert "\nCrème brûlée." in user.acc("show", "creme").stdout
+    assert user.codes() == []
 
 
 PIECES = [
@@ -190,36 +194,126 @@ PIECES = [
 ]
 
 
+def seeded_text(seed):
+    chance = random.Random(seed)
+    return chance, "---\nname: a\n" * (seed % 2) + "".join(chance.choices(PIECES, k=chance.randint(0, 40)))
+
+
 def texts(count=1500):
-    for seed in range(count):
-        chance = random.Random(seed)
-        yield chance, "---\nname: a\n" * (seed % 2) + "".join(chance.choices(PIECES, k=chance.randint(0, 40)))
+    return map(seeded_text, range(count))
 
 
-def test_no_text_breaks_a_parser():
-    for _, source in texts():
-        found = Note("a.md", source)
-        assert source.rstrip("\n").endswith(found.body)
-        assert all(entry.end <= len(found.document.lines) for entry in index.entries(found.document.lines))
-        assert sum(len(part.lines) for part in markdown.sections(found.document.lines)) == len(
-            found.document.lines
-        )
-        assert secrets.redacted(source) == source and all(path in source for path in cited_files(source))
-        assert all(term and '"' not in term for term in terms.terms(source))
-        assert all(keywords.spellings(word) is not None for word in keywords.from_topic(source))
-        assert host_cap.first_cut_line(source) is None
-        assert all(
-            d.index == "x-index.md"
-            for d in router.domains({"MEMORY.md", "x-index.md"}, lambda _, s=source: s)
-        )
-        assert all(
-            f.line >= 1 for f in findings(Graph({"a.md": found, "MEMORY.md": Note("MEMORY.md", source)}))
-        )
-        assert all(file.startswith("/") for file in CommandLine(text.printable(source), "/a").files)
-        assert (regex := globs.to_regex(source[:30])) is None or globs.matches(regex, "a/b.md") in (
-            True,
-            False,
-        )
+@st.composite
+def any_text(draw):
+    """Drawing one seed is quicker than drawing each piece."""
+    return seeded_text(draw(st.integers(min_value=0)))[1]
+
+
+def for_any_text(test):
+    return settings(max_examples=max(1500, settings().max_examples))(given(source=any_text())(test))
+
+
+@for_any_text
+def test_a_notes_body_is_the_end_of_its_text(source):
+    assert source.rstrip("\n").endswith(Note("a.md", source).body)
+
+
+@for_any_text
+def test_index_entries_are_in_order_and_within_the_text(source):
+    lines = ["- [First](first.md)", *Note("a.md", source).document.lines]
+    found = index.entries(lines)
+    assert found[0].target == "first.md"
+    next_starts = [*(entry.start for entry in found[1:]), len(lines)]
+    for entry, next_start in zip(found, next_starts, strict=True):
+        assert entry.start < entry.end <= next_start
+
+
+@for_any_text
+def test_sections_hold_every_line_once_and_in_order(source):
+    lines = Note("a.md", source).document.lines
+    assert [line for part in markdown.sections(lines) for line in part.lines] == lines
+
+
+@for_any_text
+def test_a_text_without_secrets_is_not_redacted(source):
+    assert secrets.redacted(source) == source
+
+
+@for_any_text
+def test_cited_files_are_taken_from_the_text(source):
+    source = f"src/first.py\n{source}"
+    found = cited_files(source)
+    assert "src/first.py" in found
+    assert [path for path in found if path not in source] == []
+
+
+@for_any_text
+def test_search_terms_are_safe_to_quote(source):
+    found = terms.terms(f"{source} zebra")
+    assert found[-1] == "zebra"
+    assert [term for term in found if not term or '"' in term] == []
+
+
+@for_any_text
+def test_a_topics_keywords_come_from_it_and_have_no_blank_spelling(source):
+    for keyword in keywords.from_topic(source):
+        assert keyword in source
+        spellings = keywords.spellings(keyword)
+        assert [] not in spellings
+        assert "" not in [form for forms in spellings for form in forms]
+
+
+@for_any_text
+def test_a_keyword_is_named_by_a_prompt_that_quotes_it(source):
+    keyword = f"{source} zebra"
+    said = keywords.forms_in(f"look at {keyword} please")
+    assert any("zebra" in forms and said.issuperset(forms) for forms in keywords.spellings(keyword))
+
+
+@for_any_text
+def test_the_host_cuts_only_a_long_index(source):
+    assert host_cap.first_cut_line(source) is None
+    assert (
+        host_cap.first_cut_line("- filler\n" * limits.INDEX_LINES + f"- over\n{source}") == limits.INDEX_LINES
+    )
+
+
+@for_any_text
+def test_a_router_leads_only_to_indexes_that_exist(source):
+    known = {"MEMORY.md", "x-index.md"}
+    assert {domain.index for domain in router.domains(known, lambda _: source)} <= {"x-index.md"}
+    routed = f"| x | [x](x-index.md) | zebra |\n{source}"
+    assert {domain.index for domain in router.domains(known, lambda _: routed)} == {"x-index.md"}
+
+
+@for_any_text
+def test_graph_findings_point_into_the_graphs_files(source):
+    notes = {path: Note(path, source) for path in ("a.md", "MEMORY.md")}
+    found = list(findings(Graph(notes)))
+    assert found, "no text here is a valid node"
+    for finding in found:
+        assert 1 <= finding.line <= max(1, len(notes[finding.path].document.lines))
+
+
+@for_any_text
+def test_a_command_lines_files_are_absolute(source):
+    assert [
+        file for file in CommandLine(text.printable(source), "/a").files if not file.startswith("/")
+    ] == []
+    assert "/a/first.py" in CommandLine(f"cat first.py ; {text.printable(source)}", "/a").files
+
+
+@for_any_text
+@example(source="a/*.md")
+@example(source="**/")
+def test_a_one_line_glob_matches_only_paths_with_its_needle(source):
+    glob = source[:30]
+    regex = globs.to_regex(glob)
+    if regex is None:
+        return
+    matched = [path for path in ("a/b.md", "a.md", "x-index.md", "é/笔记") if globs.matches(regex, path)]
+    if "\n" not in glob:  # `needle` does not see brackets or braces that span lines
+        assert [path for path in matched if globs.needle(glob) not in path] == []
 
 
 def test_no_three_texts_break_the_merge():
@@ -227,7 +321,8 @@ def test_no_three_texts_break_the_merge():
     for base, first, second in zip(sources[::3], sources[1::3], sources[2::3], strict=True):
         for path in ("MEMORY.md", "a.md"):
             merged = merge_file(path, base, first + b"\n\nFIRST\n", second + b"\n\nSECOND\n", ("a", "b"))
-            assert b"FIRST" in merged and b"SECOND" in merged
+            assert b"FIRST" in merged
+            assert b"SECOND" in merged
 
 
 def test_a_written_value_is_read_back_by_us_and_by_yaml():
@@ -266,14 +361,15 @@ def test_no_entry_can_forge_or_swallow_a_heading():
         assert [part.title for part in entries.parts_of(memory)] == ["2026-01-01", "2026-01-02"]
 
 
-def test_a_store_past_the_note_limit_says_so(m, monkeypatch):
+def test_a_store_past_the_note_limit_says_so(user, monkeypatch):
     from acc_hooks.stores.base import Store
 
     monkeypatch.setattr("acc_hooks.base.limits.NOTES_PER_STORE", 2)
-    m.learn("a")
-    m.learn("b")
-    notes, skipped = Store(str(m.store)).read_all()
-    assert len(notes) == 2 and "past the limit" in skipped["b.md"]
+    user.learn("a")
+    user.learn("b")
+    notes, skipped = Store(str(user.store)).read_all()
+    assert len(notes) == 2
+    assert "past the limit" in skipped["b.md"]
 
 
 @pytest.mark.parametrize(
@@ -304,4 +400,5 @@ def test_a_cited_path_is_found_whole(path):
 )
 def test_the_forms_of_a_word_are_one_term(forms):
     found = terms.terms(forms)
-    assert len(found) == len(forms.split()) and len(set(found)) == 1
+    assert len(found) == len(forms.split())
+    assert len(set(found)) == 1

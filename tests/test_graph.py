@@ -54,15 +54,20 @@ def hooked(fresh):
 
 
 def test_the_start_loads_only_the_index_and_nodes_come_by_scope_topic_or_service(hooked):
-    m = hooked
-    write(m.graph / "payments.md", node("## Facts\n\n- Test clocks drift.\n", "payments", "ext:stripe"))
-    write(m.graph / "MEMORY.md", INDEX.replace("**`", "**, drifted/**`"))
-    start = m.start()
-    assert "cart totals" in start and "integer cents" not in start and "acc node add" in start
-    assert "integer cents" in m.touch(FILES[1]) and m.touch(FILES[0]) == "" and m.touch(FILES[2]) == ""
-    assert "integer cents" in m.touch("drifted/a.ts", session="s2")
-    assert "integer cents" in m.prompt("look at checkout", session="s3")
-    assert "clocks drift" in m.prompt("call Stripe") and m.prompt("strip the spaces", session="s4") == ""
+    user = hooked
+    write(user.graph / "payments.md", node("## Facts\n\n- Test clocks drift.\n", "payments", "ext:stripe"))
+    write(user.graph / "MEMORY.md", INDEX.replace("**`", "**, drifted/**`"))
+    start = user.start()
+    assert "cart totals" in start
+    assert "integer cents" not in start
+    assert "acc node add" in start
+    assert "integer cents" in user.touch(FILES[1])
+    assert user.touch(FILES[0]) == ""
+    assert user.touch(FILES[2]) == ""
+    assert "integer cents" in user.touch("drifted/a.ts", session="s2")
+    assert "integer cents" in user.prompt("look at checkout", session="s3")
+    assert "clocks drift" in user.prompt("call Stripe")
+    assert user.prompt("strip the spaces", session="s4") == ""
 
 
 def test_the_most_specific_scopes_win(hooked):
@@ -74,9 +79,10 @@ def test_the_most_specific_scopes_win(hooked):
     }.items():
         write(hooked.graph / f"{name}.md", node(f"- In {name}.\n", name, scope))
     context = hooked.touch(FILES[1]) + hooked.touch(FILES[1])
-    assert (
-        "In cart" in context and "In src" in context and "In wide" not in context and "In apps" not in context
-    )
+    assert "In cart" in context
+    assert "In src" in context
+    assert "In wide" not in context
+    assert "In apps" not in context
     listed = hooked.json("node", "list", "--path", FILES[1])["result"]["nodes"]
     assert [found["id"] for found in listed] == ["cart", "src", "checkout", "apps", "wide"]
 
@@ -85,12 +91,11 @@ def test_init_points_agents_md_at_the_graph_once(fresh):
     write(fresh.project() / "AGENTS.md", "# Rules\r\n")
     fresh.acc("node", "init")
     after = snapshot(fresh.cwd)
-    assert (
-        after["AGENTS.md"].startswith(b"# Rules\r\n\r\n")
-        and b".agents/memory/MEMORY.md" in after["AGENTS.md"]
-    )
+    assert after["AGENTS.md"].startswith(b"# Rules\r\n\r\n")
+    assert b".agents/memory/MEMORY.md" in after["AGENTS.md"]
     fresh.acc("node", "init")
-    assert snapshot(fresh.cwd) == after and fresh.codes() == []
+    assert snapshot(fresh.cwd) == after
+    assert fresh.codes() == []
 
 
 def test_add_merges_into_the_node_in_section_order(team):
@@ -104,7 +109,8 @@ def test_add_merges_into_the_node_in_section_order(team):
     )
     body += f"\n## Status\n\n- {TODAY}: Migration to v2 is under way\n"
     assert team.acc("node", "show", "checkout").stdout == node(body, updated=MONTH)
-    assert (team.graph / "MEMORY.md").read_text() == INDEX and team.codes() == []
+    assert (team.graph / "MEMORY.md").read_text() == INDEX
+    assert team.codes() == []
     assert not team.git("rev-list", "--all", cwd=team.cwd)
 
 
@@ -135,11 +141,9 @@ def test_a_restatement_changes_nothing_and_a_close_entry_is_shown(team):
         "already says" in team.acc("node", "add", "the totals are INTEGER cents", "--node", "checkout").stdout
     )
     close = team.acc("node", "add", "Totals are never integer cents", "--node", "checkout", check=False)
-    assert (
-        close.returncode == 1
-        and "- Totals are integer cents." in close.stdout
-        and snapshot(team.graph) == before
-    )
+    assert close.returncode == 1
+    assert "- Totals are integer cents." in close.stdout
+    assert snapshot(team.graph) == before
     team.acc("node", "add", "Totals are never integer cents", "--node", "checkout", "--force")
     assert "never" in (team.graph / "checkout.md").read_text()
 
@@ -172,7 +176,8 @@ def test_add_refuses_with_the_cause(team, args, cause):
         node("## Status\n\n" + "".join(f"- {TODAY} w{n} open\n" for n in range(5)), "busy"),
     )
     before = snapshot(team.cwd)
-    assert cause in team.refused("node", "add", *args) and snapshot(team.cwd) == before
+    assert cause in team.refused("node", "add", *args)
+    assert snapshot(team.cwd) == before
 
 
 def test_parallel_adds_lose_nothing(team):
@@ -182,7 +187,8 @@ def test_parallel_adds_lose_nothing(team):
                 lambda n: team.acc("node", "add", f"alpha{n} beta{n}", "--path", FILES[1 + n % 2]), range(12)
             )
         )
-    assert sum(data.count(b"- alpha") for data in snapshot(team.graph).values()) == 12 and team.codes() == []
+    assert sum(data.count(b"- alpha") for data in snapshot(team.graph).values()) == 12
+    assert team.codes() == []
 
 
 def many_nodes(count):
@@ -242,7 +248,8 @@ def test_each_rule_has_its_code_and_only_mechanical_ones_are_fixed(team, code):
     for path, content in FAULTS[code].items():
         write(team.graph / path, content) if content else (team.graph / path).unlink()
     before = snapshot(team.cwd)
-    assert team.codes() == [code] and snapshot(team.cwd) == before
+    assert team.codes() == [code]
+    assert snapshot(team.cwd) == before
     assert team.codes("--fix") == ([] if code in FIXABLE else [code])
     assert (snapshot(team.cwd) == before) == (code not in FIXABLE)
 
@@ -255,29 +262,34 @@ def test_the_pre_commit_hook_runs_the_checker(team):
 
 
 def test_a_hand_edit_is_told_what_it_broke_and_nothing_else(hooked):
-    m, file = hooked, hooked.graph / "checkout.md"
+    user, file = hooked, hooked.graph / "checkout.md"
     write(file, node("## Facts\n\n- Old fault from 2020-01-01.\n- Harmless.\n"))
     assert (
-        m.tool("Edit", {"file_path": str(file), "old_string": "- Fine.", "new_string": "- Harmless."}) == ""
+        user.tool("Edit", {"file_path": str(file), "old_string": "- Fine.", "new_string": "- Harmless."})
+        == ""
     )
-    m.git("add", "-A", cwd=m.cwd)
-    m.git("commit", "-m", "graph", cwd=m.cwd)
+    user.git("add", "-A", cwd=user.cwd)
+    user.git("commit", "-m", "graph", cwd=user.cwd)
     write(file, file.read_text() + "- Broke on 2026-06-11.\n")
-    said = m.touch(file, "Write")
-    assert "2026-06-11" in said and "ACC115" in said and "2020" not in said
-    write(m.graph / "MEMORY.md", INDEX.replace(LINE, ""))
-    assert "ACC101" in m.touch(m.graph / "MEMORY.md", "Write")
-    assert "acc node add" in m.touch(write(m.cwd / ".claude/memory/x.md", "x"), "Write")
+    said = user.touch(file, "Write")
+    assert "2026-06-11" in said
+    assert "ACC115" in said
+    assert "2020" not in said
+    write(user.graph / "MEMORY.md", INDEX.replace(LINE, ""))
+    assert "ACC101" in user.touch(user.graph / "MEMORY.md", "Write")
+    assert "acc node add" in user.touch(write(user.cwd / ".claude/memory/x.md", "x"), "Write")
 
 
-def test_a_one_fact_store_is_routed_but_not_judged_as_a_graph(m):
-    write(m.cwd / ".agents/memory/MEMORY.md", line("march-outage"))
+def test_a_one_fact_store_is_routed_but_not_judged_as_a_graph(user):
+    write(user.cwd / ".agents/memory/MEMORY.md", line("march-outage"))
     file = write(
-        m.cwd / ".agents/memory/march-outage.md",
+        user.cwd / ".agents/memory/march-outage.md",
         note("march-outage", "On 2026-03-02 zebra fell.", keywords="zebra"),
     )
-    assert m.codes() == [] and "zebra fell" in m.prompt("zebra") and m.touch(file, "Write") == ""
-    assert "one-fact notes" in m.refused("node", "add", "Rule")
+    assert user.codes() == []
+    assert "zebra fell" in user.prompt("zebra")
+    assert user.touch(file, "Write") == ""
+    assert "one-fact notes" in user.refused("node", "add", "Rule")
 
 
 def test_recompact_folds_in_every_line_and_deletes_only_what_it_verified(team):
@@ -304,24 +316,24 @@ def test_recompact_folds_in_every_line_and_deletes_only_what_it_verified(team):
     )
     before = snapshot(team.cwd)
     plan = team.json("node", "recompact", "--from", copied.parent)["result"]
-    assert snapshot(team.cwd) == before and plan["pruned"] == [f"{TODAY} Cart rewrite merged."]
-    assert plan["lines_before"] and plan["lines_after"] and "holds a secret" in str(plan["judgement"])
+    assert snapshot(team.cwd) == before
+    assert plan["pruned"] == [f"{TODAY} Cart rewrite merged."]
+    assert plan["lines_before"]
+    assert plan["lines_after"]
+    assert "holds a secret" in str(plan["judgement"])
 
     team.acc("node", "recompact", "--apply", "--from", copied.parent)
     after = {path: data.decode() for path, data in snapshot(team.graph).items()}
     assert all(words in after["billing.md"] for words in ("is per line.", "make tax", "Auditors ask for it"))
-    assert after["checkout.md"].count("integer cents") == 1 and "Coupons" in after["checkout.md"]
+    assert after["checkout.md"].count("integer cents") == 1
+    assert "Coupons" in after["checkout.md"]
     assert "## Gotchas\n\n- The checkout page caches prices." in after["checkout.md"]
-    assert (
-        "Tuesdays" in after["workspace.md"]
-        and "Node 20" in after["workspace.md"]
-        and fake_token() not in str(after)
-    )
-    assert (
-        copied.exists()
-        and list(snapshot(legacy)) == ["leak.md"]
-        and not (team.cwd / ".github/memory").exists()
-    )
+    assert "Tuesdays" in after["workspace.md"]
+    assert "Node 20" in after["workspace.md"]
+    assert fake_token() not in str(after)
+    assert copied.exists()
+    assert list(snapshot(legacy)) == ["leak.md"]
+    assert not (team.cwd / ".github/memory").exists()
     assert team.json("node", "recompact", "--apply", "--from", copied.parent)["result"]["nodes"] == {}
 
 
@@ -331,7 +343,8 @@ def test_recompact_splits_a_node_over_the_cap_into_linked_children(team):
     team.acc("node", "recompact", "--apply")
     after = {path[:-3]: data.decode() for path, data in snapshot(team.graph).items() if path != "MEMORY.md"}
     assert all("".join(after.values()).count(f"{x}\n") == 1 for x in (facts(200) + cart).splitlines()[2:])
-    assert len(after) > 2 and all(f"[[{name}]]" in after["checkout"] for name in after.keys() - {"checkout"})
+    assert len(after) > 2
+    assert all(f"[[{name}]]" in after["checkout"] for name in after.keys() - {"checkout"})
     assert team.codes() == []
 
 
@@ -343,15 +356,14 @@ def test_promote_takes_a_rewrite_and_leaves_a_pointer(team):
     )
     promote, before = ("node", "promote", "checkout", "--skill", "release"), snapshot(team.cwd)
     assert "rewrite" in team.refused(*promote, stdin=f"# Release\n\n1. {how_to.upper()}.\n")
-    assert "kebab" in team.refused(*promote[:-1], "../x", stdin="Steps.") and snapshot(team.cwd) == before
+    assert "kebab" in team.refused(*promote[:-1], "../x", stdin="Steps.")
+    assert snapshot(team.cwd) == before
     team.acc(*promote, "--description", "Cut a release", stdin="1. Raise the version.\n2. Run `make dist`.\n")
     team.acc(*promote, "--entry", "are signed", stdin="3. Sign with your key.\n")
     skill = Document((team.cwd / ".agents/skills/release/SKILL.md").read_text())
-    assert (
-        skill.values() == {"name": "release", "description": "Cut a release"}
-        and "2. Run" in skill.body
-        and "3. Sign" in skill.body
-    )
+    assert skill.values() == {"name": "release", "description": "Cut a release"}
+    assert "2. Run" in skill.body
+    assert "3. Sign" in skill.body
     pointer = "## Pointers\n\n- Skill `.agents/skills/release/SKILL.md`: Cut a release\n"
     assert (team.graph / "checkout.md").read_text() == node(
         f"## Facts\n\n- Totals are integer cents.\n\n{pointer}", updated=MONTH
@@ -429,8 +441,10 @@ def test_headings_keep_their_meaning(team):
     team.acc("node", "recompact", "--apply")
     after = b"".join(snapshot(team.graph).values()).decode()
     assert regions.replace("### EU", "- Prices include tax\n\n### EU") in after
-    assert "- Never do these: Force-push to main" in after and "- Release:\n  1. Tag it\n  2. Build" in after
-    assert "do not restart" in after and "Deploy on Mondays" in after
+    assert "- Never do these: Force-push to main" in after
+    assert "- Release:\n  1. Tag it\n  2. Build" in after
+    assert "do not restart" in after
+    assert "Deploy on Mondays" in after
 
 
 def test_a_hook_taken_from_an_entry_follows_its_correction(team):

@@ -32,7 +32,8 @@ def veteran(fresh):
 def test_each_project_becomes_a_domain(veteran):
     originals = snapshot(veteran.home / ".claude/projects")
     said = veteran.acc("install", "--store", veteran.store).stdout
-    assert "shop: 2 notes" in said and "scratch-pad: 1 note" in said
+    assert "shop: 2 notes" in said
+    assert "scratch-pad: 1 note" in said
     assert "| shop | [shop/MEMORY.md](shop/MEMORY.md) | repo:acme/shop |" in veteran.read()
     assert "| scratch-pad | [scratch-pad/MEMORY.md](scratch-pad/MEMORY.md) | scratch-pad |" in veteran.read()
     assert sorted(snapshot(veteran.store / "shop")) == ["MEMORY.md", "clash-2.md", "clash.md", "same.md"]
@@ -44,7 +45,8 @@ def test_each_project_becomes_a_domain(veteran):
 def test_nothing_is_imported_twice_even_after_it_was_forgotten(veteran):
     veteran.install().acc("forget", "idea")
     before = snapshot(veteran.store)
-    assert "nothing new" in veteran.acc("import").stdout and snapshot(veteran.store) == before
+    assert "nothing new" in veteran.acc("import").stdout
+    assert snapshot(veteran.store) == before
     folder = next(veteran.home.glob(".claude/projects/*scratch-pad/memory"))
     write(folder / "later.md", note("later"))
     write(folder / "MEMORY.md", line("idea") + line("later"))
@@ -60,7 +62,9 @@ def test_another_machine_does_not_bring_back_what_was_forgotten(veteran, machine
     veteran.sync()
     b.install("--remote", remote)
     final = converge(veteran, b)
-    assert "shop/own.md" in final and "shop/same.md" not in final and "same" not in final["shop/MEMORY.md"]
+    assert "shop/own.md" in final
+    assert "shop/same.md" not in final
+    assert "same" not in final["shop/MEMORY.md"]
     assert final["MEMORY.md"].count("repo:acme/shop") == 1
 
 

@@ -45,9 +45,9 @@ def test_it_adopts_the_users_folder_and_joins_a_remote(fresh, pair, remote, mach
     c.write("own.md", note("own"))
     c.write("MEMORY.md", line("own"))
     assert "private" in c.acc("install", "--remote", remote).stdout
-    assert (
-        c.settings["autoMemoryDirectory"] == "~/memory" and "(one.md)" in c.read() and "(own.md)" in c.read()
-    )
+    assert c.settings["autoMemoryDirectory"] == "~/memory"
+    assert "(one.md)" in c.read()
+    assert "(own.md)" in c.read()
     assert "own.md" in pair[0].sync().pulled
 
 
@@ -62,20 +62,25 @@ def test_other_settings_a_symlink_and_its_mode_survive(fresh):
     fresh.settings_file.parent.mkdir()
     fresh.settings_file.symlink_to(real)
     fresh.install()
-    assert fresh.settings_file.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
-    assert fresh.settings["hooks"]["Stop"][0] == OTHER_HOOK and '\n    "model"' in real.read_text()
+    assert fresh.settings_file.is_symlink()
+    assert stat.S_IMODE(real.stat().st_mode) == 0o640
+    assert fresh.settings["hooks"]["Stop"][0] == OTHER_HOOK
+    assert '\n    "model"' in real.read_text()
     (backup,) = (fresh.home / ".local/state/acc-hooks/backups").iterdir()
-    assert json.loads(backup.read_text()) == original and stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert json.loads(backup.read_text()) == original
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 
     assert "~/memory" in fresh.acc("uninstall").stdout
     assert fresh.settings == {**original, "autoMemoryDirectory": "~/memory"}
-    assert (fresh.store / "MEMORY.md").exists() and not list(fresh.home.glob(".claude/skills/*"))
+    assert (fresh.store / "MEMORY.md").exists()
+    assert not list(fresh.home.glob(".claude/skills/*"))
 
 
 def test_a_second_run_and_a_dry_run_change_nothing(fresh, remote):
     before = settled_files(fresh)
     assert "Would wire" in fresh.acc("install", "--remote", remote, "--dry-run").stdout
-    assert settled_files(fresh) == before and not (fresh.home / ".local/share").exists()
+    assert settled_files(fresh) == before
+    assert not (fresh.home / ".local/share").exists()
     fresh.install("--remote", remote)
     before = settled_files(fresh), fresh.git("rev-parse", "HEAD"), fresh.settings_file.stat().st_mtime_ns
     assert "Nothing to change" in fresh.acc("install", "--remote", remote).stdout
@@ -92,7 +97,8 @@ def test_a_second_run_and_a_dry_run_change_nothing(fresh, remote):
 def test_settings_that_cannot_be_edited_safely_are_refused_untouched(fresh, broken):
     write(fresh.settings_file, broken)
     before = settled_files(fresh)
-    assert "settings.json" in fresh.refused("install") and settled_files(fresh) == before
+    assert "settings.json" in fresh.refused("install")
+    assert settled_files(fresh) == before
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -100,14 +106,17 @@ def test_settings_as_windows_saves_them_keep_their_form(fresh, encoding):
     write(fresh.settings_file, '{\r\n  "autoMemoryDirectory": "~/memory"\r\n}\r\n'.encode(encoding))
     fresh.acc("install")
     saved = fresh.settings_file.read_bytes().decode(encoding)
-    assert saved.count("\n") == saved.count("\r\n") and "hooks" in json.loads(saved) and fresh.store.is_dir()
+    assert saved.count("\n") == saved.count("\r\n")
+    assert "hooks" in json.loads(saved)
+    assert fresh.store.is_dir()
 
 
 def test_claude_config_dir_is_honoured(fresh):
     fresh.env["CLAUDE_CONFIG_DIR"] = str(fresh.home / "work config")
     fresh.settings_file = fresh.home / "work config/settings.json"
     fresh.install().learn("zebra", "ZEBRA", keywords="zebra")
-    assert "ZEBRA" in fresh.prompt("zebra") and not (fresh.home / ".claude").exists()
+    assert "ZEBRA" in fresh.prompt("zebra")
+    assert not (fresh.home / ".claude").exists()
 
 
 def test_a_home_with_a_space_works_and_settings_are_the_same_on_every_machine(machines):
@@ -130,7 +139,8 @@ def test_a_hand_written_sync_hook_is_found_replaced_and_put_back(fresh, form):
     unrelated = {"hooks": [{"type": "command", "command": "git -C ~/memory-game push"}]}
     fresh.change_settings(hooks={"Stop": [unrelated, rival]})
     assert fresh.acc("install", "--store", fresh.store).stdout.count("--replace-hook") == 1
-    assert rival in fresh.settings["hooks"]["Stop"] and "--replace-hook" in fresh.acc("doctor").stdout
+    assert rival in fresh.settings["hooks"]["Stop"]
+    assert "--replace-hook" in fresh.acc("doctor").stdout
     fresh.install("--replace-hook")
     assert rival not in fresh.settings["hooks"]["Stop"]
     fresh.acc("uninstall")
@@ -142,7 +152,8 @@ def test_a_skill_of_the_users_own_is_left_alone(fresh):
     fresh.install()
     assert len(list(own.parents[1].iterdir())) == 3
     fresh.acc("uninstall")
-    assert list(own.parents[1].rglob("*.md")) == [own] and own.read_text() == "mine"
+    assert list(own.parents[1].rglob("*.md")) == [own]
+    assert own.read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -152,7 +163,8 @@ def test_other_hosts_are_wired_checked_and_unwired_one_by_one(fresh, host, file)
     original = {"hooks": {"SessionStart": [OTHER_HOOK]}}
     settings = write(fresh.home / file, json.dumps(original))
     said = fresh.acc("install", "--host", host).stdout
-    assert ("/hooks" in said and "trust" in said) == (host == "codex") and not fresh.settings_file.exists()
+    assert ("/hooks" in said and "trust" in said) == (host == "codex")
+    assert not fresh.settings_file.exists()
     assert "fired and answered" in fresh.acc("doctor").stdout
     fresh.acc("install")
     fresh.acc("uninstall", "--host", host)
@@ -160,30 +172,32 @@ def test_other_hosts_are_wired_checked_and_unwired_one_by_one(fresh, host, file)
     assert "Claude Code: 7 hooks" in fresh.acc("doctor").stdout
 
 
-def test_moving_the_store_brings_the_notes_and_the_remote_along(m, remote):
-    m.install("--remote", remote).learn("kept")
-    m.store = m.home / "elsewhere"
-    m.install()
-    assert "(kept.md)" in m.read() and (m.home / "memory/kept.md").exists()
-    assert "kept.md" in m.git("ls-tree", "main", cwd=remote)
+def test_moving_the_store_brings_the_notes_and_the_remote_along(user, remote):
+    user.install("--remote", remote).learn("kept")
+    user.store = user.home / "elsewhere"
+    user.install()
+    assert "(kept.md)" in user.read()
+    assert (user.home / "memory/kept.md").exists()
+    assert "kept.md" in user.git("ls-tree", "main", cwd=remote)
 
 
-def test_a_declined_push_sets_no_remote(m, remote):
-    m.learn("private")
-    assert "top level (1)" in in_terminal(m, "n\n", "install", "--remote", remote)
-    assert not m.git("remote")
+def test_a_declined_push_sets_no_remote(user, remote):
+    user.learn("private")
+    assert "top level (1)" in in_terminal(user, "n\n", "install", "--remote", remote)
+    assert not user.git("remote")
 
 
-def test_doctor_gives_a_fix_for_each_problem(m, tmp_path):
-    (m.home / ".local/share/acc-hooks/hook").unlink()
-    m.git("remote", "add", "origin", tmp_path / "nowhere.git")
-    write(m.home / ".config/acc-hooks/config.toml", "[start\n")
-    m.acc("sync")
-    report = m.json("doctor", check=False)["result"]
+def test_doctor_gives_a_fix_for_each_problem(user, tmp_path):
+    (user.home / ".local/share/acc-hooks/hook").unlink()
+    user.git("remote", "add", "origin", tmp_path / "nowhere.git")
+    write(user.home / ".config/acc-hooks/config.toml", "[start\n")
+    user.acc("sync")
+    report = user.json("doctor", check=False)["result"]
     failed = [check for check in report["checks"] if check["status"] == "failed"]
-    assert len(failed) == 3 and all(check["fix"] for check in failed)
+    assert len(failed) == 3
+    assert all(check["fix"] for check in failed)
     assert any("not valid TOML" in entry for entry in report["log"])
-    assert m.acc("doctor", check=False).returncode == 1
+    assert user.acc("doctor", check=False).returncode == 1
 
 
 def test_config_lists_gets_and_sets(fresh):

@@ -52,7 +52,8 @@ def test_add_goes_to_the_nearest_boundary_and_is_ignored_by_git(p):
     p.acc("memory", "add", "src/auth", stdin="Second.\n## 2020-01-01T00:00:00Z\n## Gotchas\n```\n")
     p.acc("memory", "add", "src/auth", "No caching.", "--section", "Tried & Rejected")
     p.acc("memory", "add", "other", "At the root.")
-    assert len(re.findall(ENTRY, p.memory.read_text())) == 2 and "\n## Gotchas" not in p.memory.read_text()
+    assert len(re.findall(ENTRY, p.memory.read_text())) == 2
+    assert "\n## Gotchas" not in p.memory.read_text()
     assert (
         p.acc("memory", "show", FILE, "--section", "Tried & Rejected").stdout
         == "- No retries.\n- No caching.\n"
@@ -90,9 +91,11 @@ def test_add_refuses_what_it_should(p):
 
 
 def test_clear_needs_force_and_keeps_the_file(p):
-    assert p.json("memory", "show", FILE)["result"]["exists"] is False and p.codes() == []
+    assert p.json("memory", "show", FILE)["result"]["exists"] is False
+    assert p.codes() == []
     write(p.memory, "A lesson.\n")
-    assert "--force" in p.refused("memory", "clear", FILE) and p.memory.read_text()
+    assert "--force" in p.refused("memory", "clear", FILE)
+    assert p.memory.read_text()
     p.acc("memory", "clear", FILE, "--force")
     shown = p.json("memory", "show", FILE)["result"]
     assert (shown["exists"], shown["contents"], p.codes(), p.codes("--verbose")) == (True, "", [], ["ACC051"])
@@ -100,13 +103,13 @@ def test_clear_needs_force_and_keeps_the_file(p):
 
 def test_a_file_that_is_not_utf8_is_named_and_never_touched(p):
     write(p.memory, b"caf\xe9\n")
-    assert "UTF-8" in p.refused("memory", "show", FILE) and "UTF-8" in p.refused("memory", "add", FILE, "x")
+    assert "UTF-8" in p.refused("memory", "show", FILE)
+    assert "UTF-8" in p.refused("memory", "add", FILE, "x")
     context = p.json("context", FILE, "--include", "memory")
-    assert (
-        "contents" not in context["result"]["sections"]["memory"]
-        and context["diagnostics"][0]["code"] == "ACC052"
-    )
-    assert p.codes() == ["ACC052"] and p.memory.read_bytes() == b"caf\xe9\n"
+    assert "contents" not in context["result"]["sections"]["memory"]
+    assert context["diagnostics"][0]["code"] == "ACC052"
+    assert p.codes() == ["ACC052"]
+    assert p.memory.read_bytes() == b"caf\xe9\n"
 
 
 def test_the_other_diagnostics(p):
@@ -122,10 +125,8 @@ def test_the_other_diagnostics(p):
         ("ACC053", "warning", ".acc-memory.md"),
         ("ACC054", "info", "src/auth/.acc-memory.md"),
     ]
-    assert (
-        p.json("search", "orphans")["result"]["hits"][0]["lines"] == {"1": "Orphan."}
-        and snapshot(p.cwd) == before
-    )
+    assert p.json("search", "orphans")["result"]["hits"][0]["lines"] == {"1": "Orphan."}
+    assert snapshot(p.cwd) == before
 
 
 def test_inspect_shows_contents_only_when_asked(p):
@@ -145,16 +146,16 @@ def test_inspect_shows_contents_only_when_asked(p):
 def test_context_keeps_standing_sections_and_the_newest_entries_within_the_limit(p, limit, flags):
     write(p.memory, long_memory())
     printed = p.acc("context", FILE, "--include", "memory", "--max-bytes", limit, *flags).stdout
-    assert limit - 1200 < len(printed.encode()) <= limit and "\ufffd" not in printed
-    assert (
-        all(kept in printed for kept in ("STANDING", "OPEN", "DAY28", "older entries"))
-        and "DAY01" not in printed
-    )
+    assert limit - 1200 < len(printed.encode()) <= limit
+    assert "\ufffd" not in printed
+    assert all(kept in printed for kept in ("STANDING", "OPEN", "DAY28", "older entries"))
+    assert "DAY01" not in printed
     assert printed.index("Root contract") < printed.index("Auth contract")
     if flags:
         memory = json.loads(printed)["result"]["sections"]["memory"]
         assert memory["provenance"] == {"kind": "memory", "source": "src/auth/.acc-memory.md"}
-        assert memory["Gotchas"] == "- STANDING" and json.loads(printed)["truncated"]
+        assert memory["Gotchas"] == "- STANDING"
+        assert json.loads(printed)["truncated"]
 
 
 @pytest.mark.parametrize(
@@ -169,12 +170,11 @@ def test_context_keeps_standing_sections_and_the_newest_entries_within_the_limit
     ],
 )
 def test_a_malformed_config_is_an_error_for_commands_and_nothing_to_hooks(fresh, config):
-    m = lay_out(fresh.install())
-    write(m.memory, "A lesson.\n")
-    write(m.cwd / ".acc/config/config.yaml", config)
-    assert "config.yaml is malformed" in m.refused("memory", "add", FILE, "x") and "A lesson." in m.touch(
-        FILE
-    )
+    user = lay_out(fresh.install())
+    write(user.memory, "A lesson.\n")
+    write(user.cwd / ".acc/config/config.yaml", config)
+    assert "config.yaml is malformed" in user.refused("memory", "add", FILE, "x")
+    assert "A lesson." in user.touch(FILE)
 
 
 def test_the_date_format_and_crlf_are_kept(p):
@@ -189,10 +189,8 @@ def test_init_seeds_once_and_without_credentials(fresh):
     write(root / ".gitignore", "dist")
     fresh.acc("init")
     after = snapshot(root)
-    assert (
-        after[".gitignore"] == b"dist\n.acc-memory.md\n"
-        and b"from https://example.com/acme/shop.git" in after[".acc-memory.md"]
-    )
+    assert after[".gitignore"] == b"dist\n.acc-memory.md\n"
+    assert b"from https://example.com/acme/shop.git" in after[".acc-memory.md"]
     fresh.acc("init")
     assert snapshot(root) == after
 
@@ -212,12 +210,12 @@ def test_build_writes_contracts_for_packages_and_overwrites_nothing(fresh):
     write(root / "packages/api/AGENTS.md", "Mine.\n")
     write(root / "src/auth/.acc-memory.md", "Kept.\n")
     before = snapshot(root)
-    assert (
-        fresh.json("build")["result"]["missing"] == ["packages/ui", "src/auth"] and snapshot(root) == before
-    )
+    assert fresh.json("build")["result"]["missing"] == ["packages/ui", "src/auth"]
+    assert snapshot(root) == before
     fresh.acc("build", "--yes")
     after = snapshot(root)
-    assert before.items() <= after.items() and b"Shared widgets" in after["packages/ui/AGENTS.md"]
+    assert before.items() <= after.items()
+    assert b"Shared widgets" in after["packages/ui/AGENTS.md"]
     assert after.keys() - before.keys() == {
         ".gitignore",
         "packages/ui/AGENTS.md",
@@ -227,16 +225,19 @@ def test_build_writes_contracts_for_packages_and_overwrites_nothing(fresh):
 
 
 def test_a_boundarys_notes_arrive_once_with_pointers(fresh):
-    m = lay_out(fresh.install())
-    write(m.memory, long_memory() + f"- {fake_token()}\n")
-    write(m.cwd / ".acc-memory.md", "ROOT-LESSON\n")
-    context = m.touch(FILE)
-    assert (
-        context.index("STANDING") < context.index("DAY28") < context.index("DAY27") and "DAY01" not in context
-    )
-    assert f"{m.cwd}/src/auth/AGENTS.md" in context and f"- {m.cwd}/.acc-memory.md" in context
-    assert len(context) <= 6000 and "ROOT-LESSON" not in context and fake_token() not in context
-    assert m.touch("src/auth/b.py", "Edit") == "" and "ROOT-LESSON" in m.touch("other/a.py")
+    user = lay_out(fresh.install())
+    write(user.memory, long_memory() + f"- {fake_token()}\n")
+    write(user.cwd / ".acc-memory.md", "ROOT-LESSON\n")
+    context = user.touch(FILE)
+    assert context.index("STANDING") < context.index("DAY28") < context.index("DAY27")
+    assert "DAY01" not in context
+    assert f"{user.cwd}/src/auth/AGENTS.md" in context
+    assert f"- {user.cwd}/.acc-memory.md" in context
+    assert len(context) <= 6000
+    assert "ROOT-LESSON" not in context
+    assert fake_token() not in context
+    assert user.touch("src/auth/b.py", "Edit") == ""
+    assert "ROOT-LESSON" in user.touch("other/a.py")
 
 
 def use_model(machine, lessons, score="95", prelude=""):
@@ -257,7 +258,8 @@ def test_the_engine_writes_only_new_lessons_without_secrets_and_only_when_asked(
     ]
     use_model(p, f"Here you are:\n```json\n{json.dumps({'lessons': lessons})}\n```")
     before = snapshot(p.cwd)
-    assert "alpha0" in p.acc("engine", "src/auth").stdout and snapshot(p.cwd) == before
+    assert "alpha0" in p.acc("engine", "src/auth").stdout
+    assert snapshot(p.cwd) == before
     assert fake_token() not in p.acc("engine", "src/auth", "--apply").stdout + (p.home / "asked").read_text()
     assert re.findall(r"alpha\d", p.memory.read_text()) == ["alpha0", "alpha1", "alpha2"]
 
@@ -288,9 +290,8 @@ def test_a_failed_or_garbled_model_writes_nothing(p, model):
     use_model(p, **{"lessons": '["A lesson."]', **model})
     p.acc("config", "set", "engine.timeout_seconds", "2")
     before = snapshot(p.cwd)
-    assert (
-        "Nothing was written" in p.refused("engine", "--apply", "--supervisor") and snapshot(p.cwd) == before
-    )
+    assert "Nothing was written" in p.refused("engine", "--apply", "--supervisor")
+    assert snapshot(p.cwd) == before
 
 
 def test_notes_in_a_submodule_are_ignored_by_the_submodule(p):

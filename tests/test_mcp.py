@@ -24,11 +24,13 @@ def test_the_four_tools_work_and_writes_are_synced(pair):
                 "forget",
             }
             saved = await call("remember", text="Staging listens on 6543.", name="ports")
-            assert saved["sync"]["status"] == "synced" and "ports.md" in b.sync().pulled
+            assert saved["sync"]["status"] == "synced"
+            assert "ports.md" in b.sync().pulled
             assert (await call("search", query="staging"))["hits"][0]["path"] == "ports.md"
             assert "6543" in (await call("show", note="ports"))["contents"]
             refused = await client.call_tool("remember", {"text": fake_token()})
-            assert refused.is_error and "GitHub token" in refused.content[0].text
+            assert refused.is_error
+            assert "GitHub token" in refused.content[0].text
             await call("forget", note="ports")
 
     asyncio.run(session())

@@ -37,23 +37,27 @@ def assert_main_job(machine, other):
 
 
 def test_install_sh_upgrades_outlives_its_checkout_and_uninstalls(newcomer, machines, remote):
-    m = newcomer
-    theirs = write(m.home / ".local/bin/acc", "#!/bin/sh\necho another tool\n")
+    user = newcomer
+    theirs = write(user.home / ".local/bin/acc", "#!/bin/sh\necho another tool\n")
     theirs.chmod(0o755)
-    assert "`acc-hooks install --remote" in m.run(m.checkout / "install.sh", "--store", m.store).stdout
-    version = m.checkout / "acc_hooks/base/limits.py"
+    assert (
+        "`acc-hooks install --remote" in user.run(user.checkout / "install.sh", "--store", user.store).stdout
+    )
+    version = user.checkout / "acc_hooks/base/limits.py"
     version.write_text(version.read_text() + "UPGRADED = True\n")
-    m.run(m.checkout / "install.sh", "--remote", remote)
+    user.run(user.checkout / "install.sh", "--remote", remote)
     assert (
         "UPGRADED"
-        in next(m.home.glob(".local/share/acc-hooks/venv/lib/*/*/acc_hooks/base/limits.py")).read_text()
+        in next(user.home.glob(".local/share/acc-hooks/venv/lib/*/*/acc_hooks/base/limits.py")).read_text()
     )
-    assert_main_job(m, machines("beta").adopt(remote))
-    assert "`acc-hooks remember" in m.start() and "failed" not in m.run("acc-hooks", "doctor").stdout
-    m.settle()
-    assert "--with-mcp" in m.run("acc-hooks", "mcp", check=False).stderr
-    m.run("acc-hooks", "uninstall")
-    assert list(theirs.parent.iterdir()) == [theirs] and "another tool" in theirs.read_text()
+    assert_main_job(user, machines("beta").adopt(remote))
+    assert "`acc-hooks remember" in user.start()
+    assert "failed" not in user.run("acc-hooks", "doctor").stdout
+    user.settle()
+    assert "--with-mcp" in user.run("acc-hooks", "mcp", check=False).stderr
+    user.run("acc-hooks", "uninstall")
+    assert list(theirs.parent.iterdir()) == [theirs]
+    assert "another tool" in theirs.read_text()
 
 
 def install_into_a_venv(machine, requirement, remote):

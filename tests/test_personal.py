@@ -13,8 +13,8 @@ from tests.support.machine import fake_token, line, note, snapshot, write
 FACT = "Staging uses port 6543 for Postgres, because pgbouncer sits in front of it."
 
 
-def test_remember_writes_a_note_as_claude_code_would(m):
-    m.acc(
+def test_remember_writes_a_note_as_claude_code_would(user):
+    user.acc(
         "remember",
         "--name",
         "DB Port",
@@ -26,56 +26,59 @@ def test_remember_writes_a_note_as_claude_code_would(m):
         "no",
         stdin=FACT,
     )
-    head = yaml.safe_load(Document(m.read("db-port.md")).block)
+    head = yaml.safe_load(Document(user.read("db-port.md")).block)
     assert (list(head), head["description"]) == (["name", "description", "metadata"], "a: b # c")
     assert (head["metadata"]["paths"], head["metadata"]["keywords"]) == (["db/{a,b}/**", "*.sql"], ["no"])
-    assert m.read().endswith("- [Db port](db-port.md) — a: b # c\n")
-    assert m.codes() == [] and FACT in m.touch("db/a/x.py")
+    assert user.read().endswith("- [Db port](db-port.md) — a: b # c\n")
+    assert user.codes() == []
+    assert FACT in user.touch("db/a/x.py")
 
 
-def test_a_new_domain_gets_a_row_that_routes(m):
-    m.acc("remember", FACT, "--domain", "databases")
-    m.acc("remember", "Carts expire after an hour.", "--domain", "shop")
-    assert "Carts expire" in m.start() and "domain index" in m.prompt("which database is it?")
-    assert m.codes() == []
+def test_a_new_domain_gets_a_row_that_routes(user):
+    user.acc("remember", FACT, "--domain", "databases")
+    user.acc("remember", "Carts expire after an hour.", "--domain", "shop")
+    assert "Carts expire" in user.start()
+    assert "domain index" in user.prompt("which database is it?")
+    assert user.codes() == []
 
 
-def test_remember_refuses_secrets_repeats_and_escapes(m):
-    path = m.json("remember", FACT)["result"]["path"]
-    before = snapshot(m.home / "memory")
-    assert fake_token() not in m.refused("remember", f"use {fake_token()}")
-    assert path in m.refused("remember", FACT.replace("uses", "is using").lower())
+def test_remember_refuses_secrets_repeats_and_escapes(user):
+    path = user.json("remember", FACT)["result"]["path"]
+    before = snapshot(user.home / "memory")
+    assert fake_token() not in user.refused("remember", f"use {fake_token()}")
+    assert path in user.refused("remember", FACT.replace("uses", "is using").lower())
     for args in (
         ["x y z", "--name", "../out"],
         ["x y z", "--domain", "../out"],
         [" "],
         ["x" * 2**16, "--description", "y " * 9000],
     ):
-        m.refused("remember", *args)
-    assert snapshot(m.store) == before
-    assert m.json("remember", FACT, "--force")["result"]["path"] != path
+        user.refused("remember", *args)
+    assert snapshot(user.store) == before
+    assert user.json("remember", FACT, "--force")["result"]["path"] != path
     assert (
-        m.json("remember", "The index name is safe.", "--name", "memory")["result"]["path"].lower()
+        user.json("remember", "The index name is safe.", "--name", "memory")["result"]["path"].lower()
         != "memory.md"
     )
 
 
-def test_parallel_writers_lose_nothing(m):
+def test_parallel_writers_lose_nothing(user):
     with ThreadPoolExecutor(12) as pool:
-        list(pool.map(lambda n: m.acc("remember", f"Fact {n}", "--name", "same", "--force"), range(12)))
-    assert len(set(re.findall(r"\(same\S*\.md\)", m.read()))) == 12 == len(list(m.store.glob("same*")))
+        list(pool.map(lambda n: user.acc("remember", f"Fact {n}", "--name", "same", "--force"), range(12)))
+    assert len(set(re.findall(r"\(same\S*\.md\)", user.read()))) == 12 == len(list(user.store.glob("same*")))
 
 
-def test_forget_removes_only_its_own_link_and_can_be_undone(m):
-    m.write(
+def test_forget_removes_only_its_own_link_and_can_be_undone(user):
+    user.write(
         "MEMORY.md", "Prose.\r\n- [A](a.md), [B](b.md)\r\n- [A again](a.md) — wrapped\r\n  over lines\r\n"
     )
-    m.write("a.md", note("a"))
-    m.write("b.md", note("b", "See [[a]]."))
-    assert "still link to it: b.md" in m.acc("forget", "a").stdout
-    assert (m.store / "MEMORY.md").read_bytes() == b"Prose.\r\n- [B](b.md)\r\n"
-    m.acc("restore", "a")
-    assert m.read("a.md") == note("a") and "is an index" in m.refused("forget", "MEMORY")
+    user.write("a.md", note("a"))
+    user.write("b.md", note("b", "See [[a]]."))
+    assert "still link to it: b.md" in user.acc("forget", "a").stdout
+    assert (user.store / "MEMORY.md").read_bytes() == b"Prose.\r\n- [B](b.md)\r\n"
+    user.acc("restore", "a")
+    assert user.read("a.md") == note("a")
+    assert "is an index" in user.refused("forget", "MEMORY")
 
 
 MARKERS = f"{'<' * 7} HEAD\na\n{'=' * 7}\nb\n{'>' * 7} x\n"
@@ -114,101 +117,112 @@ def test_each_fault_has_its_code_and_only_safe_ones_are_fixed(fresh, code):
         fresh.write(path, content)
     before = snapshot(fresh.store)
     (found,) = fresh.findings()
-    assert found["code"] == code and found["line"] and found["remedy"] and fake_token() not in str(found)
+    assert found["code"] == code
+    assert found["line"]
+    assert found["remedy"]
+    assert fake_token() not in str(found)
     statuses = [fresh.acc("check", *flag, check=False).returncode for flag in ([], ["--strict"])]
-    assert (
-        statuses == [found["severity"] == "error", found["severity"] != "info"]
-        and snapshot(fresh.store) == before
-    )
+    assert statuses == [found["severity"] == "error", found["severity"] != "info"]
+    assert snapshot(fresh.store) == before
     assert fresh.codes("--fix") == ([] if code in FIXABLE else [code])
     assert (snapshot(fresh.store) == before) == (code not in FIXABLE)
 
 
-def test_fix_keeps_prose_order_and_line_ends_and_does_nothing_twice(m):
+def test_fix_keeps_prose_order_and_line_ends_and_does_nothing_twice(user):
     kept = "\ufeff# Mine\r\n\r\nSee [the wiki](gone.md) first.\r\n\r\n- AGENTS.md is short\r\n- [B](b.md): bee\r\n"
-    m.write("MEMORY.md", f"{kept}- [Dead](dead.md) — x\r\n- [Moved](a.md) — ay\r\n")
+    user.write("MEMORY.md", f"{kept}- [Dead](dead.md) — x\r\n- [Moved](a.md) — ay\r\n")
     for path in ("b", "sub/a", "new"):
-        m.write(f"{path}.md", note(path[-1], f"Body of {path}.", description="see issue #12"))
-    m.acc("check", "--fix", check=False)
+        user.write(f"{path}.md", note(path[-1], f"Body of {path}.", description="see issue #12"))
+    user.acc("check", "--fix", check=False)
     assert (
-        m.store / "MEMORY.md"
+        user.store / "MEMORY.md"
     ).read_bytes().decode() == f"{kept}- [Moved](sub/a.md) — ay\r\n- [W](new.md) — see issue #12\r\n"
-    assert yaml.safe_load(Document(m.read("b.md")).block)["description"] == "see issue #12"
-    assert m.json("check", "--fix", check=False)["result"]["fixed"] == []
+    assert yaml.safe_load(Document(user.read("b.md")).block)["description"] == "see issue #12"
+    assert user.json("check", "--fix", check=False)["result"]["fixed"] == []
 
 
-def test_the_agent_hears_at_once_about_a_bad_write_and_nothing_about_a_good_one(m):
-    m.learn("ports", FACT)
-    assert m.touch(m.store / "ports.md", "Write") + m.touch(m.store / "MEMORY.md", "Edit") == ""
-    assert "near-duplicate" in m.touch(m.write("again.md", note("again", FACT)), "Write")
-    assert "not indexed" in m.touch(m.write("lone.md", note("lone")), "Write")
-    assert "not indexed" in m.bash("cat > ~/memory/lone.md <<EOF\nx\nEOF")
-    said = m.touch(m.write("leak.md", note("leak", fake_token())), "Write")
-    assert "leak.md:8 holds a secret" in said and fake_token() not in said
+def test_the_agent_hears_at_once_about_a_bad_write_and_nothing_about_a_good_one(user):
+    user.learn("ports", FACT)
+    assert user.touch(user.store / "ports.md", "Write") + user.touch(user.store / "MEMORY.md", "Edit") == ""
+    assert "near-duplicate" in user.touch(user.write("again.md", note("again", FACT)), "Write")
+    assert "not indexed" in user.touch(user.write("lone.md", note("lone")), "Write")
+    assert "not indexed" in user.bash("cat > ~/memory/lone.md <<EOF\nx\nEOF")
+    said = user.touch(user.write("leak.md", note("leak", fake_token())), "Write")
+    assert "leak.md:8 holds a secret" in said
+    assert fake_token() not in said
 
 
 @pytest.fixture
-def overgrown(m):
-    m.write("MEMORY.md", "# Memory\n\nKeep this sentence.\n\n")
-    m.learn("about-me", type="user")
-    m.learn("be-brief", type="feedback")
+def overgrown(user):
+    user.write("MEMORY.md", "# Memory\n\nKeep this sentence.\n\n")
+    user.learn("about-me", type="user")
+    user.learn("be-brief", type="feedback")
     for heading, topics in (("Notes", ["kafka", "terraform", "redis"]), ("Mobile release", ["xcode"])):
-        m.append("MEMORY.md", f"\n## {heading}\n\n")
+        user.append("MEMORY.md", f"\n## {heading}\n\n")
         for topic in topics:
             for number in range(55):
-                m.write(f"{topic}-{number}.md", note(f"{topic}-{number}", f"Body {number} {topic}{number}."))
-                m.append("MEMORY.md", line(f"{topic}-{number}", f"{topic} quirk{topic[0]}{number}"))
-    m.append("MEMORY.md", "  - a nested remark\n\n## Other\n\n")
-    m.learn("loner", "Goes with [[redis-1]].")
-    m.sync()
-    return m
+                user.write(
+                    f"{topic}-{number}.md", note(f"{topic}-{number}", f"Body {number} {topic}{number}.")
+                )
+                user.append("MEMORY.md", line(f"{topic}-{number}", f"{topic} quirk{topic[0]}{number}"))
+    user.append("MEMORY.md", "  - a nested remark\n\n## Other\n\n")
+    user.learn("loner", "Goes with [[redis-1]].")
+    user.sync()
+    return user
 
 
 def test_tidy_loses_no_line_routes_and_is_one_commit(overgrown):
-    m = overgrown
-    before, head = snapshot(m.store), m.git("rev-parse", "HEAD")
-    assert "+++ b/kafka-index.md" in m.acc("tidy").stdout and snapshot(m.store) == before
-    m.acc("tidy", "--apply")
-    indexes = {path: data.decode() for path, data in snapshot(m.store).items() if data != before.get(path)}
+    user = overgrown
+    before, head = snapshot(user.store), user.git("rev-parse", "HEAD")
+    assert "+++ b/kafka-index.md" in user.acc("tidy").stdout
+    assert snapshot(user.store) == before
+    user.acc("tidy", "--apply")
+    indexes = {path: data.decode() for path, data in snapshot(user.store).items() if data != before.get(path)}
     assert set(before["MEMORY.md"].decode().splitlines()) <= set("".join(indexes.values()).splitlines())
-    assert len(m.read().splitlines()) < 25 and "(about-me.md)" in m.read() and "(be-brief.md)" in m.read()
-    assert "(loner.md)" in indexes["redis-index.md"] and "nested remark" in indexes["mobile-release-index.md"]
-    assert not {"ACC001", "ACC002", "ACC004", "ACC007", "ACC018"} & set(m.codes())
+    assert len(user.read().splitlines()) < 25
+    assert "(about-me.md)" in user.read()
+    assert "(be-brief.md)" in user.read()
+    assert "(loner.md)" in indexes["redis-index.md"]
+    assert "nested remark" in indexes["mobile-release-index.md"]
+    assert not {"ACC001", "ACC002", "ACC004", "ACC007", "ACC018"} & set(user.codes())
     for topic in ("kafka", "terraform", "redis", "xcode"):
-        assert m.prompt(f"a question on {topic}").count("(domain index") == 1
-    assert "Nothing" in m.acc("tidy").stdout and m.git("rev-parse", "HEAD^") == head
-    m.git("revert", "--no-edit", "HEAD")
-    assert snapshot(m.store) == before and m.sync().ok
+        assert user.prompt(f"a question on {topic}").count("(domain index") == 1
+    assert "Nothing" in user.acc("tidy").stdout
+    assert user.git("rev-parse", "HEAD^") == head
+    user.git("revert", "--no-edit", "HEAD")
+    assert snapshot(user.store) == before
+    assert user.sync().ok
 
 
-def test_stale_gives_reasons_and_verify_clears_them(m):
-    write(m.cwd / "src/changed.py", "")
-    m.git("add", "-A", cwd=m.cwd)
-    m.git("commit", "-m", "change", cwd=m.cwd)
+def test_stale_gives_reasons_and_verify_clears_them(user):
+    write(user.cwd / "src/changed.py", "")
+    user.git("add", "-A", cwd=user.cwd)
+    user.git("commit", "-m", "change", cwd=user.cwd)
     last_month = time.strftime("%F", time.gmtime(time.time() - 30 * 86400))
-    m.learn("old", modified="2020-01-01T00:00:00.000Z")
-    m.learn("gone", "See src/gone.py.")
-    m.learn("changed", "See src/changed.py.", modified=last_month)
-    m.learn("popular", keywords="zebra")
-    m.learn("fine", "See src/changed.py.")
+    user.learn("old", modified="2020-01-01T00:00:00.000Z")
+    user.learn("gone", "See src/gone.py.")
+    user.learn("changed", "See src/changed.py.", modified=last_month)
+    user.learn("popular", keywords="zebra")
+    user.learn("fine", "See src/changed.py.")
     for number in range(5):
-        m.prompt("zebra", session=f"s{number}")
-    reasons = {found["path"]: found["reasons"][0] for found in m.json("stale")["result"]["notes"]}
+        user.prompt("zebra", session=f"s{number}")
+    reasons = {found["path"]: found["reasons"][0] for found in user.json("stale")["result"]["notes"]}
     wanted = {
         "old.md": "old",
         "gone.md": "gone",
         "changed.md": "changed since",
         "popular.md": "delivered 5 times",
     }
-    assert reasons.keys() == wanted.keys() and all(wanted[path] in reasons[path] for path in wanted)
-    before = m.read("old.md")
+    assert reasons.keys() == wanted.keys()
+    assert all(wanted[path] in reasons[path] for path in wanted)
+    before = user.read("old.md")
     for name in ("old", "changed", "popular"):
-        m.acc("verify", name)
-    assert re.sub(r"  verified: \d{4}-\d\d-\d\d\n", "", m.read("old.md")) == before
-    assert [found["path"] for found in m.json("stale")["result"]["notes"]] == ["gone.md"]
+        user.acc("verify", name)
+    assert re.sub(r"  verified: \d{4}-\d\d-\d\d\n", "", user.read("old.md")) == before
+    assert [found["path"] for found in user.json("stale")["result"]["notes"]] == ["gone.md"]
 
 
-def test_fix_and_forget_keep_what_a_line_says_of_its_own(m):
+def test_fix_and_forget_keep_what_a_line_says_of_its_own(user):
     own = [
         "- **NEVER run on prod:** [Aye](a.md)",
         "- [G](gone.md) — g\n  Deploy only after approval.",
@@ -216,38 +230,37 @@ def test_fix_and_forget_keep_what_a_line_says_of_its_own(m):
         "- [Design](docs/design.md) — in the shop repo",
         "- Always use pnpm, never npm (background in [Bee](b.md))",
     ]
-    m.learn("a")
-    m.learn("b")
-    m.append("MEMORY.md", "\n".join([*own, line("dead", "UNCOMMITTED")]))
-    m.acc("check", "--fix", check=False)
-    assert (
-        all(kept in m.read() for kept in own)
-        and "UNCOMMITTED" in m.git("log", "-p")
-        and "dead" not in m.read()
-    )
-    m.acc("forget", "b")
-    assert "- Always use pnpm, never npm (background in Bee)" in m.read()
+    user.learn("a")
+    user.learn("b")
+    user.append("MEMORY.md", "\n".join([*own, line("dead", "UNCOMMITTED")]))
+    user.acc("check", "--fix", check=False)
+    assert all(kept in user.read() for kept in own)
+    assert "UNCOMMITTED" in user.git("log", "-p")
+    assert "dead" not in user.read()
+    user.acc("forget", "b")
+    assert "- Always use pnpm, never npm (background in Bee)" in user.read()
 
 
-def test_a_projects_first_note_is_led_to_its_domain(m):
-    said = m.touch(m.write("shop/carts.md", note("carts")), "Write")
-    assert f"{m.store}/shop/MEMORY.md" in said and "repo:acme/shop" in said
-    assert (
-        m.codes("--fix") == [] and "repo:acme/shop" in m.read() and "(carts.md)" in m.read("shop/MEMORY.md")
-    )
+def test_a_projects_first_note_is_led_to_its_domain(user):
+    said = user.touch(user.write("shop/carts.md", note("carts")), "Write")
+    assert f"{user.store}/shop/MEMORY.md" in said
+    assert "repo:acme/shop" in said
+    assert user.codes("--fix") == []
+    assert "repo:acme/shop" in user.read()
+    assert "(carts.md)" in user.read("shop/MEMORY.md")
 
 
-def test_a_superseded_note_is_marked_and_needs_no_index_line(m):
-    m.write("old.md", note("old", "Zebras use port 1."))
-    m.learn("new", supersedes="old")
-    assert m.codes() == []
+def test_a_superseded_note_is_marked_and_needs_no_index_line(user):
+    user.write("old.md", note("old", "Zebras use port 1."))
+    user.learn("new", supersedes="old")
+    assert user.codes() == []
     assert all(
-        "superseded" in m.acc(*args).stdout for args in (["list"], ["show", "old"], ["search", "zebra"])
+        "superseded" in user.acc(*args).stdout for args in (["list"], ["show", "old"], ["search", "zebra"])
     )
 
 
-def test_tidy_leaves_a_qualified_list_and_a_short_index_alone(m):
-    m.append("MEMORY.md", "\n## Clusters\n\nThese apply only to the EU cluster:\n\n")
+def test_tidy_leaves_a_qualified_list_and_a_short_index_alone(user):
+    user.append("MEMORY.md", "\n## Clusters\n\nThese apply only to the EU cluster:\n\n")
     for number in range(4):
-        m.learn(f"kafka-{number}")
-    assert m.json("tidy")["result"]["moved"] == {}
+        user.learn(f"kafka-{number}")
+    assert user.json("tidy")["result"]["moved"] == {}

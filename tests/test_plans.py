@@ -24,8 +24,8 @@ def with_plans(machine, *args):
 
 
 @pytest.fixture
-def p(m):
-    return with_plans(m)
+def p(user):
+    return with_plans(user)
 
 
 def keys(machine, *args):
@@ -45,28 +45,32 @@ def test_two_machines_tick_different_boxes_and_the_hooks_sync_it(machines, remot
     assert (a.plans / "pay/PAY-1.md").read_text() == ticket().replace("[ ]", "[x]")
     (a.plans / "pay/PAY-1.md").unlink()
     a.acc("restore", "PAY-1")
-    assert "Plans store" in a.acc("status").stdout and "beta" in a.acc("log").stdout and keys(a) == ["PAY-1"]
+    assert "Plans store" in a.acc("status").stdout
+    assert "beta" in a.acc("log").stdout
+    assert keys(a) == ["PAY-1"]
 
 
 def test_trouble_in_one_repo_does_not_hold_up_the_other(fresh, remote, tmp_path):
-    m = with_plans(
+    user = with_plans(
         fresh.install("--remote", remote), "--remote", plans := bare_remote(fresh, tmp_path / "plans.git")
     )
-    with GitServer(remote, m.env) as server:
+    with GitServer(remote, user.env) as server:
         server.mood = "hang"
-        m.git("remote", "set-url", "origin", server.url)
-        m.learn("stuck")
-        m.acc("plan", "new", "PAY-1")
-        write(m.plans / "pay/PAY-2.md", ticket(fake_token()))
-        m.hook("Stop")
-        wait_until(lambda: m.git("rev-list", "--all", cwd=plans))
-        assert m.workers() and m.git("ls-tree", "-r", "--name-only", "main", cwd=plans) == "pay/PAY-1.md"
+        user.git("remote", "set-url", "origin", server.url)
+        user.learn("stuck")
+        user.acc("plan", "new", "PAY-1")
+        write(user.plans / "pay/PAY-2.md", ticket(fake_token()))
+        user.hook("Stop")
+        wait_until(lambda: user.git("rev-list", "--all", cwd=plans))
+        assert user.workers()
+        assert user.git("ls-tree", "-r", "--name-only", "main", cwd=plans) == "pay/PAY-1.md"
 
 
 def test_new_show_and_set(p):
     file = p.plans / "pay/PAY-213.md"
     assert p.acc("plan", "new", "pay-213", "--summary", "Refunds: part #2").stdout == f"{file}\n"
-    assert "exists" in p.refused("plan", "new", "PAY-213") and p.codes() == []
+    assert "exists" in p.refused("plan", "new", "PAY-213")
+    assert p.codes() == []
     original = ticket(
         "## Implementation Plan\n\nSteps.\n\n## Notes\n\nOther.\n", jira="x  # theirs", status="todo"
     ).replace("\n", "\r\n")
@@ -87,7 +91,8 @@ def test_a_key_never_names_a_path_outside_the_repo(p, key):
     (p.plans / "out").symlink_to(write(p.home / "elsewhere/OUT-1.md", ticket()).parent)
     for args in (["new", key], ["show", key], ["set", key, "a=b"]):
         p.refused("plan", *args)
-    assert p.prompt(key) == "" and snapshot(p.home / "elsewhere") == {"OUT-1.md": ticket().encode()}
+    assert p.prompt(key) == ""
+    assert snapshot(p.home / "elsewhere") == {"OUT-1.md": ticket().encode()}
 
 
 def test_list_filters_and_stays_small(p):
@@ -98,7 +103,8 @@ def test_list_filters_and_stays_small(p):
     )
     write(p.plans / "pay/PAY-10.md", ticket(blocked_by="[PAY-2]"))
     write(p.plans / "ops/OPS-1.md", ticket(status="blocked"))
-    assert keys(p) == ["OPS-1", "PAY-1", "PAY-2", "PAY-10"] and keys(p, "--board", "OPS") == ["OPS-1"]
+    assert keys(p) == ["OPS-1", "PAY-1", "PAY-2", "PAY-10"]
+    assert keys(p, "--board", "OPS") == ["OPS-1"]
     assert keys(p, "--ready") == keys(p, "--status", "in-progress") == keys(p, "--epic", "ops-1") == ["PAY-2"]
     row = p.json("plan", "list", "--ready")["result"]["tickets"][0]
     assert (row["done"], row["total"]) == (1, 3)
@@ -165,10 +171,8 @@ def test_a_jira_import_creates_tickets_and_later_refreshes_only_status(p):
     written = write(p.plans / "pay/PAY-7.md", ticket("My own plan.\n", status="To Do"))
     assert p.json("plan", "import", "-", stdin=jira())["result"]["unchanged"] == ["PAY-7"]
     p.acc("plan", "import", write(p.home / "jira.json", jira("Live", "done").encode("utf-16")))
-    assert (
-        written.read_text() == ticket("My own plan.\n", status="Live", status_category="done")
-        and keys(p, "--ready") == []
-    )
+    assert written.read_text() == ticket("My own plan.\n", status="Live", status_category="done")
+    assert keys(p, "--ready") == []
 
 
 def test_a_github_import(p):
@@ -216,13 +220,17 @@ def test_a_key_in_a_prompt_or_branch_brings_its_plan_once(p):
         p.plans / "pay/PAY-21.md", ticket("## Plan\n\n" + "A long paragraph on refunds.\n\n" * 500 + CRITERIA)
     )
     start = p.start()
-    assert start.count(str(p.plans)) == 1 and "Refunds" not in start
+    assert start.count(str(p.plans)) == 1
+    assert "Refunds" not in start
     assert p.prompt("PAY-2, PAY-213, REPAY-21, UTF-8 and a long paragraph on refunds") == ""
     context = p.prompt("pick up (PAY-21).")
-    assert len(context) <= 6000 and "- [ ] two\n- [ ] three" in context and "summary: Refunds" in context
+    assert len(context) <= 6000
+    assert "- [ ] two\n- [ ] three" in context
+    assert "summary: Refunds" in context
     assert p.prompt("PAY-21") == ""
     p.git("checkout", "-qb", "feature/pay-21-refunds", cwd=p.cwd)
-    assert "- [ ] three" in p.start(session="s2") and p.prompt("PAY-21", session="s2") == ""
+    assert "- [ ] three" in p.start(session="s2")
+    assert p.prompt("PAY-21", session="s2") == ""
 
 
 def test_check_reports_misplaced_files_missing_tickets_and_cycles(p):
@@ -231,7 +239,8 @@ def test_check_reports_misplaced_files_missing_tickets_and_cycles(p):
     write(p.plans / "PAY-1.md", ticket(epic="PAY-90", blocked_by="PAY-2, PAY-91"))
     write(p.plans / "pay/PAY-2.md", ticket(blocked_by="PAY-1", type=""))
     assert [found["code"] for found in p.findings()] == ["ACC201", "ACC202", "ACC203", "ACC204", "ACC205"]
-    assert "ACC201" not in p.codes("--fix") and (p.plans / "pay/PAY-1.md").exists()
+    assert "ACC201" not in p.codes("--fix")
+    assert (p.plans / "pay/PAY-1.md").exists()
 
 
 def test_a_code_project_is_never_adopted(fresh, remote):

@@ -39,51 +39,51 @@ def test_a_fact_saved_on_one_machine_is_in_the_next_session_on_another(machines,
     assert claude(b, "why did the refund fail?").sent(0).count("DOMAIN-HOOK") == 1
 
 
-def test_the_index_comes_once_with_auto_memory_off(m):
-    m.append("MEMORY.md", line("ports", "ROOT-HOOK"))
-    m.change_settings(autoMemoryEnabled=False)
-    assert claude(m, "hello").sent(0).count("ROOT-HOOK") == 1
+def test_the_index_comes_once_with_auto_memory_off(user):
+    user.append("MEMORY.md", line("ports", "ROOT-HOOK"))
+    user.change_settings(autoMemoryEnabled=False)
+    assert claude(user, "hello").sent(0).count("ROOT-HOOK") == 1
 
 
 @pytest.mark.parametrize("filler", ["", "x" * 150])
-def test_we_know_where_the_host_cuts_the_index(m, filler):
+def test_we_know_where_the_host_cuts_the_index(user, filler):
     head = "---\nname: index\n---\n<!--\n" + "hidden\n" * 20 + "-->\n# Memory\n\n"
-    m.write(
+    user.write(
         "MEMORY.md", head + "".join(line(f"n{n:03}", f"hook {filler}") for n in range(230)) + f"\n{ROUTER}"
     )
-    m.write("payments-index.md", line("ports"))
-    sent = claude(m, "hello").sent(0)
+    user.write("payments-index.md", line("ports"))
+    sent = claude(user, "hello").sent(0)
     loaded = sum(f"> - [n{n:03}]" in sent for n in range(230))
     assert f"They run from n{loaded:03}.md to n229.md" in sent
     assert sent.count("stripe, refund") == 1
 
 
-def test_every_trigger_reaches_the_model(m):
+def test_every_trigger_reaches_the_model(user):
     for path in ("billing/tax.py", "cart/total.py", "search/rank.py", "auth/login.py", "auth/AGENTS.md"):
-        write(m.cwd / path, "x = 1\n")
-    m.learn(
+        write(user.cwd / path, "x = 1\n")
+    user.learn(
         "by-prompt",
         "BY-PROMPT The zebra exporter drops quokka rows.",
         description="Zebra exporter and quokka rows",
     )
-    m.learn("by-path", "BY-PATH", paths="billing/**")
-    m.learn("by-citation", "BY-CITATION Totals in cart/total.py are cents.")
-    m.learn("by-command", "BY-COMMAND", commands="uname")
-    m.learn("by-error", "BY-ERROR `flux capacitor ledger is misaligned` means a stale cache.")
-    m.acc("node", "init")
-    m.acc("node", "add", "BY-SCOPE ranking is stable", "--path", "search/rank.py", "--hook", "ranking")
-    m.acc("memory", "add", "auth", "BY-BOUNDARY")
+    user.learn("by-path", "BY-PATH", paths="billing/**")
+    user.learn("by-citation", "BY-CITATION Totals in cart/total.py are cents.")
+    user.learn("by-command", "BY-COMMAND", commands="uname")
+    user.learn("by-error", "BY-ERROR `flux capacitor ledger is misaligned` means a stale cache.")
+    user.acc("node", "init")
+    user.acc("node", "add", "BY-SCOPE ranking is stable", "--path", "search/rank.py", "--hook", "ranking")
+    user.acc("memory", "add", "auth", "BY-BOUNDARY")
     session = claude(
-        m,
+        user,
         "the zebra exporter loses quokka rows",
         [
-            call("Read", file_path=m.cwd / "billing/tax.py"),
+            call("Read", file_path=user.cwd / "billing/tax.py"),
             call("Bash", command="cat cart/total.py"),
             call("Bash", command="uname -s"),
             call("Bash", command="echo 'error: flux capacitor ledger is misaligned'; exit 3"),
-            call("Read", file_path=m.cwd / "search/rank.py"),
-            call("Read", file_path=m.cwd / "auth/login.py"),
-            call("Read", file_path=m.cwd / "billing/tax.py"),
+            call("Read", file_path=user.cwd / "search/rank.py"),
+            call("Read", file_path=user.cwd / "auth/login.py"),
+            call("Read", file_path=user.cwd / "billing/tax.py"),
         ],
     )
     marks = ["BY-PROMPT", "BY-PATH", "BY-CITATION", "BY-COMMAND", "BY-ERROR", "BY-SCOPE", "BY-BOUNDARY"]
@@ -104,24 +104,26 @@ def task(lane, about, kind="general-purpose"):
 
 
 @pytest.mark.parametrize("kind", ["general-purpose", "Explore"])
-def test_a_subagent_gets_the_index_once_and_what_its_task_calls_for(m, kind):
-    m.learn("zebra", "ZEBRA-BODY", keywords="zebra")
+def test_a_subagent_gets_the_index_once_and_what_its_task_calls_for(user, kind):
+    user.learn("zebra", "ZEBRA-BODY", keywords="zebra")
     session = claude(
-        m, "zebra work", [{"calls": [task("LANE-A", "zebra", kind)]}, {"lane": "LANE-A", "text": "ok"}]
+        user, "zebra work", [{"calls": [task("LANE-A", "zebra", kind)]}, {"lane": "LANE-A", "text": "ok"}]
     )
     assert session.sent(0).count("ZEBRA-BODY") == 1
     assert session.sent(0, "LANE-A").count("ZEBRA-BODY") == 1
     assert session.sent(0, "LANE-A").count("about zebra") == 1
 
 
-def test_parallel_subagents_each_get_their_own_notes_once(m):
+def test_parallel_subagents_each_get_their_own_notes_once(user):
     animals = ("zebra", "quokka", "lemur")
     for animal in animals:
-        m.learn(animal, f"{animal.upper()}-BODY", keywords=animal, paths=f"{animal}/**")
-        write(m.cwd / animal / "a.py", "x = 1\n")
-    reads = [call("Read", f"LANE{n}", file_path=m.cwd / animal / "a.py") for n, animal in enumerate(animals)]
+        user.learn(animal, f"{animal.upper()}-BODY", keywords=animal, paths=f"{animal}/**")
+        write(user.cwd / animal / "a.py", "x = 1\n")
+    reads = [
+        call("Read", f"LANE{n}", file_path=user.cwd / animal / "a.py") for n, animal in enumerate(animals)
+    ]
     session = claude(
-        m, "go", [{"calls": [task(f"LANE{n}", animal) for n, animal in enumerate(animals)]}, *reads]
+        user, "go", [{"calls": [task(f"LANE{n}", animal) for n, animal in enumerate(animals)]}, *reads]
     )
     for n, own in enumerate(animals):
         for turn in (0, 1):
@@ -156,15 +158,16 @@ def test_the_plugin_delivers_and_syncs_once(fresh, remote, also_installed):
     assert len(fresh.git("log", "--oneline", "main", cwd=remote).splitlines()) == 1
 
 
-def test_the_engine_asks_claude_without_tools_or_hooks(m):
-    write(m.cwd / "tax.py", "RATE = 0.2  # rounded per line\n")
-    m.learn("tax", "TAX-BODY", keywords="rounded")
+def test_the_engine_asks_claude_without_tools_or_hooks(user):
+    write(user.cwd / "tax.py", "RATE = 0.2  # rounded per line\n")
+    user.learn("tax", "TAX-BODY", keywords="rounded")
     replies = [{"text": json.dumps({"lessons": ["Tax is rounded per line."]})}, {"text": '{"score": 91}'}]
-    session = clients.run(m, [COMMANDS / "acc", "engine", "--apply", "--supervisor"], replies)
-    assert "Tax is rounded per line." in (m.cwd / ".acc-memory.md").read_text()
+    session = clients.run(user, [COMMANDS / "acc", "engine", "--apply", "--supervisor"], replies)
+    assert "Tax is rounded per line." in (user.cwd / ".acc-memory.md").read_text()
     assert [request["body"].get("tools") or [] for request in session.requests] == [[], []]
-    assert "RATE = 0.2" in session.sent(0) and "TAX-BODY" not in session.sent(0)
-    assert not (m.home / ".local/state/acc-hooks/sessions").exists()
+    assert "RATE = 0.2" in session.sent(0)
+    assert "TAX-BODY" not in session.sent(0)
+    assert not (user.home / ".local/state/acc-hooks/sessions").exists()
 
 
 @pytest.mark.skipif(not clients.own_process_table(), reason="this system allows no PID namespace")

@@ -23,10 +23,10 @@ TOPICS = {
 
 
 @pytest.fixture
-def stocked(m):
+def stocked(user):
     for name, body in TOPICS.items():
-        m.write(f"{name}.md", note(name, body, description=body))
-    return m
+        user.write(f"{name}.md", note(name, body, description=body))
+    return user
 
 
 def test_prompts_find_their_note_in_any_language_and_others_get_silence(stocked):
@@ -53,27 +53,27 @@ def test_prompts_find_their_note_in_any_language_and_others_get_silence(stocked)
     assert [stocked.prompt(prompt) for prompt in quiet] == [""] * len(quiet)
 
 
-def test_a_delivery_has_path_age_reason_and_reminder_and_flags_gone_files(m):
-    write(m.cwd / "src/here.py", "")
-    m.learn(
+def test_a_delivery_has_path_age_reason_and_reminder_and_flags_gone_files(user):
+    write(user.cwd / "src/here.py", "")
+    user.learn(
         "zebra",
         "See src/here.py and src/gone.py.",
         keywords="zebra",
         verified=time.strftime("%F", time.gmtime(time.time() - 86400 * 40)),
     )
-    heading = m.prompt("zebras again").splitlines()[2]
-    assert all(part in heading for part in (str(m.store / "zebra.md"), "40 days ago", '"zebra"', "verify"))
+    heading = user.prompt("zebras again").splitlines()[2]
+    assert all(part in heading for part in (str(user.store / "zebra.md"), "40 days ago", '"zebra"', "verify"))
     assert heading.endswith("gone from this checkout: src/gone.py.")
 
 
-def test_age_comes_from_the_last_commit_before_mtime(m):
-    m.learn("zebra", keywords="zebra")
-    m.git("add", "-A")
-    m.git("commit", "-m", "old", "--date", f"{int(time.time()) - 86400 * 100 - 60} +0000")
-    m.acc("list")
-    assert "100 days ago" in m.prompt("zebra")
-    m.append("zebra.md", "More.\n")
-    assert "just now" in m.prompt("zebra")
+def test_age_comes_from_the_last_commit_before_mtime(user):
+    user.learn("zebra", keywords="zebra")
+    user.git("add", "-A")
+    user.git("commit", "-m", "old", "--date", f"{int(time.time()) - 86400 * 100 - 60} +0000")
+    user.acc("list")
+    assert "100 days ago" in user.prompt("zebra")
+    user.append("zebra.md", "More.\n")
+    assert "just now" in user.prompt("zebra")
 
 
 ROUTERS = {
@@ -88,58 +88,62 @@ ROUTERS = {
 
 
 @pytest.mark.parametrize("shape", ROUTERS)
-def test_a_domain_comes_once_when_its_topic_is_named(m, shape):
-    m.write("MEMORY.md", ROUTERS[shape] + "\n")
-    m.write("pay/_index.md" if shape == "folder" else "payments-index.md", line("x", "DOMAIN-HOOK"))
+def test_a_domain_comes_once_when_its_topic_is_named(user, shape):
+    user.write("MEMORY.md", ROUTERS[shape] + "\n")
+    user.write("pay/_index.md" if shape == "folder" else "payments-index.md", line("x", "DOMAIN-HOOK"))
     if shape == "nested":
-        m.write("index-all.md", ROUTERS["bullets"] + "\n")
-    assert m.prompt("I am working on anything, so strip the spaces") == ""
-    assert "DOMAIN-HOOK" in m.prompt("Why was it REFUNDED?") and m.prompt("refund") == ""
-    m.start("compact")
-    assert "DOMAIN-HOOK" in m.prompt("refund")
+        user.write("index-all.md", ROUTERS["bullets"] + "\n")
+    assert user.prompt("I am working on anything, so strip the spaces") == ""
+    assert "DOMAIN-HOOK" in user.prompt("Why was it REFUNDED?")
+    assert user.prompt("refund") == ""
+    user.start("compact")
+    assert "DOMAIN-HOOK" in user.prompt("refund")
 
 
-def test_a_long_domain_index_comes_by_path_and_ends_on_a_whole_line(m):
-    m.write("MEMORY.md", ROUTERS["three columns"] + "\n")
-    m.write("payments-index.md", "".join(line(f"n{n}", "a hook END") for n in range(900)))
-    context = m.touch("billing/tax.py", "Edit")
-    assert 5000 < len(context) <= 6000 and context.splitlines()[-2].endswith("END")
+def test_a_long_domain_index_comes_by_path_and_ends_on_a_whole_line(user):
+    user.write("MEMORY.md", ROUTERS["three columns"] + "\n")
+    user.write("payments-index.md", "".join(line(f"n{n}", "a hook END") for n in range(900)))
+    context = user.touch("billing/tax.py", "Edit")
+    assert 5000 < len(context) <= 6000
+    assert context.splitlines()[-2].endswith("END")
 
 
-def test_paths_match_from_the_repo_root_in_every_checkout(m):
-    m.learn("tax", "BY-PATH", paths="billing/**/*.{py,ts}")
-    write(m.cwd / "billing/eu/tax.py", "")
-    m.git("add", "-A", cwd=m.cwd)
-    m.git("commit", "-m", "start", cwd=m.cwd)
-    m.git("worktree", "add", "-q", ".claude/worktrees/w", cwd=m.cwd)
+def test_paths_match_from_the_repo_root_in_every_checkout(user):
+    user.learn("tax", "BY-PATH", paths="billing/**/*.{py,ts}")
+    write(user.cwd / "billing/eu/tax.py", "")
+    user.git("add", "-A", cwd=user.cwd)
+    user.git("commit", "-m", "start", cwd=user.cwd)
+    user.git("worktree", "add", "-q", ".claude/worktrees/w", cwd=user.cwd)
     ways = [
-        lambda s: m.touch("billing/eu/tax.py", session=s, cwd=str(m.cwd / "billing")),
-        lambda s: m.touch(".claude/worktrees/w/billing/eu/tax.py", session=s),
-        lambda s: m.bash("cd billing && sed -n 1,5p eu/tax.py | head", session=s),
-        lambda s: m.bash("pytest -q 'billing/eu/tax.py::test_a'", session=s),
-        lambda s: m.prompt("look at @billing/eu/tax.py, please", session=s),
+        lambda s: user.touch("billing/eu/tax.py", session=s, cwd=str(user.cwd / "billing")),
+        lambda s: user.touch(".claude/worktrees/w/billing/eu/tax.py", session=s),
+        lambda s: user.bash("cd billing && sed -n 1,5p eu/tax.py | head", session=s),
+        lambda s: user.bash("pytest -q 'billing/eu/tax.py::test_a'", session=s),
+        lambda s: user.prompt("look at @billing/eu/tax.py, please", session=s),
     ]
     assert ["BY-PATH" in way(f"s{n}") for n, way in enumerate(ways)] == [True] * len(ways)
     assert (
-        m.touch("docs/billing/tax.py") + m.touch("/elsewhere/billing/tax.py") + m.bash("echo billing/tax.py")
+        user.touch("docs/billing/tax.py")
+        + user.touch("/elsewhere/billing/tax.py")
+        + user.bash("echo billing/tax.py")
         == ""
     )
 
 
-def test_only_a_specific_citation_brings_a_note(m):
-    m.learn("specific", "Totals in `cart/total.py` are cents.")
-    m.learn("vague", "See README.md, src/index.ts and utils.py.")
+def test_only_a_specific_citation_brings_a_note(user):
+    user.learn("specific", "Totals in `cart/total.py` are cents.")
+    user.learn("vague", "See README.md, src/index.ts and utils.py.")
     for number in range(5):
-        m.learn(f"n{number}", "It is wired up in core/wiring.py.")
-    assert "are cents" in m.touch("cart/total.py")
+        user.learn(f"n{number}", "It is wired up in core/wiring.py.")
+    assert "are cents" in user.touch("cart/total.py")
     assert [
-        m.touch(path)
+        user.touch(path)
         for path in ("README.md", "src/index.ts", "a/utils.py", "core/wiring.py", "other/total.py")
     ] == [""] * 5
 
 
-def test_commands_match_by_prefix_or_glob(m):
-    m.learn("deploy", "BY-COMMAND", commands="terraform apply, kubectl * delete")
+def test_commands_match_by_prefix_or_glob(user):
+    user.learn("deploy", "BY-COMMAND", commands="terraform apply, kubectl * delete")
     hits = [
         "terraform apply",
         "cd infra && TF_LOG=1 sudo terraform  apply -x",
@@ -154,7 +158,9 @@ def test_commands_match_by_prefix_or_glob(m):
         "git commit -m 'terraform apply'",
         "cat <<EOF\nterraform apply\nEOF",
     ]
-    assert [command for command in hits + misses if "BY-COMMAND" in m.bash(command, session=command)] == hits
+    assert [
+        command for command in hits + misses if "BY-COMMAND" in user.bash(command, session=command)
+    ] == hits
 
 
 def test_a_failure_brings_the_note_that_describes_it(stocked):
@@ -171,73 +177,78 @@ def test_a_failure_brings_the_note_that_describes_it(stocked):
         assert stocked.bash("make", f"Exit code 1\n{other}", session="s2") == ""
 
 
-def test_notes_of_other_repos_and_superseded_notes_stay_out(m):
-    m.write("MEMORY.md", "| blog | [blog/MEMORY.md](blog/MEMORY.md) | repo:acme/blog |\n")
-    m.write("blog/MEMORY.md", line("in-domain"))
-    m.write("blog/in-domain.md", note("in-domain", keywords="zebra"))
-    m.learn("limited", keywords="zebra", repos="https://example.com/acme/blog.git")
-    m.learn("old", keywords="zebra", superseded_by="new")
-    m.learn("older", keywords="zebra")
-    m.learn("new", keywords="zebra", supersedes="[[older]]")
+def test_notes_of_other_repos_and_superseded_notes_stay_out(user):
+    user.write("MEMORY.md", "| blog | [blog/MEMORY.md](blog/MEMORY.md) | repo:acme/blog |\n")
+    user.write("blog/MEMORY.md", line("in-domain"))
+    user.write("blog/in-domain.md", note("in-domain", keywords="zebra"))
+    user.learn("limited", keywords="zebra", repos="https://example.com/acme/blog.git")
+    user.learn("old", keywords="zebra", superseded_by="new")
+    user.learn("older", keywords="zebra")
+    user.learn("new", keywords="zebra", supersedes="[[older]]")
 
     def named(context):
         return {name for name in ("in-domain", "limited", "old", "older", "new") if f"/{name}.md" in context}
 
-    assert named(m.prompt("zebra")) == {"new"}
-    m.project("blog", "ssh://git@example.com:22/Acme/Blog")
-    assert named(m.prompt("zebra", session="s2")) == {"in-domain", "limited", "new"}
+    assert named(user.prompt("zebra")) == {"new"}
+    user.project("blog", "ssh://git@example.com:22/Acme/Blog")
+    assert named(user.prompt("zebra", session="s2")) == {"in-domain", "limited", "new"}
 
 
-def test_once_per_context_even_in_parallel_and_again_after_a_change(m):
-    m.learn("tax", "BY-PATH", paths="billing/**")
-    m.acc("list")
+def test_once_per_context_even_in_parallel_and_again_after_a_change(user):
+    user.learn("tax", "BY-PATH", paths="billing/**")
+    user.acc("list")
     with ThreadPoolExecutor(8) as pool:
-        assert "".join(pool.map(m.touch, [f"billing/{n}.py" for n in range(8)])).count("BY-PATH") == 1
-    os.utime(m.store / "tax.md")
-    assert m.touch("billing/a.py") == ""
-    assert "BY-PATH" in m.touch("billing/a.py", agent_id="sub")
-    m.append("tax.md", "Changed.\n")
-    assert "Changed." in m.touch("billing/a.py")
+        assert "".join(pool.map(user.touch, [f"billing/{n}.py" for n in range(8)])).count("BY-PATH") == 1
+    os.utime(user.store / "tax.md")
+    assert user.touch("billing/a.py") == ""
+    assert "BY-PATH" in user.touch("billing/a.py", agent_id="sub")
+    user.append("tax.md", "Changed.\n")
+    assert "Changed." in user.touch("billing/a.py")
 
 
-def test_a_note_that_the_agent_has_read_is_not_delivered(m):
-    m.learn("zebra", keywords="zebra")
-    m.touch(m.store / "zebra.md")
-    m.bash("cat ~/memory/zebra.md", session="s2")
-    assert m.prompt("zebra") + m.prompt("zebra", session="s2") == ""
+def test_a_note_that_the_agent_has_read_is_not_delivered(user):
+    user.learn("zebra", keywords="zebra")
+    user.touch(user.store / "zebra.md")
+    user.bash("cat ~/memory/zebra.md", session="s2")
+    assert user.prompt("zebra") + user.prompt("zebra", session="s2") == ""
 
 
-def test_three_notes_a_prompt_within_the_call_and_session_budgets(m):
+def test_three_notes_a_prompt_within_the_call_and_session_budgets(user):
     for number in range(12):
-        m.learn(f"n{number}", "A paragraph of the note.\n\n" * 400, keywords=f"zebra, word{number}")
-    m.acc("config", "set", "recall.session_chars", "14000")
-    first = m.prompt("zebra")
-    assert first.count("(personal note") == 3 and 5000 < len(first) <= 6000
+        user.learn(f"n{number}", "A paragraph of the note.\n\n" * 400, keywords=f"zebra, word{number}")
+    user.acc("config", "set", "recall.session_chars", "14000")
+    first = user.prompt("zebra")
+    assert first.count("(personal note") == 3
+    assert 5000 < len(first) <= 6000
     assert first.count("note.\n[Cut to fit.") == 3
-    later = [m.prompt(f"word{number}") for number in range(12)]
-    assert len(first + "".join(later)) <= 14000 and later[-1] == ""
-    status = m.json("status")["result"]["last_session"]
-    assert 12000 < status["chars"] <= 14000 and "n0.md" in m.acc("status").stdout
+    later = [user.prompt(f"word{number}") for number in range(12)]
+    assert len(first + "".join(later)) <= 14000
+    assert later[-1] == ""
+    status = user.json("status")["result"]["last_session"]
+    assert 12000 < status["chars"] <= 14000
+    assert "n0.md" in user.acc("status").stdout
 
 
-def test_old_ledgers_expire_and_hold_no_prompt(m):
-    m.learn("zebra", "The zebra exporter drops quokka rows.")
-    assert m.prompt("exporter quokka rows dropped")
-    (ledger,) = m.home.glob(".local/state/acc-hooks/sessions/*")
+def test_old_ledgers_expire_and_hold_no_prompt(user):
+    user.learn("zebra", "The zebra exporter drops quokka rows.")
+    assert user.prompt("exporter quokka rows dropped")
+    (ledger,) = user.home.glob(".local/state/acc-hooks/sessions/*")
     assert "quokka" not in ledger.read_text()
     os.utime(ledger, (0, 0))
-    m.start(session="s2")
+    user.start(session="s2")
     assert not ledger.exists()
 
 
-def test_a_refused_task_is_not_given_to_the_next_subagent(m):
-    m.learn("zebra", "ZEBRA", keywords="zebra")
+def test_a_refused_task_is_not_given_to_the_next_subagent(user):
+    user.learn("zebra", "ZEBRA", keywords="zebra")
     task = {"prompt": "zebra", "subagent_type": "Plan"}
     for refused in (False, True):
-        assert m.hook("PreToolUse", tool_name="Agent", tool_input=task, tool_use_id="t1") == {}
+        assert user.hook("PreToolUse", tool_name="Agent", tool_input=task, tool_use_id="t1") == {}
         if refused:
-            m.tool("Agent", task, "denied")
-        assert ("ZEBRA" in m.context("SubagentStart", agent_id=f"a{refused}", agent_type="Plan")) != refused
+            user.tool("Agent", task, "denied")
+        assert (
+            "ZEBRA" in user.context("SubagentStart", agent_id=f"a{refused}", agent_type="Plan")
+        ) != refused
 
 
 def test_losing_or_damaging_the_cache_costs_only_time(stocked):
@@ -252,30 +263,31 @@ def test_losing_or_damaging_the_cache_costs_only_time(stocked):
     assert stocked.prompt("deduplicate stripe webhooks", session="last") == ""
 
 
-def test_a_long_first_build_goes_on_in_the_background(m):
-    m.learn("oldest", keywords="quokka")
+def test_a_long_first_build_goes_on_in_the_background(user):
+    user.learn("oldest", keywords="quokka")
     time.sleep(0.02)
     for number in range(4000):
-        m.write(f"bulk/{number}.md", note(f"n{number}", " ".join(f"w{number}x{n}" for n in range(60))))
+        user.write(f"bulk/{number}.md", note(f"n{number}", " ".join(f"w{number}x{n}" for n in range(60))))
     time.sleep(0.02)
-    m.learn("newest", keywords="zebra")
-    assert "newest.md" in m.prompt("zebra quokka") and m.workers()
-    m.settle()
-    assert "oldest.md" in m.prompt("quokka")
+    user.learn("newest", keywords="zebra")
+    assert "newest.md" in user.prompt("zebra quokka")
+    assert user.workers()
+    user.settle()
+    assert "oldest.md" in user.prompt("quokka")
 
 
-def test_the_request_at_the_end_of_a_huge_paste_is_found(m):
-    m.learn("zebra", "ZEBRA", keywords="zebra")
-    assert "ZEBRA" in m.prompt("a line of some log\n" * 55_000 + "is this the zebra thing?")
+def test_the_request_at_the_end_of_a_huge_paste_is_found(user):
+    user.learn("zebra", "ZEBRA", keywords="zebra")
+    assert "ZEBRA" in user.prompt("a line of some log\n" * 55_000 + "is this the zebra thing?")
 
 
-def test_nothing_outside_the_store_and_no_secret_is_delivered(m):
-    outside = write(m.home / "outside-index.md", note("outside", line("x", "OUTSIDE"), keywords="zebra"))
-    (m.store / "link.md").symlink_to(outside)
-    os.mkfifo(m.store / "pipe.md")
-    m.write("MEMORY.md", "| out | [o](../outside-index.md) | zebra |\n")
-    m.learn("leak", fake_token(), keywords="zebra")
-    assert m.prompt("zebra") == ""
+def test_nothing_outside_the_store_and_no_secret_is_delivered(user):
+    outside = write(user.home / "outside-index.md", note("outside", line("x", "OUTSIDE"), keywords="zebra"))
+    (user.store / "link.md").symlink_to(outside)
+    os.mkfifo(user.store / "pipe.md")
+    user.write("MEMORY.md", "| out | [o](../outside-index.md) | zebra |\n")
+    user.learn("leak", fake_token(), keywords="zebra")
+    assert user.prompt("zebra") == ""
 
 
 def test_route_search_list_and_show(stocked):
@@ -284,7 +296,8 @@ def test_route_search_list_and_show(stocked):
     )
     for args in (["--path", "a/b.py"], ["--command", "make all"]):
         (match,) = stocked.json("route", *args)["result"]["matches"]
-        assert match["file"].endswith("hub.md") and match["why"]
+        assert match["file"].endswith("hub.md")
+        assert match["why"]
     prompt = "deduplicate stripe webhooks"
     assert stocked.acc("route", prompt).stdout.strip() == stocked.prompt(prompt)
     assert stocked.json("search", "deduplicated")["result"]["hits"][0]["path"] == "webhooks.md"
@@ -296,15 +309,15 @@ def test_route_search_list_and_show(stocked):
     assert "no note called" in stocked.refused("show", "../.claude/settings.json")
 
 
-def test_a_glimpse_of_a_note_is_not_a_reading(m):
-    m.learn("zebra", "ZEBRA", keywords="zebra")
-    m.bash("head -3 ~/memory/zebra.md; cat ~/memory/zebra.md | wc -l; cp ~/memory/zebra.md /tmp/x")
-    m.tool("Read", {"file_path": str(m.store / "zebra.md"), "limit": 3})
-    assert "ZEBRA" in m.prompt("zebra")
+def test_a_glimpse_of_a_note_is_not_a_reading(user):
+    user.learn("zebra", "ZEBRA", keywords="zebra")
+    user.bash("head -3 ~/memory/zebra.md; cat ~/memory/zebra.md | wc -l; cp ~/memory/zebra.md /tmp/x")
+    user.tool("Read", {"file_path": str(user.store / "zebra.md"), "limit": 3})
+    assert "ZEBRA" in user.prompt("zebra")
 
 
-def test_a_changed_index_line_finds_its_note(m):
-    m.learn("ports")
-    assert m.prompt("pgbouncer pooling mode") == ""
-    m.edit("MEMORY.md", "about ports", "pgbouncer pooling mode")
-    assert "ports.md" in m.prompt("pgbouncer pooling mode")
+def test_a_changed_index_line_finds_its_note(user):
+    user.learn("ports")
+    assert user.prompt("pgbouncer pooling mode") == ""
+    user.edit("MEMORY.md", "about ports", "pgbouncer pooling mode")
+    assert "ports.md" in user.prompt("pgbouncer pooling mode")

@@ -32,6 +32,7 @@ def test_every_command_flag_setting_and_code_is_still_there(interfaces, part):
 
 def test_every_public_name_still_imports(interfaces):
     _, new = interfaces
+    assert len(new["names"]) > 10
     assert [name for name, parameters in new["names"].items() if parameters is None] == []
 
 
@@ -47,6 +48,7 @@ def accepts_every_old_call(old, new):
 
 def test_every_public_function_and_class_takes_its_old_arguments(interfaces):
     old, new = (interface["names"] for interface in interfaces)
+    assert any(old.values())
     assert [name for name in old if not accepts_every_old_call(old[name], new[name] or [])] == []
 
 

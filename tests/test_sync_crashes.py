@@ -78,8 +78,10 @@ def test_a_steady_writer_loses_nothing_and_a_reader_sees_only_whole_files(pair):
             done.set()
         assert [job.exception() for job in running] == [None, None]
     final = converge(b, a)["MEMORY.md"]
+    assert written
     assert [number for number in written if final.count(f"(w{number}.md)") != 1] == []
-    assert all(glimpses) and final.count("](a") == 6
+    assert set(glimpses) == {True}
+    assert final.count("](a") == 6
 
 
 def test_a_write_through_a_descriptor_opened_before_the_sync_is_kept(pair):
@@ -90,7 +92,8 @@ def test_a_write_through_a_descriptor_opened_before_the_sync_is_kept(pair):
         b.sync()
         early.write("Written late.\n")
     final = converge(b, a)["one.md"]
-    assert "FIRST part" in final and "Written late." in final
+    assert "FIRST part" in final
+    assert "Written late." in final
 
 
 @pytest.mark.parametrize("with_session", [True, False])
@@ -132,7 +135,8 @@ def test_a_kill_at_every_step_loses_nothing(pair, remote, tmp_path):
             shutil.rmtree(folder)
             shutil.copytree(tmp_path / "saved" / folder.name, folder)
     assert results[-1].keys() == {"MEMORY.md", "one.md", "two.md", "from-a.md", "from-b.md"}
-    assert len(results) > 30 and [step for step, result in enumerate(results) if result != results[-1]] == []
+    assert len(results) > 30
+    assert [step for step, result in enumerate(results) if result != results[-1]] == []
 
 
 def test_an_old_index_lock_is_cleared_and_a_fresh_one_waited_for(pair):
@@ -145,7 +149,8 @@ def test_an_old_index_lock_is_cleared_and_a_fresh_one_waited_for(pair):
     a.learn("second")
     was_still_there = []
     threading.Timer(0.7, lambda: (was_still_there.append(lock.exists()), lock.unlink())).start()
-    assert a.sync().pushed == 1 and was_still_there == [True]
+    assert a.sync().pushed == 1
+    assert was_still_there == [True]
 
 
 @pytest.mark.parametrize("left", ["rebase", "merge", "stash"])
@@ -163,14 +168,18 @@ def test_an_unfinished_operation_is_reported_and_later_healed(pair, left):
     b.write("since.md", note("since"))
     before = snapshot(b.store)
     assert b"<<<<<<<" in before["one.md"]
-    assert b.sync().status == "unfinished" and snapshot(b.store) == before
+    assert b.sync().status == "unfinished"
+    assert snapshot(b.store) == before
     assert "unfinished" in b.acc("status").stdout
 
     backdate(b.store)
     b.append("one.md", "Edited since.\n")
     final = converge(b, a)
-    assert "Wording by ALPHA." in final["one.md"] and "Wording by BETA." in final["one.md"]
-    assert "<<<<<<<" not in b.git("log", "-p") and "since.md" in final and "Edited since." in final["one.md"]
+    assert "Wording by ALPHA." in final["one.md"]
+    assert "Wording by BETA." in final["one.md"]
+    assert "<<<<<<<" not in b.git("log", "-p")
+    assert "since.md" in final
+    assert "Edited since." in final["one.md"]
     assert left == "stash" or "second-commit.md" in final
 
 
@@ -244,4 +253,5 @@ def test_a_lost_or_truncated_git_file_is_healed(pair, lost):
     a, b = pair
     shutil.rmtree(a.store / lost) if lost == ".git" else a.write(lost, "")
     a.learn("after")
-    assert converge(a, b)["MEMORY.md"].count("- [") == 4 and a.sync().ok
+    assert converge(a, b)["MEMORY.md"].count("- [") == 4
+    assert a.sync().ok

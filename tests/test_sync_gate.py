@@ -393,8 +393,8 @@ def test_git_crypt_can_encrypt_notes_that_were_there_before_its_rule(pair, remot
     assert "GITCRYPT" in a.git("cat-file", "blob", "main:one.md", cwd=remote)
 
 
-def test_ciphertext_is_never_edited(m):
+def test_ciphertext_is_never_edited(user):
     ciphertext = b"\0GITCRYPT\0\xff\xfe\x80"
-    m.write("MEMORY.md", ciphertext)
-    assert "unlock it first" in m.refused("remember", "A fact.")
-    assert (m.store / "MEMORY.md").read_bytes() == ciphertext
+    user.write("MEMORY.md", ciphertext)
+    assert "unlock it first" in user.refused("remember", "A fact.")
+    assert (user.store / "MEMORY.md").read_bytes() == ciphertext

@@ -39,9 +39,12 @@ def test_a_secret_stays_on_disk_and_the_rest_syncs(pair, kind):
     a.learn("leak", f"Use this:\n{SECRETS[kind]}", keywords="zebra")
     a.learn("clean")
     before = snapshot(a.store)
-    assert not a.sync().ok and snapshot(a.store) == before
-    assert b.sync().pulled == ["MEMORY.md", "clean.md"] and "leak" not in b.read()
-    assert "leak.md:10 holds" in a.hook("Stop")["systemMessage"] and a.hook("Stop") == {}
+    assert not a.sync().ok
+    assert snapshot(a.store) == before
+    assert b.sync().pulled == ["MEMORY.md", "clean.md"]
+    assert "leak" not in b.read()
+    assert "leak.md:10 holds" in a.hook("Stop")["systemMessage"]
+    assert a.hook("Stop") == {}
     told = a.start() + a.prompt("zebra") + a.acc("status").stdout + a.acc("show", "leak").stdout
     a.settle()
     assert told.count("leak.md:10") == 2
@@ -56,7 +59,8 @@ def test_a_held_note_does_not_block_what_arrives_for_it(pair):
     a.edit("one.md", "First part", "FIRST part")
     a.sync()
     b.sync()
-    assert "FIRST part" in b.read("one.md") and fake_token() in b.read("one.md")
+    assert "FIRST part" in b.read("one.md")
+    assert fake_token() in b.read("one.md")
     assert not a.sync().pulled
 
 
@@ -92,7 +96,8 @@ def test_a_secret_in_a_commit_made_by_hand_is_not_pushed(pair, remote, removed_a
         a.git("add", "-A")
         a.git("commit", "-m", "by hand")
     assert "withdrawn" in [problem["code"] for problem in a.sync().problems]
-    assert fake_token() not in everything_in(a, remote) and body in a.read("leak.md")
+    assert fake_token() not in everything_in(a, remote)
+    assert body in a.read("leak.md")
     assert "clean.md" in b.sync().pulled
 
 
@@ -117,17 +122,20 @@ def test_mass_deletions_are_held(many, loss, answer):
         a.git("commit", "-am", "oops")
     for _ in range(2):
         assert "deletions" in [problem["code"] for problem in a.sync().problems]
-    assert not b.sync().pulled and "acc restore" in a.acc("status").stdout
+    assert not b.sync().pulled
+    assert "acc restore" in a.acc("status").stdout
     a.acc("restore") if answer == "restore" else a.acc("sync", "--allow-deletes", "--strict")
     converge(a, b)
-    assert (snapshot(b.store) == before) == (answer == "restore") and a.sync().ok
+    assert (snapshot(b.store) == before) == (answer == "restore")
+    assert a.sync().ok
 
 
 def test_an_index_emptied_in_a_commit_by_hand_is_held(many):
     a, b = many
     a.write("MEMORY.md", "")
     a.git("commit", "-am", "oops")
-    assert not a.sync().ok and not b.sync().pulled
+    assert not a.sync().ok
+    assert not b.sync().pulled
 
 
 def test_new_notes_sync_while_deletions_are_held(many):
@@ -144,7 +152,8 @@ def test_moves_are_no_deletions(many):
     (a.store / "archive").mkdir()
     for path in a.store.glob("n*.md"):
         path.rename(a.store / "archive" / f"old-{path.name}")
-    assert a.sync().ok and "archive/old-n0.md" in converge(a, b)
+    assert a.sync().ok
+    assert "archive/old-n0.md" in converge(a, b)
 
 
 def rewrite(machine, doomed):
@@ -162,7 +171,8 @@ def test_a_purge_on_the_remote_is_followed(many, remote):
     b.learn("unpushed")
     assert b.sync().pushed == 1
     assert "n1.md" not in b.git("log", "--name-only", "--format=", "main", cwd=remote).split()
-    assert "n1.md" not in snapshot(b.store) and "unpushed.md" in a.sync().pulled
+    assert "n1.md" not in snapshot(b.store)
+    assert "unpushed.md" in a.sync().pulled
     assert "refs/acc/rewritten" in b.git("for-each-ref", "--contains", old_tip)
 
 
@@ -170,7 +180,8 @@ def test_a_purge_on_the_remote_is_followed(many, remote):
 def test_a_rewrite_that_drops_most_notes_is_held(many, answer):
     a, b = many
     rewrite(a, "n*.md")
-    assert b.sync().status == "rewrite-held" and (b.store / "n1.md").exists()
+    assert b.sync().status == "rewrite-held"
+    assert (b.store / "n1.md").exists()
     b.acc("restore") if answer == "restore" else b.acc("sync", "--allow-deletes")
     assert ("n1.md" in converge(b, a)) == (answer == "restore")
 
@@ -210,7 +221,8 @@ def test_a_second_machine_finds_the_store_inside_a_kept_repo(fresh, machines, re
         b.change_settings(autoMemoryDirectory="~/kept/memory")
     b.acc("install", "--remote", remote)
     expected = "kept/memory" if settings_are_shared else ".local/share/acc-hooks/memory/memory"
-    assert b.settings["autoMemoryDirectory"] == f"~/{expected}" and (b.home / expected / "one.md").exists()
+    assert b.settings["autoMemoryDirectory"] == f"~/{expected}"
+    assert (b.home / expected / "one.md").exists()
 
 
 @pytest.mark.parametrize("neighbour", ["src/app.py", ".bashrc"])
@@ -227,7 +239,8 @@ def test_in_any_other_repo_nothing_happens_until_it_is_confirmed(fresh, remote, 
 def test_a_store_that_we_create_in_a_dotfiles_repo_gets_its_own_git(fresh):
     fresh.git("init", "-q", cwd=fresh.home)
     fresh.install()
-    assert (fresh.store / ".git").is_dir() and not fresh.git("rev-list", "--all", cwd=fresh.home)
+    assert (fresh.store / ".git").is_dir()
+    assert not fresh.git("rev-list", "--all", cwd=fresh.home)
 
 
 @pytest.mark.parametrize("folder", ["", "code/shop"])
@@ -235,7 +248,8 @@ def test_neither_home_nor_a_code_project_becomes_the_store(fresh, folder):
     fresh.project(files=["package.json"])
     fresh.change_settings(autoMemoryDirectory=str(fresh.home / folder))
     assert fresh.acc("sync", "--strict", check=False).returncode == 1
-    assert not (fresh.home / ".git").exists() and not fresh.git("rev-list", "--all", cwd=fresh.cwd)
+    assert not (fresh.home / ".git").exists()
+    assert not fresh.git("rev-list", "--all", cwd=fresh.cwd)
 
 
 def test_litter_and_huge_files_are_never_committed(pair):
@@ -268,7 +282,8 @@ def test_log_and_restore(pair):
         ("learned", "alpha"),
     ]
     a.acc("restore", "two")
-    assert a.read("two.md") == original + "Changed.\n" and line("two") in a.read()
+    assert a.read("two.md") == original + "Changed.\n"
+    assert line("two") in a.read()
     a.append("two.md", "Uncommitted.\n")
     a.acc("restore", "two.md", "--from", events[-1]["revision"])
     assert a.read("two.md") == original
@@ -281,7 +296,8 @@ def test_log_and_restore(pair):
 def test_a_changed_remote_is_joined_and_not_taken_for_a_rewrite(many, tmp_path):
     a, _ = many
     a.acc("install", "--remote", other := bare_remote(a, tmp_path / "other.git"))
-    assert "n1.md" in a.git("ls-tree", "main", cwd=other) and a.sync().ok
+    assert "n1.md" in a.git("ls-tree", "main", cwd=other)
+    assert a.sync().ok
 
 
 def test_a_remote_that_was_made_anew_costs_no_machine_its_notes(pair, remote):
@@ -290,7 +306,8 @@ def test_a_remote_that_was_made_anew_costs_no_machine_its_notes(pair, remote):
     b.sync()
     shutil.rmtree(remote)
     bare_remote(a, remote)
-    assert "(newer.md)" in converge(a, b)["MEMORY.md"] and (a.store / "newer.md").exists()
+    assert "(newer.md)" in converge(a, b)["MEMORY.md"]
+    assert (a.store / "newer.md").exists()
     rewrite(a, "one.md")
     assert "Dropped: one.md" in b.sync().problems[0]["message"]
     b.acc("restore", "--from", b.git("for-each-ref", "--format=%(refname)", "refs/acc/rewritten"))
@@ -310,14 +327,17 @@ def test_a_renamed_note_with_a_secret_stays_on_the_other_machines(pair):
     a.edit("MEMORY.md", "(one.md)", "(uno.md)")
     a.sync()
     b.sync()
-    assert (b.store / "one.md").exists() and "(one.md)" in b.read() and "uno" not in b.read()
+    assert (b.store / "one.md").exists()
+    assert "(one.md)" in b.read()
+    assert "uno" not in b.read()
 
 
 def test_notes_that_were_all_emptied_are_held(many):
     a, b = many
     for path in a.store.glob("n*.md"):
         path.write_bytes(b"")
-    assert not a.sync().ok and not b.sync().pulled
+    assert not a.sync().ok
+    assert not b.sync().pulled
     a.acc("restore")
     assert snapshot(a.store) == snapshot(b.store)
 
@@ -333,7 +353,8 @@ def test_a_global_ignore_rule_keeps_no_note_out(pair):
 def test_a_secret_in_a_file_name_is_held(pair):
     a, b = pair
     a.write(f"{fake_token()}.md", "Harmless.\n")
-    assert fake_token() not in a.acc("sync", "--json").stdout and not b.sync().pulled
+    assert fake_token() not in a.acc("sync", "--json").stdout
+    assert not b.sync().pulled
 
 
 def test_restore_never_overwrites_text_that_git_has_not_got(pair):
@@ -342,7 +363,8 @@ def test_restore_never_overwrites_text_that_git_has_not_got(pair):
     a.git("rm", "--cached", "one.md")
     a.git("commit", "-m", "ignore")
     a.append("one.md", "Only here.\n")
-    assert "for good" in a.refused("restore", "one") and "Only here." in a.read("one.md")
+    assert "for good" in a.refused("restore", "one")
+    assert "Only here." in a.read("one.md")
 
 
 def test_a_folder_that_became_a_link_stays_on_the_other_machines(pair):
@@ -350,7 +372,8 @@ def test_a_folder_that_became_a_link_stays_on_the_other_machines(pair):
     a.write("sub/x.md", note("x"))
     converge(a, b)
     (a.store / "sub").symlink_to((a.store / "sub").rename(a.home / "sub"))
-    assert not a.sync().ok and not b.sync().pulled
+    assert not a.sync().ok
+    assert not b.sync().pulled
 
 
 def test_a_deleted_store_folder_is_restored_from_its_kept_repo(fresh, remote):

@@ -63,9 +63,12 @@ def test_different_parts_of_a_note_merge_under_the_later_stamp(pair):
             "one.md", "  type: project\n", f"  type: project\n  modified: 2026-01-01T{hour}:00:00.000Z\n"
         )
     merged = converge(a, b)["one.md"]
-    assert "First PART" in merged and "Last PART" in merged
-    assert merged.count("modified") == 1 and "T11:00" in merged
-    assert a.sync().ok and b.sync().ok
+    assert "First PART" in merged
+    assert "Last PART" in merged
+    assert merged.count("modified") == 1
+    assert "T11:00" in merged
+    assert a.sync().ok
+    assert b.sync().ok
 
 
 @pytest.mark.parametrize(
@@ -84,15 +87,19 @@ def test_a_real_conflict_keeps_both_wordings_and_is_reported(pair, change):
     b.learn("bystander")
     final = converge(a, b)
     path, merged = next((path, source) for path, source in final.items() if "Wording by ALPHA" in source)
-    assert "Wording by BETA" in merged and "On alpha" in merged and "On beta" in merged
+    assert "Wording by BETA" in merged
+    assert "On alpha" in merged
+    assert "On beta" in merged
     assert yaml.safe_load(Document(merged).block)["name"] == path[:-3]
     assert "bystander.md" in final
     assert f"{path}:" in a.acc("status").stdout
     a.install()
-    assert f"{path}:" in a.start() and "Keep what is right" in a.start()
+    assert f"{path}:" in a.start()
+    assert "Keep what is right" in a.start()
     a.settle()
     a.write(path, note("settled"))
-    assert a.sync().ok and b.sync().ok
+    assert a.sync().ok
+    assert b.sync().ok
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -102,7 +109,8 @@ def test_an_edit_survives_a_delete_and_is_still_indexed(pair, order):
     a.edit("MEMORY.md", line("two"), "")
     b.append("two.md", "Still true.\n")
     final = converge(*pair[::order])
-    assert "Still true." in final["two.md"] and final["MEMORY.md"].count("(two.md)") == 1
+    assert "Still true." in final["two.md"]
+    assert final["MEMORY.md"].count("(two.md)") == 1
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -113,7 +121,8 @@ def test_an_edit_follows_a_rename(pair, order):
     a.edit("MEMORY.md", "(two.md)", "(sub/second.md)")
     b.append("two.md", "Still true.\n")
     final = converge(*pair[::order])
-    assert "Still true." in final["sub/second.md"] and "two.md" not in final
+    assert "Still true." in final["sub/second.md"]
+    assert "two.md" not in final
     assert "(two.md)" not in final["MEMORY.md"]
 
 

@@ -95,16 +95,16 @@ def object_file(machine, name):
 
 
 DAMAGE = {
-    "newest commit": lambda m: object_file(m, "HEAD"),
-    "newest tree": lambda m: object_file(m, "HEAD^{tree}"),
-    "newest blob": lambda m: object_file(m, "HEAD:offline.md"),
-    "pushed commit": lambda m: object_file(m, "origin/main"),
-    "pushed blob": lambda m: object_file(m, "origin/main:MEMORY.md"),
-    "pack": lambda m: (m.git("repack", "-adq"), next(m.store.glob(".git/objects/pack/*.pack")))[1],
-    "branch": lambda m: m.store / ".git/refs/heads/main",
-    "HEAD": lambda m: m.store / ".git/HEAD",
-    "config": lambda m: m.store / ".git/config",
-    "index": lambda m: m.store / ".git/index",
+    "newest commit": lambda user: object_file(user, "HEAD"),
+    "newest tree": lambda user: object_file(user, "HEAD^{tree}"),
+    "newest blob": lambda user: object_file(user, "HEAD:offline.md"),
+    "pushed commit": lambda user: object_file(user, "origin/main"),
+    "pushed blob": lambda user: object_file(user, "origin/main:MEMORY.md"),
+    "pack": lambda user: (user.git("repack", "-adq"), next(user.store.glob(".git/objects/pack/*.pack")))[1],
+    "branch": lambda user: user.store / ".git/refs/heads/main",
+    "HEAD": lambda user: user.store / ".git/HEAD",
+    "config": lambda user: user.store / ".git/config",
+    "index": lambda user: user.store / ".git/index",
 }
 
 
@@ -293,9 +293,9 @@ def test_a_sessions_end_returns_while_the_remote_hangs(slow, why):
     wait_until(a.workers, 5)  # a hook that had waited would have outlasted its worker
 
 
-def test_an_upgrade_gives_the_end_of_a_session_time_to_wait(m):
-    settings = m.settings
+def test_an_upgrade_gives_the_end_of_a_session_time_to_wait(user):
+    settings = user.settings
     settings["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = 5
-    m.change_settings(**settings)
-    m.install()
-    assert m.settings["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 60
+    user.change_settings(**settings)
+    user.install()
+    assert user.settings["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 60

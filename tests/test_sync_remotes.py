@@ -144,7 +144,8 @@ def test_a_rejecting_server_is_its_own_status(served, remote):
     assert json.loads(done.stdout)["result"]["repos"][0]["status"] == "rejected"
     assert "no pushes on Fridays" in a.acc("status").stdout
     strict = a.run(COMMANDS / "acc-sync", "--strict", check=False)
-    assert strict.returncode == 1 and "in step" not in strict.stdout
+    assert strict.returncode == 1
+    assert "in step" not in strict.stdout
 
 
 def test_no_identity_and_a_locked_signing_key_do_not_stop_a_commit(pair):
@@ -201,7 +202,8 @@ def test_a_safe_directory_refusal_is_respected(pair):
         pytest.skip("this git has no safe.directory")
     a.learn("four")
     said = a.run(COMMANDS / "acc-sync", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}).stdout
-    assert "safe.directory" in said and "four.md" in a.git("status", "--porcelain")
+    assert "safe.directory" in said
+    assert "four.md" in a.git("status", "--porcelain")
 
 
 @pytest.mark.parametrize(("hook", "status"), [("pre-commit", "commit-hook"), ("pre-push", "push-hook")])
@@ -210,7 +212,9 @@ def test_the_stores_own_hooks_are_respected(pair, hook, status):
     refusing = script(a.store / ".git/hooks" / hook, "echo not today >&2; exit 1")
     a.learn("four")
     outcome = a.sync()
-    assert outcome.status == status and "not today" in outcome.failure and hook in outcome.failure
+    assert outcome.status == status
+    assert "not today" in outcome.failure
+    assert hook in outcome.failure
     assert not b.sync().pulled
     refusing.unlink()
     assert "four.md" in converge(a, b)
@@ -241,14 +245,17 @@ def test_autocrlf_causes_no_endless_commits(pair):
     b.learn("from-b")
     for machine in (a, b, a, b):
         machine.sync()
-    assert b.sync().committed == {} and "\r" not in a.read() and "(from-b.md)" in a.read()
+    assert b.sync().committed == {}
+    assert "\r" not in a.read()
+    assert "(from-b.md)" in a.read()
 
 
 def test_a_stale_lock_on_the_remote_is_a_rejection(pair, remote):
     write(remote / "refs/heads/main.lock", "")
     pair[0].learn("four")
     outcome = pair[0].sync()
-    assert outcome.status == "rejected" and "main.lock" in outcome.failure
+    assert outcome.status == "rejected"
+    assert "main.lock" in outcome.failure
 
 
 def test_status_claims_no_sync_with_a_remote_that_was_never_reached(pair, tmp_path):

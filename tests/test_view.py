@@ -35,11 +35,11 @@ def open_view():
     assert trouble == []
 
 
-def test_notes_links_findings_and_activity(m, open_view):
-    m.learn("ports", "Staging listens on **6543**. See [[Proxy]].")
-    m.write("proxy.md", note("proxy", "It is pgbouncer."))
-    m.sync()
-    page = open_view(m)
+def test_notes_links_findings_and_activity(user, open_view):
+    user.learn("ports", "Staging listens on **6543**. See [[Proxy]].")
+    user.write("proxy.md", note("proxy", "It is pgbouncer."))
+    user.sync()
+    page = open_view(user)
     page.fill("#search", "STAGING")
     page.locator("#list a:visible").click()
     expect(page.locator("#note strong")).to_have_text("6543")
@@ -53,34 +53,35 @@ def test_notes_links_findings_and_activity(m, open_view):
         expect(page.locator("section:visible")).to_contain_text(wanted)
 
 
-def test_note_text_stays_text(m, open_view):
+def test_note_text_stays_text(user, open_view):
     hostile = '</script><script>console.log(1)</script><img src=x onerror="console.log(2)"> {{script}}'
-    m.learn(
+    user.learn(
         "a",
         f"{hostile} [x](javascript:console.log(3)) ![i](http://127.0.0.1:9/i.png) {fake_token()}",
         description=hostile,
     )
-    m.write("<img src=y>.md", "[[__proto__]] [[constructor]]")
-    page = open_view(m)
+    user.write("<img src=y>.md", "[[__proto__]] [[constructor]]")
+    page = open_view(user)
     for link in page.locator("#list a").all():
         link.click()
-        assert page.locator("img, a[href^=javascript]").count() == 0 and page.locator("script").count() == 2
+        assert page.locator("img, a[href^=javascript]").count() == 0
+        assert page.locator("script").count() == 2
     page.click("#list a[href$='a.md']")
     expect(page.locator("#note article")).to_contain_text(hostile)
     assert fake_token() not in page.content()
 
 
-def test_a_thousand_notes_in_light_and_dark(m, open_view):
+def test_a_thousand_notes_in_light_and_dark(user, open_view):
     for number in range(1000):
-        m.write(
+        user.write(
             f"d{number % 12}/n{number}.md",
             note(f"n{number}", f"Word{number}x. See [[n{number * 7 % 1000}]]."),
         )
     for number in range(12):
-        m.write(f"d{number}/MEMORY.md", "".join(line(f"n{n}") for n in range(number, 1000, 12)))
+        user.write(f"d{number}/MEMORY.md", "".join(line(f"n{n}") for n in range(number, 1000, 12)))
     backgrounds = set()
     for scheme in ("light", "dark"):
-        page = open_view(m, color_scheme=scheme)
+        page = open_view(user, color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
         expect(page.locator("#map .note")).to_have_count(1000)
         page.fill("#search", "word777x")
