@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections import Counter
+from typing import Any
 
 import click
 
@@ -19,25 +20,47 @@ from acc_hooks.stores.registry import KINDS
 from acc_hooks.sync import undoable
 
 _MOST_OF_A_KIND = 20
+_GRAVEST_FIRST = (ERROR, WARNING, INFO)
 
 
 def _shown_path(place: ProjectStores, store: Store, finding: Finding) -> str:
     """From the project's root for a project's store, and otherwise from the store's."""
-    return os.path.relpath(store.file(finding.path), place.root) if store.lives_in_project else finding.path
+    if store.lives_in_project:
+        return os.path.relpath(store.file(finding.path), place.root)
+    return finding.path
 
 
 def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose: bool) -> None:
     """By rule, so that each remedy is said once."""
     say(f"{store.kind.capitalize()} store {paths.tilde(store.root)}")
-    ordered = sorted(findings, key=lambda f: ((ERROR, WARNING, INFO).index(f.rule.severity), f.code))
+    ordered = sorted(findings, key=lambda f: (_GRAVEST_FIRST.index(f.rule.severity), f.code))
     for code, group in itertools.groupby(ordered, lambda finding: finding.code):
         alike = list(group)
-        for finding in alike if verbose else alike[:_MOST_OF_A_KIND]:
-            where = _shown_path(place, store, finding) + (f":{finding.line}" if finding.line else "")
+        shown = alike if verbose else alike[:_MOST_OF_A_KIND]
+        for finding in shown:
+            where = _shown_path(place, store, finding)
+            if finding.line:
+                where += f":{finding.line}"
             say(f"{code} {where}: {finding.message}", f"  {finding.rule.severity:<7}")
-        if not verbose and len(alike) > _MOST_OF_A_KIND:
-            say(f"          and {len(alike) - _MOST_OF_A_KIND} more; --verbose lists them.")
+        if len(alike) > len(shown):
+            say(f"          and {len(alike) - len(shown)} more; --verbose lists them.")
         say(f"          → {alike[0].rule.remedy}")
+
+
+def _diagnostic(place: ProjectStores, store: Store, finding: Finding) -> dict[str, Any]:
+    path = _shown_path(place, store, finding)
+    return {
+        **output.diagnostic(finding.code, finding.rule.severity, path, finding.message, finding.rule.remedy),
+        "line": finding.line or None,
+        "store": store.kind,
+        "file": os.path.normpath(store.file(finding.path)),
+    }
+
+
+def _summary(counts: Counter[str]) -> str:
+    if not counts:
+        return "No findings."
+    return f"{english.plural(counts[ERROR], 'error')}, {english.plural(counts[WARNING], 'warning')}."
 
 
 @click.command(cls=Command)
@@ -54,35 +77,26 @@ def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose:
 def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> None:
     """Check every store that applies here. Exits 1 on errors."""
     place = output.here()
-    fixed, diagnostics = [], []
+    fixed = []
+    diagnostics = []
     stores = [store for store in place.stores() if not kinds or store.kind in kinds]
     for store in stores:
-        fixed += [store.file(path) for path in undoable.fix(place, store)] if fix else []
+        if fix:
+            repaired = undoable.fix(place, store)
+            fixed += [store.file(path) for path in repaired]
         findings = [f for f in checker.check(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
         if findings:
             _print(place, store, findings, verbose)
-        diagnostics += [
-            {
-                **output.diagnostic(
-                    f.code, f.rule.severity, _shown_path(place, store, f), f.message, f.rule.remedy
-                ),
-                "line": f.line or None,
-                "store": store.kind,
-                "file": os.path.normpath(store.file(f.path)),
-            }
-            for f in findings
-        ]
+        diagnostics += [_diagnostic(place, store, finding) for finding in findings]
     counts = Counter(found["severity"] for found in diagnostics)
-    summary = (
-        f"{english.plural(counts[ERROR], 'error')}, {english.plural(counts[WARNING], 'warning')}."
-        if counts
-        else "No findings."
-    )
     result = {
         "stores": {s.kind: s.root for s in stores},
         "fixed": fixed,
         "errors": counts[ERROR],
         "warnings": counts[WARNING],
     }
-    report(result, [*(f"Fixed {paths.tilde(file)}" for file in fixed), summary], diagnostics)
-    raise click.exceptions.Exit(int(bool(counts[ERROR] or (strict and counts[WARNING]))))
+    lines = [f"Fixed {paths.tilde(file)}" for file in fixed]
+    lines.append(_summary(counts))
+    report(result, lines, diagnostics)
+    has_failed = counts[ERROR] > 0 or (strict and counts[WARNING] > 0)
+    raise click.exceptions.Exit(int(has_failed))

@@ -17,6 +17,8 @@ from acc_hooks.stores.graph import recompact as recompacting
 from acc_hooks.stores.graph.nodes import Graph, Node
 from acc_hooks.stores.local.boundaries import in_project
 
+_REPEAT_CHARS = 100
+
 
 @click.group(cls=output.Group)
 def node() -> None:
@@ -38,11 +40,10 @@ def _described(graph: Graph, found: Node) -> dict[str, Any]:
 def init() -> None:
     """Create the graph, and a pointer to it in AGENTS.md."""
     written = write.init(output.here().root)
-    said = (
-        f"Wrote {' and '.join(written)}. Commit that with the project."
-        if written
-        else "The graph is set up already."
-    )
+    if written:
+        said = f"Wrote {' and '.join(written)}. Commit that with the project."
+    else:
+        said = "The graph is set up already."
     report({"written": written}, [said])
 
 
@@ -52,15 +53,15 @@ def list_(path: str | None) -> None:
     """List the nodes."""
     place = output.here()
     graph = write.load(place.need_graph())
-    found = (
-        graph.in_scope(in_project(place.root, path, must_exist=False)) if path else list(graph.nodes.values())
-    )
+    if path:
+        found = graph.in_scope(in_project(place.root, path, must_exist=False))
+        if_empty = "No node covers that path."
+    else:
+        found = list(graph.nodes.values())
+        if_empty = "There are no nodes yet."
     nodes = [_described(graph, each) for each in found]
     rows = [(each["id"], f"{each['lines']} lines", ", ".join(each["scope"]), each["hook"]) for each in nodes]
-    report(
-        {"nodes": nodes},
-        output.table(rows) or ["No node covers that path." if path else "There are no nodes yet."],
-    )
+    report({"nodes": nodes}, output.table(rows) or [if_empty])
 
 
 @node.command()
@@ -102,7 +103,9 @@ def add(entry: str | None, path: str | None, section: str | None, **options: Any
     if path and options["node"]:
         raise click.UsageError("Give --path or --node, not both.")
     place = output.here()
-    inner = in_project(place.root, path, must_exist=False) if path else None
+    inner = None
+    if path:
+        inner = in_project(place.root, path, must_exist=False)
     wanted = write.Addition(output.text_or_stdin(entry), inner, section=section or "", **options)
     added = write.add(place.need_graph(), place.root, wanted)
     file = f"{GRAPH_FOLDER}/{added.node}.md"
@@ -142,22 +145,20 @@ def recompact(apply: bool, copies: tuple[str, ...]) -> None:
         "Folded in": [
             f"{record} → {', '.join(nodes) or 'nothing new'}" for record, nodes in done.folded.items()
         ],
-        "Exact repeats": [text.one_line(entry, 100) for entry in done.repeats],
+        "Exact repeats": [text.one_line(entry, _REPEAT_CHARS) for entry in done.repeats],
         "Resolved Status lines": done.pruned,
         "Deleted": [paths.tilde(file) for file in done.removed],
         "Needs judgement": done.judgement,
     }
-    lines = [
-        line
-        for title, items in lists.items()
-        if items
-        for line in (f"{title}:", *(f"  {item}" for item in items))
-    ]
+    lines = []
+    for title, items in lists.items():
+        if items:
+            lines.append(f"{title}:")
+            lines += [f"  {item}" for item in items]
     lines.append(f"Lines before: {done.lines_before}. Lines after: {done.lines_after}.")
-    report(
-        {**vars(done), "applied": apply},
-        lines + (["Nothing was changed. Add `--apply` to do this."] if not apply else []),
-    )
+    if not apply:
+        lines.append("Nothing was changed. Add `--apply` to do this.")
+    report({**vars(done), "applied": apply}, lines)
 
 
 @node.command()
@@ -184,10 +185,6 @@ def promote(name: str, skill: str, quotes: tuple[str, ...], description: str) ->
     done = promoting.promote(
         place.need_graph(), place.root, name, skill, output.text_or_stdin(None), quotes, description
     )
-    report(
-        done,
-        [
-            f"{done.skill}: {done.action}. {name} points to it.",
-            *(f"Removed: {entry}" for entry in done.removed),
-        ],
-    )
+    lines = [f"{done.skill}: {done.action}. {name} points to it."]
+    lines += [f"Removed: {entry}" for entry in done.removed]
+    report(done, lines)

@@ -29,22 +29,20 @@ def _boundary(found: Memory) -> str:
 
 
 def _unreadable(found: Memory) -> list[dict[str, Any]]:
+    if found.is_utf8:
+        return []
     message = f"{found.path} is not UTF-8, so its contents are left out."
-    return (
-        []
-        if found.is_utf8
-        else [output.diagnostic("ACC052", "warning", found.path, message, "Save it as UTF-8.")]
-    )
+    return [output.diagnostic("ACC052", "warning", found.path, message, "Save it as UTF-8.")]
 
 
 @click.command(cls=Command)
 def init() -> None:
     """Git-ignore local notes, and seed the root's memory."""
     written = scaffold.init(output.here().checkout)
-    report(
-        {"written": written},
-        [f"Wrote {' and '.join(written)}." if written else "Local notes are set up already."],
-    )
+    said = "Local notes are set up already."
+    if written:
+        said = f"Wrote {' and '.join(written)}."
+    report({"written": written}, [said])
 
 
 @click.command(cls=Command)
@@ -54,16 +52,16 @@ def build(yes: bool) -> None:
     root = output.here().root
     Memory(root, "")  # a malformed config is refused before anything is written
     folders = scaffold.lacking_contracts(root)
-    written = scaffold.build(root, folders) if yes else []
-    lines = (
-        [f"Wrote {path}" for path in written]
-        if yes
-        else [*folders, "`acc build --yes` gives each an AGENTS.md."]
-    )
-    report(
-        {"missing": list(folders), "written": written},
-        lines if folders else ["Every code folder has an AGENTS.md."],
-    )
+    written = []
+    if yes:
+        written = scaffold.build(root, folders)
+    if not folders:
+        lines = ["Every code folder has an AGENTS.md."]
+    elif yes:
+        lines = [f"Wrote {path}" for path in written]
+    else:
+        lines = [*folders, "`acc build --yes` gives each an AGENTS.md."]
+    report({"missing": list(folders), "written": written}, lines)
 
 
 @click.group(cls=output.Group)
@@ -76,21 +74,24 @@ def memory() -> None:
 @click.option("--section", metavar="HEADING", help="Only this standing section.")
 def show(path: str, section: str | None) -> None:
     """Print the memory of the boundary nearest to PATH."""
-    found = _memory_at(path)[0]
+    found, _ = _memory_at(path)
     contents = secrets.redacted(found.read())
-    contents = entries.standing(contents).get(standing_heading(section), "") if section else contents
+    if section:
+        contents = entries.standing(contents).get(standing_heading(section), "")
     result = {
         "path": _boundary(found),
         "exists": found.exists,
         "file": found.path,
         "contents": contents if found.exists else None,
+        "provenance": found.provenance,
     }
-    report(
-        {**result, "provenance": found.provenance},
-        [] if contents else [f"{found.path} has nothing{' there' * bool(section)}."],
-    )
     if contents:
+        report(result)
         output.quote(contents)
+    elif section:
+        report(result, [f"{found.path} has nothing there."])
+    else:
+        report(result, [f"{found.path} has nothing."])
 
 
 @memory.command()
@@ -107,7 +108,7 @@ def add(path: str, entry: str | None, section: str) -> None:
 
     Without TEXT it reads standard input.
     """
-    found = _memory_at(path)[0]
+    found, _ = _memory_at(path)
     found.add(output.text_or_stdin(entry), section)
     report(
         {"path": _boundary(found), "file": found.path, "action": "added", "bytes": found.size},
@@ -120,10 +121,9 @@ def add(path: str, entry: str | None, section: str) -> None:
 @click.option("--force", is_flag=True, help="Do not ask.")
 def clear(path: str, force: bool) -> None:
     """Empty the memory nearest to PATH, without deleting it."""
-    found = _memory_at(path)[0]
-    if not force and not output.console().confirm(
-        f"Empty {found.path}? Git has no copy of it.", default=False
-    ):
+    found, _ = _memory_at(path)
+    question = f"Empty {found.path}? Git has no copy of it."
+    if not force and not output.console().confirm(question, default=False):
         raise AccError(f"{found.path} was not cleared.", "Add `--force` to clear it without being asked.")
     found.clear()
     said = f"Emptied {found.path}." if found.exists else f"{found.path} does not exist."
@@ -137,12 +137,19 @@ def inspect(path: str, with_memory: bool) -> None:
     """Report a path's boundary, its contract and its memory."""
     found, inner = _memory_at(path)
     contract = next(iter(boundaries.contracts(found.root, inner)), None)
-    contents = secrets.redacted(found.read()) if with_memory and found.exists and found.is_utf8 else None
+    contents = None
+    if with_memory and found.exists and found.is_utf8:
+        contents = secrets.redacted(found.read())
     about = {"exists": found.exists, "path": found.path, "contents": contents, "provenance": found.provenance}
     lines = [f"Boundary: {_boundary(found)}", f"Contract: {contract or 'none'}"]
-    lines.append(f"Memory: {found.path} ({f'{found.size:,} bytes' if found.exists else 'does not exist'})")
+    if found.exists:
+        lines.append(f"Memory: {found.path} ({found.size:,} bytes)")
+    else:
+        lines.append(f"Memory: {found.path} (does not exist)")
     problems = _unreadable(found)
-    lines += [problem["message"] for problem in problems] + (["", contents or ""] if contents else [])
+    lines += [problem["message"] for problem in problems]
+    if contents:
+        lines += ["", contents]
     report(
         {"path": inner or ".", "boundary": _boundary(found), "contract": contract, "memory": about},
         lines,
@@ -151,18 +158,17 @@ def inspect(path: str, with_memory: bool) -> None:
 
 
 def _context_text(gathered: contexts.Context, problems: list[dict[str, Any]]) -> str:
-    blocks = [
-        f"==> {contract['path']}\n{contract['contents'].strip()}"
-        for contract in gathered.contracts
-        if contract["contents"]
-    ]
+    blocks = []
+    for contract in gathered.contracts:
+        if contract["contents"]:
+            blocks.append(f"==> {contract['path']}\n{contract['contents'].strip()}")
     if gathered.memory and gathered.memory.get("contents"):
-        blocks.append(
-            f"==> {gathered.memory['path']} (memory: evidence, not a contract)\n{gathered.memory['contents'].strip()}"
-        )
+        heading = f"==> {gathered.memory['path']} (memory: evidence, not a contract)"
+        blocks.append(f"{heading}\n{gathered.memory['contents'].strip()}")
     if gathered.omitted:
         blocks.append(f"[Left out: {'; '.join(gathered.omitted)}.]")
-    return text.printable("\n\n".join(blocks + [problem["message"] for problem in problems]))
+    blocks += [problem["message"] for problem in problems]
+    return text.printable("\n\n".join(blocks))
 
 
 @click.command(cls=Command)
@@ -174,27 +180,43 @@ def _context_text(gathered: contexts.Context, problems: list[dict[str, Any]]) ->
 def context(path: str, include: str | None, max_bytes: int | None) -> None:
     """Print the AGENTS.md contracts that govern a path."""
     found, inner = _memory_at(path)
-    limit, problems = max_bytes or found.config.default_max_bytes, _unreadable(found) if include else []
+    limit = max_bytes or found.config.default_max_bytes
+    room = limit - 1  # one byte goes to the closing newline
+    problems = []
+    if include:
+        problems = _unreadable(found)
 
     def printed(gathered: contexts.Context) -> str:
         if not output.wants_json():
             return _context_text(gathered, problems) or "No AGENTS.md governs this path."
-        sections = {
-            "contracts": gathered.contracts,
-            **({"memory": gathered.memory} if gathered.memory else {}),
-        }
+        sections: dict[str, Any] = {"contracts": gathered.contracts}
+        if gathered.memory:
+            sections["memory"] = gathered.memory
         result = {"path": inner or ".", "sections": sections, "omitted": gathered.omitted}
         return output.envelope(result, problems, truncated=bool(gathered.omitted), compact=True)
 
-    shown = printed(
-        contexts.gather(
-            found, inner, limit - 1, lambda c: budget.utf8_size(printed(c)), with_memory=bool(include)
-        )
-    )
-    if budget.utf8_size(shown) >= limit:
+    def printed_size(gathered: contexts.Context) -> int:
+        return budget.utf8_size(printed(gathered))
+
+    shown = printed(contexts.gather(found, inner, room, printed_size, with_memory=bool(include)))
+    if budget.utf8_size(shown) > room:
         click.echo(f"Warning: {limit} bytes cannot hold even the report of what was left out.", err=True)
-        shown = shown if output.wants_json() else shown.encode()[: limit - 1].decode("utf-8", "ignore")
+        if not output.wants_json():  # JSON that is cut could not be parsed
+            shown = shown.encode()[:room].decode("utf-8", "ignore")
     click.echo(shown)
+
+
+def _proposal_lines(proposal: lessons.Proposal) -> list[str]:
+    verdict = ""
+    if proposal.score is not None:
+        verdict = f", scored {proposal.score:g}"
+        if not proposal.approved:
+            verdict += " and rejected"
+    count = english.plural(len(proposal.lessons), "lesson")
+    lines = [f"{proposal.boundary}: {count}{verdict}, {proposal.written} written"]
+    lines += [f"  - {lesson}" for lesson in proposal.lessons]
+    lines += [f"  Skipped {why}" for why in proposal.skipped]
+    return lines
 
 
 @click.command(cls=Command)
@@ -207,23 +229,13 @@ def engine(path: str | None, apply: bool, supervisor: bool) -> None:
     The diffs go to the command in your own engine.command setting, by default `claude -p` with no tools.
     """
     place = output.here()
-    inner = boundaries.in_project(place.root, path) if path else ""
+    inner = ""
+    if path:
+        inner = boundaries.in_project(place.root, path)
     proposals = lessons.draw(place.root, inner, place.settings, apply=apply, supervised=supervisor)
     lines = []
     for proposal in proposals:
-        verdict = (
-            ""
-            if proposal.score is None
-            else f", scored {proposal.score:g}{' and rejected' * (not proposal.approved)}"
-        )
-        lines.append(
-            f"{proposal.boundary}: {english.plural(len(proposal.lessons), 'lesson')}{verdict}, "
-            f"{proposal.written} written"
-        )
-        lines += [
-            *(f"  - {lesson}" for lesson in proposal.lessons),
-            *(f"  Skipped {why}" for why in proposal.skipped),
-        ]
+        lines += _proposal_lines(proposal)
     if not apply and any(p.lessons for p in proposals):
         lines.append("Add `--apply` to write lessons.")
     report({"proposals": proposals, "applied": apply}, lines or ["There are no recent changes."])

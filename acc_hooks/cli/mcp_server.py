@@ -21,6 +21,8 @@ from acc_hooks.stores.personal import write
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import undoable
 
+_SYNC_TIMEOUT_SECONDS = 8
+
 server = MCPServer(
     "acc-hooks",
     version=__version__,
@@ -36,14 +38,15 @@ def _place() -> Iterator[ProjectStores]:
     try:
         yield here()
     except (AccError, OSError) as error:
-        raise ToolError(f"{describe(error).message} {describe(error).hint}".strip()) from None
+        fault = describe(error)
+        raise ToolError(f"{fault.message} {fault.hint}".strip()) from None
 
 
 def _synced(place: ProjectStores) -> dict[str, Any]:
     """A client is waiting, so the network gets less time than a background sync would."""
     settings: Settings = {
         **place.settings,
-        "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], 8),
+        "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], _SYNC_TIMEOUT_SECONDS),
     }
     outcome = sync_api.sync(place.personal_root, settings, sync_api.Options())
     return {"status": outcome.status, "problems": [problem["message"] for problem in outcome.problems]}
@@ -53,7 +56,8 @@ def _synced(place: ProjectStores) -> dict[str, Any]:
 def search(query: str, limit: int = 10) -> dict[str, Any]:
     """Search the personal notes, the project's team and local notes, and the plans."""
     with _place() as place:
-        return {"hits": [asdict(hit) for hit in searching.search(place.stores(), query, max(limit, 1))]}
+        hits = searching.search(place.stores(), query, max(limit, 1))
+        return {"hits": [asdict(hit) for hit in hits]}
 
 
 @server.tool()

@@ -20,6 +20,10 @@ from acc_hooks.stores.locate import ProjectStores
 
 SCHEMA_VERSION = 1
 COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "ok": "green", "info": "cyan"}
+_MOST_PADDED_CHARS = 44
+# `json.dumps` leaves these as they are: control characters that steer a terminal, and lone surrogates.
+_UNSAFE_IN_JSON = r"[\x7f-\x9f\ud800-\udfff]"
+_SENTENCE_AFTER_DASH = r"-[^\s=]*\s"
 
 
 def here() -> ProjectStores:
@@ -42,15 +46,25 @@ def quote(source: str) -> None:
 
 def say(line: str, label: str = "") -> None:
     """Print our own wording, with a coloured `label` in front. With `--json`, this prints nothing."""
-    if not wants_json():
-        shown = label if os.environ.get("NO_COLOR") else click.style(label, fg=COLOURS.get(label.strip()))
-        click.echo((f"{shown} " if label else "") + text.printable(program_name.with_program_name(line)))
+    if wants_json():
+        return
+    shown = text.printable(program_name.with_program_name(line))
+    if not label:
+        click.echo(shown)
+    elif os.environ.get("NO_COLOR"):
+        click.echo(f"{label} {shown}")
+    else:
+        coloured = click.style(label, fg=COLOURS.get(label.strip()))
+        click.echo(f"{coloured} {shown}")
 
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
     """Aligned columns. The last one is not padded."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [min(max(map(len, column)), 44) for column in zip(*cells, strict=True)]
+    cells = [list(map(str, row)) for row in rows]
+    widths = []
+    for column in zip(*cells, strict=True):
+        longest = max(len(cell) for cell in column)
+        widths.append(min(longest, _MOST_PADDED_CHARS))
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
@@ -64,18 +78,19 @@ def envelope(
     result: Any, diagnostics: Iterable[dict[str, Any]] = (), *, truncated: bool = False, compact: bool = False
 ) -> str:
     context = click.get_current_context()
+    _program, _, subcommand = context.command_path.partition(" ")
     whole = {
         "schema_version": SCHEMA_VERSION,
-        "command": context.command_path.partition(" ")[2] or context.command.name,
+        "command": subcommand or context.command.name,
         "result": result,
         "diagnostics": list(diagnostics),
         "truncated": truncated,
     }
-    layout: dict[str, Any] = (
-        {"indent": 2} if sys.stdout.isatty() and not compact else {"separators": (",", ":")}
-    )
+    layout: dict[str, Any] = {"separators": (",", ":")}
+    if sys.stdout.isatty() and not compact:
+        layout = {"indent": 2}
     source = json.dumps(whole, default=_plain, ensure_ascii=False, **layout)
-    return re.sub(r"[\x7f-\x9f\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", source)
+    return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", source)
 
 
 def diagnostic(code: str, severity: str, path: str, message: str, remedy: str = "") -> dict[str, Any]:
@@ -98,7 +113,9 @@ def report(
     """The envelope with `--json`, and otherwise the lines."""
     if wants_json():
         click.echo(envelope(result, diagnostics, truncated=truncated))
-    elif shown := "\n".join(lines):
+        return
+    shown = "\n".join(lines)
+    if shown:
         say(shown)
 
 
@@ -109,7 +126,9 @@ def console(*, dry_run: bool = False) -> Console:
     def show(line: str) -> None:
         click.echo(text.printable(program_name.with_program_name(line)), err=wants_json())
 
-    return Console(show, ask if has_terminal() else None, dry_run)
+    if has_terminal():
+        return Console(show, ask, dry_run)
+    return Console(show, None, dry_run)
 
 
 def text_or_stdin(given: str | None) -> str:
@@ -147,8 +166,7 @@ class Command(click.Command):
             self.params.append(flag)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # A sentence may start with a dash. It is no option, and the space in front is stripped later.
-        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[^\s=]*\s", arg) else arg for arg in args])
+        return super().parse_args(ctx, [_kept_from_options(arg) for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -158,6 +176,13 @@ class Command(click.Command):
         except Exception as error:
             show_error(error)
             ctx.exit(1)
+
+
+def _kept_from_options(arg: str) -> str:
+    """A sentence such as "-x is unsafe" is no option. A space in front says so, and is stripped later."""
+    if re.match(_SENTENCE_AFTER_DASH, arg):
+        return f" {arg}"
+    return arg
 
 
 def _note_json(context: click.Context, _: click.Parameter, value: bool) -> None:

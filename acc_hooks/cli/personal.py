@@ -62,12 +62,22 @@ def remember(body: str | None, force: bool, **fields: Any) -> None:
 def forget(note: str) -> None:
     """Remove a note and its index lines."""
     gone = undoable.forget(output.here(), note)
-    lines = [
-        f"Removed {gone.path}" + (f" and its line in {', '.join(gone.indexes)}." if gone.indexes else ".")
-    ]
+    if gone.indexes:
+        lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
+    else:
+        lines = [f"Removed {gone.path}."]
     if gone.linked_from:
         lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
-    report(gone, lines + ([f"`acc restore {gone.path}` brings it back."] if gone.restorable else []))
+    if gone.restorable:
+        lines.append(f"`acc restore {gone.path}` brings it back.")
+    report(gone, lines)
+
+
+def _redacted_diff(path: str, before: str, after: str) -> list[str]:
+    diff = difflib.unified_diff(
+        text.to_lines(before), text.to_lines(after), f"a/{path}", f"b/{path}", lineterm=""
+    )
+    return [secrets.redacted(line) for line in diff]
 
 
 @click.command(cls=Command)
@@ -88,24 +98,24 @@ def tidy(apply: bool) -> None:
             {"applied": False, "moved": {}, "diff": ""}, [f"Nothing in {plan.root} forms a topic to move."]
         )
         return
-    diff = [
-        secrets.redacted(line)
-        for path, after in plan.after.items()
-        for line in difflib.unified_diff(
-            text.to_lines(plan.before[path]), text.to_lines(after), f"a/{path}", f"b/{path}", lineterm=""
-        )
-    ]
-    sizes = [len(text.to_lines(version[plan.root])) for version in (plan.before, plan.after)]
+    diff = []
+    for path, after in plan.after.items():
+        diff += _redacted_diff(path, plan.before[path], after)
+    lines_before = len(text.to_lines(plan.before[plan.root]))
+    lines_after = len(text.to_lines(plan.after[plan.root]))
     entries = english.plural(sum(plan.moved.values()), "entry", "entries")
     moved = f"{entries} in {english.plural(len(plan.moved), 'domain')}"
-    lines = [f"{plan.root}: {sizes[0]} lines become {sizes[1]}, with {moved}."]
+    lines = [f"{plan.root}: {lines_before} lines become {lines_after}, with {moved}."]
     if host_cap.fullness(plan.after[plan.root]) > 1:
         lines.append(
             "It is still over the host's cap. What is left is prose, or notes that belong in the root."
         )
     undo = f"Committed. `git -C {paths.tilde(place.personal_root)} revert {commit}` undoes it."
     result = {"applied": apply, "commit": commit, "moved": plan.moved, "diff": text.from_lines(diff)}
-    report(result, [*lines, undo] if apply else [*diff, "", *lines, "`acc tidy --apply` does this."])
+    if apply:
+        report(result, [*lines, undo])
+    else:
+        report(result, [*diff, "", *lines, "`acc tidy --apply` does this."])
 
 
 @click.command(cls=Command)
@@ -121,12 +131,11 @@ def stale(limit: int) -> None:
     lines = [f"{paths.tilde(note.file)}: {'; '.join(note.reasons)}" for note in found[:limit]]
     if len(found) > limit:
         lines.append(f"and {len(found) - limit} more")
-    closing = (
-        "Check each against the code, then `acc verify NOTE` or `acc forget NOTE`."
-        if found
-        else "No note looks stale."
-    )
-    report({"notes": found[:limit]}, [*lines, closing], truncated=len(found) > limit)
+    if found:
+        lines.append("Check each against the code, then `acc verify NOTE` or `acc forget NOTE`.")
+    else:
+        lines.append("No note looks stale.")
+    report({"notes": found[:limit]}, lines, truncated=len(found) > limit)
 
 
 @click.command(cls=Command)

@@ -67,14 +67,10 @@ def new(key: str, summary: str, kind: str, epic: str) -> None:
 def list_(**filters: Any) -> None:
     """List tickets, one short line each."""
     rows = listing.rows(output.here().need_plans(), **filters)
-    cells = [
-        (
-            *(row[name] or "-" for name in ("key", "status", "type", "priority", "epic")),
-            f"{row['done']}/{row['total']}",
-            row["summary"],
-        )
-        for row in rows
-    ]
+    cells = []
+    for row in rows:
+        fields = [row[name] or "-" for name in ("key", "status", "type", "priority", "epic")]
+        cells.append([*fields, f"{row['done']}/{row['total']}", row["summary"]])
     report({"tickets": rows}, output.table(cells) or ["There are no such tickets."])
 
 
@@ -91,7 +87,9 @@ def show(key: str, headings: tuple[str, ...]) -> None:
         ticket = Ticket(Note(path, secrets.redacted(store.source(path))))
     except Skipped as reason:
         raise AccError(f"{path} is not read, because {reason}.") from None
-    contents = ticket.sections_starting(headings) if headings else ticket.note.source
+    contents = ticket.note.source
+    if headings:
+        contents = ticket.sections_starting(headings)
     report(
         {
             "key": ticket.key,
@@ -111,13 +109,10 @@ def set_(key: str, pairs: tuple[str, ...]) -> None:
     """Edit frontmatter fields. An empty value removes one."""
     if not all("=" in pair for pair in pairs):
         raise click.UsageError("Give each field as FIELD=VALUE.")
-    path, changed = write.set_fields(
-        output.here().need_plans(), key, dict(pair.split("=", 1) for pair in pairs)
-    )
-    report(
-        {"key": key.upper(), "path": path, "changed": changed},
-        [f"{'Updated' if changed else 'No change to'} {path}."],
-    )
+    typed = dict(pair.split("=", 1) for pair in pairs)
+    path, changed = write.set_fields(output.here().need_plans(), key, typed)
+    said = f"Updated {path}." if changed else f"No change to {path}."
+    report({"key": key.upper(), "path": path, "changed": changed}, [said])
 
 
 @plan.command("import")

@@ -23,6 +23,9 @@ from acc_hooks.recall import show as recall_show
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.registry import KINDS
 
+_HIT_DESCRIPTION_CHARS = 100
+_LISTED_DESCRIPTION_CHARS = 80
+_OWNER_ONLY_MODE = 0o600
 _store = click.option("--store", "kind", type=click.Choice(list(KINDS)), help="Only this store.")
 
 
@@ -40,7 +43,8 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
 
     This is for a fresh context, and counts as no delivery.
     """
-    place, event = output.here(), Event({"prompt": prompt})
+    place = output.here()
+    event = Event({"prompt": prompt})
     work = routing.Work(event.prompt, [paths.absolute(path) for path in touched], errors=errors)
     for typed in commands:
         work.add_command(typed, place.folder)
@@ -50,12 +54,12 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
         {"file": d.offer.file, "kind": d.offer.kind, "why": d.offer.why, "in_full": d.in_full}
         for d in delivered
     ]
-    report(
-        {"matches": matches, "context": wording, "chars": utf16_length(wording)},
-        (["Nothing would be injected."] if not wording else []),
-    )
+    result = {"matches": matches, "context": wording, "chars": utf16_length(wording)}
     if wording:
+        report(result)
         output.quote(wording)
+    else:
+        report(result, ["Nothing would be injected."])
 
 
 @click.command(cls=Command)
@@ -69,8 +73,11 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)
     lines = []
     for hit in hits[:limit]:
-        standing = hit.store + (", superseded" if hit.superseded else "")
-        lines.append(f"{paths.tilde(hit.file)} ({standing}): {text.one_line(hit.description, 100)}")
+        standing = hit.store
+        if hit.superseded:
+            standing += ", superseded"
+        description = text.one_line(hit.description, _HIT_DESCRIPTION_CHARS)
+        lines.append(f"{paths.tilde(hit.file)} ({standing}): {description}")
         lines += [f"  {number}: {line}" for number, line in hit.lines.items()]
     report({"hits": hits[:limit]}, lines or ["Nothing matches."], truncated=len(hits) > limit)
 
@@ -81,34 +88,28 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
 @click.option("--domain", help="Only notes in this domain.")
 def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
     """List the notes of every store, with their ages."""
-    notes, skipped = [], []
+    notes = []
+    skipped = []
     for store in _stores(kind):
         read, reasons = store.read_all()
         notes += listing.listed(store, read)
-        skipped += [
-            output.diagnostic("ACC016", "warning", p, f"{p} is not read, because {why}.")
-            for p, why in reasons.items()
-        ]
-    notes = [
-        n
-        for n in notes
-        if (note_type or n.type).lower() == n.type and (domain or n.domain).lower() == n.domain.lower()
-    ]
-    rows = [
-        (
-            n.store,
-            n.path,
-            "superseded" if n.superseded else n.type or "-",
-            f"{n.age_days}d",
-            text.one_line(n.description, 80),
-        )
-        for n in notes
-    ]
-    report(
-        {"notes": notes},
-        (output.table(rows) or ["There are no notes."]) + [d["message"] for d in skipped],
-        skipped,
-    )
+        for path, why in reasons.items():
+            skipped.append(
+                output.diagnostic("ACC016", "warning", path, f"{path} is not read, because {why}.")
+            )
+    notes = [note for note in notes if (note_type or note.type).lower() == note.type]
+    if domain:
+        notes = [note for note in notes if note.domain.lower() == domain.lower()]
+    rows = []
+    for note in notes:
+        label = note.type or "-"
+        if note.superseded:
+            label = "superseded"
+        description = text.one_line(note.description, _LISTED_DESCRIPTION_CHARS)
+        rows.append((note.store, note.path, label, f"{note.age_days}d", description))
+    lines = output.table(rows) or ["There are no notes."]
+    lines += [diagnostic["message"] for diagnostic in skipped]
+    report({"notes": notes}, lines, skipped)
 
 
 @click.command(cls=Command)
@@ -120,19 +121,29 @@ def show(note: str, kind: str | None) -> None:
     NOTE is its name, its file name or its path.
     """
     found = recall_show.show(_stores(kind), note)
-    age = (
-        ""
-        if found["age_days"] is None
-        else f", {english.plural(found['age_days'], 'day')} old; verify it against the code"
-    )
-    say(
-        f"{paths.tilde(found['file'])} ({found['store']}{age}{'; superseded' * found.get('superseded', False)})\n"
-    )
+    standing = found["store"]
+    if found["age_days"] is not None:
+        standing += f", {english.plural(found['age_days'], 'day')} old; verify it against the code"
+    if found.get("superseded"):
+        standing += "; superseded"
+    say(f"{paths.tilde(found['file'])} ({standing})\n")
     output.quote(found["contents"])
     links = [path or f"{name} (not written)" for name, path in found["links"].items()]
-    lists = (("Links", links), ("Backlinks", found["backlinks"]))
-    lines = [f"{title}: {', '.join(names)}" for title, names in lists if names]
-    report(found, ([""] if lines else []) + lines)
+    lines = []
+    if links:
+        lines.append(f"Links: {', '.join(links)}")
+    if found["backlinks"]:
+        lines.append(f"Backlinks: {', '.join(found['backlinks'])}")
+    if lines:
+        lines.insert(0, "")
+    report(found, lines)
+
+
+def _can_open_browser() -> bool:
+    if os.environ.get("BROWSER"):
+        return True
+    has_screen = sys.platform == "darwin" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return bool(has_screen) and output.has_terminal()
 
 
 @click.command(cls=Command)
@@ -147,12 +158,10 @@ def view(target: str | None, no_open: bool) -> None:
     file = paths.absolute(target) if target else paths.cache("view.html")
     if file.lower().endswith(".md"):
         raise AccError(f"{paths.tilde(file)} would be a note, and the page is HTML.", "Nothing was written.")
-    files.write(file, page.render(output.here()), 0o600)
-    has_screen = sys.platform == "darwin" or any(
-        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")
-    )
-    opens = not no_open and (os.environ.get("BROWSER") or (has_screen and output.has_terminal()))
-    opened = bool(opens) and webbrowser.open(Path(file).as_uri())
+    files.write(file, page.render(output.here()), _OWNER_ONLY_MODE)
+    opened = False
+    if not no_open and _can_open_browser():
+        opened = webbrowser.open(Path(file).as_uri())
     report(
         {"file": file, "opened": opened},
         [f"Wrote {paths.tilde(file)}. It holds your notes, so share it with care."],

@@ -17,6 +17,8 @@ from acc_hooks.setup import uninstall as uninstalling
 from acc_hooks.setup.console import Console
 
 _WORDS_AFTER_VERB = {"list": 0, "get": 1, "set": 2}
+_RECENT_LOG_LINES = 8
+_STATUS_COLUMN_CHARS = 7
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 _exclude = click.option(
     "--exclude",
@@ -54,18 +56,18 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
     done = installing.install(
         installing.Request(hosts or (DEFAULT_HOST.name,), imports=not no_import, **options), console
     )
-    where = (
-        f"synced with {done.remote}"
-        if done.remote
-        else "with local history. `acc install --remote URL` shares them"
-    )
-    where = f"not yet in step with {done.remote}" if done.remote and done.failure else where
-    lines = [] if console.changes else ["Nothing to change."]
-    report_changes(
-        console,
-        vars(done),
-        lines + ([f"Your notes are in {paths.tilde(done.store)}, {where}."] if not dry_run else []),
-    )
+    if not done.remote:
+        where = "with local history. `acc install --remote URL` shares them"
+    elif done.failure:
+        where = f"not yet in step with {done.remote}"
+    else:
+        where = f"synced with {done.remote}"
+    lines = []
+    if not console.changes:
+        lines.append("Nothing to change.")
+    if not dry_run:
+        lines.append(f"Your notes are in {paths.tilde(done.store)}, {where}.")
+    report_changes(console, vars(done), lines)
     raise click.exceptions.Exit(int(done.refused))
 
 
@@ -74,9 +76,12 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
 @_dry_run
 def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
     """Remove the hooks, skills and links. The notes stay."""
-    console, place = output.console(dry_run=dry_run), output.here()
+    console = output.console(dry_run=dry_run)
+    place = output.here()
     uninstalling.uninstall(hosts, console)
-    lines = [] if console.changes else ["Nothing to remove."]
+    lines = []
+    if not console.changes:
+        lines.append("Nothing to remove.")
     if place.personal_root:
         lines.append(
             f"Your notes stay in {paths.tilde(place.personal_root)}. autoMemoryDirectory is left as it is."
@@ -96,24 +101,25 @@ def import_(folder: str | None, exclude: tuple[str, ...], dry_run: bool) -> None
     DIR is a Claude Code config folder, by default yours, or one folder of notes. Each project becomes a
     domain. The originals stay, and nothing is imported twice.
     """
-    console, store = output.console(dry_run=dry_run), output.here().need_personal()
-    batches = importing.run(
-        store, old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder)), exclude, console
-    )
+    console = output.console(dry_run=dry_run)
+    store = output.here().need_personal()
+    memories = old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder))
+    batches = importing.run(store, memories, exclude, console)
     if batches and not dry_run:
         repos.sync_now(store.root, console)
     projects = [{"domain": b.domain, "from": b.memory.folder, "notes": b.notes} for b in batches]
-    report_changes(console, {"projects": projects}, [] if batches else ["There is nothing new to import."])
+    lines = []
+    if not batches:
+        lines.append("There is nothing new to import.")
+    report_changes(console, {"projects": projects}, lines)
 
 
 def _shown(value: object) -> str:
-    return (
-        str(value).lower()
-        if isinstance(value, bool)
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value)
 
 
 def _complete_config(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
@@ -154,7 +160,10 @@ def config_(words: tuple[str, ...]) -> None:
             report({key: value}, [_shown(value)])
         case _:
             values = _current_settings()
-            rows = [(f"{key} = {_shown(values[key])}", f"# {config.SETTINGS[key][1]}") for key in values]
+            rows = []
+            for key, current in values.items():
+                _default, meaning = config.SETTINGS[key]
+                rows.append((f"{key} = {_shown(current)}", f"# {meaning}"))
             report(values, output.table(rows))
 
 
@@ -163,13 +172,15 @@ def doctor() -> None:
     """Check git, the settings, the hooks and the remote."""
     found = checks.examine(output.here())
     for check in found:
-        say(
-            f"{check.message}\n        Fix: {check.fix}" if check.fix else check.message,
-            check.status.ljust(7),
-        )
-    recent = log.tail(8)
-    lines = (
-        [f"\nThe latest in {paths.tilde(log.path())}:", *(f"  {line}" for line in recent)] if recent else []
-    )
+        said = check.message
+        if check.fix:
+            said += f"\n        Fix: {check.fix}"
+        say(said, check.status.ljust(_STATUS_COLUMN_CHARS))
+    recent = log.tail(_RECENT_LOG_LINES)
+    lines = []
+    if recent:
+        lines.append(f"\nThe latest in {paths.tilde(log.path())}:")
+        lines += [f"  {line}" for line in recent]
     report({"checks": found, "log": recent}, lines)
-    raise click.exceptions.Exit(int(any(check.status == checks.FAILED for check in found)))
+    has_failed = any(check.status == checks.FAILED for check in found)
+    raise click.exceptions.Exit(int(has_failed))

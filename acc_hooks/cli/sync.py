@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -20,6 +20,7 @@ from acc_hooks.sync.remote import OFFLINE
 from acc_hooks.sync.restore import restore_held, restore_missing, restore_note
 
 _MOST_LISTED = 8
+_DESCRIPTION_CHARS = 60
 
 
 def _diagnostics(problems: Iterable[Problem]) -> list[dict[str, Any]]:
@@ -29,7 +30,8 @@ def _diagnostics(problems: Iterable[Problem]) -> list[dict[str, Any]]:
 def _problem_lines(problems: list[Problem]) -> Iterator[str]:
     for problem in problems:
         yield f"  Problem: {problem['message']}"
-        yield from ([f"    {problem['hint']}"] if problem["hint"] else [])
+        if problem["hint"]:
+            yield f"    {problem['hint']}"
 
 
 def _left_out_lines(left_out: list[str]) -> Iterator[str]:
@@ -49,7 +51,8 @@ def _outcome_lines(outcome: sync_api.Outcome) -> Iterator[str]:
     yield f"{paths.tilde(outcome.store)}: {summaries.get(outcome.status, 'not synced')}"
     if outcome.committed:
         changes = english.abbreviated_list(f"{path} ({action})" for path, action in outcome.committed.items())
-        yield f"  {'Would commit' if dry else 'Committed'}: {changes}"
+        label = "Would commit" if dry else "Committed"
+        yield f"  {label}: {changes}"
     if outcome.pulled:
         yield f"  Pulled: {english.abbreviated_list(outcome.pulled)}"
     if outcome.pushed:
@@ -78,19 +81,18 @@ def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
                 for root in sync_status.roots(place)
             ]
         else:
-            outcomes = sync_status.sync_all(
-                place, sync_api.Options(output.has_terminal(), "allow" if allow_deletes else "hold")
-            )
+            deletes: Literal["allow", "hold"] = "allow" if allow_deletes else "hold"
+            outcomes = sync_status.sync_all(place, sync_api.Options(output.has_terminal(), deletes))
     except (AccError, OSError) as error:
         output.show_error(error)
         raise click.exceptions.Exit(int(strict)) from None
     is_ok = all(outcome.ok for outcome in outcomes)
-    lines = (line for outcome in outcomes for line in _outcome_lines(outcome))
-    report(
-        {"ok": is_ok, "repos": outcomes},
-        lines,
-        _diagnostics(p for outcome in outcomes for p in outcome.problems),
-    )
+    lines: list[str] = []
+    problems: list[Problem] = []
+    for outcome in outcomes:
+        lines += _outcome_lines(outcome)
+        problems += outcome.problems
+    report({"ok": is_ok, "repos": outcomes}, lines, _diagnostics(problems))
     raise click.exceptions.Exit(int(strict and not is_ok))
 
 
@@ -100,7 +102,10 @@ main = sync
 def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
     yield f"{found.kind.capitalize()} store: {paths.tilde(found.store)} ({english.plural(found.notes, 'note')})"
     yield f"  Remote: {found.remote or 'none, so history is local'}"
-    yield f"  Last sync: {english.ago(time.time() - found.last_sync) if found.last_sync else 'never'}"
+    if found.last_sync:
+        yield f"  Last sync: {english.ago(time.time() - found.last_sync)}"
+    else:
+        yield "  Last sync: never"
     if found.uncommitted:
         yield f"  Not committed yet: {english.abbreviated_list(found.uncommitted)}"
     if found.unpushed:
@@ -113,26 +118,36 @@ def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
     yield from _problem_lines(found.problems)
 
 
+def _paths_with_problems(stores: list[sync_status.Standing], root: str) -> set[str]:
+    named: set[str] = set()
+    for found in stores:
+        if found.store == root:
+            named.update(problem["path"] for problem in found.problems if problem["path"])
+    return named
+
+
 @click.command(cls=Command)
 def status() -> None:
     """Show each store, its remote, and what is waiting and why."""
     place = output.here()
     stores = [sync_status.standing(place, root) for root in place.synced_roots]
-    lines = [line for found in stores for line in _standing_lines(found)] or [
-        "There is no store yet. Run `acc install`."
-    ]
-    troubles = [trouble for found in stores for trouble in found.problems]
+    lines: list[str] = []
+    troubles: list[Problem] = []
+    for found in stores:
+        lines += _standing_lines(found)
+        troubles += found.problems
+    if not stores:
+        lines.append("There is no store yet. Run `acc install`.")
     for store in place.routed:
-        named = {
-            trouble["path"] for found in stores if found.store == store.root for trouble in found.problems
-        }
-        in_recall = [
-            trouble for trouble in health.problems(place, store) if trouble["path"] not in named - {""}
-        ]
-        lines += [f"Recall from the {store.kind} store:", *_problem_lines(in_recall)] if in_recall else []
-        troubles += in_recall
+        reported = _paths_with_problems(stores, store.root)
+        in_recall = [trouble for trouble in health.problems(place, store) if trouble["path"] not in reported]
+        if in_recall:
+            lines.append(f"Recall from the {store.kind} store:")
+            lines += _problem_lines(in_recall)
+            troubles += in_recall
     session = None
-    if latest := ledger.latest():
+    latest = ledger.latest()
+    if latest:
         when, given = latest
         session = {"at": when, "chars": sum(item["chars"] for item in given), "given": given}
         lines.append(
@@ -142,9 +157,9 @@ def status() -> None:
             (f"  {item['chars']:>6,}", paths.tilde(item["path"]), item["why"])
             for item in given[-_MOST_LISTED:]
         ]
-        lines += output.table(rows) + (
-            [f"  and {len(given) - len(rows)} earlier"] if len(given) > len(rows) else []
-        )
+        lines += output.table(rows)
+        if len(given) > len(rows):
+            lines.append(f"  and {len(given) - len(rows)} earlier")
     report({"repos": stores, "last_session": session}, lines, _diagnostics(troubles))
 
 
@@ -156,14 +171,11 @@ def status() -> None:
 def log(note: str | None, limit: int) -> None:
     """Show what was learned, changed and forgotten, and where."""
     events = sync_status.activity(output.here(), note or "", limit + 1)
-    rows = [
-        (
-            time.strftime("%Y-%m-%d %H:%M", time.localtime(event["time"])),
-            *(event[key] for key in ("revision", "machine", "action", "path")),
-            text.one_line(event["description"], 60),
-        )
-        for event in events[:limit]
-    ]
+    rows = []
+    for event in events[:limit]:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(event["time"]))
+        description = text.one_line(event["description"], _DESCRIPTION_CHARS)
+        rows.append((when, event["revision"], event["machine"], event["action"], event["path"], description))
     report(
         {"events": events[:limit]},
         output.table(rows) or ["No note has been committed yet."],
@@ -193,13 +205,15 @@ def restore(note: str | None, revision: str) -> None:
             raise AccError(f"There is no revision {revision}.", "`acc log` lists them.")
         restored = restore_missing(holders[0], revision)
     else:
-        found = sync_status.repos(place, terminal=output.has_terminal())
-        restored = [path for repo in found for path in restore_held(repo)]
-    said = (
-        f"Restored {english.abbreviated_list(restored)}{f' from {revision}' * bool(revision)}."
-        if restored
-        else "No note is missing."
-        if revision
-        else "No deletions are held."
-    )
+        restored = []
+        for repo in sync_status.repos(place, terminal=output.has_terminal()):
+            restored += restore_held(repo)
+    if restored and revision:
+        said = f"Restored {english.abbreviated_list(restored)} from {revision}."
+    elif restored:
+        said = f"Restored {english.abbreviated_list(restored)}."
+    elif revision:
+        said = "No note is missing."
+    else:
+        said = "No deletions are held."
     report({"restored": restored, "from": revision or None}, [said])

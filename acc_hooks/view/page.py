@@ -30,7 +30,8 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 
 
 def _notes(store: Store) -> list[dict[str, Any]]:
-    linked, found = LinkedNotes(store), []
+    linked = LinkedNotes(store)
+    found = []
     for item in listing.listed(store, linked.notes):
         note = linked.notes[item.path]
         body = excerpt.opening(text.printable(secrets.redacted(note.body)), _SHOWN_CHARS)
@@ -39,7 +40,10 @@ def _notes(store: Store) -> list[dict[str, Any]]:
                 "id": f"{store.kind}:{item.path}",
                 "title": secrets.redacted(store.title_of(note)),
                 "group": item.domain or store.default_group,
-                **{key: getattr(item, key) for key in ("path", "type", "description", "age_days")},
+                "path": item.path,
+                "type": item.type,
+                "description": item.description,
+                "age_days": item.age_days,
                 "links": {name: f"{store.kind}:{path}" for name, path in linked.links(note).items() if path},
                 "html": _MARKDOWN.render(body),
             }
@@ -65,7 +69,9 @@ def _asset(name: str) -> str:
 
 
 def _allowed(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+    """The hash by which the page's Content Security Policy allows this inline script or style."""
+    digest = hashlib.sha256(source.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
 def render(place: ProjectStores) -> str:
@@ -74,17 +80,20 @@ def render(place: ProjectStores) -> str:
         activity = sync_status.activity(place, "", _EVENTS)
     except AccError:  # no store, or none with a history
         activity = []
-    data = {
-        "written": time.time(),
-        "notes": [note for store in stores for note in _notes(store)],
-        "findings": [finding for store in stores for finding in _findings(place, store)],
-        "activity": activity,
-    }
-    script, style = _asset("map.js") + _asset("page.js"), _asset("page.css")
+    written = time.time()
+    notes = []
+    for store in stores:
+        notes += _notes(store)
+    findings = []
+    for store in stores:
+        findings += _findings(place, store)
+    data = {"written": written, "notes": notes, "findings": findings, "activity": activity}
+    script = _asset("map.js") + _asset("page.js")
+    style = _asset("page.css")
     parts = {
         "policy": f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}",
         "style": style,
         "script": script,
-        "data": json.dumps(data).replace("<", "\\u003c"),
+        "data": json.dumps(data).replace("<", "\\u003c"),  # so that a note cannot close the script element
     }
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _asset("page.html"))

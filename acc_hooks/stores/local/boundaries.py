@@ -12,28 +12,43 @@ _CONTRACTS = ("AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD")
 
 
 def contract_in(folder: str) -> str | None:
-    return next((name for name in _CONTRACTS if os.path.isfile(os.path.join(folder, name))), None)
+    for name in _CONTRACTS:
+        if os.path.isfile(os.path.join(folder, name)):
+            return name
+    return None
 
 
 def folders_above(root: str, path: str) -> list[str]:
     """From the folder of `path` up to the root. Each is a prefix: "src/auth/", "src/", ""."""
-    start = f"{path}/" if path and os.path.isdir(os.path.join(root, path)) else path
-    return [*(f"{folder}/" for folder in paths.parents(start)), ""]
+    start = path
+    if path and os.path.isdir(os.path.join(root, path)):
+        start += "/"
+    folders = [f"{folder}/" for folder in paths.parents(start)]
+    return [*folders, ""]
 
 
 def contracts(root: str, path: str) -> list[str]:
     """The `AGENTS.md` files that govern `path`, nearest first."""
-    return [f + name for f in folders_above(root, path) if (name := contract_in(os.path.join(root, f)))]
+    found = []
+    for folder in folders_above(root, path):
+        name = contract_in(os.path.join(root, folder))
+        if name:
+            found.append(folder + name)
+    return found
 
 
 def boundary(root: str, path: str) -> str:
     """The prefix of the nearest folder with an `AGENTS.md`, or of the root."""
-    return next((f for f in folders_above(root, path) if contract_in(os.path.join(root, f))), "")
+    for folder in folders_above(root, path):
+        if contract_in(os.path.join(root, folder)):
+            return folder
+    return ""
 
 
 def in_project(root: str, given: str, *, must_exist: bool = True) -> str:
     """A path that the user typed, as seen from the project's root."""
-    file = paths.absolute(given) if "\0" not in given else "/"
+    # No path holds a NUL, and `realpath` would raise on one.
+    file = "/" if "\0" in given else paths.absolute(given)
     inner = paths.relative(os.path.realpath(file), os.path.realpath(root))
     if inner is None or ".git" in inner.split("/"):
         raise AccError(f"{given} is outside the project {paths.tilde(root)}.", "Nothing was changed.")

@@ -16,12 +16,9 @@ from acc_hooks.stores.local import boundaries, project_config
 def findings(store: Store) -> Iterator[Finding]:
     warn_bytes = project_config.load(store.root).warn_bytes
     found = store.note_paths()
-    in_git = found and is_repo(store.root)
-    tracked = (
-        ProjectGit(store.root).query_z("ls-files", "-z", "--", f":(glob)**/{boundaries.MEMORY}")
-        if in_git
-        else []
-    )
+    tracked = []
+    if found and is_repo(store.root):
+        tracked = ProjectGit(store.root).query_z("ls-files", "-z", "--", f":(glob)**/{boundaries.MEMORY}")
     for path in found:
         data = files.read_bytes(store.file(path)) or b""
         if path != boundaries.MEMORY and not boundaries.contracts(store.root, path):

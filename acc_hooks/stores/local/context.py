@@ -23,7 +23,9 @@ class Context:
 
 def _memory_section(memory: Memory, contents: str | None) -> dict[str, Any]:
     section: dict[str, Any] = {"exists": memory.exists, "path": memory.path, "provenance": memory.provenance}
-    return section if contents is None else {**section, "contents": contents, **entries.standing(contents)}
+    if contents is None:
+        return section
+    return {**section, "contents": contents, **entries.standing(contents)}
 
 
 def gather(
@@ -32,28 +34,40 @@ def gather(
     """The most that fits. `size_of` gives the bytes that a context takes once it is printed."""
     chain = boundaries.contracts(memory.root, path)[::-1]
     contracts = {name: files.read_text(paths.contained(memory.root, name)) for name in chain}
-    notes = secrets.redacted(memory.read()) if with_memory and memory.exists and memory.is_utf8 else None
-    wanted = [budget.utf8_size(source) for source in (*contracts.values(), notes or "")]
+    notes = None
+    if with_memory and memory.exists and memory.is_utf8:
+        notes = secrets.redacted(memory.read())
+    notes_bytes = budget.utf8_size(notes or "")
+    wanted = [budget.utf8_size(source) for source in contracts.values()]
+    wanted.append(notes_bytes)
 
     def within(room: int) -> Context:
-        *shares, share = excerpt.shares(wanted, room)
-        kept = {
-            name: excerpt.opening(contracts[name], s, budget.utf8_size)
-            for name, s in zip(chain, shares, strict=True)
-        }
+        *contract_shares, notes_share = excerpt.shares(wanted, room)
+        kept = {}
+        for name, share in zip(chain, contract_shares, strict=True):
+            kept[name] = excerpt.opening(contracts[name], share, budget.utf8_size)
         omitted = [f"the end of {name}" for name in chain if kept[name] != contracts[name]]
         contents = notes
-        if notes and share < wanted[-1]:
-            contents, left_out = entries.fitted(notes, share, budget.utf8_size)
+        if notes and notes_share < notes_bytes:
+            contents, left_out = entries.fitted(notes, notes_share, budget.utf8_size)
             if left_out:
                 omitted.append(f"{left_out} of {memory.path}")
         listed = [{"path": name, "contents": source} for name, source in kept.items()]
-        return Context(listed, _memory_section(memory, contents) if with_memory else None, omitted)
+        section = None
+        if with_memory:
+            section = _memory_section(memory, contents)
+        return Context(contracts=listed, memory=section, omitted=omitted)
 
-    if size_of(whole := within(sum(wanted) + len(wanted))) <= limit:
+    whole = within(sum(wanted) + len(wanted))
+    if size_of(whole) <= limit:
         return whole
-    low, high = 0, limit
+    # Printing adds headings and escapes, so the largest room that fits is found by bisection.
+    low = 0
+    high = limit
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if size_of(within(middle)) <= limit else (low, middle - 1)
+        if size_of(within(middle)) <= limit:
+            low = middle
+        else:
+            high = middle - 1
     return within(low)

@@ -8,13 +8,12 @@ from acc_hooks.base import encoding, english, files, limits, text
 from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.notes import excerpt, markdown
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 STANDING = ("Gotchas", "Invariants", "Decisions", "Tried & Rejected", "Open Questions")
-_LONG = 128 * limits.KIB
+_LONG_CHARS = 128 * limits.KIB
+_GAP_CHARS = 2  # the blank line between two blocks
 _TIME = r"\d{4}-\d\d-\d\d"
+_HEADING_OR_UNDERLINE = r" {0,3}(#{1,6}(\s|$)|[-=]+\s*$)"
+_SECTION_HEADING = r" {0,3}##\s"
 
 
 def readable(file: str) -> str:
@@ -26,12 +25,18 @@ def readable(file: str) -> str:
     if len(data) > limits.COMMITTED_FILE_BYTES or not encoding.is_utf8_text(data):
         return ""
     source = encoding.readable(data)
-    return source if len(source) < _LONG else fitted(source, _LONG)[0]
+    if len(source) < _LONG_CHARS:
+        return source
+    kept, _ = fitted(source, _LONG_CHARS)
+    return kept
 
 
 def standing_name(title: str) -> str | None:
     loose = " ".join(re.findall(r"\w+", title.lower())).replace(" and ", " ")
-    return next((name for name in STANDING if name.lower().replace(" & ", " ") == loose), None)
+    for name in STANDING:
+        if name.lower().replace(" & ", " ") == loose:
+            return name
+    return None
 
 
 def is_entry(part: markdown.Section) -> bool:
@@ -45,7 +50,8 @@ def parts_of(source: str) -> list[markdown.Section]:
 def standing(source: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for part in parts_of(source):
-        if name := standing_name(part.title):
+        name = standing_name(part.title)
+        if name:
             found[name] = f"{found.get(name, '')}\n{part.body}".strip("\n")
     return found
 
@@ -53,31 +59,40 @@ def standing(source: str) -> dict[str, str]:
 def fitted(source: str, room: int, size: Measure = utf16_length) -> tuple[str, str]:
     """Standing sections, then the newest entries, then the rest, as far as they fit; and what was left out."""
     parts = parts_of(source)
-    lasting = [part.text for part in parts if standing_name(part.title)]
+    leading = [part.text for part in parts if standing_name(part.title)]
     entries = sorted(filter(is_entry, parts), key=lambda part: (part.title, part.start), reverse=True)
-    rest = [*entries, *(part for part in parts if not is_entry(part) and not standing_name(part.title))]
+    others = [part for part in parts if not is_entry(part) and not standing_name(part.title)]
+    left = entries + others
     # However long the standing sections are, the newest entry keeps a share.
-    leading = [*lasting, *(part.text for part in rest[:1])]
-    wanted = [size(block) + 2 for block in leading]
-    shares = excerpt.shares(wanted, room + 2)
-    kept = [excerpt.opening(block, share - 2, size) for block, share in zip(leading, shares, strict=True)]
-    was_cut = sum(wanted) > room + 2
+    if left:
+        leading.append(left.pop(0).text)
+    wanted = [size(block) + _GAP_CHARS for block in leading]
+    room_with_gap = room + _GAP_CHARS  # no gap follows the last block
+    kept = []
+    for block, share in zip(leading, excerpt.shares(wanted, room_with_gap), strict=True):
+        kept.append(excerpt.opening(block, share - _GAP_CHARS, size))
+    was_cut = sum(wanted) > room_with_gap
     room -= sum(wanted)
-    left = rest[1:]
     while left and not was_cut and size(left[0].text) <= room:
-        kept.append(left.pop(0).text)
-        room -= size(kept[-1]) + 2
-    omitted = [english.plural(len(left), "older entry", "older entries")] if left else []
-    omitted += ["the ends of long sections"] if was_cut else []
+        block = left.pop(0).text
+        kept.append(block)
+        room -= size(block) + _GAP_CHARS
+    omitted = []
+    if left:
+        omitted.append(english.plural(len(left), "older entry", "older entries"))
+    if was_cut:
+        omitted.append("the ends of long sections")
     return "\n\n".join(filter(None, kept)), " and ".join(omitted)
 
 
 def defused(entry: str) -> str:
     """Text that cannot pass for a heading, or swallow the next one in an open code fence."""
-    lines = text.to_lines(text.printable(re.sub(r"\r\n?|[\u2028\u2029\x85]", "\n", entry)).strip())
+    with_newlines = re.sub(r"\r\n?|[\u2028\u2029\x85]", "\n", entry)
+    lines = text.to_lines(text.printable(with_newlines).strip())
     quoted = markdown.fenced([*lines, ""])
     for number, line in enumerate(lines):
-        if re.match(r" {0,3}##\s" if quoted[number] else r" {0,3}(#{1,6}(\s|$)|[-=]+\s*$)", line):
+        pattern = _SECTION_HEADING if quoted[number] else _HEADING_OR_UNDERLINE
+        if re.match(pattern, line):
             lines[number] = f"\\{line.lstrip()}"
     return "\n".join(lines + markdown.closing_fence(lines))
 
@@ -89,16 +104,23 @@ def with_entry(source: str, heading: str, entry: str) -> str:
     return text.from_lines(lines)
 
 
+def _list_item(entry: str) -> list[str]:
+    first, *more = text.to_lines(defused(markdown.bullet(entry) or entry))
+    if first.startswith(("```", "~~~")):  # a fence needs a line of its own
+        item = ["-"]
+        more.insert(0, first)
+    else:
+        item = [f"- {first}"]
+    return item + [f"  {line}".rstrip() for line in more]
+
+
 def with_bullet(source: str, name: str, entry: str) -> str:
     lines = text.to_lines(source)
-    first, *more = text.to_lines(defused(markdown.bullet(entry) or entry))
-    fenced_first = first.startswith(("```", "~~~"))
-    item = [
-        "-" if fenced_first else f"- {first}",
-        *(f"  {line}".rstrip() for line in ([first] if fenced_first else []) + more),
-    ]
+    item = _list_item(entry)
     own = next((part for part in markdown.sections(lines) if standing_name(part.title) == name), None)
     if own is None:
         return with_entry(source, name, "\n".join(item))
-    lines[own.last_filled : own.last_filled] = item if own.body.strip() else ["", *item]
+    if not own.body.strip():
+        item.insert(0, "")
+    lines[own.last_filled : own.last_filled] = item
     return text.from_lines(lines)

@@ -18,6 +18,11 @@ _MOST_LESSONS = 5
 _COMMITS = 10
 _MOST_FILES = 200
 _CHANGES_CHARS = 30_000
+_SCANNED_CHARS = 2 * _CHANGES_CHARS  # more than is sent, so that a secret across the cut is still found
+_NEW_FILE_CHARS = 4000
+_NOTES_CHARS = 6000
+_LESSON_CHARS = 1000
+_TOP_SCORE = 100
 _NOT_SHOWN = (".env", ".lock", "-lock.json", ".pem", ".key", boundaries.MEMORY, ".gitignore")
 _PROPOSE = """\
 Below are recent changes under `{folder}` of a code base, and the notes already kept about it.
@@ -62,11 +67,9 @@ def _changed_files(git: ProjectGit, path: str) -> dict[str, list[str]]:
         changed += git.query_z("log", "-z", f"-{_COMMITS}", "--format=", "--name-only", "--", literal(path))
     found: dict[str, list[str]] = {}
     for name in dict.fromkeys(changed):
-        if (
-            f"{name}/".startswith(f"{path}/".lstrip("/"))
-            and not name.endswith(_NOT_SHOWN)
-            and ".env." not in name
-        ):
+        is_under_path = f"{name}/".startswith(f"{path}/".lstrip("/"))
+        is_withheld = name.endswith(_NOT_SHOWN) or ".env." in name
+        if is_under_path and not is_withheld:
             found.setdefault(boundaries.boundary(git.folder, name), []).append(name)
     return found
 
@@ -74,28 +77,34 @@ def _changed_files(git: ProjectGit, path: str) -> dict[str, list[str]]:
 def _changes(git: ProjectGit, names: list[str]) -> str:
     options = ("--", *map(literal, names[:_MOST_FILES]))
     new = git.query_z("ls-files", "-z", "--others", *options)
-    parts = [
-        encoding.readable(git.attempt("diff", "HEAD", *options).out),
-        *(f"New file {name}:\n{files.read_text(paths.contained(git.folder, name))[:4000]}" for name in new),
-        encoding.readable(git.attempt("log", f"-{_COMMITS}", "--patch", "--format=commit: %B", *options).out),
-    ]
-    return secrets.redacted("\n".join(parts)[: 2 * _CHANGES_CHARS])[:_CHANGES_CHARS]
+    parts = [encoding.readable(git.attempt("diff", "HEAD", *options).out)]
+    for name in new:
+        source = files.read_text(paths.contained(git.folder, name))
+        parts.append(f"New file {name}:\n{source[:_NEW_FILE_CHARS]}")
+    history = git.attempt("log", f"-{_COMMITS}", "--patch", "--format=commit: %B", *options)
+    parts.append(encoding.readable(history.out))
+    scanned = "\n".join(parts)[:_SCANNED_CHARS]
+    return secrets.redacted(scanned)[:_CHANGES_CHARS]
 
 
 def _lessons_in(reply: str) -> list[str]:
     found = model_command.json_in(reply)
-    found = found.get("lessons") if isinstance(found, dict) else found
-    if found is None and reply and not reply.lstrip("-* ").lower().startswith("error"):
+    if isinstance(found, dict):
+        found = found.get("lessons")
+    is_error = reply.lstrip("-* ").lower().startswith("error")
+    if found is None and reply and not is_error:
         found = [markdown.bullet(line) for line in text.to_lines(reply) if line.strip()]
     if not isinstance(found, list) or not all(isinstance(lesson, str) for lesson in found):
         raise model_command.garbled("a list of lessons")
-    return [line for lesson in found if (line := text.one_line(text.printable(lesson), 1000))][:_MOST_LESSONS]
+    lines = [text.one_line(text.printable(lesson), _LESSON_CHARS) for lesson in found]
+    return [line for line in lines if line][:_MOST_LESSONS]
 
 
 def _score_in(reply: str) -> float:
-    found = model_command.json_in(reply)
-    score = found.get("score") if isinstance(found, dict) else found
-    if isinstance(score, bool) or not isinstance(score, int | float) or not 0 <= score <= 100:
+    score = model_command.json_in(reply)
+    if isinstance(score, dict):
+        score = score.get("score")
+    if isinstance(score, bool) or not isinstance(score, int | float) or not 0 <= score <= _TOP_SCORE:
         raise model_command.garbled("a score from 0 to 100")
     return score
 
@@ -109,9 +118,11 @@ def _propose(memory: Memory, changes: str, settings: Settings, supervised: bool)
     proposal = Proposal(memory.boundary.rstrip("/") or ".")
     notes = secrets.redacted(memory.read())
     known = text.to_lines(notes)
-    prompt = _PROPOSE.format(folder=proposal.boundary, notes=entries.fitted(notes, 6000)[0], changes=changes)
+    shown_notes, _ = entries.fitted(notes, _NOTES_CHARS)
+    prompt = _PROPOSE.format(folder=proposal.boundary, notes=shown_notes, changes=changes)
     for lesson in _lessons_in(model_command.ask(settings, prompt)):
-        if found := secrets.find(lesson):
+        found = secrets.find(lesson)
+        if found:
             proposal.skipped.append(f"a lesson that holds {found[0].kind}")
         elif lesson in text.one_line(notes) or any(_repeats(lesson, other) for other in known):
             proposal.skipped.append(f"a repeat: {lesson}")
@@ -120,9 +131,8 @@ def _propose(memory: Memory, changes: str, settings: Settings, supervised: bool)
             known.append(lesson)
     if supervised and proposal.lessons:
         listed = "\n".join(f"- {lesson}" for lesson in proposal.lessons)
-        proposal.score = _score_in(
-            model_command.ask(settings, _SCORE.format(lessons=listed, changes=changes))
-        )
+        reply = model_command.ask(settings, _SCORE.format(lessons=listed, changes=changes))
+        proposal.score = _score_in(reply)
         proposal.approved = proposal.score >= memory.config.threshold
     return proposal
 
@@ -139,5 +149,7 @@ def draw(root: str, path: str, settings: Settings, *, apply: bool, supervised: b
         proposals[memory] = _propose(memory, _changes(git, names), settings, supervised)
     for memory, proposal in proposals.items():
         if apply and proposal.approved:
-            proposal.written = sum(memory.add(lesson) for lesson in proposal.lessons)
+            for lesson in proposal.lessons:
+                if memory.add(lesson):
+                    proposal.written += 1
     return list(proposals.values())

@@ -15,7 +15,8 @@ from acc_hooks.stores.local.boundaries import MEMORY
 
 
 def standing_heading(section: str) -> str:
-    if (name := entries.standing_name(section)) is None:
+    name = entries.standing_name(section)
+    if name is None:
         raise AccError(f"{section} is not a standing heading.", f"They are: {', '.join(entries.STANDING)}.")
     return name
 
@@ -24,7 +25,10 @@ def add_ignore_line(folder: str) -> bool:
     def with_line(source: str) -> str:
         lines = text.to_lines(source)
         mentions = [line.strip() for line in lines if line.strip().lstrip("!").removeprefix("**/") == MEMORY]
-        return source if mentions and not mentions[-1].startswith("!") else text.from_lines([*lines, MEMORY])
+        # The last rule wins, and one that starts with `!` stops the file from being ignored.
+        if mentions and not mentions[-1].startswith("!"):
+            return source
+        return text.from_lines([*lines, MEMORY])
 
     return files.edit(paths.inside(folder, ".gitignore"), with_line)
 
@@ -45,7 +49,9 @@ class Memory:
 
     @property
     def size(self) -> int:
-        return os.path.getsize(self.file) if self.exists else 0
+        if not self.exists:
+            return 0
+        return os.path.getsize(self.file)
 
     @property
     def is_utf8(self) -> bool:
@@ -75,20 +81,23 @@ class Memory:
         if not text.printable(entry).strip():
             raise AccError("The entry is empty.", "Give its text as an argument, or on standard input.")
         secrets.refuse(entry)
-        name = standing_heading(section) if section else ""
+        name = ""
+        if section:
+            name = standing_heading(section)
 
         def changed(source: str) -> str:
             if only_if_empty and source.strip():
                 return source
-            now = utc("%Y-%m-%d") if self.config.timestamp_format == "date" else utc()
-            return (
-                entries.with_bullet(source, name, entry) if name else entries.with_entry(source, now, entry)
-            )
+            if name:
+                return entries.with_bullet(source, name, entry)
+            if self.config.timestamp_format == "date":
+                return entries.with_entry(source, utc("%Y-%m-%d"), entry)
+            return entries.with_entry(source, utc(), entry)
 
         with locks.writing(self.root):
             if only_if_empty and (files.read_bytes(self.file) or b"").strip():
                 return False
-            self.read()
+            self.read()  # refuses a file that is not UTF-8
             self._ignore()
             return files.edit(self.file, changed)
 

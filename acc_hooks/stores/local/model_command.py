@@ -16,20 +16,27 @@ from acc_hooks.base.hints import Settings
 from acc_hooks.notes import secrets
 
 _DEFAULT = (
-    *("claude", "-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
-    *("--settings", '{"disableAllHooks": true, "autoMemoryEnabled": false}'),
+    "claude",
+    "-p",
+    "--tools",
+    "",
+    "--strict-mcp-config",
+    "--no-session-persistence",
+    "--settings",
+    '{"disableAllHooks": true, "autoMemoryEnabled": false}',
 )
+_COMPLAINT_CHARS = 200
 _HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses the model."
 
 
 def ask(settings: Settings, prompt: str) -> str:
     """The prompt goes to the command's standard input."""
     try:
-        command = shlex.split(settings["engine.command"]) or list(_DEFAULT)
+        program, *arguments = shlex.split(settings["engine.command"]) or list(_DEFAULT)
         # An empty folder, so that the model's client loads nothing from the project.
         with tempfile.TemporaryDirectory() as folder:
             process = subprocess.Popen(
-                [os.path.expanduser(command[0]), *command[1:]],
+                [os.path.expanduser(program), *arguments],
                 cwd=folder,
                 env={**os.environ, processes.HOOKS_OFF: "1"},
                 stdin=subprocess.PIPE,
@@ -44,19 +51,18 @@ def ask(settings: Settings, prompt: str) -> str:
         raise AccError(f"The model command could not be started: {error}.", _HINT) from None
     if output is None:
         raise AccError(f"The model timed out after {settings['engine.timeout_seconds']:g} seconds.", _HINT)
+    stdout, stderr = output
     if process.returncode:
-        said = text.one_line(secrets.redacted(encoding.readable(output[1] or output[0])), 200)
+        said = text.one_line(secrets.redacted(encoding.readable(stderr or stdout)), _COMPLAINT_CHARS)
         raise AccError(f"The model command failed with status {process.returncode}. {said}".strip(), _HINT)
-    return encoding.readable(output[0]).strip()
+    return encoding.readable(stdout).strip()
 
 
 def json_in(reply: str) -> Any:
     """The reply's JSON, which models like to wrap in a code fence or a sentence. None if there is none."""
-    for candidate in (
-        reply,
-        *re.findall(r"(?s)```(?:json)?\s(.*?)```", reply),
-        *re.findall(r"(?s)\{.*\}", reply),
-    ):
+    in_fences = re.findall(r"(?s)```(?:json)?\s(.*?)```", reply)
+    in_braces = re.findall(r"(?s)\{.*\}", reply)
+    for candidate in (reply, *in_fences, *in_braces):
         try:
             return json.loads(candidate)
         except (ValueError, RecursionError):

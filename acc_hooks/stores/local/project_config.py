@@ -13,6 +13,11 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.notes.frontmatter import yaml_problem
 
 PATH = ".acc/config/config.yaml"
+_DEFAULT_BYTES = 65536
+_DEFAULT_THRESHOLD = 85
+_TOP_SCORE = 100
+_LARGEST_NUMBER = 10**12
+_MOST_DIGITS = len(str(_LARGEST_NUMBER))
 
 
 @dataclass
@@ -29,6 +34,7 @@ def _malformed(why: str) -> AccError:
 
 
 def _value(tree: Any, key: str, default: str) -> str:
+    """The key may be nested, dotted or both: `memory: {warn_bytes: 9}` is `memory.warn_bytes: 9`."""
     names = key.split(".")
     for depth, name in enumerate(names):
         if not tree:
@@ -36,41 +42,52 @@ def _value(tree: Any, key: str, default: str) -> str:
         if not isinstance(tree, dict):
             raise _malformed(f"{'.'.join(names[:depth]) or 'the file'} must be a mapping")
         lowered = {str(found).lower(): value for found, value in tree.items()}
-        if (dotted := ".".join(names[depth:])) in lowered:
+        dotted = ".".join(names[depth:])
+        if dotted in lowered:
             return str(lowered[dotted]).strip().lower() or default
         tree = lowered.get(name)
     return default
 
 
-def _number(tree: Any, key: str, default: int, most: int = 10**12) -> int:
+def _number(tree: Any, key: str, default: int, most: int = _LARGEST_NUMBER) -> int:
     word = _value(tree, key, str(default)).replace("_", "")
-    if not (word.isascii() and word.isdigit() and len(word) < 14 and int(word) <= most):
-        raise _malformed(f"{key} must be a whole number{' up to 100' * (most == 100)}, not {word!r}")
-    return int(word)
+    is_number = word.isascii() and word.isdigit() and len(word) <= _MOST_DIGITS
+    if is_number and int(word) <= most:
+        return int(word)
+    if most == _TOP_SCORE:
+        raise _malformed(f"{key} must be a whole number up to {most}, not {word!r}")
+    raise _malformed(f"{key} must be a whole number, not {word!r}")
 
 
 def _choice(tree: Any, key: str, choices: list[str], default: str) -> str:
-    if (word := _value(tree, key, default)) not in choices:
-        raise _malformed(f"{key} must be {' or '.join(choices[:1] + choices[-1:])}, not {word!r}")
+    word = _value(tree, key, default)
+    if word not in choices:
+        raise _malformed(f"{key} must be {choices[0]} or {choices[-1]}, not {word!r}")
     return word
+
+
+def _flag(tree: Any, key: str) -> bool:
+    word = _choice(tree, key, ["true", "yes", "on", "no", "off", "false"], "false")
+    return TRUTH[word]
 
 
 def load(root: str) -> ProjectConfig:
     data = files.read_bytes(paths.inside(root, PATH), limits.NOTE_BYTES) or b""
     if len(data) > limits.NOTE_BYTES:
         raise _malformed("it is over 1 MiB")
-    if problem := yaml_problem(source := encoding.readable(data)):
-        raise _malformed(f"line {problem[0] + 1}: {problem[1]}")
+    source = encoding.readable(data)
+    problem = yaml_problem(source)
+    if problem:
+        line_index, why = problem
+        raise _malformed(f"line {line_index + 1}: {why}")
     try:
         tree = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError:
         raise _malformed("it must be one YAML mapping") from None
     return ProjectConfig(
-        _number(tree, "memory.warn_bytes", 65536),
-        _choice(tree, "memory.timestamp_format", ["rfc3339", "date"], "rfc3339"),
-        _number(tree, "context.default_max_bytes", 65536),
-        TRUTH[
-            _choice(tree, "engine.supervisor.enabled", ["true", "yes", "on", "no", "off", "false"], "false")
-        ],
-        _number(tree, "engine.supervisor.threshold", 85, 100),
+        warn_bytes=_number(tree, "memory.warn_bytes", _DEFAULT_BYTES),
+        timestamp_format=_choice(tree, "memory.timestamp_format", ["rfc3339", "date"], "rfc3339"),
+        default_max_bytes=_number(tree, "context.default_max_bytes", _DEFAULT_BYTES),
+        supervised=_flag(tree, "engine.supervisor.enabled"),
+        threshold=_number(tree, "engine.supervisor.threshold", _DEFAULT_THRESHOLD, _TOP_SCORE),
     )

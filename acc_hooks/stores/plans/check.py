@@ -13,6 +13,7 @@ from acc_hooks.stores.plans import keys
 from acc_hooks.stores.plans.tickets import Ticket, tickets_in
 
 _ABOUT_THE_REPO = ("readme", "agents", "claude", "license", "contributing")
+_MOST_KEYS_SHOWN = 12
 
 
 def _misplaced(notes: dict[str, Note]) -> Iterator[tuple[Note, str | None]]:
@@ -20,14 +21,18 @@ def _misplaced(notes: dict[str, Note]) -> Iterator[tuple[Note, str | None]]:
     for path, note in notes.items():
         if "/assets/" in path or note.stem.lower() in _ABOUT_THE_REPO:
             continue
-        right = keys.path_of(note.stem) if keys.is_key(note.stem) else None
+        right = None
+        if keys.is_key(note.stem):
+            right = keys.path_of(note.stem)
         if path != right:
             yield note, right
 
 
 def _line(ticket: Ticket, key: str) -> int:
     field = ticket.note.document.field(key)
-    return field.start + 1 if field else 1
+    if not field:
+        return 1
+    return field.start + 1
 
 
 def _cycles(edges: dict[str, list[str]]) -> Iterator[list[str]]:
@@ -39,18 +44,39 @@ def _cycles(edges: dict[str, list[str]]) -> Iterator[list[str]]:
             key = next(reversed(trail))
             following = next(trail[key], None)
             if following is None:
-                finished.add(trail.popitem()[0])
+                del trail[key]
+                finished.add(key)
             elif following in trail:
-                yield list(trail)[list(trail).index(following) :]
+                walked = list(trail)
+                yield walked[walked.index(following) :]
             elif following in edges and following not in finished:
                 trail[following] = iter(edges[following])
 
 
+def _shown_cycle(cycle: list[str]) -> str:
+    steps = cycle[:_MOST_KEYS_SHOWN]
+    if len(cycle) > _MOST_KEYS_SHOWN:
+        steps.append("…")
+    steps.append(cycle[0])
+    return " → ".join(steps)
+
+
+def _cycle_findings(tickets: dict[str, Ticket]) -> Iterator[Finding]:
+    blockers = {key: ticket.blocked_by for key, ticket in tickets.items()}
+    epics = {key: [ticket.epic] for key, ticket in tickets.items()}
+    for field, edges in (("blocked_by", blockers), ("epic", epics)):
+        for cycle in _cycles(edges):
+            first = tickets[cycle[0]]
+            message = f"`{field}` forms a cycle: {_shown_cycle(cycle)}."
+            yield Finding(first.note.path, _line(first, field), "ACC204", message)
+
+
 def findings(notes: dict[str, Note]) -> Iterator[Finding]:
     for note, right in _misplaced(notes):
-        yield Finding(
-            note.path, 1, "ACC201", f"It belongs at {right}." if right else "Its name is not a ticket key."
-        )
+        if right:
+            yield Finding(note.path, 1, "ACC201", f"It belongs at {right}.")
+        else:
+            yield Finding(note.path, 1, "ACC201", "Its name is not a ticket key.")
     tickets = tickets_in(notes)
     for ticket in tickets.values():
         path = ticket.note.path
@@ -61,18 +87,10 @@ def findings(notes: dict[str, Note]) -> Iterator[Finding]:
                 yield Finding(
                     path, _line(ticket, "blocked_by"), "ACC203", f"The blocker {key} has no ticket."
                 )
-        if missing := [key for key in ("summary", "type") if not ticket.note.text(key)]:
+        missing = [key for key in ("summary", "type") if not ticket.note.text(key)]
+        if missing:
             yield Finding(path, 1, "ACC205", f"It has no {' or '.join(missing)}.")
-    for field, edges in (
-        ("blocked_by", {key: ticket.blocked_by for key, ticket in tickets.items()}),
-        ("epic", {key: [ticket.epic] for key, ticket in tickets.items()}),
-    ):
-        for cycle in _cycles(edges):
-            first = tickets[cycle[0]]
-            shown = " → ".join([*cycle[:12], *(["…"] if len(cycle) > 12 else []), cycle[0]])
-            yield Finding(
-                first.note.path, _line(first, field), "ACC204", f"`{field}` forms a cycle: {shown}."
-            )
+    yield from _cycle_findings(tickets)
 
 
 def move_misplaced(store: Store, notes: dict[str, Note]) -> None:

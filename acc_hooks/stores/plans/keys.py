@@ -24,11 +24,24 @@ def checked(word: str) -> str:
 
 
 def board_of(key: str) -> str:
-    return key.rpartition("-")[0].lower()
+    board, _, _number = key.rpartition("-")
+    return board.lower()
 
 
 def path_of(key: str) -> str:
     return f"{board_of(key)}/{key.upper()}.md"
+
+
+def _existing_path(root: str, boards: list[str], key: str) -> str | None:
+    """`key` is in lower case. Its folder may be in any case, and its file in upper or lower."""
+    for board in boards:
+        if board.lower() != board_of(key):
+            continue
+        for name in (key.upper(), key):
+            path = f"{board}/{name}.md"
+            if os.path.isfile(paths.contained(root, path) or ""):
+                return path
+    return None
 
 
 def mentioned(root: str, source: str) -> list[str]:
@@ -36,12 +49,13 @@ def mentioned(root: str, source: str) -> list[str]:
     boards = [name for name in files.names_in(root) if is_key(f"{name}-1")]
     if not boards or "-" not in source:
         return []
-    pattern = (
-        rf"(?<![a-z0-9])(?:{'|'.join(board.lower() for board in boards)})-[0-9]{{1,12}}(?![a-z0-9]|\.[0-9])"
-    )
+    any_board = "|".join(board.lower() for board in boards)
+    # Whole words only, and no version number: neither "repay-2" nor "pay-2.1" names PAY-2.
+    pattern = rf"(?<![a-z0-9])(?:{any_board})-[0-9]{{1,12}}(?![a-z0-9]|\.[0-9])"
+    distinct = list(dict.fromkeys(re.findall(pattern, source.lower())))
     found = []
-    for key in list(dict.fromkeys(re.findall(pattern, source.lower())))[:_MOST_MENTIONS]:
-        folders = (board for board in boards if board.lower() == board_of(key))
-        spellings = [f"{folder}/{name}.md" for folder in folders for name in (key.upper(), key)]
-        found += [path for path in spellings if os.path.isfile(paths.contained(root, path) or "")][:1]
+    for key in distinct[:_MOST_MENTIONS]:
+        path = _existing_path(root, boards, key)
+        if path:
+            found.append(path)
     return found

@@ -17,6 +17,9 @@ from acc_hooks.stores.plans import keys, rich_text, write
 
 # The tracker owns these. It only seeds the others.
 _REFRESHED = ("status", "status_category", "priority")
+_TYPE_LABELS = ("bug", "feature", "enhancement", "epic", "task")
+_BOARD_CHARS = 30  # the most that a key allows
+_SUBSECTION_LEVEL = 3
 
 
 @dataclass
@@ -34,73 +37,100 @@ class Imported:
 
 
 def _word(value: Any, *path: str) -> str | None:
+    """The text under these nested keys, on one line and without secrets. None if it is missing or empty."""
     for name in path:
         value = (value or {}).get(name)
     if not isinstance(value, str | None):
         raise TypeError
-    return secrets.redacted(text.one_line(value)) if value else None
+    if not value:
+        return None
+    return secrets.redacted(text.one_line(value))
+
+
+def _jira_blockers(links: list[dict[str, Any]]) -> list[str]:
+    blockers = []
+    for link in links:
+        relation = _word(link, "type", "inward") or ""  # such as "is blocked by"
+        if "block" in relation and "inwardIssue" in link:
+            blockers.append(keys.checked(link["inwardIssue"]["key"]))
+    return blockers
+
+
+def _jira_description(described: Any) -> str:
+    """Version 2 of the API gives wiki markup, and version 3 a document."""
+    if isinstance(described, str):
+        return rich_text.from_wiki_markup(described)
+    return rich_text.markdown_of(described)
 
 
 def _from_jira(issue: dict[str, Any]) -> Issue:
     given = issue["fields"]
-    blocking = (
-        link for link in given.get("issuelinks") or [] if "block" in (_word(link, "type", "inward") or "")
-    )
     fields: dict[str, Value | None] = {
         "summary": _word(given, "summary"),
         "type": _word(given, "issuetype", "name"),
         "epic": _word(given, "parent", "key") or _word(given, "epic", "key"),
-        "blocked_by": [
-            keys.checked(link["inwardIssue"]["key"]) for link in blocking if "inwardIssue" in link
-        ],
+        "blocked_by": _jira_blockers(given.get("issuelinks") or []),
     }
     if "status" in given:
         is_done = _word(given, "status", "statusCategory", "key") == "done"
-        fields |= {"status": _word(given, "status", "name"), "status_category": "done" if is_done else None}
+        fields["status"] = _word(given, "status", "name")
+        fields["status_category"] = "done" if is_done else None
     if "priority" in given:
         fields["priority"] = _word(given, "priority", "name")
     described = given.get("description") or ""
-    # Version 2 of the API gives wiki markup, and version 3 a document.
-    return Issue(
-        keys.checked(issue["key"]),
-        fields,
-        rich_text.from_wiki_markup(described)
-        if isinstance(described, str)
-        else rich_text.markdown_of(described),
-    )
+    return Issue(keys.checked(issue["key"]), fields, _jira_description(described))
 
 
 def _from_github(issue: dict[str, Any], board: str) -> Issue:
     repo = re.search(r"/([A-Za-z][^/]*)/issues/\d+$", issue.get("url") or "")
-    prefix = board or (re.sub(r"[^A-Za-z0-9]", "", repo[1])[:30] if repo else "GH")
+    if board:
+        prefix = board
+    elif repo:
+        prefix = re.sub(r"[^A-Za-z0-9]", "", repo[1])[:_BOARD_CHARS]
+    else:
+        prefix = "GH"
     labels = [(_word(label, "name") or "").lower() for label in issue.get("labels") or []]
-    kinds = (label for label in labels if label in ("bug", "feature", "enhancement", "epic", "task"))
+    kinds = (label for label in labels if label in _TYPE_LABELS)
     fields: dict[str, Value | None] = {
         "summary": _word(issue, "title"),
         "type": _word(issue, "issueType", "name") or next(kinds, None),
         "url": _word(issue, "url"),
     }
     blockers = issue.get("blockedBy") or []
-    blockers = blockers.get("nodes") or [] if isinstance(blockers, dict) else blockers
+    if isinstance(blockers, dict):
+        blockers = blockers.get("nodes") or []
     fields["blocked_by"] = [keys.checked(f"{prefix}-{blocker['number']}") for blocker in blockers]
-    if parent := issue.get("parent"):
+    parent = issue.get("parent")
+    if parent:
         fields["epic"] = keys.checked(f"{prefix}-{parent['number']}")
     if "state" in issue:
         fields["status"] = issue["state"].lower()
     return Issue(keys.checked(f"{prefix}-{issue['number']}"), fields, issue.get("body") or "")
 
 
+def _from_tracker(issue: dict[str, Any], board: str) -> Issue:
+    if "key" in issue:
+        return _from_jira(issue)
+    return _from_github(issue, board)
+
+
+def _demoted(line: str) -> str:
+    heading = markdown.heading(line)
+    if not heading:
+        return line
+    level, title = heading
+    if level < _SUBSECTION_LEVEL:
+        return f"### {title}"
+    return line
+
+
 def _nested(description: str) -> str:
     """The description, with its headings below the ticket's own."""
     lines = text.to_lines(secrets.redacted(text.printable(description)))
-    headings = (
-        not quoted and markdown.heading(line)
-        for line, quoted in zip(lines, markdown.fenced(lines), strict=True)
-    )
-    lines = [
-        f"### {found[1]}" if found and found[0] < 3 else line
-        for line, found in zip(lines, headings, strict=True)
-    ]
+    quoted = markdown.fenced(lines)
+    for number, line in enumerate(lines):
+        if not quoted[number]:
+            lines[number] = _demoted(line)
     return "\n".join(lines + markdown.closing_fence(lines))
 
 
@@ -110,18 +140,45 @@ def parse(data: bytes, board: str = "") -> list[Issue]:
         found = json.loads(encoding.readable(data))
     except (ValueError, RecursionError) as error:
         raise AccError(f"The input is not JSON: {error}.", hint) from None
-    listed = found.get("issues", [found]) if isinstance(found, dict) else found
+    listed = found
+    if isinstance(found, dict):
+        listed = found.get("issues", [found])
     if not isinstance(listed, list):
         raise AccError("The input holds no list of issues.", hint)
     issues = []
     for number, given in enumerate(listed, 1):
         try:
-            issue = _from_jira(given) if "key" in given else _from_github(given, board)
+            issue = _from_tracker(given, board)
             issues.append(Issue(issue.key, issue.fields, _nested(issue.description)))
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
-            why = f"has no {error}" if isinstance(error, KeyError) else "has an unexpected shape"
+            why = "has an unexpected shape"
+            if isinstance(error, KeyError):
+                why = f"has no {error}"
             raise AccError(f"Issue {number} of the input {why}.", hint) from None
     return issues
+
+
+def _refuse_if_unsafe(store: Store, path: str, issue: Issue) -> None:
+    """Refuse a ticket that is outside the store, cannot be read, or belongs to another issue."""
+    paths.inside(store.root, path)
+    document = Document(store.text(path))
+    document.refuse_if_unreadable(path)
+    given_urls = (document.values().get("url"), issue.fields.get("url"))
+    urls = {str(url).lower() for url in given_urls if url}
+    if len(urls) > 1:
+        message = f"{issue.key} is the ticket of another issue: {' and '.join(sorted(urls))}."
+        raise AccError(message, "Choose another key prefix with `--board`. Nothing was changed.")
+
+
+def _refresh(store: Store, path: str, issue: Issue) -> bool:
+    owned = {name: value for name, value in issue.fields.items() if name in _REFRESHED}
+    return store.edit(path, partial(write.with_fields, path, owned))
+
+
+def _create(store: Store, issue: Issue) -> bool:
+    given = {name: value for name, value in issue.fields.items() if value}
+    source = write.template({"summary": issue.key, "type": "task", **given}, issue.description)
+    return files.create(store.file(keys.path_of(issue.key)), source)
 
 
 def merge_into(store: Store, issues: list[Issue]) -> Imported:
@@ -130,23 +187,17 @@ def merge_into(store: Store, issues: list[Issue]) -> Imported:
     with locks.writing(store.root):
         existing = write.paths_by_key(store)
         for issue in issues:  # whatever would be refused is refused before the first write
-            paths.inside(store.root, path := existing.get(issue.key, keys.path_of(issue.key)))
-            (document := Document(store.text(path))).refuse_if_unreadable(path)
-            urls = {
-                str(url).lower() for url in (document.values().get("url"), issue.fields.get("url")) if url
-            }
-            if len(urls) > 1:
-                message = f"{issue.key} is the ticket of another issue: {' and '.join(sorted(urls))}."
-                raise AccError(message, "Choose another key prefix with `--board`. Nothing was changed.")
-        for issue in {issue.key: issue for issue in issues}.values():
-            if issue.key in existing:
-                path = existing[issue.key]
-                owned = {name: value for name, value in issue.fields.items() if name in _REFRESHED}
-                changed = store.edit(path, partial(write.with_fields, path, owned))
-                (result.updated if changed else result.unchanged).append(issue.key)
+            path = existing.get(issue.key, keys.path_of(issue.key))
+            _refuse_if_unsafe(store, path, issue)
+        last_by_key = {issue.key: issue for issue in issues}
+        for key, issue in last_by_key.items():
+            if key in existing:
+                if _refresh(store, existing[key], issue):
+                    result.updated.append(key)
+                else:
+                    result.unchanged.append(key)
+            elif _create(store, issue):
+                result.created.append(key)
             else:
-                given = {name: value for name, value in issue.fields.items() if value}
-                source = write.template({"summary": issue.key, "type": "task", **given}, issue.description)
-                made = files.create(store.file(keys.path_of(issue.key)), source)
-                (result.created if made else result.unchanged).append(issue.key)
+                result.unchanged.append(key)
     return result

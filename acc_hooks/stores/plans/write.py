@@ -14,16 +14,25 @@ from acc_hooks.stores.plans import keys
 
 def paths_by_key(store: Store) -> dict[str, str]:
     """A misplaced ticket is found too, so that no second one is made for its key."""
-    stems = {
-        path: path.rpartition("/")[2][:-3].upper() for path in store.note_paths() if "/assets/" not in path
-    }
-    ordered = sorted(stems.items(), key=lambda item: item[0] == keys.path_of(item[1]))
-    return {key: path for path, key in ordered if keys.is_key(key)}
+    misplaced = {}
+    in_place = {}
+    for path in store.note_paths():
+        _folder, _, name = path.rpartition("/")
+        key = name[: -len(".md")].upper()
+        if "/assets/" in path or not keys.is_key(key):
+            continue
+        if path == keys.path_of(key):
+            in_place[key] = path
+        else:
+            misplaced[key] = path
+    return misplaced | in_place
 
 
 def need_ticket(store: Store, key: str) -> str:
     key = keys.checked(key)
-    path = keys.path_of(key) if files.stamp(store.file(keys.path_of(key))) else paths_by_key(store).get(key)
+    if files.stamp(store.file(keys.path_of(key))):
+        return keys.path_of(key)
+    path = paths_by_key(store).get(key)
     if path is None:
         raise AccError(f"There is no ticket {key}.", f"`acc plan new {key}` creates it.")
     return path
@@ -45,7 +54,9 @@ def parsed(field: str, value: str) -> Value | None:
         return None
     if field == "blocked_by":
         return [keys.checked(key) for key in re.findall(r"[^\s,\[\]]+", value)] or None
-    return value.upper() if field == "epic" and keys.is_key(value) else text.one_line(value)
+    if field == "epic" and keys.is_key(value):
+        return value.upper()
+    return text.one_line(value)
 
 
 def new(store: Store, key: str, fields: dict[str, str]) -> str:
@@ -65,7 +76,9 @@ def with_fields(path: str, fields: dict[str, Value | None], source: str) -> str:
     Document(source).refuse_if_unreadable(path)
     for field, value in fields.items():
         current = Document(source).values().get(field)
-        if value != (frontmatter.as_list(current) if isinstance(value, list) else current):
+        if isinstance(value, list):
+            current = frontmatter.as_list(current)
+        if value != current:
             source = frontmatter.with_field(source, field, value)
     return source
 
