@@ -17,12 +17,17 @@ class Console:
     warnings: list[str] = field(default_factory=list)
 
     def did(self, done: str, would: str, what: str) -> None:
-        self.changes.append(f"Would {would} {what}" if self.dry_run else f"{done} {what}")
-        self.show(self.changes[-1])
+        change = f"{done} {what}"
+        if self.dry_run:
+            change = f"Would {would} {what}"
+        self.changes.append(change)
+        self.show(change)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
         self.show(f"Warning: {message}")
 
     def confirm(self, question: str, *, default: bool) -> bool:
-        return self.ask(question, default) if self.ask and not self.dry_run else default
+        if self.ask is None or self.dry_run:
+            return default
+        return self.ask(question, default)

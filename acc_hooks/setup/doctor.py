@@ -32,7 +32,10 @@ from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo
 
-OK, WARNING, FAILED = "ok", "warning", "failed"
+OK = "ok"
+WARNING = "warning"
+FAILED = "failed"
+_PROBE_SECONDS = 15
 _FAILURES_OF_THE_REMOTE = ("credentials", "remote")
 
 
@@ -46,14 +49,12 @@ class Check:
 def _tools() -> Iterator[Check]:
     version = Git("/").version()
     shown = f"git {'.'.join(map(str, version))}"
-    yield (
-        Check(OK, shown)
-        if version >= OLDEST_VERSION
-        else Check(FAILED, f"{shown} is too old.", "Install git 2.34 or newer.")
-    )
-    if not any(
-        option == "ENABLE_FTS5" for (option,) in sqlite3.connect(":memory:").execute("PRAGMA compile_options")
-    ):
+    if version >= OLDEST_VERSION:
+        yield Check(OK, shown)
+    else:
+        yield Check(FAILED, f"{shown} is too old.", "Install git 2.34 or newer.")
+    options = [option for (option,) in sqlite3.connect(":memory:").execute("PRAGMA compile_options")]
+    if "ENABLE_FTS5" not in options:
         yield Check(
             FAILED, "This Python's SQLite has no FTS5, which recall needs.", "Install with another Python."
         )
@@ -63,7 +64,8 @@ def _tools() -> Iterator[Check]:
 
 
 def _config() -> Iterator[Check]:
-    yield from (Check(FAILED, problem.message, problem.hint) for problem in config.problems())
+    for problem in config.problems():
+        yield Check(FAILED, problem.message, problem.hint)
 
 
 def _answers(line: str, event: str) -> bool:
@@ -75,19 +77,22 @@ def _answers(line: str, event: str) -> bool:
         start_new_session=True,
     )
     payload = json.dumps({"hook_event_name": event, "cwd": os.getcwd(), PROBE: True})
-    output = processes.finish(process, payload.encode(), 15)
-    return output is not None and output[0] == json.dumps({PROBE: __version__}).encode()
+    output = processes.finish(process, payload.encode(), _PROBE_SECONDS)
+    if output is None:
+        return False
+    stdout, _ = output
+    return stdout == json.dumps({PROBE: __version__}).encode()
 
 
-def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
-    settings, again = (
-        SettingsFile(host),
-        f"Run `acc install{launcher.host_option(host.name)}`.",
-    )
-    shown, wired = paths.tilde(settings.file), settings.ours()
-    if missing := [event for event in host.events if event not in wired]:
+def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
+    again = f"Run `acc install{launcher.host_option(host.name)}`."
+    shown = paths.tilde(settings.file)
+    wired = settings.ours()
+    missing = [event for event in host.events if event not in wired]
+    if missing:
         yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
-    if silent := [event for event, line in wired.items() if not _answers(line, event)]:
+    silent = [event for event, line in wired.items() if not _answers(line, event)]
+    if silent:
         yield Check(
             FAILED,
             f"{host.title}'s hooks for {', '.join(silent)} do not answer, or are another version's.",
@@ -97,19 +102,31 @@ def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
         yield Check(OK, f"{host.title}: {english.plural(len(wired), 'hook')} in {shown} fired and answered")
     if settings.values.get("disableAllHooks"):
         yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
-    for event, _, handler in rival_hooks.find(settings, place.personal_root) if place.personal_root else ():
+
+
+def _rival_hooks(settings: SettingsFile, root: str) -> Iterator[Check]:
+    shown = paths.tilde(settings.file)
+    for event, _, handler in rival_hooks.find(settings, root):
         rival = rival_hooks.described(event, handler)
         yield Check(
             WARNING,
             f"In {shown}, {rival} runs git on the store without our lock and guards.",
             "Run `acc install --replace-hook`.",
         )
+
+
+def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
+    settings = SettingsFile(host)
+    yield from _our_hooks(host, settings)
+    if place.personal_root:
+        yield from _rival_hooks(settings, place.personal_root)
     if host.install_notice:
         yield Check(OK, host.install_notice)
     memory = host.native_memory(place.folder)
     if memory:
-        found = setup_problems(place, memory)
-        yield from (Check(WARNING, p["message"], p["hint"]) for p in found if p["code"] != "missing")
+        for problem in setup_problems(place, memory):
+            if problem["code"] != "missing":
+                yield Check(WARNING, problem["message"], problem["hint"])
 
 
 def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
@@ -121,7 +138,8 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
         yield Check(FAILED, f"{paths.tilde(root)} is read-only.", "Make it writable for your user.")
     for problem in standing.problems:
         if problem["code"] not in _FAILURES_OF_THE_REMOTE:  # those are tried afresh below
-            yield Check(WARNING if state.is_notice(problem) else FAILED, problem["message"], problem["hint"])
+            status = WARNING if state.is_notice(problem) else FAILED
+            yield Check(status, problem["message"], problem["hint"])
     remote = Remote(repo, repo.branch())
     if not remote.url:
         how = place.synced_store(root).setup_command
@@ -131,37 +149,38 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
         remote.branches()
         yield Check(OK, f"{remote.url} answers without a terminal")
     except Stopped as stopped:
-        hint = (
-            "Check the URL and the network. Notes stay committed here."
-            if stopped.code == OFFLINE
-            else stopped.hint
-        )
+        hint = stopped.hint
+        if stopped.code == OFFLINE:
+            hint = "Check the URL and the network. Notes stay committed here."
         yield Check(FAILED, stopped.message, hint)
 
 
 def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
     found = health.problems(place, store)
     for problem in found:
-        yield Check(
-            FAILED if problem["code"] == health.FAILS else WARNING, problem["message"], problem["hint"]
-        )
+        status = FAILED if problem["code"] == health.FAILS else WARNING
+        yield Check(status, problem["message"], problem["hint"])
     if not found:
         yield Check(OK, f"recall from the {store.kind} store works")
 
 
 def examine(place: ProjectStores) -> list[Check]:
     steps: list[Callable[[], Iterator[Check]]] = [_tools, _config]
-    steps += [partial(_host, HOSTS[name], place) for name in wired_hosts() or [DEFAULT_HOST.name]]
+    host_names = wired_hosts() or [DEFAULT_HOST.name]
+    steps += [partial(_host, HOSTS[name], place) for name in host_names]
     steps += [partial(_repo, place, root) for root in place.synced_roots]
     steps += [partial(_recall, place, store) for store in place.routed]
-    checks = (
-        []
-        if place.personal_root
-        else [Check(FAILED, "There is no personal store yet.", "Run `acc install`.")]
-    )
+    checks = []
+    if not place.personal_root:
+        checks.append(Check(FAILED, "There is no personal store yet.", "Run `acc install`."))
     for step in steps:
         try:
             checks.extend(step())
         except (AccError, OSError) as error:
-            checks.append(Check(FAILED, describe(error).message, describe(error).hint))
-    return [check for number, check in enumerate(checks) if check not in checks[:number]]
+            described = describe(error)
+            checks.append(Check(FAILED, described.message, described.hint))
+    distinct = []
+    for check in checks:
+        if check not in distinct:
+            distinct.append(check)
+    return distinct

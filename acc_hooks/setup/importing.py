@@ -50,17 +50,29 @@ def _ever_committed(store: Store) -> set[tuple[str, str]]:
         "log", "-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--format="
     )
     fields = os.fsdecode(listing.out).split("\0")
-    return {(_top(path), about.split()[3]) for about, path in zip(fields[::2], fields[1::2], strict=False)}
+    committed = set()
+    # The fields alternate: ":OLD_MODE MODE OLD_ID ID STATUS", then the path.
+    for about, path in zip(fields[::2], fields[1::2], strict=False):
+        _old_mode, _mode, _old_id, blob_id, *_ = about.split()
+        committed.add((_top(path), blob_id))
+    return committed
 
 
 def _top(path: str) -> str:
-    return path[: path.find("/") + 1]
+    """The first folder with its slash, or "" for a file at the top."""
+    folder, slash, _ = path.partition("/")
+    if not slash:
+        return ""
+    return f"{folder}/"
 
 
 def _home(layout: StoreIndexes, memory: OldMemory) -> domains.Home:
     if not memory.name:
         return domains.Home("the root", "", layout.root)
-    return domains.home_for_project(layout, ([memory.identity] if memory.identity else []), memory.name)
+    identities = []
+    if memory.identity:
+        identities.append(memory.identity)
+    return domains.home_for_project(layout, identities, memory.name)
 
 
 def _receipt(store: Store, memory: OldMemory, path: str, data: bytes) -> str:
@@ -71,21 +83,26 @@ def _batch(
     layout: StoreIndexes, memory: OldMemory, done: set[str], committed: set[tuple[str, str]], console: Console
 ) -> Batch:
     home = _home(layout, memory)
-    batch, source = Batch(memory, domain=home.name), Store(memory.folder)
+    batch = Batch(memory, domain=home.name)
+    source = Store(memory.folder)
     for path in sorted(source.all_stamps()):
         file = paths.contained(memory.folder, path)
-        data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES) if file else None
+        data = None
+        if file:
+            data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES)
         if data is None or len(data) > limits.COMMITTED_FILE_BYTES:
             console.warn(
                 f"{paths.tilde(source.file(path))} is over 10 MiB or a link to elsewhere, and is not imported."
             )
         elif data.strip() and _receipt(layout.store, memory, path, data) not in done:
             batch.new[path] = data
-    known = [
-        path for path, data in batch.new.items() if (_top(home.folder + path), _blob_id(data)) in committed
-    ]
+    known = []
+    for path, data in batch.new.items():
+        if (_top(home.folder + path), _blob_id(data)) in committed:
+            known.append(path)
+    known_notes = sum(not index.has_index_name(path) for path in known)
     # Where every note is known already, the old index could only bring back lines that were removed since.
-    if known and batch.notes == sum(not index.has_index_name(path) for path in known):
+    if known and batch.notes == known_notes:
         known = list(batch.new)
     batch.new = {path: data for path, data in batch.new.items() if path not in known}
     return batch
@@ -98,72 +115,116 @@ def _copy(
     if data not in present:
         stem, extension = posixpath.splitext(folder + path)
         taken = {name.lower() for name in present.values()}
-        names = (name + extension for name in text.numbered(stem))
-        present[data] = next(
-            n for n in names if n.lower() not in taken and files.create(paths.inside(store.root, n), data)
-        )
+        for numbered in text.numbered(stem):
+            name = numbered + extension
+            if name.lower() not in taken and files.create(paths.inside(store.root, name), data):
+                present[data] = name
+                break
         written = files.mtime(os.path.join(memory.folder, path))
         os.utime(store.file(present[data]), (written, written))
     return present[data]
 
 
-def _apply(store: Store, batch: Batch) -> None:
-    layout, memory = StoreIndexes(store), batch.memory
-    home, old = _home(layout, batch.memory), StoreIndexes(Store(memory.folder))
-    own = (path for path in store.all_stamps() if path.startswith(home.folder))
-    present = {files.read_bytes(store.file(path), limits.COMMITTED_FILE_BYTES) or b"": path for path in own}
-    placed = {
-        p: _copy(store, memory, home.folder, p, data, present)
-        for p, data in batch.new.items()
-        if p != old.root
-    }
-    moves = {path: index.relative(home.index, target) for path, target in placed.items()}
+def _paths_by_content(store: Store, folder: str) -> dict[bytes, str]:
+    found = {}
+    for path in store.all_stamps():
+        if path.startswith(folder):
+            data = files.read_bytes(store.file(path), limits.COMMITTED_FILE_BYTES) or b""
+            found[data] = path
+    return found
+
+
+def _imported_index(
+    store: Store, batch: Batch, home: domains.Home, old: StoreIndexes, placed: dict[str, str]
+) -> str:
+    """The old index, with links to where its notes now are, and without the lines of those left behind."""
+    moves = {}
+    for path, target in placed.items():
+        link = index.relative(home.index, target)
+        if link != path:
+            moves[path] = link
+    forgotten = set()
+    for path in old.paths - placed.keys():
+        if not os.path.exists(store.file(home.folder + path)):
+            forgotten.add(path)
     source = encoding.editable(batch.new.get(old.root, b""))
-    forgotten = {
-        path for path in old.paths - placed.keys() if not os.path.exists(store.file(home.folder + path))
-    }
-    source = index.retargeted(index.without(source, forgotten), {a: b for a, b in moves.items() if a != b})
-    store.edit(home.index, partial(_joined, home.index, source or (f"# {home.name}\n" if home.row else "")))
+    source = index.retargeted(index.without(source, forgotten), moves)
+    if not source and home.row:
+        return f"# {home.name}\n"
+    return source
+
+
+def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]) -> list[str]:
     listed = StoreIndexes(store).listed
-    unlisted = [
-        Note(p, store.text(p))
-        for p in dict.fromkeys(placed.values())
-        if p not in listed and store.holds_note(p)
-    ]
-    lines = [
-        index.line_for(n.title, index.relative(home.index, n.path), n.description)
-        for n in unlisted
-        if not secrets.find(n.source)
-    ]
-    domains.add_lines(layout, home, lines)
+    lines = []
+    for path in dict.fromkeys(placed.values()):
+        if path in listed or not store.holds_note(path):
+            continue
+        note = Note(path, store.text(path))
+        if not secrets.find(note.source):
+            lines.append(index.line_for(note.title, index.relative(home.index, note.path), note.description))
+    return lines
+
+
+def _apply(store: Store, batch: Batch) -> None:
+    layout = StoreIndexes(store)
+    memory = batch.memory
+    home = _home(layout, memory)
+    old = StoreIndexes(Store(memory.folder))
+    present = _paths_by_content(store, home.folder)
+    placed = {}
+    for path, data in batch.new.items():
+        if path != old.root:
+            placed[path] = _copy(store, memory, home.folder, path, data, present)
+    imported = _imported_index(store, batch, home, old, placed)
+    store.edit(home.index, partial(_joined, home.index, imported))
+    domains.add_lines(layout, home, _lines_for_unlisted(store, home, placed))
 
 
 def _joined(path: str, imported: str, current: str) -> str:
     """For a note that both list, the store's line stands."""
-    return merge_text(
-        path, "", current, index.without(imported, index.targets(current)), ("the store", "an import")
-    )
+    additions = index.without(imported, index.targets(current))
+    return merge_text(path, "", current, additions, ("the store", "an import"))
 
 
 def _listed(batches: list[Batch], console: Console) -> None:
     console.show("Memories to import:")
     for batch in batches:
         memory = batch.memory
-        origin = remotes.short_name(memory.identity) or ("no remote" if memory.name else "")
+        origin = remotes.short_name(memory.identity)
+        if not origin and memory.name:
+            origin = "no remote"
         where = paths.tilde(memory.project or memory.folder)
-        console.show(
-            f"  {batch.domain}: {english.plural(batch.notes, 'note')} from {where} ({origin})".removesuffix(
-                " ()"
-            )
-        )
+        line = f"  {batch.domain}: {english.plural(batch.notes, 'note')} from {where}"
+        if origin:
+            line += f" ({origin})"
+        console.show(line)
 
 
 def named(memories: list[OldMemory], names: Sequence[str]) -> list[OldMemory]:
     """A mistyped name is refused, or the project that it was meant to keep out would be pushed."""
-    if memories and (unknown := [name for name in names if not any(m.goes_by(name) for m in memories)]):
-        known = ", ".join(sorted({memory.name for memory in memories}))
-        raise AccError(f"No project goes by {unknown[0]}. They are: {known}.", "Nothing was changed.")
+    if not memories:
+        return []
+    for name in names:
+        if not any(memory.goes_by(name) for memory in memories):
+            known = ", ".join(sorted({memory.name for memory in memories}))
+            raise AccError(f"No project goes by {name}. They are: {known}.", "Nothing was changed.")
     return [memory for memory in memories if any(map(memory.goes_by, names))]
+
+
+def _batches(store: Store, memories: list[OldMemory], receipts: list[str], console: Console) -> list[Batch]:
+    """One for each memory that has something new."""
+    layout = StoreIndexes(store)
+    if not memories:
+        return []
+    committed = _ever_committed(store)
+    done = set(receipts)
+    batches = []
+    for memory in memories:
+        batch = _batch(layout, memory, done, committed, console)
+        if batch.new:
+            batches.append(batch)
+    return batches
 
 
 def run(
@@ -178,25 +239,24 @@ def run(
     memories = [m for m in memories if paths.relative(m.folder, store.root) is None]
     excluded = named(memories, exclude)
     known = records.load(paths.data("setup", "imports.json"), done=[], declined=[])
-    wanted = [m for m in memories if m not in excluded and not (unasked and m.folder in known["declined"])]
-    layout, committed = StoreIndexes(store), _ever_committed(store) if wanted else set()
-    batches = [b for m in wanted if (b := _batch(layout, m, set(known["done"]), committed, console)).new]
+    wanted = [memory for memory in memories if memory not in excluded]
+    if unasked:
+        wanted = [memory for memory in wanted if memory.folder not in known["declined"]]
+    batches = _batches(store, wanted, known["done"], console)
     if batches:
         _listed(batches, console)
-    if batches and not console.confirm(
-        "Import them? They are pushed with the rest of the store.", default=True
-    ):
-        console.show("Nothing was imported. `acc import --exclude PROJECT` does it later.")
-        excluded, batches = memories, []
+        if not console.confirm("Import them? They are pushed with the rest of the store.", default=True):
+            console.show("Nothing was imported. `acc import --exclude PROJECT` does it later.")
+            excluded = memories
+            batches = []
     if not console.dry_run:
         decline(excluded)
         for batch in batches:
             with locks.writing(store.root):
                 _apply(store, batch)
             with _record() as record:
-                record["done"] += [
-                    _receipt(store, batch.memory, path, data) for path, data in batch.new.items()
-                ]
+                receipts = [_receipt(store, batch.memory, path, data) for path, data in batch.new.items()]
+                record["done"] += receipts
     if batches:
         notes = english.plural(sum(batch.notes for batch in batches), "note")
         console.did("Imported", "import", f"{notes}. The originals stay where they are.")
@@ -206,4 +266,5 @@ def run(
 def decline(memories: list[OldMemory]) -> None:
     if memories:
         with _record() as record:
-            record["declined"] = sorted({*record["declined"], *(memory.folder for memory in memories)})
+            folders = {memory.folder for memory in memories}
+            record["declined"] = sorted(folders.union(record["declined"]))

@@ -20,6 +20,8 @@ from acc_hooks.setup.console import Console
 from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.sync.remote import OFFLINE
 
+_LAUNCHER_PERMISSIONS = 0o755
+
 
 @dataclass
 class Request:
@@ -65,7 +67,8 @@ def _old_memories(request: Request, root: str, previous: str) -> list[old_memori
         if HOSTS[name].has_old_memories():
             memories += old_memories.find(HOSTS[name].folder)
     if os.path.isdir(previous) and not paths.overlap(root, previous):
-        return [old_memories.OldMemory(previous, ""), *(m for m in memories if m.folder != previous)]
+        others = [memory for memory in memories if memory.folder != previous]
+        return [old_memories.OldMemory(folder=previous, name=""), *others]
     return memories
 
 
@@ -78,10 +81,11 @@ def _import_old(
         console.show(
             f"{english.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
         )
-        importing.decline([] if console.dry_run else memories)
+        if not console.dry_run:
+            importing.decline(memories)
 
 
-def _wire(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
+def _handle_rivals(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
     shown = paths.tilde(settings.file)
     for event, _, handler in rival_hooks.find(settings, root):
         rival = rival_hooks.described(event, handler)
@@ -94,6 +98,11 @@ def _wire(settings: SettingsFile, root: str, request: Request, console: Console)
             )
     if request.replace_hook:
         rival_hooks.disable(settings, root, dry_run=console.dry_run)
+
+
+def _wire(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
+    _handle_rivals(settings, root, request, console)
+    shown = paths.tilde(settings.file)
     before = copy.deepcopy(settings.values)
     settings.wire()
     if settings.values != before:
@@ -102,7 +111,8 @@ def _wire(settings: SettingsFile, root: str, request: Request, console: Console)
     if key and accepted(settings.values.get(key)) != root:
         settings.values[key] = paths.tilde(root)
         console.did("Set", "set", f"{key} to {paths.tilde(root)}.")
-    if stale := skills.outdated(settings.host):
+    stale = skills.outdated(settings.host)
+    if stale:
         console.did(
             "Put",
             "put",
@@ -120,31 +130,50 @@ def _point_hooks_here(root: str, console: Console) -> None:
     if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
         console.did("Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
         if not console.dry_run:
-            files.write(paths.launcher(), launcher.script(), 0o755)
+            files.write(paths.launcher(), launcher.script(), _LAUNCHER_PERMISSIONS)
     if config.load()["store.path"] != paths.tilde(root) and not console.dry_run:
         config.store("store.path", paths.tilde(root))
 
 
-def install(request: Request, console: Console) -> Installed:
-    """Whatever can be refused is refused before the first change. A second run changes nothing."""
+def _check_prerequisites(request: Request, console: Console) -> None:
+    """Reading a settings file or the config raises if it is damaged."""
     for name in request.hosts:
         SettingsFile(HOSTS[name])
     config.read()
     if Git("/").version() < OLDEST_VERSION:
         console.warn("git is older than 2.34, and syncing may fail.")
-    url = repos.remote_url(request.remote) if request.remote else ""
+
+
+def _start_index(root: str) -> None:
+    has_index = any(name.lower() == index.ROOT.lower() for name in files.names_in(root))
+    if not has_index:
+        files.create(os.path.join(root, index.ROOT), "# Memory\n")
+
+
+def _requested_url(request: Request) -> str:
+    if not request.remote:
+        return ""
+    return repos.remote_url(request.remote)
+
+
+def install(request: Request, console: Console) -> Installed:
+    """Whatever can be refused is refused before the first change. A second run changes nothing."""
+    _check_prerequisites(request, console)
+    url = _requested_url(request)
     previous = locate_store.personal_root(config.load())
     root = _chosen_store(request, previous, console)
     memories = _old_memories(request, root, previous)
-    importing.named(memories, request.exclude)
+    importing.named(memories, request.exclude)  # refuses a mistyped name
     is_new = not files.names_in(root)
     if is_new and previous and not url:  # a store that moves keeps its remote
         url = repos.remote_of(previous)
     repo = repos.prepare(root, console, confirmed=request.confirm_repo)
     if url:
         repos.connect(root, repo, url, console)
-    # The other machines' notes come first, so that an import finds their domains.
-    outcome = None if console.dry_run else repos.sync_now(root, console)
+    outcome = None
+    if not console.dry_run:
+        # The other machines' notes come first, so that an import finds their domains.
+        outcome = repos.sync_now(root, console)
     is_new = is_new and not (repo and repo.prefix)
     if is_new and outcome and outcome.pulled:
         root = repos.store_in_clone(root, was_named=root != paths.data("memory"))
@@ -153,12 +182,11 @@ def install(request: Request, console: Console) -> Installed:
     _point_hooks_here(root, console)
     for name in request.hosts:  # each file is read afresh, as a question may have taken a while
         _wire(SettingsFile(HOSTS[name]), root, request, console)
-    if outcome and not outcome.failure:
-        if is_new and not any(name.lower() == index.ROOT.lower() for name in files.names_in(root)):
-            files.create(os.path.join(root, index.ROOT), "# Memory\n")
-        outcome = repos.sync_now(root, console)
     if outcome is None:
-        return Installed(root, remotes.without_credentials(url))
-    return Installed(
-        root, outcome.remote, outcome.failure, bool(url and outcome.failure and outcome.status != OFFLINE)
-    )
+        return Installed(store=root, remote=remotes.without_credentials(url))
+    if not outcome.failure:
+        if is_new:
+            _start_index(root)
+        outcome = repos.sync_now(root, console)
+    refused = bool(url and outcome.failure and outcome.status != OFFLINE)
+    return Installed(store=root, remote=outcome.remote, failure=outcome.failure, refused=refused)

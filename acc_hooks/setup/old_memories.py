@@ -13,6 +13,8 @@ from acc_hooks.base.checkout import Checkout, ancestors
 from acc_hooks.base.errors import AccError
 
 _MOST_TRANSCRIPTS = 20
+_SLUG_CHARS = 200  # where Claude Code cuts a long one off
+_WORKING_FOLDER = rb'(?<!\\)"cwd":\s*("(?:[^"\\]|\\.)+")'
 
 
 @dataclass
@@ -31,14 +33,23 @@ class OldMemory:
 
 
 def _slug(path: str) -> str:
-    return "".join(c if c.isascii() and c.isalnum() else "--" if c > "\uffff" else "-" for c in path)[:200]
+    """Claude Code's name for a project's folder: `/home/me/my_app` gives `-home-me-my-app`."""
+    slug = ""
+    for char in path:
+        if char.isascii() and char.isalnum():
+            slug += char
+        elif char > "\uffff":  # two characters to JavaScript
+            slug += "--"
+        else:
+            slug += "-"
+    return slug[:_SLUG_CHARS]
 
 
 def _working_folders(project_folder: str) -> Iterator[str]:
     names = [name for name in files.names_in(project_folder) if name.endswith(".jsonl")]
     for name in names[:_MOST_TRANSCRIPTS]:
         head = files.read_bytes(os.path.join(project_folder, name), limits.NOTE_BYTES) or b""
-        for quoted in dict.fromkeys(re.findall(rb'(?<!\\)"cwd":\s*("(?:[^"\\]|\\.)+")', head)):
+        for quoted in dict.fromkeys(re.findall(_WORKING_FOLDER, head)):
             try:
                 yield json.loads(quoted)
             except ValueError:
@@ -55,19 +66,20 @@ def _project_of(project_folder: str) -> str:
     for folder in (project_folder, *longer):
         for worked_in in _working_folders(folder):
             for candidate in (*ancestors(worked_in), Checkout(worked_in).main_root):
-                if _slug(candidate) == slug[:200]:
+                if _slug(candidate) == slug[:_SLUG_CHARS]:
                     return candidate
     return next(_working_folders(project_folder), "")
 
 
 def _described(folder: str) -> OldMemory:
     parent = os.path.dirname(folder)
-    is_claudes = os.path.basename(folder) == "memory"
-    project = _project_of(parent) if is_claudes else ""
+    project = ""
+    name = os.path.basename(folder)
+    if name == "memory":  # Claude Code's layout: projects/SLUG/memory
+        project = _project_of(parent)
+        name = os.path.basename(parent)
     if not project:
-        name = (
-            os.path.basename(parent if is_claudes else folder).removeprefix(_slug(paths.home())).strip("-.")
-        )
+        name = name.removeprefix(_slug(paths.home())).strip("-.")
         return OldMemory(folder, name or "home")
     checkout = Checkout(project)
     # A project that is gone must not take the identity of a repo around it, such as the user's dotfiles.
@@ -76,19 +88,27 @@ def _described(folder: str) -> OldMemory:
     )
     if not in_repo:
         return OldMemory(folder, os.path.basename(project) or "root", project)
-    return OldMemory(folder, checkout.name, project, next(iter(checkout.identities()), ""))
+    identity = next(iter(checkout.identities()), "")
+    return OldMemory(folder=folder, name=checkout.name, project=project, identity=identity)
+
+
+def _memory_folders(folder: str) -> list[str]:
+    for holder in (os.path.join(folder, "projects"), folder):
+        candidates = [os.path.join(holder, name, "memory") for name in files.names_in(holder)]
+        found = [memory for memory in candidates if os.path.isdir(memory)]
+        if found:
+            return found
+    inner = os.path.join(folder, "memory")
+    if os.path.isdir(inner):
+        return [inner]
+    is_config = any(os.path.exists(os.path.join(folder, name)) for name in ("projects", "settings.json"))
+    if is_config:
+        return []
+    return [folder]
 
 
 def find(folder: str) -> list[OldMemory]:
     """`folder` is a config folder, its `projects` folder, one project in that, or a folder of notes."""
     if not os.path.isdir(folder):
         raise AccError(f"{paths.tilde(folder)} is not a folder.", "Nothing was imported.")
-    for holder in (os.path.join(folder, "projects"), folder):
-        memories = (os.path.join(holder, name, "memory") for name in files.names_in(holder))
-        if found := [memory for memory in memories if os.path.isdir(memory)]:
-            break
-    else:
-        inner = os.path.join(folder, "memory")
-        is_config = any(os.path.exists(os.path.join(folder, name)) for name in ("projects", "settings.json"))
-        found = [inner] if os.path.isdir(inner) else [] if is_config else [folder]
-    return [_described(memory) for memory in found if scan.stamps(memory)]
+    return [_described(memory) for memory in _memory_folders(folder) if scan.stamps(memory)]

@@ -22,7 +22,9 @@ def remote_url(typed: str) -> str:
     """A local path is made absolute, since git would resolve it from the store."""
     if typed.startswith(("-", "ext::")) or not typed.strip():
         raise AccError(f"{typed!r} is not a remote's URL.", "Nothing was changed.")
-    return typed if re.match(r"[^/]+:", typed) else paths.absolute(typed)
+    if re.match(r"[^/]+:", typed):  # as in `https://host/notes` or `git@host:notes`
+        return typed
+    return paths.absolute(typed)
 
 
 def _opened(root: str) -> Repo | None:
@@ -34,16 +36,22 @@ def _opened(root: str) -> Repo | None:
         raise
 
 
+def _is_empty_in_foreign_repo(repo: Repo) -> bool:
+    return bool(repo.prefix) and not files.names_in(repo.root) and repo.is_foreign()
+
+
 def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | None:
     """The repo, made if need be. None in a dry run that would make it."""
-    if paths.relative(paths.home(), root) is not None or (os.path.lexists(root) and not os.path.isdir(root)):
+    holds_home = paths.relative(paths.home(), root) is not None
+    is_not_a_folder = os.path.lexists(root) and not os.path.isdir(root)
+    if holds_home or is_not_a_folder:
         raise AccError(
             f"{paths.tilde(root)} cannot be a store.", "Name a folder of its own. Nothing was changed."
         )
     if not console.dry_run:
         repos.recreate_folder(root)
     repo = _opened(root)
-    if repo is None or (repo.prefix and not files.names_in(root) and repo.is_foreign()):
+    if repo is None or _is_empty_in_foreign_repo(repo):
         console.did("Created", "create", f"a git repo in {paths.tilde(root)}.")
         if console.dry_run:
             return None
@@ -62,27 +70,40 @@ def remote_of(root: str) -> str:
     repo = _opened(root)
     if repo is None or repo.is_foreign():
         return ""
-    return repo.config.get(f"remote.{remote.Remote(repo, repo.branch()).name}.url", "")
+    name = remote.Remote(repo, repo.branch()).name
+    return repo.config.get(f"remote.{name}.url", "")
+
+
+def _counts_by_folder(notes: list[str]) -> str:
+    """For example "python/ (3), top level (1)"."""
+    counts: Counter[str] = Counter()
+    for path in notes:
+        folder, slash, _ = path.partition("/")
+        if slash:
+            counts[f"{folder}/"] += 1
+        else:
+            counts["top level"] += 1
+    return ", ".join(f"{folder} ({count})" for folder, count in sorted(counts.items()))
 
 
 def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
-    name = remote.Remote(repo, repo.branch()).name if repo else ""
+    name = ""
     if repo:
+        name = remote.Remote(repo, repo.branch()).name
         repo.refuse_if_foreign()
         if repo.config.get(f"remote.{name}.url") == url:
             return
     shown = remotes.without_credentials(url)
     console.show(f"Keep {shown} private: everything that your agents learn is pushed there.")
     notes = [path for path in Store(root).note_paths() if not index.has_index_name(path)]
-    if counts := Counter(path.partition("/")[0] + "/" if "/" in path else "top level" for path in notes):
-        console.show(
-            f"To be pushed: {', '.join(f'{folder} ({count})' for folder, count in sorted(counts.items()))}."
-        )
+    if notes:
+        console.show(f"To be pushed: {_counts_by_folder(notes)}.")
         if not console.confirm(f"Push {english.plural(len(notes), 'note')} to {shown}?", default=True):
             raise AccError("The remote was not set.", "Nothing was pushed.")
     console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
     if repo and not console.dry_run:
-        repo.git.output("remote", "set-url" if name else "add", "--", name or "origin", url)
+        action = "set-url" if name else "add"
+        repo.git.output("remote", action, "--", name or "origin", url)
 
 
 def sync_now(root: str, console: Console) -> sync_api.Outcome:
@@ -108,22 +129,33 @@ def store_in_clone(root: str, *, was_named: bool) -> str:
     if Repo(inner, config.load()).is_foreign():
         return root
     parent, name = os.path.split(root)
-    if not was_named or name != "memory" or files.names_in(parent) != [name] or parent == paths.home():
+    names_inner_folder = was_named and name == "memory"
+    if not names_inner_folder or files.names_in(parent) != [name] or parent == paths.home():
         return inner
     # Settings shared with another machine name `repo/memory`, so the clone belongs one level up.
-    os.rename(root, moved := f"{parent}{files.TEMP_PREFIX}clone")
+    moved = f"{parent}{files.TEMP_PREFIX}clone"
+    os.rename(root, moved)
     os.replace(moved, parent)
     return root
 
 
+def _top_of_personal_store(personal_root: str) -> str:
+    """The store's folder, or its repo's if that is kept for the notes."""
+    if not personal_root:
+        return paths.data("memory")
+    personal = _opened(personal_root)
+    if personal and not personal.is_foreign():
+        return personal.top
+    return personal_root
+
+
 def init_plans(personal_root: str, folder: str, url: str, console: Console) -> tuple[str, sync_api.Outcome]:
     """By default beside the personal store, or beside the repo that holds it."""
-    url = remote_url(url) if url else ""
-    personal = _opened(personal_root) if personal_root else None
-    beside = personal.top if personal and not personal.is_foreign() else personal_root or paths.data("memory")
-    root = paths.absolute(
-        folder or config.load()["plans.path"] or os.path.join(os.path.dirname(beside), "plans")
-    )
+    if url:
+        url = remote_url(url)
+    beside = _top_of_personal_store(personal_root)
+    default = os.path.join(os.path.dirname(beside), "plans")
+    root = paths.absolute(folder or config.load()["plans.path"] or default)
     if personal_root and paths.overlap(root, beside):
         raise AccError(
             f"{paths.tilde(root)} overlaps the personal store.", "Name a folder of its own with `--dir`."

@@ -12,45 +12,69 @@ from acc_hooks.hosts import launcher
 from acc_hooks.hosts.settings_file import Handler, SettingsFile
 from acc_hooks.notes import secrets
 
+_SHOWN_COMMAND_CHARS = 80
 _SYNCS = r"\bgit\b[^\n]{0,200}\b(?:commit|push|pull|rebase)\b|\bgit-sync\b"
 
 
 def _expanded(source: str, config_folder: str) -> str:
-    source = re.sub(
-        r"\$\{?CLAUDE_CONFIG_DIR(:-[^}]*)?\}?", lambda _: config_folder, re.sub("[\"']", "", source)
-    )
+    """Without quotes, and with the config folder and the home folder spelled out."""
+    source = re.sub("[\"']", "", source)
+    source = re.sub(r"\$\{?CLAUDE_CONFIG_DIR(:-[^}]*)?\}?", lambda _: config_folder, source)
     return re.sub(r"\$\{?HOME\}?|~(?=/)", lambda _: paths.home(), source)
 
 
 def command_of(handler: Handler) -> str:
+    words = [handler.get("command", "")]
     arguments = handler.get("args")
-    return " ".join(
-        map(str, [handler.get("command", ""), *(arguments if isinstance(arguments, list) else [])])
-    )
+    if isinstance(arguments, list):
+        words += arguments
+    return " ".join(map(str, words))
+
+
+def _is_script(word: str) -> bool:
+    return word.startswith("/") and "\0" not in word and os.path.isfile(word)
+
+
+def _store_folders(root: str) -> list[str]:
+    """The store, and the repo around it if the store is that repo's `memory/` folder."""
+    folders = [root]
+    if os.path.basename(root) == "memory":
+        top = git_root(root)
+        if top and paths.relative(paths.home(), top) is None:
+            folders.append(top)
+    return folders
+
+
+def _any_inside(scripts: list[str], folder: str) -> bool:
+    return any(paths.relative(script, folder) for script in scripts)
 
 
 def _runs_git_on(root: str, handler: Handler, config_folder: str) -> bool:
     """Judged by the command's text, and by the text of the scripts that it names."""
     line = _expanded(command_of(handler), config_folder)
     words = [*re.split(r"[\s;&|]+", line), line]
-    scripts = [word for word in words if word.startswith("/") and "\0" not in word and os.path.isfile(word)]
-    source = "\n".join([line, *(_expanded(files.read_text(script), config_folder) for script in scripts)])
-    top = git_root(root) if os.path.basename(root) == "memory" else None
-    folders = [root, *([top] if top and paths.relative(paths.home(), top) is None else [])]
+    scripts = [word for word in words if _is_script(word)]
+    script_texts = [_expanded(files.read_text(script), config_folder) for script in scripts]
+    source = "\n".join([line, *script_texts])
+    folders = _store_folders(root)
     spellings = "|".join(re.escape(paths.relative(folder, paths.home()) or folder) for folder in folders)
     names_store = re.search(rf"(?<![\w.-])(?:{spellings})(?![\w.-])|autoMemoryDirectory", source)
     # A script in the store's own repo needs no path to it.
-    lives_there = any(paths.relative(script, folder) for script in scripts for folder in folders)
+    lives_there = any(_any_inside(scripts, folder) for folder in folders)
     return bool(re.search(_SYNCS, source) and (names_store or lives_there))
 
 
 def find(settings: SettingsFile, root: str) -> list[tuple[str, dict[str, Any], Handler]]:
-    handlers = (found for found in settings.handlers() if not launcher.is_ours(found[2]))
-    return [found for found in handlers if _runs_git_on(root, found[2], settings.host.folder)]
+    rivals = []
+    for event, group, handler in settings.handlers():
+        if not launcher.is_ours(handler) and _runs_git_on(root, handler, settings.host.folder):
+            rivals.append((event, group, handler))
+    return rivals
 
 
 def described(event: str, handler: Handler) -> str:
-    shown = text.one_line(secrets.redacted(remotes.without_credentials(command_of(handler))), 80)
+    command = secrets.redacted(remotes.without_credentials(command_of(handler)))
+    shown = text.one_line(command, _SHOWN_COMMAND_CHARS)
     return f"the {event} hook `{shown}`"
 
 
@@ -71,11 +95,11 @@ def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
 def put_back(settings: SettingsFile) -> list[str]:
     returned = []
     for event, group in records.load(_record_file(settings), hooks=[])["hooks"]:
-        if not any(
-            handler == group["hooks"][0] for found, _, handler in settings.handlers() if found == event
-        ):
+        saved = group["hooks"][0]
+        present = [handler for found, _, handler in settings.handlers() if found == event]
+        if saved not in present:
             settings.add(event, group)
-            returned.append(described(event, group["hooks"][0]))
+            returned.append(described(event, saved))
     return returned
 
 

@@ -12,11 +12,11 @@ _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make
 
 def _shipped() -> dict[str, str]:
     folder = paths.bundled("skills")
-    return {
-        name: files.read_text(os.path.join(folder, name, "SKILL.md"))
-        for name in files.names_in(folder)
-        if name[0] != "."
-    }
+    sources = {}
+    for name in files.names_in(folder):
+        if not name.startswith("."):
+            sources[name] = files.read_text(os.path.join(folder, name, "SKILL.md"))
+    return sources
 
 
 def _file(host: Host, name: str) -> str:
@@ -25,16 +25,15 @@ def _file(host: Host, name: str) -> str:
 
 def outdated(host: Host) -> dict[str, str]:
     """The text that each missing or outdated skill's file should have."""
-    wanted = {
-        _file(host, name): f"{program_name.with_program_name(source)}\n{_MARK}\n"
-        for name, source in _shipped().items()
-    }
-    current = {file: files.read_text(file) for file in wanted}
-    return {
-        f: new
-        for f, new in wanted.items()
-        if new != current[f] and (_MARK in current[f] or not os.path.lexists(f))
-    }
+    stale = {}
+    for name, source in _shipped().items():
+        file = _file(host, name)
+        wanted = f"{program_name.with_program_name(source)}\n{_MARK}\n"
+        current = files.read_text(file)
+        is_users_own = _MARK not in current and os.path.lexists(file)
+        if wanted != current and not is_users_own:
+            stale[file] = wanted
+    return stale
 
 
 def installed(host: Host) -> list[str]:

@@ -30,37 +30,45 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
 
 def _links() -> list[str]:
     """Those that install.sh made. A package manager's own links are its to remove."""
-    links = (os.path.join(paths.bin_folder(), name) for name in program_name.LINKED)
-    return [
-        link
-        for link in links
-        if os.path.islink(link) and paths.relative(os.readlink(link), paths.data("venv"))
-    ]
+    links = []
+    for name in program_name.LINKED:
+        link = os.path.join(paths.bin_folder(), name)
+        if os.path.islink(link) and paths.relative(os.readlink(link), paths.data("venv")):
+            links.append(link)
+    return links
+
+
+def _announce_skills(hosts: list[str], console: Console) -> list[str]:
+    """Say which skills go, and return their files."""
+    skill_files = []
+    for name in hosts:
+        found = skills.installed(HOSTS[name])
+        if found:
+            count = english.plural(len(found), "skill")
+            console.did("Removed", "remove", f"{count} from {paths.tilde(HOSTS[name].folder)}/skills.")
+            skill_files += found
+    return skill_files
 
 
 def uninstall(hosts: Sequence[str], console: Console) -> None:
     """With no `hosts`, all of them. The launcher and the links go with the last one."""
-    chosen, wired = list(hosts or HOSTS), wired_hosts()
-    for settings in [SettingsFile(HOSTS[name]) for name in chosen if name in wired]:
+    chosen = list(hosts or HOSTS)
+    wired = wired_hosts()
+    # All are read first, so that a damaged one stops us before any change.
+    settings_files = [SettingsFile(HOSTS[name]) for name in chosen if name in wired]
+    for settings in settings_files:
         _unwire(settings, console)
-    doomed = []
-    for name in chosen:
-        if found := skills.installed(HOSTS[name]):
-            console.did(
-                "Removed",
-                "remove",
-                f"{english.plural(len(found), 'skill')} from {paths.tilde(HOSTS[name].folder)}/skills.",
-            )
-            doomed += found
-    last = (
-        [f for f in (paths.launcher(), *_links()) if os.path.lexists(f)] if set(wired) <= set(chosen) else []
-    )
-    if last:
-        console.did("Removed", "remove", f"{', '.join(map(paths.tilde, last))}.")
+    skill_files = _announce_skills(chosen, console)
+    shared_files = []
+    no_host_remains = set(wired) <= set(chosen)
+    if no_host_remains:
+        shared_files = [file for file in (paths.launcher(), *_links()) if os.path.lexists(file)]
+    if shared_files:
+        console.did("Removed", "remove", f"{', '.join(map(paths.tilde, shared_files))}.")
     if not console.dry_run:
-        for file in doomed:
+        for file in skill_files:
             skills.remove(file)
-        for file in last:
+        for file in shared_files:
             files.remove(file)
-    if last and os.path.isdir(paths.data("venv")):
+    if shared_files and os.path.isdir(paths.data("venv")):
         console.show(f"The program itself is in {paths.tilde(paths.data('venv'))}, which you can delete.")

@@ -54,7 +54,7 @@ class Remote:
         self._section = f"branch.{local_branch}"
         self._local_branch = local_branch
         self._patient = patient
-        self._said = ""  # about the last push that failed
+        self._said = ""  # git's output from the last push that failed
         self._has_answered = False
         self.pushes_where_it_fetches = True
         self.name = repo.config.get(f"{self._section}.remote", "")
@@ -87,7 +87,8 @@ class Remote:
             self._seconds_left -= time.monotonic() - began
         if done is TIMED_OUT:
             raise self._overdue(transfer)
-        self._has_answered = self._has_answered or not done.status
+        if not done.status:
+            self._has_answered = True
         return done
 
     def pause(self, seconds: float) -> bool:
@@ -120,13 +121,14 @@ class Remote:
         if not found:
             return ""
         self.branch = self._local_branch
-        if self.branch not in found and not self._is_anothers(found[0]):
-            self.branch = found[0]  # machines whose git picks different default names must still meet
+        default = found[0]
+        if self.branch not in found and not self._has_another_use(default):
+            self.branch = default  # machines whose git picks different default names must still meet
         if self.branch not in found:
             return ""
         return self._fetch_branch(self.name, self.tracking_ref)
 
-    def _is_anothers(self, branch: str) -> bool:
+    def _has_another_use(self, branch: str) -> bool:
         """Whether the store is a side branch of a repo that uses this branch for something else."""
         repo = self.repo
         if repo.is_linked_worktree:
@@ -157,7 +159,9 @@ class Remote:
         fetched_from = git.output("remote", "get-url", "--", self.name)
         targets = {}
         for url in git.output("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
-            there = tip if url == fetched_from else self._fetch_branch(url, _PUSH_TARGET_REF)
+            there = tip
+            if url != fetched_from:
+                there = self._fetch_branch(url, _PUSH_TARGET_REF)
             targets[remotes.without_credentials(url)] = there
         self.pushes_where_it_fetches = remotes.without_credentials(fetched_from) in targets
         return targets
@@ -175,7 +179,8 @@ class Remote:
             return False
         if "[remote rejected]" in report:
             raise self.refusal()
-        if _PUSH_FAILED in done.err and "fatal:" not in done.err and self.repo.hook("pre-push"):
+        failed_without_a_reason = _PUSH_FAILED in done.err and "fatal:" not in done.err
+        if failed_without_a_reason and self.repo.hook("pre-push"):
             said = secrets.redacted(short_error(report + remarks))
             message = f"The pre-push hook of {paths.tilde(self.repo.top)} refused the push. {said}"
             hint = "Fix what it reports, or edit the hook. Then run `acc-sync`."

@@ -15,6 +15,7 @@ from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
 from acc_hooks.sync.tree_merge import TreeMerge
 
 _SCRATCH_REF = "refs/acc/replay"
+_SHORT_ID_CHARS = 8
 
 
 @dataclass
@@ -27,7 +28,8 @@ class Commit:
 
     @property
     def time(self) -> int:
-        return int(self.author.split()[-2])
+        seconds, _zone = self.author.split()[-2:]
+        return int(seconds)
 
 
 def read_log(repo: Repo, *selection: str) -> list[Commit]:
@@ -39,9 +41,13 @@ def read_log(repo: Repo, *selection: str) -> list[Commit]:
     for item in fields:
         if item.lstrip("\n").startswith(":"):
             old_mode, mode, old_id, new_id, _ = item.lstrip("\n:").split()
-            commits[-1].changes[next(fields)] = (blob_or_none(old_mode, old_id), blob_or_none(mode, new_id))
-        elif ids := item.split():
-            commits.append(Commit(ids[0], len(ids) > 2, next(fields), next(fields)))
+            path = next(fields)
+            commits[-1].changes[path] = (blob_or_none(old_mode, old_id), blob_or_none(mode, new_id))
+        elif item.strip():
+            commit_id, *parents = item.split()
+            author = next(fields)
+            message = next(fields)
+            commits.append(Commit(id=commit_id, is_merge=len(parents) > 1, author=author, message=message))
     return commits
 
 
@@ -49,24 +55,27 @@ def between(repo: Repo, base: str, tip: str) -> list[Commit]:
     """The commits after `base`, oldest first, as a straight line."""
     if not tip or tip == base:
         return []
-    return read_log(repo, "--first-parent", "--diff-merges=first-parent", tip, *excluding(base))[::-1]
+    commits = read_log(repo, "--first-parent", "--diff-merges=first-parent", tip, *excluding(base))
+    commits.reverse()
+    return commits
 
 
 def excluding(commit: str) -> list[str]:
-    """The end of a selection of commits, which leaves out this one with its ancestors. It may be ""."""
+    """The last arguments of a `git log` that leaves out `commit` and its ancestors. `commit` may be ""."""
     if commit:
         return [f"^{commit}", "--"]
     return ["--"]
 
 
 def _signature(repo: Repo) -> str:
-    name, email = repo.git.env["GIT_COMMITTER_NAME"], repo.git.env["GIT_COMMITTER_EMAIL"]
+    name = repo.git.env["GIT_COMMITTER_NAME"]
+    email = repo.git.env["GIT_COMMITTER_EMAIL"]
     return f"{name} <{email}> {int(time.time())} {time.strftime('%z')}"
 
 
 def new_commit(repo: Repo, what: str = "") -> Commit:
     """A commit to hold whatever a replay has left to change."""
-    return Commit("", False, _signature(repo), message_for(repo, {}, what))
+    return Commit(id="", is_merge=False, author=_signature(repo), message=message_for(repo, {}, what))
 
 
 def _quoted(path: str) -> str:
@@ -81,17 +90,23 @@ def _steps(
     A file that both sides changed is merged once, not once a commit, and arrives in the last commit
     that touched it. So catching up stays fast, and a conflict that a later edit undid never shows.
     """
-    last_touch = {path: number for number, commit in enumerate(commits) for path in commit.changes}
+    last_touch = {}
+    for number, commit in enumerate(commits):
+        for path in commit.changes:
+            last_touch[path] = number
     due: list[dict[str, Blob | None]] = [{} for _ in commits]
     for path in {*last_touch, *differing(start, final)}:
-        due[last_touch.get(path, -1)][path] = final.get(path)
+        number = last_touch.get(path, len(commits) - 1)
+        due[number][path] = final.get(path)
     current: dict[str, Blob | None] = dict(start)
     steps = []
     for commit, settled in zip(commits, due, strict=True):
-        step = {
-            p: new for p, (old, new) in commit.changes.items() if current.get(p) == old and new not in skipped
-        }
-        step = {path: blob for path, blob in {**step, **settled}.items() if current.get(path) != blob}
+        wanted = {}
+        for path, (old, new) in commit.changes.items():
+            if current.get(path) == old and new not in skipped:
+                wanted[path] = new
+        wanted.update(settled)
+        step = {path: blob for path, blob in wanted.items() if current.get(path) != blob}
         current.update(step)
         steps.append(step)
     return steps
@@ -109,7 +124,9 @@ def replay(repo: Repo, commits: list[Commit], onto: str, final: Tree, skipped: C
         header = (
             f"commit {_SCRATCH_REF}\nauthor {commit.author}\ncommitter {committer}\ndata {len(message)}\n"
         )
-        lines = [f"from {onto}"] if onto and not stream else []
+        lines = []
+        if onto and not stream:
+            lines.append(f"from {onto}")
         lines += [f"D {_quoted(path)}" for path, blob in step.items() if not blob]
         lines += [f"M {blob.mode} {blob.id} {_quoted(path)}" for path, blob in step.items() if blob]
         stream.append(os.fsencode(header) + message + b"\n" + os.fsencode(text.from_lines([*lines, ""])))
@@ -117,14 +134,18 @@ def replay(repo: Repo, commits: list[Commit], onto: str, final: Tree, skipped: C
         return onto
     repo.git.output("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
     tip = repo.git.commit_id(_SCRATCH_REF)
-    return _signed(repo, onto, tip) if repo.settings["sync.sign"] else tip
+    if repo.settings["sync.sign"]:
+        return _signed(repo, onto, tip)
+    return tip
 
 
 def _signed(repo: Repo, onto: str, tip: str) -> str:
     for commit in between(repo, onto, tip):
-        author = re.split(r" ?<|> ", commit.author, maxsplit=2)
-        env = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), author, strict=True))
-        parent = ["-p", onto] if onto else []
+        name, email, date = re.split(r" ?<|> ", commit.author, maxsplit=2)
+        env = {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email, "GIT_AUTHOR_DATE": date}
+        parent = []
+        if onto:
+            parent = ["-p", onto]
         message = os.fsencode(commit.message)
         onto = repo.git.output("commit-tree", "-S", *parent, f"{commit.id}^{{tree}}", stdin=message, env=env)
     return onto
@@ -135,13 +156,14 @@ def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str
     final = TreeMerge(repo, base, local, remote).tree
     is_straight = not any(commit.is_merge for commit in commits)
     lacks_its_start = repo.is_shallow and not base  # which a remote does not accept
-    if base == remote and final == repo.tree(local) and is_straight and not lacks_its_start:
+    is_on_top_already = base == remote and final == repo.tree(local)
+    if is_on_top_already and is_straight and not lacks_its_start:
         return local
     return replay(repo, commits, remote, final)
 
 
 def keep(repo: Repo, commit: str, reason: str) -> str:
     """Keep a tip that we move away from, under a ref that is never pushed."""
-    ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{commit[:8]}"
+    ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{commit[:_SHORT_ID_CHARS]}"
     repo.git.output("update-ref", ref, commit)
     return ref

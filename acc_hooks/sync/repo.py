@@ -23,7 +23,14 @@ from acc_hooks.sync import state
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.filters import Filters
 
-FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+# Git's file modes.
+FILE = "100644"
+EXECUTABLE = "100755"
+SYMLINK = "120000"
+SUBMODULE = "160000"
+_SHA1_DIGITS = 40
+_SHA256_DIGITS = 64
+# What a repo that is kept for the notes may hold beside them.
 KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
 
 
@@ -36,7 +43,9 @@ Tree = dict[str, Blob]
 
 
 def blob_or_none(mode: str, blob_id: str) -> Blob | None:
-    return Blob(mode, blob_id) if mode.strip("0") else None
+    if not mode.strip("0"):  # git gives a missing file the mode 000000
+        return None
+    return Blob(mode, blob_id)
 
 
 def differing(first: Tree, second: Tree) -> list[str]:
@@ -44,22 +53,27 @@ def differing(first: Tree, second: Tree) -> list[str]:
 
 
 def create(root: str) -> None:
-    if paths.relative(paths.home(), root) is not None or project_layout.is_code_project(root):
+    holds_home = paths.relative(paths.home(), root) is not None
+    if holds_home or project_layout.is_code_project(root):
         message = f"{paths.tilde(root)} holds your home folder or a code project, so it cannot be a store."
         raise Stopped("foreign-repo", message, "Give the notes a folder of their own.")
     os.makedirs(root, exist_ok=True)
     git = Git(root)
     git.output("init", "--quiet", "--initial-branch", git.query("config", "init.defaultBranch") or "main")
-    if url := state.load(root)["remote"]:  # the store was here before, and has lost its .git
+    url = state.load(root)["remote"]
+    if url:  # the store was here before, and has lost its .git
         git.output("remote", "add", "--", "origin", url)
     for name in state.KEPT_RULES:
-        if rules := files.read_bytes(state.folder(root, name)):
+        rules = files.read_bytes(state.folder(root, name))
+        if rules:
             files.write(os.path.join(root, ".git", "info", name), rules)
 
 
 def recreate_folder(root: str) -> None:
     """A store that is a folder of its repo can be deleted while git still has all its notes."""
-    top = None if os.path.lexists(root) else git_root(root)
+    if os.path.lexists(root):
+        return
+    top = git_root(root)
     if top and Git(top).attempt("ls-tree", "HEAD", "--", os.path.relpath(root, top)).out:
         os.makedirs(root)
 
@@ -76,11 +90,14 @@ class Repo:
         found = Git(root).attempt("rev-parse", "--path-format=absolute", *questions)
         if found.status:
             raise _unusable(root, found.err)
-        self.top, self.git_dir, self.common_dir, self.prefix = os.fsdecode(found.out).split("\n")[:4]
+        answers = os.fsdecode(found.out).split("\n")
+        self.top, self.git_dir, self.common_dir, self.prefix = answers[: len(questions)]
         self.git = Git(self.top, terminal=terminal)
         self.machine = self.settings["sync.machine"] or socket.gethostname().partition(".")[0]
-        pairs = (item.partition("\n") for item in self.git.query_z("config", "-z", "--list"))
-        self.config = {key: value for key, _, value in pairs}
+        self.config: dict[str, str] = {}
+        for item in self.git.query_z("config", "-z", "--list"):
+            key, _, value = item.partition("\n")
+            self.config[key] = value
         self._trees: dict[str, Tree] = {"": {}}
         self.filters = Filters(self.git, self.config)
         self._stored: dict[str, bytes] = {}
@@ -111,10 +128,13 @@ class Repo:
     def hook(self, name: str) -> str:
         """The file of one of the repo's git hooks, or "" if it has none."""
         file = self.worktree_path(self.git.output("rev-parse", "--git-path", f"hooks/{name}"))
-        return file if os.access(file, os.X_OK) else ""
+        if not os.access(file, os.X_OK):
+            return ""
+        return file
 
     def _set_identity(self) -> None:
-        email = os.environ.get("EMAIL") or f"acc-hooks@{re.sub(r'[^A-Za-z0-9-]', '-', self.machine)}.invalid"
+        host = re.sub(r"[^A-Za-z0-9-]", "-", self.machine)
+        email = os.environ.get("EMAIL") or f"acc-hooks@{host}.invalid"
         for role in ("author", "committer"):
             for part, fallback in (("name", "acc-hooks"), ("email", email)):
                 variable = f"GIT_{role}_{part}".upper()
@@ -138,7 +158,9 @@ class Repo:
 
     def refuse_if_foreign(self) -> None:
         if self.is_foreign():
-            where = f"inside the repo {paths.tilde(self.top)}, which" if self.prefix else "a repo that"
+            where = "a repo that"
+            if self.prefix:
+                where = f"inside the repo {paths.tilde(self.top)}, which"
             raise Stopped(
                 "foreign-repo",
                 f"{paths.tilde(self.root)} is {where} holds other things, so nothing is committed or pushed there.",
@@ -171,15 +193,21 @@ class Repo:
     def merge_base(self, commit: str, *others: str) -> str:
         """The newest ancestor of `commit` that any of the others has."""
         known = [other for other in others if other]
-        if not commit or not known or commit in known:
-            return commit if known else ""
+        if not known:
+            return ""
+        if not commit or commit in known:
+            return commit
         return self.git.query("merge-base", commit, *known)
 
     def tree(self, commit: str) -> Tree:
         if commit not in self._trees:
-            rows = (row.split("\t", 1) for row in self.git.query_z("ls-tree", "-r", "-z", commit))
-            self._trees[commit] = {path: Blob(about[:6], about.rpartition(" ")[2]) for about, path in rows}
-            self.filters.expect(self._trees[commit])
+            tree = {}
+            for row in self.git.query_z("ls-tree", "-r", "-z", commit):
+                about, path = row.split("\t", 1)
+                mode, _kind, blob_id = about.split(" ")
+                tree[path] = Blob(mode, blob_id)
+            self._trees[commit] = tree
+            self.filters.expect(tree)
         return self._trees[commit]
 
     def preload(self, blobs: Iterable[Blob | None]) -> None:
@@ -188,6 +216,7 @@ class Repo:
         if not wanted:
             return
         output = self.git.output_bytes("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n")
+        # Each answer is "ID blob SIZE\nCONTENT\n", or "ID missing\n".
         at = 0
         for _ in wanted:
             start = output.index(b"\n", at) + 1
@@ -243,20 +272,25 @@ class Repo:
         for path, (mode, data) in contents.items():
             if mode != SYMLINK and self.filters.converts(path):
                 ids[path] = self.filters.store(path, data)
-        plain = [path for path in contents if path not in ids]
+        plain = {path: data for path, (_, data) in contents.items() if path not in ids}
         if plain:
             with tempfile.TemporaryDirectory(prefix=files.TEMP_PREFIX, dir=self.private_path()) as folder:
-                staged = [files.stage(folder, contents[path][1], durable=False) for path in plain]
+                staged = [files.stage(folder, data, durable=False) for data in plain.values()]
                 listing = os.fsencode("\n".join(staged))
                 output = self.git.output("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing)
             ids.update(zip(plain, output.split(), strict=True))
-        return {path: Blob(contents[path][0], blob_id) for path, blob_id in ids.items()}
+        written = {}
+        for path, blob_id in ids.items():
+            mode, _ = contents[path]
+            written[path] = Blob(mode, blob_id)
+        return written
 
     def indexes(self, tree: Tree) -> dict[str, str]:
         """The text of each index in a tree."""
-        named = {
-            path: blob for path, blob in tree.items() if index.has_index_name(path) and blob.mode != SYMLINK
-        }
+        named = {}
+        for path, blob in tree.items():
+            if index.has_index_name(path) and blob.mode != SYMLINK:
+                named[path] = blob
         return {path: encoding.editable(data) for path, data in self.contents(named).items()}
 
     def live_indexes(self) -> dict[str, str]:
@@ -269,22 +303,27 @@ class Repo:
 
     def read_live(self, path: str) -> bytes | None:
         live = self.worktree_path(path)
-        return os.fsencode(os.readlink(live)) if os.path.islink(live) else files.read_bytes(live)
+        if os.path.islink(live):
+            return os.fsencode(os.readlink(live))
+        return files.read_bytes(live)
 
     def set_index(self, entries: dict[str, Blob | None], index_file: str = "") -> None:
         """Make git's index, or a private copy of it, hold these blobs."""
         if not entries:
             return
-        nothing = Blob("0", "0" * (64 if self.object_format == "sha256" else 40))
-        removals_first = sorted(entries.items(), key=lambda item: item[1] is not None)
-        rows = "".join(f"{' '.join(blob or nothing)}\t{path}\0" for path, blob in removals_first)
-        env = {"GIT_INDEX_FILE": index_file} if index_file else None
+        digits = _SHA256_DIGITS if self.object_format == "sha256" else _SHA1_DIGITS
+        no_id = "0" * digits
+        removals = [f"0 {no_id}\t{path}\0" for path, blob in entries.items() if blob is None]
+        additions = [f"{blob.mode} {blob.id}\t{path}\0" for path, blob in entries.items() if blob]
+        rows = "".join(removals + additions)
+        env = None
+        if index_file:
+            env = {"GIT_INDEX_FILE": index_file}
         self.git.output("update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
 
     def machine_that_changed(self, commit: str, path: str) -> str:
-        subject, _, author = self.git.query(
-            "log", "-1", "--format=%s%n%an", commit, "--", literal(path)
-        ).partition("\n")
+        last_change = self.git.query("log", "-1", "--format=%s%n%an", commit, "--", literal(path))
+        subject, _, author = last_change.partition("\n")
         return machine_in(subject) or author or "another machine"
 
 
@@ -301,9 +340,10 @@ def is_litter(path: str) -> bool:
 
 def _unusable(root: str, output: str) -> AccError:
     if "safe.directory" in output:
-        fix = re.search(r"git config --global --add safe\.directory .*", output)
+        suggested = re.search(r"git config --global --add safe\.directory .*", output)
+        fix = suggested[0] if suggested else "chown"
         message = f"git refuses to work in {paths.tilde(root)}, because another user owns it."
-        return Stopped("unsafe-directory", message, f"If you trust it, run `{fix[0] if fix else 'chown'}`.")
+        return Stopped("unsafe-directory", message, f"If you trust it, run `{fix}`.")
     if "not a git repository" in output and not is_repo(root):
         return Stopped(
             "no-repo", f"{paths.tilde(root)} is not a git repo yet.", "Run `acc-sync` to make it one."

@@ -16,17 +16,19 @@ _REFILL = "refill an emptied remote"
 def mark_refill(repo: Repo) -> None:
     """This machine may be behind. Without the mark, the others would take what it lacks for a purge."""
     head = repo.head()
-    marked = repo.git.output(
-        "commit-tree", "-p", head, f"{head}^{{tree}}", stdin=message_for(repo, {}, _REFILL).encode()
-    )
+    message = message_for(repo, {}, _REFILL).encode()
+    marked = repo.git.output("commit-tree", "-p", head, f"{head}^{{tree}}", stdin=message)
     repo.git.output("update-ref", "-m", "acc: refill", "HEAD", marked, head)
 
 
+def _refill_marks(repo: Repo, commit: str) -> set[str]:
+    return set(repo.git.query_z("log", "-z", "--format=%s", "-F", f"--grep={_REFILL}", commit))
+
+
 def was_refilled(repo: Repo, base: str, tip: str) -> bool:
-    ours, theirs = (
-        repo.git.query_z("log", "-z", "--format=%s", "-F", f"--grep={_REFILL}", c) for c in (base, tip)
-    )
-    return bool(set(theirs) - set(ours))
+    ours = _refill_marks(repo, base)
+    theirs = _refill_marks(repo, tip)
+    return bool(theirs - ours)
 
 
 def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_deletes: bool) -> Problem:
@@ -44,7 +46,8 @@ def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_delet
         )
     edited = [path for path in lost if repo.tree(local).get(path) not in (None, old[path])]
     message = f"The history of {url} was rewritten, and {paths.tilde(repo.root)} now follows it."
-    if dropped := [path for path in lost if path not in edited]:
+    dropped = [path for path in lost if path not in edited]
+    if dropped:
         message += f" Dropped: {english.abbreviated_list(dropped)}."
     if edited:
         message += f" Edited here, so kept and pushed again: {english.abbreviated_list(edited)}."

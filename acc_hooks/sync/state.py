@@ -17,7 +17,11 @@ DAY = 86400
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
 # Files of `.git/info` that keep notes home or filtered. A store that loses its `.git` gets them back.
 KEPT_RULES = ("exclude", "attributes")
+_MINUTE_SECONDS = 60
+_BACKOFF_STEP_SECONDS = 15
+_MOST_DOUBLINGS = 10
 _LONGEST_BACKOFF_SECONDS = 900
+_PROBLEM_LINE_CHARS = 600
 
 
 def _blank() -> SyncState:
@@ -80,13 +84,18 @@ def files_fingerprint(root: str) -> str:
 def snapshot(root: str, fingerprint: str) -> str:
     """Differs once a file, a commit or a remote does."""
     git_dir = Checkout(os.path.realpath(root)).git_dir
-    return " ".join([fingerprint, *(files.stamp(os.path.join(git_dir, n)) for n in ("logs/HEAD", "config"))])
+    commits = files.stamp(os.path.join(git_dir, "logs/HEAD"))
+    remotes = files.stamp(os.path.join(git_dir, "config"))
+    return " ".join([fingerprint, commits, remotes])
 
 
 def backing_off(state: SyncState) -> bool:
     """The first failure is retried at once, and each further one doubles the pause."""
-    pause = min(15 * 2 ** min(state["failures"] - 1, 10), _LONGEST_BACKOFF_SECONDS)
-    return bool(state["failures"] > 1 and 0 <= time.time() - state["failed_at"] < pause)
+    if state["failures"] <= 1:
+        return False
+    doublings = min(state["failures"] - 1, _MOST_DOUBLINGS)
+    pause = min(_BACKOFF_STEP_SECONDS * 2**doublings, _LONGEST_BACKOFF_SECONDS)
+    return bool(0 <= time.time() - state["failed_at"] < pause)
 
 
 def failed_recently(state: SyncState) -> bool:
@@ -98,10 +107,15 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
     state = load(root)
     if state["snapshot"] != snapshot(root, files_fingerprint(root)):
         return True
-    if backing_off(state) and not (last_chance and state["unpushed"]):
+    must_push_now = last_chance and state["unpushed"]
+    if backing_off(state) and not must_push_now:
         return False
-    fresh = 0 <= time.time() - state["pulled_at"] < fetch_minutes * 60
-    return bool(state["failures"] or (state["remote"] and (state["unpushed"] or not fresh)))
+    if state["failures"]:
+        return True
+    if not state["remote"]:
+        return False
+    pulled_recently = 0 <= time.time() - state["pulled_at"] < fetch_minutes * _MINUTE_SECONDS
+    return bool(state["unpushed"]) or not pulled_recently
 
 
 def problems(root: str, state: SyncState) -> list[Problem]:
@@ -131,5 +145,7 @@ def untold(root: str, found: list[Problem]) -> list[Problem]:
 
 
 def as_lines(found: list[Problem], most: int = 5) -> list[str]:
-    lines = [text.one_line(f"{p['message']} {p['hint']}", 600) for p in found[:most]]
-    return lines + ([f"`acc status` lists {len(found) - most} more."] if len(found) > most else [])
+    lines = [text.one_line(f"{p['message']} {p['hint']}", _PROBLEM_LINE_CHARS) for p in found[:most]]
+    if len(found) > most:
+        lines.append(f"`acc status` lists {len(found) - most} more.")
+    return lines

@@ -52,7 +52,8 @@ class Standing:
 
 def standing(place: ProjectStores, root: str) -> Standing:
     kind = place.kind_of(root)
-    now, last = sync_api.preview(root, place.settings), state.load(root)
+    now = sync_api.preview(root, place.settings)
+    last = state.load(root)
     waiting: SyncState = {
         **last,
         "unpushed": now.unpushed,
@@ -61,26 +62,31 @@ def standing(place: ProjectStores, root: str) -> Standing:
     }
     lasting = [p for p in state.problems(root, waiting) if p["code"] not in _SEEN_IN_FILES + _SEEN_ON_OPENING]
     notes = sum(not index.has_index_name(path) for path in place.synced_store(root).note_paths())
+    last_sync = None
     # A sync from before the remote was set or changed says nothing about this remote.
-    last_sync = last["synced_at"] if last["remote"] == now.remote else 0
-    failure = last["failure"] if last["status"] not in _SEEN_ON_OPENING else ""
+    if last["synced_at"] and last["remote"] == now.remote:
+        last_sync = last["synced_at"]
+    failure = ""
+    if last["status"] not in _SEEN_ON_OPENING:
+        failure = last["failure"]
     return Standing(
-        kind,
-        root,
-        notes,
-        now.remote,
-        last_sync or None,
-        now.committed,
-        now.unpushed,
-        failure,
-        now.problems + [found for found in lasting if found not in now.problems],
-        now.left_out,
+        kind=kind,
+        store=root,
+        notes=notes,
+        remote=now.remote,
+        last_sync=last_sync,
+        uncommitted=now.committed,
+        unpushed=now.unpushed,
+        failure=failure,
+        problems=now.problems + [found for found in lasting if found not in now.problems],
+        left_out=now.left_out,
     )
 
 
 def repos(place: ProjectStores, *, terminal: bool = False) -> list[Repo]:
     """Those that can be used. If none can, the first one's trouble is raised."""
-    found, errors = [], []
+    found = []
+    errors = []
     for root in roots(place):
         try:
             recreate_folder(root)
@@ -97,18 +103,24 @@ def repos(place: ProjectStores, *, terminal: bool = False) -> list[Repo]:
 def in_history(place: ProjectStores, name: str, revision: str = "") -> tuple[Repo, str]:
     """The repo that has, or had, a note by this name, and its path there."""
     for repo in repos(place):
-        if path := history.find(repo, name, revision or "HEAD"):
+        path = history.find(repo, name, revision or "HEAD")
+        if path:
             return repo, path
     where = f"at {revision}" if revision else "in the history"
     raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
 
 
+def _logged(place: ProjectStores, name: str) -> list[tuple[Repo, str]]:
+    """Each repo to read, with the note's path in it, or "" for all its notes."""
+    if name:
+        return [in_history(place, name)]
+    return [(repo, "") for repo in repos(place)]
+
+
 def activity(place: ProjectStores, name: str, most: int) -> list[dict[str, Any]]:
     """Newest first, over all the repos or for one note."""
-    sources = [in_history(place, name)] if name else [(repo, "") for repo in repos(place)]
-    found = [
-        {**vars(event), "store": place.kind_of(repo.root)}
-        for repo, path in sources
-        for event in history.events(repo, path, most)
-    ]
+    found = []
+    for repo, path in _logged(place, name):
+        for event in history.events(repo, path, most):
+            found.append({**vars(event), "store": place.kind_of(repo.root)})
     return sorted(found, key=lambda event: -event["time"])[:most]

@@ -36,6 +36,8 @@ _MOST_ATTEMPTS = 100
 _FUTILE_ATTEMPTS = 5  # rejected while nobody else pushed, so that it is no lost race
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 1.5
+_PAUSE_SPREAD = 10  # a pause is random, from a tenth of its limit to all of it
+_OBJECT_FOLDERS = 256
 _LOOSE_OBJECTS = 3000
 _PACK_FILES = 60
 _PACK_PAUSE_SECONDS = 600
@@ -93,7 +95,10 @@ class Run:
         self._defers_attachments = exchanges
         try:
             has_moved_head = self._hold_deletions_by_hand(remote, status.head)
-            self._commit(None if has_moved_head else status)
+            if has_moved_head:
+                self._commit()  # `status` is out of date
+            else:
+                self._commit(status)
             self._make_change()
             if exchanges:
                 self._exchange(remote)
@@ -111,7 +116,9 @@ class Run:
             return False
         known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
         base = repo.merge_base(head, *known)
-        return base not in ("", head) and hand_commits.undo_mass_deletion(repo, base, head)
+        if base in ("", head):
+            return False
+        return hand_commits.undo_mass_deletion(repo, base, head)
 
     def _commit(self, status: changes.Dirty | None = None, subject: str = "") -> None:
         repo = self.repo
@@ -127,7 +134,10 @@ class Run:
                 allow_deletes=self.options.deletions == "allow",
                 held_before=self.state["held_deletions"],
             )
-        self._has_deferred = self._defers_attachments and planned.leave_out_large_attachments()
+        if self._defers_attachments:
+            self._has_deferred = planned.leave_out_large_attachments()
+        else:
+            self._has_deferred = False
         self.held = planned.problems
         self.outcome.left_out = sorted(map(repo.in_store, planned.left_out))
         self.state["held_deletions"] = planned.held_deletions
@@ -173,7 +183,7 @@ class Run:
             if self._attempt(remote, tips):
                 return
             longest = min(_FIRST_PAUSE_SECONDS * 2**attempt, _LONGEST_PAUSE_SECONDS)
-            if not remote.pause(random.uniform(longest / 10, longest)):
+            if not remote.pause(random.uniform(longest / _PAUSE_SPREAD, longest)):
                 break
         raise Stopped(
             "contended", f"Other machines kept pushing to {remote.url} first.", "The next sync tries again."
@@ -185,12 +195,11 @@ class Run:
         synced = repo.git.commit_id(remote.synced_ref)
         tracked = repo.git.commit_id(remote.tracking_ref)
         if tracked and not synced:
-            shared = repo.merge_base(repo.head(), tracked)
-            if shared:
-                repo.git.output("update-ref", remote.synced_ref, shared)
+            self._start_synced_ref(remote, tracked)
         fetched_at = time.time()
         tip = remote.fetch()
-        if earlier_tips[-_FUTILE_ATTEMPTS:] == [tip] * _FUTILE_ATTEMPTS:
+        nobody_else_pushed = earlier_tips[-_FUTILE_ATTEMPTS:].count(tip) == _FUTILE_ATTEMPTS
+        if nobody_else_pushed:
             raise remote.refusal()
         if tip != synced:
             destination.refuse_if_foreign(repo, remote, tip, remote.url)
@@ -199,7 +208,10 @@ class Run:
             rewrites.mark_refill(repo)
         earlier_tips.append(tip)
 
-        local, count = self._integrate(remote, tip, [synced, tracked] if tip else [])
+        known = []
+        if tip:
+            known = [synced, tracked]
+        local, count = self._integrate(remote, tip, known)
         self.state["pulled_at"] = fetched_at
         if self.outcome.pulled or self.held:
             self.state["problems"] = self.held + self._standing_problems()
@@ -209,27 +221,40 @@ class Run:
             if not local:
                 return False
         if local:
-            remote.set_upstream()
-            if local != synced:
-                repo.git.output("update-ref", remote.synced_ref, local)
-            self.state["audit"] = audit.updated(repo, self.state["audit"], local)
+            self._record_synced(remote, synced, local)
         self.outcome.pushed += count
         self.state["synced_at"] = time.time()
         return True
 
+    def _start_synced_ref(self, remote: Remote, tracked: str) -> None:
+        """Before our first sync, as in a fresh clone, only git's tracking ref tells what both sides had."""
+        repo = self.repo
+        shared = repo.merge_base(repo.head(), tracked)
+        if shared:
+            repo.git.output("update-ref", remote.synced_ref, shared)
+
+    def _record_synced(self, remote: Remote, old: str, new: str) -> None:
+        remote.set_upstream()
+        if new != old:
+            self.repo.git.output("update-ref", remote.synced_ref, new)
+        self.state["audit"] = audit.updated(self.repo, self.state["audit"], new)
+
     def _push(self, remote: Remote, tip: str, local: str) -> str:
         """The commit that the remote now has, or "" if another machine was first."""
         try:
-            pushed = local if self._gate.push(remote, tip, local) else ""
+            if not self._gate.push(remote, tip, local):
+                return ""
+            pushed = local
         except Stopped as stopped:
-            pushed = self._gate.push_as_one_commit(remote, tip, local) if stopped.code == "rejected" else ""
+            if stopped.code != "rejected":
+                raise
+            pushed = self._gate.push_as_one_commit(remote, tip, local)
             if not pushed:
                 raise
-        if (
-            pushed
-            and not remote.pushes_where_it_fetches
-            and self.repo.merge_base(pushed, remote.fetch()) != pushed
-        ):
+        if not pushed or remote.pushes_where_it_fetches:
+            return pushed
+        has_arrived = self.repo.merge_base(pushed, remote.fetch()) == pushed
+        if not has_arrived:
             message = f"The notes were pushed to the remote's push URL, but {remote.url} does not have them."
             raise Stopped(
                 "remote", message, "They are safe here. `git remote -v` in the store shows both URLs."
@@ -250,7 +275,9 @@ class Run:
         elif was_rewritten:
             allow = self.options.deletions == "allow"
             self._notice(rewrites.follow(repo, remote.url, base, local, tip, allow_deletes=allow))
-        new = replay.rebase(repo, base, commits, local, tip) if commits else tip
+        new = tip
+        if commits:
+            new = replay.rebase(repo, base, commits, local, tip)
         if new == local:
             return local, len(commits)
         changed = advance.advance(repo, local, new, self.state["branch"])
@@ -313,8 +340,10 @@ class Run:
     def _pack(self) -> None:
         """Git's own clean-up is off, since it would run on after the lock is released."""
         objects = os.path.join(self.repo.git_dir, "objects")
-        loose = len(files.names_in(os.path.join(objects, "17"))) * 256  # git's own estimate
-        crowded = loose > _LOOSE_OBJECTS or len(files.names_in(os.path.join(objects, "pack"))) > _PACK_FILES
+        # Like git, estimate the loose objects from one of their folders.
+        loose = len(files.names_in(os.path.join(objects, "17"))) * _OBJECT_FOLDERS
+        pack_files = len(files.names_in(os.path.join(objects, "pack")))
+        crowded = loose > _LOOSE_OBJECTS or pack_files > _PACK_FILES
         if crowded and abs(time.time() - self.state["packed_at"]) > _PACK_PAUSE_SECONDS:
             self.state["packed_at"] = time.time()
             self.repo.git.attempt("gc", "--quiet")
@@ -331,7 +360,7 @@ class Run:
     def finish(self) -> Outcome:
         outcome = self.outcome
         if outcome.failure:
-            self.state["failures"] = self.state["failures"] + 1
+            self.state["failures"] += 1
             self.state["failed_at"] = time.time()
             self.state["failure"] = outcome.failure
         elif self.options.network:

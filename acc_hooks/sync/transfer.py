@@ -40,9 +40,9 @@ class Transfer:
 
     def run(self, *args: str) -> Result:
         """Its messages come without the progress and the trace."""
-        env = {"GIT_TRACE": "1", "GIT_TRACE_PACKFILE": self._received}
-        if not os.path.isdir(self._repo.private_path()):
-            del env["GIT_TRACE_PACKFILE"]
+        env = {"GIT_TRACE": "1"}
+        if os.path.isdir(self._repo.private_path()):
+            env["GIT_TRACE_PACKFILE"] = self._received
         try:
             done = self._repo.git.attempt(
                 *args, env=env, deadline=self._began, keep_waiting=self._keep_waiting
@@ -66,6 +66,8 @@ class Transfer:
             self.has_moved = True
         if not self._patient:
             return now - self._began < self._seconds
-        written = max((float(size) * _UNITS[unit] for size, unit in _WRITTEN.findall(said)), default=0)
-        draining = min(written, _BUFFERED_BYTES) / _SLOWEST_BYTES_A_SECOND
-        return now - self._moved_at < self._seconds + draining and now - self._began < LONGEST_SECONDS
+        sizes = [float(size) * _UNITS[unit] for size, unit in _WRITTEN.findall(said)]
+        written_bytes = max(sizes, default=0)
+        draining_seconds = min(written_bytes, _BUFFERED_BYTES) / _SLOWEST_BYTES_A_SECOND
+        moved_recently = now - self._moved_at < self._seconds + draining_seconds
+        return moved_recently and now - self._began < LONGEST_SECONDS

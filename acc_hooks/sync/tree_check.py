@@ -9,14 +9,18 @@ from acc_hooks.notes import index, merge_check
 from acc_hooks.sync.repo import Repo, Tree
 
 
+def _blob_ids(tree: Tree) -> set[str]:
+    return {blob.id for blob in tree.values()}
+
+
 def files_not_kept(repo: Repo, base: Tree, side: Tree, other: Tree, result: Tree) -> list[str]:
     """The files that `side` added or changed, and whose new text is not in `result`."""
-    kept = {blob.id for blob in result.values()}
+    kept = _blob_ids(result)
     rewritten = [path for path, blob in side.items() if blob != base.get(path) and blob.id not in kept]
     if not rewritten:
         return []
     as_before = base.items() & result.items()
-    as_the_sides_had = {blob.id for tree in (side, other) for blob in tree.values()}
+    as_the_sides_had = _blob_ids(side) | _blob_ids(other)
     merged = {path: blob for path, blob in result.items() - as_before if blob.id not in as_the_sides_had}
     removed = {path: blob for path, blob in base.items() if path not in side}
     repo.preload([*merged.values(), *removed.values()])

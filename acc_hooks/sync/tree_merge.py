@@ -34,8 +34,12 @@ def _renames(repo: Repo, old: Tree, new: Tree) -> dict[str, str]:
         return list(repo.contents(dict(unchanged)).values())
 
     found = renames.find(repo.contents(gone), repo.contents(added), other_notes)
-    # An edit that was written under a filter must not follow its file out from under it.
-    return {a: b for a, b in found.items() if repo.filters.name_of(a) == repo.filters.name_of(b)}
+    followed = {}
+    for old_path, new_path in found.items():
+        # An edit that was written under a filter must not follow its file out from under it.
+        if repo.filters.name_of(old_path) == repo.filters.name_of(new_path):
+            followed[old_path] = new_path
+    return followed
 
 
 class TreeMerge:
@@ -55,7 +59,7 @@ class TreeMerge:
         self._follow(_renames(repo, repo.tree(base), repo.tree(remote)), self._local, self._remote)
         self._follow(_renames(repo, repo.tree(base), repo.tree(local)), self._remote, self._local)
         self.tree = dict(self._remote)
-        self._set_texts(self._base, merge_indexes.with_shared_moves(*self._changed_indexes()[:3]))
+        self._apply_shared_moves()
         self._merge_files()
         self._merge_across_indexes()
         self._relist_survivors()
@@ -72,17 +76,15 @@ class TreeMerge:
 
     def _retarget(self, tree: Tree, moves: dict[str, str]) -> None:
         indexes = self.repo.indexes(tree)
-        self._set_texts(
-            tree, {path: index.following(path, source, moves) for path, source in indexes.items()}
-        )
+        retargeted = {path: index.following(path, source, moves) for path, source in indexes.items()}
+        self._set_texts(tree, retargeted)
 
     def _follow(self, renamed: dict[str, str], other: Tree, renamer: Tree) -> None:
         """Apply one side's renames to the base and the other side, so that edits meet under the new name."""
-        moves = {
-            old: new
-            for old, new in renamed.items()
-            if old in other and old in self._base and new not in other
-        }
+        moves = {}
+        for old, new in renamed.items():
+            if old in other and old in self._base and new not in other:
+                moves[old] = new
         if not moves:
             return
         still_linked = index.linked_paths(self.repo.indexes(renamer))
@@ -94,10 +96,11 @@ class TreeMerge:
 
     def _merge_files(self) -> None:
         changed = differing(self._base, self._local)
-        on_both_sides = [path for path in changed if self._remote.get(path) != self._base.get(path)]
-        self.repo.preload(
-            tree.get(path) for path in on_both_sides for tree in (self._base, self._local, self._remote)
-        )
+        versions = []
+        for path in changed:
+            if self._remote.get(path) != self._base.get(path):
+                versions += [self._base.get(path), self._local.get(path), self._remote.get(path)]
+        self.repo.preload(versions)
         for path in changed:
             self._merge_path(path)
 
@@ -152,15 +155,23 @@ class TreeMerge:
     def _changed_indexes(self) -> list[merge_indexes.Indexes]:
         """Those that either side changed, as the base, we, the remote and the result have them."""
         changed = {*differing(self._base, self._local), *differing(self._base, self._remote)}
-        trees = (self._base, self._local, self._remote, self.tree)
-        return [self.repo.indexes({path: tree[path] for path in changed if path in tree}) for tree in trees]
+        found = []
+        for tree in (self._base, self._local, self._remote, self.tree):
+            changed_here = {path: tree[path] for path in changed if path in tree}
+            found.append(self.repo.indexes(changed_here))
+        return found
+
+    def _apply_shared_moves(self) -> None:
+        base, local, remote, _ = self._changed_indexes()
+        self._set_texts(self._base, merge_indexes.with_shared_moves(base, local, remote))
 
     def _merge_across_indexes(self) -> None:
         base, local, remote, merged = self._changed_indexes()
         if len(merged) > 1:
-            machines = ("another machine", self.repo.machine)
-            merged = merge_indexes.with_moves_followed(base, remote, merged, machines)
-            merged = merge_indexes.with_moves_followed(base, local, merged, machines[::-1])
+            theirs = "another machine"
+            ours = self.repo.machine
+            merged = merge_indexes.with_moves_followed(base, remote, merged, (theirs, ours))
+            merged = merge_indexes.with_moves_followed(base, local, merged, (ours, theirs))
             merged = merge_indexes.with_removals_followed(base, remote, local, merged)
             merged = merge_indexes.with_removals_followed(base, local, remote, merged)
             self._set_texts(self.tree, merged)
@@ -189,7 +200,8 @@ class TreeMerge:
         folders = {folded(folder) for path in self.tree for folder in paths.parents(path)}
         owners: dict[str, str] = {}
         moves = {}
-        for path in sorted(self.tree, key=lambda name: (name not in self._remote, name)):
+        newcomers_last = sorted(self.tree, key=lambda name: (name not in self._remote, name))
+        for path in newcomers_last:
             owner = owners.setdefault(folded(path), path)
             if owner != path and self.tree[owner] == self.tree[path]:
                 moves[path] = owner

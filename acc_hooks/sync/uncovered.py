@@ -15,7 +15,7 @@ _FILE = "uncovered.json"
 
 
 def load(repo: Repo) -> list[str]:
-    """Those that may be such files. One that a rule covers is not."""
+    """The recorded paths. The caller must leave out those that a rule covers by now."""
     found: list[str] = records.load(repo.private_path(_FILE), paths=[])["paths"]
     return found
 

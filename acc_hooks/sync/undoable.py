@@ -16,6 +16,8 @@ from acc_hooks.stores.personal import tidy, write
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.repo import Repo
 
+_SHORT_ID_CHARS = 8
+
 
 @dataclass
 class Forgotten:
@@ -41,14 +43,15 @@ def forget(place: ProjectStores, name: str) -> Forgotten:
     note = found.linked.notes.get(found.path)
     if note and note.is_index:
         raise AccError(f"{found.path} is an index, not a note.", "Nothing was changed.")
-    result = Forgotten(
-        found.path, [other.path for other in found.linked.backlinks(found.path) if not other.is_index]
-    )
+    linked_from = [other.path for other in found.linked.backlinks(found.path) if not other.is_index]
+    result = Forgotten(found.path, linked_from)
 
-    committed = _with_commit(
-        place, store, "forget", lambda: result.indexes.extend(write.forget(store, found.path))
-    )
-    result.restorable = committed and not (note and secrets.find(note.source))
+    def change() -> None:
+        result.indexes.extend(write.forget(store, found.path))
+
+    if _with_commit(place, store, "forget", change):
+        holds_secret = note and secrets.find(note.source)  # and so was never committed
+        result.restorable = not holds_secret
     return result
 
 
@@ -84,5 +87,8 @@ def undoably(root: str, settings: Settings, subject: str, change: Callable[[], N
     """Commit what is pending, make the change, and commit that by itself. Returns the last commit."""
     outcome = sync_api.sync(root, settings, sync_api.Options(network=False, subject=subject), change)
     if outcome.failure:
-        raise AccError(outcome.failure, outcome.problems[0]["hint"] if outcome.problems else "")
-    return Repo(root, settings).head()[:8]
+        hint = ""
+        if outcome.problems:
+            hint = outcome.problems[0]["hint"]
+        raise AccError(outcome.failure, hint)
+    return Repo(root, settings).head()[:_SHORT_ID_CHARS]
