@@ -15,7 +15,7 @@ hypothesis.settings.load_profile("seeded")
 
 IN_CI = bool(os.environ.get("CI"))
 COVERAGE_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
-MEASURED_TESTS = ("graph", "host_contract", "import", "install", "local", "personal", "plans", "recall")
+MEASURED_TESTS = ("graph", "import", "install", "local", "personal", "plans", "recall")
 # What pip needs to reach its index, for the tests that install us. Nothing else of the environment is kept.
 INDEX_SETTINGS = {
     name: value
@@ -26,7 +26,7 @@ INDEX_SETTINGS = {
 
 @pytest.fixture
 def measured_subprocesses(request):
-    """Measuring doubles a process's time, so the tests that start thousands, or race them, go without."""
+    """Measuring doubles a process's time. So only some tests' commands are measured, and no hook is."""
     is_measured = request.path.stem.removeprefix("test_") in MEASURED_TESTS
     with mock.patch.dict(COVERAGE, COVERAGE_SETTINGS if is_measured else {}):
         yield

@@ -32,7 +32,7 @@ def _shown_path(place: ProjectStores, store: Store, finding: Finding) -> str:
 
 def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose: bool) -> None:
     """By rule, so that each remedy is said once."""
-    say(f"{store.kind.capitalize()} store {paths.tilde(store.root)}")
+    say(f"{store.name.capitalize()} store {paths.tilde(store.root)}")
     ordered = sorted(findings, key=lambda f: (_GRAVEST_FIRST.index(f.rule.severity), f.code))
     for code, group in itertools.groupby(ordered, lambda finding: finding.code):
         alike = list(group)
@@ -90,7 +90,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
         diagnostics += [_diagnostic(place, store, finding) for finding in findings]
     counts = Counter(found["severity"] for found in diagnostics)
     result = {
-        "stores": {s.kind: s.root for s in stores},
+        "stores": {store.name: store.root for store in stores},
         "fixed": fixed,
         "errors": counts[ERROR],
         "warnings": counts[WARNING],

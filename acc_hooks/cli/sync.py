@@ -142,7 +142,7 @@ def status() -> None:
         reported = _paths_with_problems(stores, store.root)
         in_recall = [trouble for trouble in health.problems(place, store) if trouble["path"] not in reported]
         if in_recall:
-            lines.append(f"Recall from the {store.kind} store:")
+            lines.append(f"Recall from the {store.name} store:")
             lines += _problem_lines(in_recall)
             troubles += in_recall
     session = None

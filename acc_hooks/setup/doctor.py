@@ -161,7 +161,7 @@ def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
         status = FAILED if problem["code"] == health.FAILS else WARNING
         yield Check(status, problem["message"], problem["hint"])
     if not found:
-        yield Check(OK, f"recall from the {store.kind} store works")
+        yield Check(OK, f"recall from the {store.name} store works")
 
 
 def examine(place: ProjectStores) -> list[Check]:

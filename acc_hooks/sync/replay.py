@@ -11,11 +11,10 @@ from dataclasses import dataclass, field
 from acc_hooks.base import text
 from acc_hooks.notes import secrets
 from acc_hooks.sync.commit import message_for
-from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing
+from acc_hooks.sync.repo import Blob, Repo, Tree, blob_or_none, differing, short_id
 from acc_hooks.sync.tree_merge import TreeMerge
 
 _SCRATCH_REF = "refs/acc/replay"
-_SHORT_ID_CHARS = 8
 
 
 @dataclass
@@ -164,6 +163,6 @@ def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str
 
 def keep(repo: Repo, commit: str, reason: str) -> str:
     """Keep a tip that we move away from, under a ref that is never pushed."""
-    ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{commit[:_SHORT_ID_CHARS]}"
+    ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{short_id(commit)}"
     repo.git.output("update-ref", ref, commit)
     return ref

@@ -32,6 +32,7 @@ _SHA1_DIGITS = 40
 _SHA256_DIGITS = 64
 # What a repo that is kept for the notes may hold beside them.
 KEEPERS_FILES = r"(?i)(readme|licen[cs]e|copying)(\.\w+)?|\.git[a-z-]+|\.git(hooks|hub)/.*|[^.].*\.(ba|z)?sh"
+_SHORT_ID_CHARS = 8
 
 
 class Blob(NamedTuple):
@@ -325,6 +326,10 @@ class Repo:
         last_change = self.git.query("log", "-1", "--format=%s%n%an", commit, "--", literal(path))
         subject, _, author = last_change.partition("\n")
         return machine_in(subject) or author or "another machine"
+
+
+def short_id(commit: str) -> str:
+    return commit[:_SHORT_ID_CHARS]
 
 
 def machine_in(subject: str) -> str:

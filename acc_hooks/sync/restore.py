@@ -10,11 +10,9 @@ from acc_hooks.base.git import literal
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import changes, guards, replay, state
 from acc_hooks.sync.commit import relink_live
-from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.repo import Repo, short_id
 from acc_hooks.sync.undoable import undoably
 from acc_hooks.sync.worktree import LiveFolder
-
-_SHORT_ID_CHARS = 8
 
 
 def _earlier_version(repo: Repo, path: str, current: bytes | None) -> str:
@@ -81,7 +79,7 @@ def restore_note(repo: Repo, path: str, revision: str = "") -> str:
     if current is None:  # restored before the commit, so that the deletion is never recorded
         _put_back(repo, [path], commit, keep_additions=False)
     _put_back_undoably(repo, [path], commit)
-    return commit[:_SHORT_ID_CHARS]
+    return short_id(commit)
 
 
 def restore_missing(repo: Repo, revision: str) -> list[str]:

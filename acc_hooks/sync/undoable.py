@@ -14,9 +14,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import tidy, write
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync.repo import Repo
-
-_SHORT_ID_CHARS = 8
+from acc_hooks.sync.repo import Repo, short_id
 
 
 @dataclass
@@ -91,4 +89,4 @@ def undoably(root: str, settings: Settings, subject: str, change: Callable[[], N
         if outcome.problems:
             hint = outcome.problems[0]["hint"]
         raise AccError(outcome.failure, hint)
-    return Repo(root, settings).head()[:_SHORT_ID_CHARS]
+    return short_id(Repo(root, settings).head())

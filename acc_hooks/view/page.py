@@ -37,14 +37,14 @@ def _notes(store: Store) -> list[dict[str, Any]]:
         body = excerpt.opening(text.printable(secrets.redacted(note.body)), _SHOWN_CHARS)
         found.append(
             {
-                "id": f"{store.kind}:{item.path}",
+                "id": f"{store.name}:{item.path}",
                 "title": secrets.redacted(store.title_of(note)),
                 "group": item.domain or store.default_group,
                 "path": item.path,
                 "type": item.type,
                 "description": item.description,
                 "age_days": item.age_days,
-                "links": {name: f"{store.kind}:{path}" for name, path in linked.links(note).items() if path},
+                "links": {name: f"{store.name}:{path}" for name, path in linked.links(note).items() if path},
                 "html": _MARKDOWN.render(body),
             }
         )
@@ -54,7 +54,7 @@ def _notes(store: Store) -> list[dict[str, Any]]:
 def _findings(place: ProjectStores, store: Store) -> list[dict[str, Any]]:
     return [
         {
-            "note": f"{store.kind}:{found.path}",
+            "note": f"{store.name}:{found.path}",
             **vars(found),
             "severity": found.rule.severity,
             "remedy": found.rule.remedy,

@@ -14,7 +14,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
 # The git under test comes first. No other folder of the real PATH, which may hold a real client, is used.
 TOOLS = Path(shutil.which("git")).parent
-COVERAGE = {}  # the variables that have a process measured; conftest.py fills them in for some tests
+COVERAGE = {}  # the variables that have `acc` measured; conftest.py fills them in for some tests
 
 
 def note(name, body="", description=None, **metadata):
@@ -71,7 +71,6 @@ class Machine:
             "PATH": f"{COMMANDS}:{TOOLS}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
-            **COVERAGE,
         }
         write(self.home / ".config/acc-hooks/config.toml", f'[sync]\nmachine = "{name}"\n')
 
@@ -98,8 +97,8 @@ class Machine:
         who = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
         return self.run("git", *who, *args, cwd=cwd or self.store, **options).stdout.strip()
 
-    def acc(self, *args, **options):
-        return self.run(self.commands / "acc", *args, **options)
+    def acc(self, *args, env=None, **options):
+        return self.run(self.commands / "acc", *args, env={**COVERAGE, **(env or {})}, **options)
 
     def json(self, *args, **options):
         return json.loads(self.acc(*args, "--json", **options).stdout)
