@@ -11,6 +11,7 @@ MARK = "<!-- acc:conflict"
 INLINE = f"{MARK} -->"
 _END = "<!-- acc:end -->"
 _COPY = ".conflict-"
+_GIT_MARKER_CHARS = 7
 
 # The names of the two sides, for the labels.
 Machines = tuple[str, str]
@@ -26,6 +27,16 @@ def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[s
 
 def is_machine_label(line: str) -> bool:
     return line.startswith("**On ") and line.endswith(":**")
+
+
+def _highest_heading_level(lines: list[str]) -> int | None:
+    levels = []
+    for line in lines:
+        heading = markdown.heading(line)
+        if heading:
+            level, _ = heading
+            levels.append(level)
+    return min(levels, default=None)
 
 
 def _ways_to_cut(lines: list[str], level: int | None) -> set[int]:
@@ -47,7 +58,7 @@ def both_versions(first: list[str], second: list[str], machines: Machines) -> li
     """
     head, tail = text.common_ends(first, second)
     differing = first[head : len(first) - tail] + second[head : len(second) - tail]
-    level = min((heading[0] for heading in map(markdown.heading, differing) if heading), default=None)
+    level = _highest_heading_level(differing)
     first_cuts = _ways_to_cut(first, level)
     second_cuts = _ways_to_cut(second, level)
     while head not in first_cuts or head not in second_cuts:
@@ -56,10 +67,16 @@ def both_versions(first: list[str], second: list[str], machines: Machines) -> li
         tail -= 1
     one = first[head : len(first) - tail]
     two = second[head : len(second) - tail]
+    first_machine, second_machine = machines
     labelled = block(
-        (machines[0], one + markdown.closing_fence(one)), (machines[1], two + markdown.closing_fence(two))
+        (first_machine, one + markdown.closing_fence(one)),
+        (second_machine, two + markdown.closing_fence(two)),
     )
     return first[:head] + labelled + first[len(first) - tail :]
+
+
+def _count_blocks(lines: list[str]) -> int:
+    return sum(line.startswith(MARK) for line in lines)
 
 
 def without_settled(base: list[str], first: list[str], second: list[str]) -> list[str]:
@@ -67,14 +84,24 @@ def without_settled(base: list[str], first: list[str], second: list[str]) -> lis
 
     If each side kept its own wording and removed the other's, a plain merge would remove both.
     """
-    counts = [sum(line.startswith(MARK) for line in lines) for lines in (base, first, second)]
-    if max(counts[1:]) >= counts[0]:
+    if max(_count_blocks(first), _count_blocks(second)) >= _count_blocks(base):
         return base
-    kept, sides_text, at = [], ["\n".join(first), "\n".join(second)], 0
+    first_text = "\n".join(first)
+    second_text = "\n".join(second)
+    kept = []
+    at = 0
     while at < len(base):
-        end = base.index(_END, at) + 1 if base[at].startswith(MARK) and _END in base[at:] else at + 1
-        is_untouched = any("\n".join(base[at:end]) in side for side in sides_text) if end > at + 1 else True
-        kept += base[at:end] if is_untouched else [f"{MARK} settled"]
+        opens_block = base[at].startswith(MARK) and _END in base[at:]
+        if not opens_block:
+            kept.append(base[at])
+            at += 1
+            continue
+        end = base.index(_END, at) + 1
+        block_text = "\n".join(base[at:end])
+        if block_text in first_text or block_text in second_text:
+            kept += base[at:end]
+        else:
+            kept.append(f"{MARK} settled")
         at = end
     return kept
 
@@ -82,7 +109,10 @@ def without_settled(base: list[str], first: list[str], second: list[str]) -> lis
 def copy_name(path: str, machine: str, number: int = 1) -> str:
     """Where the second version goes when two cannot share a file."""
     stem, extension = posixpath.splitext(path)
-    return f"{stem}{_COPY}{markdown.slug(machine)}{f'-{number}' if number > 1 else ''}{extension}"
+    label = markdown.slug(machine)
+    if number > 1:
+        label += f"-{number}"
+    return f"{stem}{_COPY}{label}{extension}"
 
 
 def original_of(path: str) -> str:
@@ -90,7 +120,8 @@ def original_of(path: str) -> str:
     if not is_copy(path):
         return path
     stem, _, rest = path.rpartition(_COPY)
-    return stem + posixpath.splitext(rest)[1]
+    _, extension = posixpath.splitext(rest)
+    return stem + extension
 
 
 def is_copy(path: str) -> bool:
@@ -100,8 +131,15 @@ def is_copy(path: str) -> bool:
 def unsettled_line(source: str) -> int | None:
     if MARK not in source:
         return None
-    lines = enumerate(text.to_lines(source), 1)
-    return next((n for n, line in lines if line.startswith(MARK) or line.rstrip().endswith(INLINE)), None)
+    for number, line in enumerate(text.to_lines(source), 1):
+        if line.startswith(MARK) or line.rstrip().endswith(INLINE):
+            return number
+    return None
+
+
+def _git_marker(line: str) -> str:
+    """A line's start, which equals one of git's markers only if a space or nothing follows that."""
+    return line[: _GIT_MARKER_CHARS + 1].rstrip()
 
 
 def marker_line(source: str) -> int | None:
@@ -111,7 +149,7 @@ def marker_line(source: str) -> int | None:
     lines = text.to_lines(source)
     opened = None
     for number, (line, in_code) in enumerate(zip(lines, markdown.fenced(lines), strict=True), 1):
-        mark = line[:8].rstrip()
+        mark = _git_marker(line)
         if mark == "<<<<<<<" and not in_code and opened is None:
             opened = number
         elif mark == ">>>>>>>" and opened is not None:
@@ -124,13 +162,21 @@ def sides(source: str, *, in_fences: bool = False) -> tuple[str, str]:
     lines = text.to_lines(source)
     first: list[str] = []
     second: list[str] = []
-    into, quoted = [first, second], markdown.fenced(lines)
-    for number, line in enumerate(lines):
-        mark, outside = line[:8].rstrip(), len(into) == 2
-        if outside and mark == "<<<<<<<" and (in_fences or not quoted[number]):
+    into = [first, second]
+    in_conflict = False
+    for line, in_code in zip(lines, markdown.fenced(lines), strict=True):
+        mark = _git_marker(line)
+        may_open = not in_conflict and (in_fences or not in_code)
+        if may_open and mark == "<<<<<<<":
             into = [first]
-        elif not outside and mark in ("|||||||", "=======", ">>>>>>>"):
-            into = {"|": [], "=": [second], ">": [first, second]}[mark[0]]
+            in_conflict = True
+        elif in_conflict and mark == "|||||||":
+            into = []  # the base's lines belong to neither side
+        elif in_conflict and mark == "=======":
+            into = [second]
+        elif in_conflict and mark == ">>>>>>>":
+            into = [first, second]
+            in_conflict = False
         else:
             for side in into:
                 side.append(line)

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from acc_hooks.base.budget import Measure, utf16_length
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
+_LARGEST_CHARACTER_SIZE = 4  # by any measure
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
@@ -17,23 +14,31 @@ def opening(source: str, room: int, size: Measure = utf16_length) -> str:
         return source
     room = max(room - len("\n```"), 0)
     head = source[:room]
-    while (excess := size(head) - room) > 0:
-        head = head[: -max(excess // 4, 1)]  # no character is larger than 4
+    excess = size(head) - room
+    while excess > 0:
+        surely_too_many = max(excess // _LARGEST_CHARACTER_SIZE, 1)
+        head = head[:-surely_too_many]
+        excess = size(head) - room
     for mark in _BREAKS:
-        if (at := head.rfind(mark)) >= len(head) // 2:
+        at = head.rfind(mark)
+        if at >= len(head) // 2:
             head = head[: at + len(mark)]
             break
     lines = head.rstrip().split("\n")
     while lines and (lines[-1].startswith("#") or not lines[-1].strip()):
         lines.pop()  # a heading with nothing under it
-    fence_is_open = sum(line.lstrip().startswith("```") for line in lines) % 2
-    return "\n".join(lines + (["```"] if fence_is_open else []))
+    fence_lines = sum(line.lstrip().startswith("```") for line in lines)
+    if fence_lines % 2 == 1:
+        lines.append("```")
+    return "\n".join(lines)
 
 
 def shares(wanted: list[int], room: int) -> list[int]:
     """Divide `room` fairly: a short text gets all that it needs, and the long ones split the rest."""
     given = [0] * len(wanted)
-    for turn, number in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        given[number] = max(min(wanted[number], room // (len(wanted) - turn)), 0)
+    shortest_first = sorted(range(len(wanted)), key=lambda number: wanted[number])
+    for turn, number in enumerate(shortest_first):
+        equal_share = room // (len(wanted) - turn)
+        given[number] = max(min(wanted[number], equal_share), 0)
         room -= given[number]
     return given

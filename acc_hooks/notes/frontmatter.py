@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Value = str | list[str]
 _KEY = r"""([ \t]*)["']?([^\W\d][\w .-]{0,60}?)["']?[ \t]*:(?!//)(.*)"""
 _PROSE_KEYS = ("name", "description", "summary", "title")
+_BLOCK_HEADER_CHARS = 3  # `|` or `>`, with up to two modifiers, as in `|2-`
+_MOST_NESTING_LEVELS = 20
 
 
 class Field:
@@ -33,22 +35,31 @@ class Field:
     def value(self) -> Any:
         first, *rest = self.lines
         head = first.partition(":")[2].strip()
-        more = [line.strip() for line in rest if line.strip() and not line.lstrip().startswith("#")]
+        filled = [line.strip() for line in rest if line.strip()]
+        more = [line for line in filled if not line.startswith("#")]
         prose = self.key in _PROSE_KEYS
-        if (not head or head[0] == "#") and more and all(line.startswith("-") for line in more):
-            return [_scalar(line[1:].strip(), prose=False) for line in more]
-        if head[:1] in ("|", ">") and len(head) <= 3:
-            return " ".join(line.strip() for line in rest if line.strip())
+        starts_below = not head or head.startswith("#")
+        if starts_below and more and all(line.startswith("-") for line in more):
+            return [_scalar(line.removeprefix("-").strip(), prose=False) for line in more]
+        if head.startswith(("|", ">")) and len(head) <= _BLOCK_HEADER_CHARS:
+            return " ".join(filled)
         whole = " ".join([head, *more]).strip()
-        if whole[:1] in ("[", "{") and not prose:
-            loaded = _load(whole)
-            if isinstance(loaded, dict):
-                return loaded
-            if isinstance(loaded, list) and all(isinstance(item, str) for item in loaded):
-                return loaded if "{" not in whole else split_list(whole.strip("[]"))
-            if whole[0] == "[":
-                return split_list(whole.strip("[]"))
+        if whole.startswith(("[", "{")) and not prose:
+            return _bracketed(whole)
         return _scalar(whole, prose=prose)
+
+
+def _bracketed(raw: str) -> Any:
+    """A list or mapping in brackets. A list is split by hand if it is invalid or has globs such as `*.{ts,js}`."""
+    loaded = _load(raw)
+    if isinstance(loaded, dict):
+        return loaded
+    is_list_of_text = isinstance(loaded, list) and all(isinstance(item, str) for item in loaded)
+    if is_list_of_text and "{" not in raw:
+        return loaded
+    if is_list_of_text or raw.startswith("["):
+        return split_list(raw.strip("[]"))
+    return _scalar(raw, prose=False)
 
 
 def _load(source: str) -> Any:
@@ -70,43 +81,71 @@ def yaml_problem(source: str) -> tuple[int, str] | None:
     depth = 0
     try:
         for event in yaml.parse(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) or depth > 20:
-                line = event.start_mark.line if event.start_mark else 0
-                return line, "it nests too deeply" if depth > 20 else "YAML aliases are not read"
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+            if depth > _MOST_NESTING_LEVELS:
+                return _line_of(event.start_mark), "it nests too deeply"
+            if isinstance(event, yaml.AliasEvent):
+                return _line_of(event.start_mark), "YAML aliases are not read"
     except (yaml.YAMLError, UnicodeError) as error:
-        mark = getattr(error, "problem_mark", None)
-        return (mark.line if mark else 0), str(
-            getattr(error, "problem", None) or "it has a control character"
-        )
+        reason = getattr(error, "problem", None) or "it has a control character"
+        return _line_of(getattr(error, "problem_mark", None)), str(reason)
     return None
 
 
+def _line_of(mark: Any) -> int:
+    if not mark:
+        return 0
+    return int(mark.line)
+
+
+def _unquoted(raw: str) -> str:
+    quote_mark = raw[0]
+    inner = raw[1:-1]
+    is_closed = len(raw) > 1 and raw.endswith(quote_mark)
+    if is_closed and quote_mark not in inner and "\\" not in inner:
+        return inner
+    loaded = _load(raw)
+    if isinstance(loaded, str):
+        # An emoji may be escaped as two surrogates, which this joins.
+        return loaded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    # `"use "x" here"` is one quotation, and `"a" or "b"` is two.
+    before_inner_quotation, _, _ = inner.partition(f" {quote_mark}")
+    if is_closed and f"{quote_mark} " not in before_inner_quotation:
+        return inner
+    if raw.count(quote_mark) == 1:
+        return raw.removeprefix(quote_mark)
+    return raw
+
+
 def _scalar(raw: str, *, prose: bool) -> str:
-    if raw[:1] in ("'", '"'):
-        inner = raw[1:-1]
-        if len(raw) > 1 and raw[-1] == raw[0] and raw[0] not in inner and "\\" not in inner:
-            return inner
-        if isinstance(loaded := _load(raw), str):
-            return loaded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if len(raw) > 1 and raw[-1] == raw[0] and f"{raw[0]} " not in inner.partition(f" {raw[0]}")[0]:
-            return inner
-        return raw[1:] if raw.count(raw[0]) == 1 else raw
+    if raw.startswith(("'", '"')):
+        return _unquoted(raw)
     if raw in ("~", "null"):
         return ""
-    return raw if prose else f" {raw}".partition(" # ")[0].strip()
+    if prose:
+        return raw
+    before_comment, _, _ = f" {raw}".partition(" # ")
+    return before_comment.strip()
 
 
 def split_list(source: str) -> list[str]:
     """Split at the commas that are outside braces, and drop each item's quotes."""
-    items, depth = [""], 0
+    items = [""]
+    depth = 0
     for character in source:
-        depth = max(depth + (character == "{") - (character == "}"), 0)
+        if character == "{":
+            depth += 1
+        elif character == "}" and depth:
+            depth -= 1
         if character in ",，、" and not depth:
             items.append("")
         else:
             items[-1] += character
-    return [bare for item in items if (bare := item.strip().strip("\"'`").strip())]
+    bare_items = [item.strip().strip("\"'`").strip() for item in items]
+    return [item for item in bare_items if item]
 
 
 class Document:
@@ -116,7 +155,8 @@ class Document:
         self.lines = text.to_lines(source)
         self.problem = ""
         self.fields: list[Field] = []
-        self.opening = self.body_start = 0
+        self.opening = 0
+        self.body_start = 0
         self._find_block()
         self.body = "\n".join(self.lines[self.body_start :]).strip("\n")
 
@@ -134,7 +174,8 @@ class Document:
         if closing is None:
             self.problem = "it has no closing ---"
             return
-        self.opening, self.body_start = opening, closing + 1
+        self.opening = opening
+        self.body_start = closing + 1
         if len("\n".join(inner).encode("utf-8", "replace")) > limits.FRONTMATTER_BYTES:
             self.problem = f"it is over the limit of {limits.FRONTMATTER_BYTES // limits.KIB} KiB"
         else:
@@ -144,12 +185,17 @@ class Document:
         key_line = re.compile(_KEY)
         for number, line in enumerate(inner, self.opening + 1):
             found = key_line.match(line)
-            last = self.fields[-1] if self.fields else None
-            opens_metadata = last and last.key == "metadata"
-            if found and (not last or opens_metadata or len(found[1]) <= len(last.indent)):
-                self.fields.append(Field(found[2].lower(), found[1], number, line))
-            elif last:
-                last.lines.append(line)
+            if found and self._starts_field(indent=found[1]):
+                self.fields.append(Field(key=found[2].lower(), indent=found[1], start=number, line=line))
+            elif self.fields:
+                self.fields[-1].lines.append(line)
+
+    def _starts_field(self, indent: str) -> bool:
+        """A key that is indented further is part of the value above, unless that is `metadata:`."""
+        if not self.fields:
+            return True
+        last = self.fields[-1]
+        return last.key == "metadata" or len(indent) <= len(last.indent)
 
     @property
     def has_frontmatter(self) -> bool:
@@ -178,18 +224,28 @@ class Document:
         found: dict[str, Value] = {}
         for field in self.fields:
             value = field.value()
-            for key, item in value.items() if isinstance(value, dict) else [(field.key, value)]:
-                if isinstance(item, str | list) and key != "metadata" and not found.get(key.lower()):
-                    found[key.lower()] = item if isinstance(item, str) else [str(part) for part in item]
+            if not isinstance(value, dict):
+                value = {field.key: value}
+            for key, item in value.items():
+                if key == "metadata" or found.get(key.lower()):
+                    continue
+                if isinstance(item, str):
+                    found[key.lower()] = item
+                elif isinstance(item, list):
+                    found[key.lower()] = [str(part) for part in item]
         return found
 
 
 def as_text(value: Value | None) -> str:
-    return ", ".join(value) if isinstance(value, list) else value or ""
+    if isinstance(value, list):
+        return ", ".join(value)
+    return value or ""
 
 
 def as_list(value: Value | None) -> list[str]:
-    return [item for item in value if item] if isinstance(value, list) else split_list(value or "")
+    if isinstance(value, list):
+        return [item for item in value if item]
+    return split_list(value or "")
 
 
 def quote(value: str) -> str:
@@ -197,7 +253,9 @@ def quote(value: str) -> str:
     value = text.printable(text.one_line(value))
     plain = re.fullmatch(r"[^\W\d][^:#]*|\d{4}-\d\d(-\d\d(T[\d:.]+Z)?)?", value)
     reserved = value.lower() in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
-    return value if plain and not reserved else json.dumps(value, ensure_ascii=False)
+    if plain and not reserved:
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 def render(key: str, value: Value, indent: str = "") -> list[str]:
@@ -206,13 +264,21 @@ def render(key: str, value: Value, indent: str = "") -> list[str]:
     return [f"{indent}{key}:", *(f"{indent}  - {quote(item)}" for item in value)]
 
 
+def _render_filled(values: dict[str, Value], indent: str = "") -> list[str]:
+    lines = []
+    for key, value in values.items():
+        if value:
+            lines += render(key, value, indent)
+    return lines
+
+
 def compose(top: dict[str, Value], metadata: dict[str, Value], body: str) -> str:
     """A new file. Empty values are left out."""
-    lines = [line for key, value in top.items() if value for line in render(key, value)]
-    nested = [line for key, value in metadata.items() if value for line in render(key, value, "  ")]
-    return text.from_lines(
-        ["---", *lines, *(["metadata:", *nested] if nested else []), "---", "", body.strip()]
-    )
+    lines = _render_filled(top)
+    nested = _render_filled(metadata, "  ")
+    if nested:
+        lines += ["metadata:", *nested]
+    return text.from_lines(["---", *lines, "---", "", body.strip()])
 
 
 def with_field(source: str, key: str, value: Value | None, *, nested: bool = False) -> str:
@@ -220,27 +286,35 @@ def with_field(source: str, key: str, value: Value | None, *, nested: bool = Fal
     document = Document(source)
     document.refuse_if_unreadable("the file")
     lines = document.lines
-    if field := document.field(key):
+    field = document.field(key)
+    if field:
         own = len(field.lines)
         while own > 1 and field.lines[own - 1].strip()[:1] in ("", "#"):
             own -= 1  # comments and blank lines after the value stay
         spelled = field.lines[0].partition(":")[0].strip()
-        lines[field.start : field.start + own] = [] if value is None else render(spelled, value, field.indent)
+        if value is None:
+            del lines[field.start : field.start + own]
+        else:
+            lines[field.start : field.start + own] = render(spelled, value, field.indent)
     elif value is None:
         return source
     elif not document.has_frontmatter:
         return with_field(f"---\n---\n\n{source}", key, value, nested=nested)
     else:
-        at, indent = document.body_start - 1, ""
+        at = document.body_start - 1
+        indent = ""
         metadata = document.field("metadata")
         if nested and metadata is None:
             lines.insert(at, "metadata:")
-            at, indent = at + 1, "  "
+            at += 1
+            indent = "  "
         elif nested and metadata and not metadata.value():
-            at, indent = metadata.start + 1, "  "
+            at = metadata.start + 1
+            indent = "  "
             for child in document.fields[document.fields.index(metadata) + 1 :]:
                 if not child.indent:
                     break
-                at, indent = child.start + len(child.lines), child.indent
+                at = child.start + len(child.lines)
+                indent = child.indent
         lines[at:at] = render(key, value, indent)
     return text.from_lines(lines)

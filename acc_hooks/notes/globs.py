@@ -6,6 +6,12 @@ import re
 
 _MOST_WILDCARDS = 8  # more could make the regex backtrack for minutes
 _MOST_EXPANSIONS = 200
+_LONGEST_GLOB_CHARS = 500
+# What one part of a path adds to a glob's specificity.
+_ANY_NAME_WEIGHT = 0.3
+_PARTIAL_NAME_WEIGHT = 0.6
+_EXACT_NAME_WEIGHT = 1.0
+_NEEDLE_CHARS_PER_WEIGHT = 1000  # so many that the needle's length only breaks ties
 _SIMPLE_BRACES = r"\{([\w.-]+(?:,[\w.-]+)+)\}(?![^{]*\})"  # plain words, and not inside other braces
 
 
@@ -31,17 +37,24 @@ def to_regex(glob: str) -> str | None:
     from wcmatch import glob as wcmatch
 
     pattern = _cleaned(glob)
-    if not pattern or len(pattern) > 500 or len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+    if (
+        not pattern
+        or len(pattern) > _LONGEST_GLOB_CHARS
+        or len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS
+    ):
         return None
     if "/" not in glob.rstrip("/"):
         pattern = f"**/{pattern}"
     pattern = _with_groups(pattern.rstrip("/"))
-    variants = [pattern] if pattern.endswith("/**") else [pattern, f"{pattern}/**"]
+    variants = [pattern]
+    if not pattern.endswith("/**"):
+        variants.append(f"{pattern}/**")
     if "[" in pattern:  # folders such as app/[id]/ are as common as character classes
         variants += [variant.replace("[", r"\[").replace("]", r"\]") for variant in variants]
     try:
         flags = wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB | wcmatch.EXTGLOB
-        regex = "|".join(wcmatch.translate(variants, flags=flags, limit=_MOST_EXPANSIONS)[0])
+        included, _ = wcmatch.translate(variants, flags=flags, limit=_MOST_EXPANSIONS)
+        regex = "|".join(included)
         with warnings.catch_warnings(action="error"):
             re.compile(regex)
     except Exception:  # wcmatch's limit error has no public name
@@ -55,11 +68,18 @@ def needle(glob: str) -> str:
     return max((part.strip("/") for part in re.split(r"[*?\\]+", outside_braces)), key=len)
 
 
+def _weight(part: str) -> float:
+    if part == "*":
+        return _ANY_NAME_WEIGHT
+    if "*" in part or "?" in part:
+        return _PARTIAL_NAME_WEIGHT
+    return _EXACT_NAME_WEIGHT
+
+
 def specificity(glob: str) -> float:
     """Higher for a glob that names more of the path."""
     parts = [part for part in _cleaned(glob).split("/") if part not in ("", "**")]
-    named = sum(0.3 if part == "*" else 0.6 if "*" in part or "?" in part else 1.0 for part in parts)
-    return named + len(needle(glob)) / 1000
+    return sum(map(_weight, parts)) + len(needle(glob)) / _NEEDLE_CHARS_PER_WEIGHT
 
 
 def matches(regex: str, path: str) -> bool:
@@ -72,4 +92,8 @@ _ROOT_FILES = r"[^/]+\Z"
 
 def scope_regex(scope: str) -> str | None:
     """None for a scope that is not about files. The workspace covers the files at the top."""
-    return _ROOT_FILES if scope == "." else None if scope.startswith("ext:") else to_regex(scope)
+    if scope == ".":
+        return _ROOT_FILES
+    if scope.startswith("ext:"):
+        return None
+    return to_regex(scope)

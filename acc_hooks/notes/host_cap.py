@@ -15,13 +15,18 @@ def loaded_lines(source: str) -> list[tuple[int, str]]:
     shown = zip(
         document.lines, markdown.visible(document.lines), markdown.fenced(document.lines), strict=True
     )
-    kept = [
-        (number, line if in_fence else visible)
-        for number, (line, visible, in_fence) in enumerate(shown)
-        if number >= document.body_start and (in_fence or visible.strip() or not line.strip())
-    ]
+    kept = []
+    for number, (line, visible, in_fence) in enumerate(shown):
+        if number < document.body_start:
+            continue
+        if in_fence:
+            kept.append((number, line))
+        elif visible.strip() or not line.strip():
+            kept.append((number, visible))
     filled = [position for position, (_, line) in enumerate(kept) if line.strip()]
-    return kept[filled[0] : filled[-1] + 1] if filled else []
+    if not filled:
+        return []
+    return kept[filled[0] : filled[-1] + 1]
 
 
 def fullness(source: str) -> float:
@@ -33,7 +38,7 @@ def fullness(source: str) -> float:
 
 def first_cut_line(source: str) -> int | None:
     """The number, from 0, of the first line that the host leaves out."""
-    size = -1
+    size = -1  # the last line has no line break
     for position, (number, line) in enumerate(loaded_lines(source)):
         size += budget.utf16_length(line) + 1
         if position >= limits.INDEX_LINES or size > limits.INDEX_CHARS:

@@ -45,7 +45,9 @@ class _Change(NamedTuple):
     new_end: int
 
     def shifted(self, by: int) -> _Change:
-        return _Change(*(position + by for position in self))
+        return _Change(
+            start=self.start + by, end=self.end + by, new_start=self.new_start + by, new_end=self.new_end + by
+        )
 
 
 def trimmed(lines: list[Line]) -> list[Line]:
@@ -59,10 +61,14 @@ def trimmed(lines: list[Line]) -> list[Line]:
 def _likeness(line: Line) -> str:
     """A task is the same line whether or not it is ticked."""
     box = markdown.checkbox(line.token)
-    return f"\0task {box[1]}" if box else line.token
+    if box is None:
+        return line.token
+    _, task = box
+    return f"\0task {task}"
 
 
-def _changes(base: list[Line], changed: list[Line]) -> list[_Change]:
+def _matching_runs(base: list[Line], changed: list[Line]) -> list[tuple[int, int, int]]:
+    """Each run of lines that are alike: its start in `base`, its start in `changed`, and its length."""
     old = [_likeness(line) for line in base]
     new = [_likeness(line) for line in changed]
     head, tail = text.common_ends(old, new)
@@ -77,12 +83,17 @@ def _changes(base: list[Line], changed: list[Line]) -> list[_Change]:
         autojunk=is_long,
     )
     matches = [(0, 0, head)]
-    matches += [(head + a, head + b, size) for a, b, size in matcher.get_matching_blocks()]
+    for old_start, new_start, size in matcher.get_matching_blocks():
+        matches.append((head + old_start, head + new_start, size))
     matches.append((len(old) - tail, len(new) - tail, tail))
+    return matches
+
+
+def _changes(base: list[Line], changed: list[Line]) -> list[_Change]:
     changes = []
     old_at = 0
     new_at = 0
-    for old_start, new_start, size in matches:
+    for old_start, new_start, size in _matching_runs(base, changed):
         old_end = old_start
         new_end = new_start
         while old_end > old_at and new_end > new_at and base[old_end - 1].token == changed[new_end - 1].token:
@@ -115,9 +126,9 @@ def _settled(change: _Change, changed: list[Line], earliest: int, latest: int) -
     """Where lines repeat, an insertion can be seen in several places. Both sides take the last one outside code."""
     if change.end > change.start:
         return change
-    while (
-        change.start > earliest and changed[change.new_start - 1].token == changed[change.new_end - 1].token
-    ):
+    while change.start > earliest:
+        if changed[change.new_start - 1].token != changed[change.new_end - 1].token:
+            break
         change = change.shifted(-1)
     places = [change]
     while change.start < latest and changed[change.new_start].token == changed[change.new_end].token:
@@ -128,9 +139,9 @@ def _settled(change: _Change, changed: list[Line], earliest: int, latest: int) -
 
 
 def hunks_between(base: list[Line], changed: list[Line], side: int) -> list[Hunk]:
-    changes = [
-        part for whole in _changes(base, changed) for part in _with_sections_apart(whole, base, changed)
-    ]
+    changes = []
+    for whole in _changes(base, changed):
+        changes += _with_sections_apart(whole, base, changed)
     next_starts = [change.start for change in changes[1:]] + [len(base)]
     hunks = []
     earliest = 0

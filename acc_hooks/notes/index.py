@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Collection
 
 from acc_hooks.base import text
 from acc_hooks.notes import markdown
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
 ROOT = "MEMORY.md"
 ROUTER_HEADER = ["| Domain | Index | Load when |", "|---|---|---|"]
+_TITLE_CHARS = 80
+_HOOK_CHARS = 120
+_MOST_WORDS_BEFORE_LINK = 3  # with more, an item only mentions the note in passing
 _LINK = (
     r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,400})\]"
     r"""\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\)){1,400}?))(?:\s+"[^"]*")?\s*\)"""
@@ -35,7 +35,9 @@ class Link:
     def anchor(self) -> str:
         """The `#part` after the target, if there is one."""
         found = re.search(r"#[^\s()\[\]|]*(?=[^\[(]*$)", self.source)
-        return found[0] if found else ""
+        if found:
+            return found[0]
+        return ""
 
 
 class Entry:
@@ -52,7 +54,9 @@ class Entry:
 
     @property
     def hook(self) -> str:
-        return self.line.partition(self.links[0].source)[2].strip().lstrip("*—–-:| ").strip()
+        """What the line says after its first link."""
+        _, _, rest = self.line.partition(self.links[0].source)
+        return rest.strip().lstrip("*—–-:| ").strip()
 
 
 def _local_target(raw: str) -> str | None:
@@ -70,20 +74,45 @@ def cells(row: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
 
 
+def _inline_links(line: str) -> list[Link]:
+    found = []
+    for match in re.finditer(_LINK, line):
+        in_code = line.count("`", 0, match.start()) % 2 == 1
+        if in_code:
+            continue
+        title, target_in_angles, plain_target = match.groups()
+        target = _local_target(target_in_angles or plain_target)
+        if target:
+            found.append(Link(title, target, match[0]))
+    return found
+
+
+def _leading_name(part: str) -> Link | None:
+    """The `[[wiki link]]` or plain file name that a list item or table cell starts with."""
+    if "[[" in part:
+        wiki = re.match(r"\**" + _WIKI, part)
+        if wiki:
+            return Link(wiki[1], wiki[1].strip(), wiki[0], wiki=True)
+    bare = re.match(_BARE_NAME, part)
+    if bare:
+        target = _local_target(bare[1])
+        if target:
+            return Link(bare[1], target, bare[0])
+    return None
+
+
 def links_in(line: str) -> list[Link]:
     """The local links on one line. A list item or table cell may also start with a plain file name."""
-    found = []
-    for match in re.finditer(_LINK, line) if "](" in line else ():
-        in_code = line.count("`", 0, match.start()) % 2
-        if not in_code and (target := _local_target(match[2] or match[3])):
-            found.append(Link(match[1], target, match[0]))
-    if found:
-        return found
-    for part in cells(line) if line.lstrip().startswith("|") else [markdown.bullet(line) or ""]:
-        if "[[" in part and (wiki := re.match(r"\**" + _WIKI, part)):
-            return [Link(wiki[1], wiki[1].strip(), wiki[0], wiki=True)]
-        if (bare := re.match(_BARE_NAME, part)) and (target := _local_target(bare[1])):
-            return [Link(bare[1], target, bare[0])]
+    if "](" in line:
+        found = _inline_links(line)
+        if found:
+            return found
+    is_row = line.lstrip().startswith("|")
+    parts = cells(line) if is_row else [markdown.bullet(line) or ""]
+    for part in parts:
+        name = _leading_name(part)
+        if name:
+            return [name]
     return []
 
 
@@ -93,7 +122,9 @@ def entries(lines: list[str]) -> list[Entry]:
     for number, line in enumerate(markdown.visible(lines)):
         if markdown.heading(line):
             heading = line.strip()
-        elif links := links_in(line):
+            continue
+        links = links_in(line)
+        if links:
             found.append(Entry(links, number, line, heading))
         elif found and found[-1].end == number and _is_wrapped(line):
             found[-1].end += 1
@@ -102,11 +133,14 @@ def entries(lines: list[str]) -> list[Entry]:
 
 
 def _is_wrapped(line: str) -> bool:
-    return line[:1] in (" ", "\t") and bool(line.strip()) and markdown.bullet(line) is None
+    return line.startswith((" ", "\t")) and bool(line.strip()) and markdown.bullet(line) is None
 
 
 def targets(source: str) -> set[str]:
-    return {link.target for entry in entries(text.to_lines(source)) for link in entry.links}
+    found: set[str] = set()
+    for entry in entries(text.to_lines(source)):
+        found.update(link.target for link in entry.links)
+    return found
 
 
 def resolve(index_path: str, target: str) -> str:
@@ -120,10 +154,11 @@ def relative(index_path: str, path: str) -> str:
 
 def has_index_name(path: str) -> bool:
     name = posixpath.basename(path).lower()
-    return name in ("memory.md", "_index.md", "index.md") or (
-        name.endswith(".md")
-        and (name.startswith(("index-", "index_")) or name.endswith(("-index.md", "_index.md")))
-    )
+    if name in ("memory.md", "_index.md", "index.md"):
+        return True
+    if name.startswith(("index-", "index_")):
+        return name.endswith(".md")
+    return name.endswith(("-index.md", "_index.md"))
 
 
 def is_index(path: str, source: str) -> bool:
@@ -141,7 +176,8 @@ def is_index(path: str, source: str) -> bool:
     listed = sum(entry.end - entry.start for entry in entries(lines) if entry.is_row or _is_item(entry))
     if named and not document.has_frontmatter:
         return listed > 0 or not filled
-    return listed > 0 and listed * 2 >= len(filled)
+    is_mostly_entries = listed >= len(filled) / 2
+    return listed > 0 and is_mostly_entries
 
 
 def _is_item(entry: Entry) -> bool:
@@ -156,13 +192,27 @@ def link(title: str, target: str) -> str:
 
 
 def line_for(title: str, target: str, hook: str) -> str:
-    hook = text.one_line(re.sub(_LINK, r"\1", hook), 120).replace("<!--", "<! --")
-    return f"- {link(text.one_line(title, 80), target)}" + (f" — {hook}" if hook else "")
+    hook = text.one_line(re.sub(_LINK, r"\1", hook), _HOOK_CHARS).replace("<!--", "<! --")
+    line = f"- {link(text.one_line(title, _TITLE_CHARS), target)}"
+    if hook:
+        return f"{line} — {hook}"
+    return line
 
 
 def row_for(domain: str, target: str, load_when: list[str]) -> str:
     cell = ", ".join(load_when).replace("|", "\\|")
     return f"| {domain.replace('|', ' ')} | {link(target, target)} | {cell} |"
+
+
+def _section_under(lines: list[str], heading: str) -> markdown.Section | None:
+    """`heading` is the whole line, or "" for the text before the first heading."""
+    for section in markdown.sections(lines, (1, 2, 3, 4, 5, 6)):
+        own_heading = ""
+        if section.title:
+            own_heading = section.lines[0].strip()
+        if own_heading == heading:
+            return section
+    return None
 
 
 def with_lines(source: str, new: list[str], heading: str | None = None) -> str:
@@ -173,16 +223,34 @@ def with_lines(source: str, new: list[str], heading: str | None = None) -> str:
         peers = [entry for entry in items if not has_index_name(entry.target)]
     else:
         peers = [entry for entry in items if entry.heading == heading]
-    parts = markdown.sections(lines, (1, 2, 3, 4, 5, 6))
     if peers:
         lines[peers[-1].end : peers[-1].end] = new
     elif heading is None:
         markdown.insert_block(lines, len(lines), new)
-    elif part := next((p for p in parts if (p.lines[0].strip() if p.title else "") == heading), None):
-        markdown.insert_block(lines, part.last_filled, new)
     else:
-        markdown.insert_block(lines, len(lines), [heading, "", *new])
+        section = _section_under(lines, heading)
+        if section:
+            markdown.insert_block(lines, section.last_filled, new)
+        else:
+            markdown.insert_block(lines, len(lines), [heading, "", *new])
     return text.from_lines(lines)
+
+
+def _is_router_row(entry: Entry, width: int) -> bool:
+    return entry.is_row and len(cells(entry.line)) == width and has_index_name(entry.target)
+
+
+def _place_for_router(lines: list[str], found: list[Entry]) -> int:
+    """Before the first `##` section and the first entry, and not inside a table."""
+    _, *titled = markdown.sections(lines)
+    at = len(lines)
+    if titled:
+        at = titled[0].start
+    if found:
+        at = min(at, found[0].start)
+    while at and lines[at - 1].lstrip().startswith("|"):
+        at -= 1
+    return at
 
 
 def with_rows(source: str, rows: list[str]) -> str:
@@ -190,47 +258,61 @@ def with_rows(source: str, rows: list[str]) -> str:
     lines = text.to_lines(source)
     found = entries(lines)
     width = len(cells(rows[0]))
-    peers = [e for e in found if e.is_row and len(cells(e.line)) == width and has_index_name(e.target)]
+    peers = [entry for entry in found if _is_router_row(entry, width)]
     if peers:
         lines[peers[-1].end : peers[-1].end] = rows
     elif ROUTER_HEADER[0] in lines:
-        at = lines.index(ROUTER_HEADER[0]) + 2
+        at = lines.index(ROUTER_HEADER[0]) + len(ROUTER_HEADER)
         lines[at:at] = rows
     else:
-        second_level = [part.start for part in markdown.sections(lines)[1:2]]
-        at = min([len(lines), *second_level, *(entry.start for entry in found[:1])])
-        while at and lines[at - 1].lstrip().startswith("|"):
-            at -= 1
-        markdown.insert_block(lines, at, [*ROUTER_HEADER, *rows])
+        markdown.insert_block(lines, _place_for_router(lines, found), [*ROUTER_HEADER, *rows])
     return text.from_lines(lines)
+
+
+def _is_about(entry: Entry, note: Link) -> bool:
+    """An item that only mentions the note in passing says something of its own."""
+    if entry.is_row:
+        return True
+    before, _, _ = entry.line.partition(note.source)
+    return _is_item(entry) and len(re.findall(r"\w+", before)) <= _MOST_WORDS_BEFORE_LINK
+
+
+def _unlinked(line: str, dead: Link) -> str:
+    """One of a series of links goes with its comma. Any other leaves its title behind."""
+    quoted = re.escape(dead.source)
+    shorter, count = re.subn(rf"{quoted}\s*[,;·]\s+(?=\[)|(?<=\))\s*[,;·]\s+{quoted}", "", line, count=1)
+    if count:
+        return shorter
+    return line.replace(dead.source, dead.title, 1)
 
 
 def without(source: str, unwanted: Collection[str]) -> str:
     """Drop the links to these targets, and each entry that has no other link."""
     lines = text.to_lines(source)
-    doomed = [e for e in entries(lines) if any(link.target in unwanted for link in e.links)]
-    for entry in reversed(doomed):
+    is_changed = False
+    for entry in reversed(entries(lines)):
         gone = [link for link in entry.links if link.target in unwanted]
-        # An item that only mentions the note in passing says something of its own.
-        leads = _is_item(entry) and len(re.findall(r"\w+", entry.line.partition(gone[0].source)[0])) <= 3
-        if len(gone) == len(entry.links) and (entry.is_row or leads):
+        if not gone:
+            continue
+        is_changed = True
+        if len(gone) == len(entry.links) and _is_about(entry, gone[0]):
             del lines[entry.start : entry.end]
             continue
         for dead in gone:
-            quoted = re.escape(dead.source)
-            line, count = re.subn(
-                rf"{quoted}\s*[,;·]\s+(?=\[)|(?<=\))\s*[,;·]\s+{quoted}", "", lines[entry.start], count=1
-            )
-            lines[entry.start] = line if count else line.replace(dead.source, dead.title, 1)
-    return text.from_lines(lines) if doomed else source
+            lines[entry.start] = _unlinked(lines[entry.start], dead)
+    if not is_changed:
+        return source
+    return text.from_lines(lines)
 
 
 def reinstated(source: str, earlier: str, wanted: Collection[str]) -> str:
     """Put back the entries that `earlier` had for these targets, each under its old heading."""
     missing = set(wanted) - targets(source)
+    if not missing:
+        return source
     old_lines = text.to_lines(earlier)
-    groups: dict[str | None, list[str]] = {}
-    for entry in entries(old_lines) if missing else ():
+    groups: dict[str | None, list[str]] = {}  # by heading, with router rows under None
+    for entry in entries(old_lines):
         back = [link for link in entry.links if link.target in missing]
         missing -= {link.target for link in back}
         if len(back) == len(entry.links):
@@ -239,17 +321,26 @@ def reinstated(source: str, earlier: str, wanted: Collection[str]) -> str:
         elif back:
             groups.setdefault(entry.heading, []).extend(f"- {link.source}" for link in back)
     for heading, lines in groups.items():
-        source = with_rows(source, lines) if heading is None else with_lines(source, lines, heading)
+        if heading is None:
+            source = with_rows(source, lines)
+        else:
+            source = with_lines(source, lines, heading)
     return source
 
 
 def retargeted(source: str, moves: dict[str, str]) -> str:
     """Point the links to some targets at others."""
     lines = text.to_lines(source)
-    moved = [(e, old) for e in entries(lines) for old in e.links if old.target in moves and not old.wiki]
-    for entry, old in moved:
-        lines[entry.start] = lines[entry.start].replace(old.source, link(old.title, moves[old.target]), 1)
-    return text.from_lines(lines) if moved else source
+    is_changed = False
+    for entry in entries(lines):
+        for old in entry.links:
+            if old.target in moves and not old.wiki:
+                new = link(old.title, moves[old.target])
+                lines[entry.start] = lines[entry.start].replace(old.source, new, 1)
+                is_changed = True
+    if not is_changed:
+        return source
+    return text.from_lines(lines)
 
 
 def following(index_path: str, source: str, renamed: dict[str, str]) -> str:
@@ -262,14 +353,21 @@ def following(index_path: str, source: str, renamed: dict[str, str]) -> str:
 
 def linked_paths(indexes: dict[str, str]) -> set[str]:
     """Every path that these indexes, given as text by path, point at."""
-    return {resolve(path, target) for path, source in indexes.items() for target in targets(source)}
+    found: set[str] = set()
+    for path, source in indexes.items():
+        found.update(resolve(path, target) for target in targets(source))
+    return found
 
 
 def relinked(notes: Collection[str], earlier: dict[str, str], current: dict[str, str]) -> dict[str, str]:
     """The indexes that change when each note that is in none now gets its earlier entry back."""
-    orphans = set(notes) - linked_paths(current) if notes else set()
+    if not notes:
+        return {}
+    orphans = set(notes) - linked_paths(current)
+    if not orphans:
+        return {}
     changed = {}
-    for path, source in earlier.items() if orphans else ():
+    for path, source in earlier.items():
         wanted = {target for target in targets(source) if resolve(path, target) in orphans}
         if wanted:
             changed[path] = reinstated(current.get(path, ""), source, wanted)

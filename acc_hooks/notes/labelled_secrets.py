@@ -88,10 +88,22 @@ _VARIANTS = frozenset([
 ])
 # fmt: on
 
-# Longest first, so that "password" is marked before "pass". A label's highest character is quick to look for.
-_ALL_LABELS = [(label, max(label), mark) for mark, labels in _LABELS.items() for label in labels]
-_ALL_LABELS.sort(key=lambda entry: -len(entry[0]))
-_ASCII_LABELS = [entry for entry in _ALL_LABELS if entry[0].isascii()]
+
+def _longest_first(*, only_ascii: bool) -> list[tuple[str, str, str]]:
+    """Each label, its highest character, which is quick to look for, and its mark.
+
+    The order has "password" marked before "pass".
+    """
+    marks = []
+    for mark, labels in _LABELS.items():
+        for label in labels:
+            if label.isascii() or not only_ascii:
+                marks.append((label, max(label), mark))
+    return sorted(marks, key=lambda entry: -len(entry[0]))
+
+
+_ALL_LABELS = _longest_first(only_ascii=False)
+_ASCII_LABELS = _longest_first(only_ascii=True)
 
 # The patterns below run on the marked text. One that starts with a plain set of characters skips ahead fast.
 _LABEL = f"[{_MARKS}][{_MARKS}]*+"
@@ -186,7 +198,7 @@ _PLACES = (
     _Place(["sessid=", "sessionid="], r"(?:SESSID|SESSIONID|sessionid)=", HEX),
     _Place(["sig=", "signature=", "token="], r"[?&;](?i:sig|(?:x-\w{3,4}-)?signature|token)=", HEX),
 )
-_PLACE_NEEDLES = [(needle, place) for place in _PLACES for needle in place.needles]
+_NEARBY_WORDS = 3  # before a value, that may say it is something else
 _COMMAND_CHARS = 300
 _NAME_CHARS = 40
 
@@ -242,10 +254,11 @@ def _value_span(source: str, match: re.Match[str]) -> Span:
 
 
 def _grade(source: str, span: Span) -> int:
-    is_cut_short = source.startswith("…", span[1])
+    start, end = span
+    is_cut_short = source.startswith("…", end)
     if is_cut_short:
         return secret_values.HARMLESS
-    return secret_values.grade(source[span[0] : span[1]])
+    return secret_values.grade(source[start:end])
 
 
 class _Name:
@@ -313,7 +326,8 @@ def _given_to_a_label(source: str, marked: str, pattern: str) -> Iterator[Span]:
             continue
         name = _Name(source, marked, match.span("label"))
         least = name.least_grade()
-        is_numbered_word = secret_values.is_numbered_word(source[span[0] : span[1]])
+        start, end = span
+        is_numbered_word = secret_values.is_numbered_word(source[start:end])
         if not _is_firmly_linked(name, match) and not is_numbered_word:
             least = max(least, COMPLEX)
         if grade >= least:
@@ -343,7 +357,8 @@ def _is_firmly_linked(name: _Name, match: re.Match[str]) -> bool:
 
 def _is_plain_secret(source: str, span: Span, name: _Name) -> bool:
     """Whether a value that is only near a name could hardly be anything else."""
-    value = source[span[0] : span[1]]
+    start, end = span
+    value = source[start:end]
     if value.isupper() or value.islower() or re.match(_ID_OR_SETTING, value[:_REACH]):
         return False
     if re.fullmatch(_PRODUCT_NAME, value):
@@ -373,8 +388,11 @@ def _near_a_label(source: str, marked: str) -> Iterator[Span]:
             label = _label_before(marked, word.start())
             if label is None:
                 continue
-            between = _words(source[label[1] : word.start()])
-            if _OTHER_THINGS.intersection(between[-3:]) or _PLACE_WORDS.intersection(between[-1:]):
+            _, label_end = label
+            between = _words(source[label_end : word.start()])
+            if _OTHER_THINGS.intersection(between[-_NEARBY_WORDS:]) or _PLACE_WORDS.intersection(
+                between[-1:]
+            ):
                 continue
             start = word.end() - len(word[0].lstrip("*("))
             span = _trimmed(source, (start, word.end()))
@@ -415,8 +433,8 @@ def _under_a_label(source: str, marked: str) -> Iterator[Span]:
                 if column not in least_by_column:
                     continue
                 value = source[start:end].strip(" `*\r")
-                start = source.index(value, start)
-                span = (start, start + len(value))
+                value_start = source.index(value, start)
+                span = (value_start, value_start + len(value))
                 if " " not in value and _grade(source, span) >= least_by_column[column]:
                     yield span
 
@@ -429,9 +447,16 @@ def _command_around(text: str, span: Span) -> str:
     return before.rpartition("\n")[2] + text[start:end] + after.partition("\n")[0]
 
 
+def _places_named_in(lowered: str) -> Iterator[_Place]:
+    for place in _PLACES:
+        for needle in place.needles:
+            if needle in lowered:
+                yield place
+                break
+
+
 def _in_a_known_place(source: str, lowered: str) -> Iterator[Span]:
-    places = [place for needle, place in _PLACE_NEEDLES if needle in lowered]
-    for place in dict.fromkeys(places):
+    for place in _places_named_in(lowered):
         for match in _matches(place.before + _VALUE, source):
             span = _value_span(source, match)
             if _grade(source, span) < place.least_grade:

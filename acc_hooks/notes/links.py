@@ -5,10 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import unicodedata
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
 
 _TYPE_PREFIX = r"^(?:user|feedback|project|reference)-"
 
@@ -21,6 +18,7 @@ def _loose(name: str) -> str:
 class Names:
     def __init__(self, notes: Iterable[tuple[str, str]]) -> None:
         """Each note is its path and its `name`."""
+        # Paths by spelling, from the most exact spelling to the loosest.
         self._tiers: list[dict[str, list[str]]] = [{}, {}, {}, {}]
         for path, name in notes:
             stem = _loose(posixpath.basename(path))
@@ -37,10 +35,17 @@ class Names:
     def candidates(self, name: str) -> list[str]:
         """The paths that match most exactly."""
         keys = (name, _loose(name), _loose(name), re.sub(_TYPE_PREFIX, "", _loose(name)))
-        return next((tier[key] for tier, key in zip(self._tiers, keys, strict=True) if key in tier), [])
+        for tier, key in zip(self._tiers, keys, strict=True):
+            if key in tier:
+                return tier[key]
+        return []
 
     def linked(self, name: str, origin: str) -> str | None:
         """The target of a link in the note `origin`. A note in the same folder wins."""
         folder = posixpath.dirname(origin)
-        found = (folder and self.candidates(f"{folder}/{name}")) or self.candidates(name)
+        found = []
+        if folder:
+            found = self.candidates(f"{folder}/{name}")
+        if not found:
+            found = self.candidates(name)
         return min(found, key=lambda path: posixpath.dirname(path) != folder, default=None)

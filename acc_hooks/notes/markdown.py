@@ -6,10 +6,16 @@ import re
 
 from acc_hooks.base import text
 
+_DEEPEST_HEADING_LEVEL = 6
+_TAB_COLUMNS = 4
+_BULLETS = ("- ", "* ", "+ ", "-\t", "*\t")
+_BOXES = ("[ ]", "[x]", "[X]")
+
 
 def fenced(lines: list[str]) -> list[bool]:
     """For each line, whether it is part of a code fence."""
-    flags, fence = [], ""
+    flags = []
+    fence = ""
     for line in lines:
         bare = line.strip()
         if fence:
@@ -17,26 +23,38 @@ def fenced(lines: list[str]) -> list[bool]:
             if bare.startswith(fence) and not bare.strip(fence[0]):
                 fence = ""
         elif bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
-            fence = bare[: len(bare) - len(bare.lstrip(bare[0]))]
+            fence = bare.removesuffix(bare.lstrip(bare[0]))
             flags.append(True)
         else:
             flags.append(False)
     return flags
 
 
+def _ends_in_fence(lines: list[str]) -> bool:
+    return fenced([*lines, ""])[-1]
+
+
 def closing_fence(lines: list[str]) -> list[str]:
     """The line that closes a code fence left open, if one is."""
-    if not fenced([*lines, ""])[-1]:
+    if not _ends_in_fence(lines):
         return []
-    marks = sorted({mark for line in lines for mark in re.findall(r"^\s*(`{3,}|~{3,})", line)}, key=len)
-    return [next(mark for mark in marks if not fenced([*lines, mark, ""])[-1])]
+    marks: set[str] = set()
+    for line in lines:
+        marks.update(re.findall(r"^\s*(`{3,}|~{3,})", line))
+    shortest_first = sorted(marks, key=len)
+    return [next(mark for mark in shortest_first if not _ends_in_fence([*lines, mark]))]
 
 
 def visible(lines: list[str]) -> list[str]:
     """The lines with code fences and HTML comments blanked out."""
-    shown, in_comment = [], False
+    shown = []
+    in_comment = False
     for line, in_fence in zip(lines, fenced(lines), strict=True):
-        kept, rest = "", "" if in_fence else line
+        if in_fence:
+            shown.append("")
+            continue
+        kept = ""
+        rest = line
         while rest:
             if in_comment:
                 _, closed, rest = rest.partition("-->")
@@ -44,7 +62,9 @@ def visible(lines: list[str]) -> list[str]:
             else:
                 before, opened, rest = rest.partition("<!--")
                 in_comment = bool(opened) and before.count("`") % 2 == 0
-                kept += before if in_comment else before + opened
+                kept += before
+                if not in_comment:
+                    kept += opened  # in `code`, it opens nothing
         shown.append(kept)
     return shown
 
@@ -56,31 +76,37 @@ def without_code(source: str) -> str:
 
 def heading(line: str) -> tuple[int, str] | None:
     level = len(line) - len(line.lstrip("#"))
-    if 1 <= level <= 6 and line[level : level + 1] in (" ", "\t"):
+    if 1 <= level <= _DEEPEST_HEADING_LEVEL and line[level : level + 1] in (" ", "\t"):
         return level, line[level:].strip()
     return None
 
 
 def indentation(line: str) -> int:
-    expanded = line.expandtabs(4)
+    expanded = line.expandtabs(_TAB_COLUMNS)
     return len(expanded) - len(expanded.lstrip())
 
 
 def bullet(line: str) -> str | None:
     """The text of a list item, or None for any other line."""
     bare = line.lstrip()
-    if bare[:2] in ("- ", "* ", "+ ", "-\t", "*\t"):
-        return bare[2:].strip()
-    number = len(bare) - len(bare.lstrip("0123456789"))
-    return bare[number + 2 :].strip() if number and bare[number : number + 2] in (". ", ") ") else None
+    if bare.startswith(_BULLETS):
+        return bare[1:].strip()
+    after_number = bare.lstrip("0123456789")
+    if after_number != bare and after_number.startswith((". ", ") ")):
+        return after_number[1:].strip()
+    return None
 
 
 def checkbox(line: str) -> tuple[bool, str] | None:
     """Whether a task item is ticked, and its text."""
     item = bullet(line) or ""
-    return (
-        (item[1] != " ", item[3:].strip()) if item[:3] in ("[ ]", "[x]", "[X]") and item[3:4] != "(" else None
-    )
+    if not item.startswith(_BOXES):
+        return None
+    box, _, task = item.partition("]")
+    if task.startswith("("):
+        return None  # a link, as in `[x](x.md)`
+    is_ticked = box != "[ "
+    return is_ticked, task.strip()
 
 
 def table_starts(lines: list[str]) -> dict[int, int]:
@@ -103,7 +129,9 @@ class Section:
 
     @property
     def body(self) -> str:
-        return "\n".join(self.lines[1 if self.title else 0 :]).strip("\n")
+        if not self.title:
+            return self.text
+        return "\n".join(self.lines[1:]).strip("\n")
 
     @property
     def text(self) -> str:
@@ -116,19 +144,32 @@ class Section:
 
 
 def sections(lines: list[str], levels: tuple[int, ...] = (2,)) -> list[Section]:
-    starts = [(0, "")]
+    found = []
+    start = 0
+    title = ""
     for number, (line, in_fence) in enumerate(zip(lines, fenced(lines), strict=True)):
-        if not in_fence and (found := heading(line)) and found[0] in levels and found[1]:
-            starts.append((number, found[1]))
-    ends = [start for start, _ in starts[1:]] + [len(lines)]
-    return [Section(title, start, lines[start:end]) for (start, title), end in zip(starts, ends, strict=True)]
+        if in_fence:
+            continue
+        parsed = heading(line)
+        if parsed is None:
+            continue
+        level, next_title = parsed
+        if level in levels and next_title:
+            found.append(Section(title, start, lines[start:number]))
+            start = number
+            title = next_title
+    found.append(Section(title, start, lines[start:]))
+    return found
 
 
 def insert_block(lines: list[str], at: int, block: list[str]) -> None:
     """Insert lines as a paragraph of their own."""
-    before = [""] if at and lines[at - 1].strip() else []
-    after = [""] if at < len(lines) and lines[at].strip() else []
-    lines[at:at] = [*before, *block, *after]
+    paragraph = list(block)
+    if at and lines[at - 1].strip():
+        paragraph.insert(0, "")
+    if at < len(lines) and lines[at].strip():
+        paragraph.append("")
+    lines[at:at] = paragraph
 
 
 def wiki_links(source: str) -> list[str]:
@@ -137,7 +178,7 @@ def wiki_links(source: str) -> list[str]:
         return []
     found = re.findall(r"\[\[([^\[\]\n|#]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]", without_code(source))
     # `[[ -f x ]]` is a shell test and `[[:alpha:]]` a character class.
-    return [name.strip() for name in found if name[0] not in " :" and name.strip()]
+    return [name.strip() for name in found if not name.startswith((" ", ":")) and name.strip()]
 
 
 def slug(title: str, width: int = 60) -> str:
@@ -146,5 +187,8 @@ def slug(title: str, width: int = 60) -> str:
     for word in re.findall(r"[^\W_]+", title.lower().replace("'", "")):
         if name and len(name) + len(word) >= width:
             break
-        name = f"{name}-{word}" if name else word[:width]
+        if name:
+            name += f"-{word}"
+        else:
+            name = word[:width]
     return name

@@ -23,18 +23,22 @@ def merge_file(
         return first
     if encoding.is_binary(first) or encoding.is_binary(second):
         return None
-    old = None if base is None else encoding.editable(base)
+    old = None
+    if base is not None:
+        old = encoding.editable(base)
     merged = merge_text(path, old, encoding.editable(first), encoding.editable(second), machines)
     if not path.lower().endswith(_LINE_FORMATS) and conflicts.MARK in merged:
         return None  # labels would break JSON or a script
     only_second_restyled = base is not None and _style(first) == _style(base) != _style(second)
+    styled_like = second if only_second_restyled else first
     try:
-        return encoding.encode_like(second if only_second_restyled else first, merged)
+        return encoding.encode_like(styled_like, merged)
     except UnicodeEncodeError:
         return None
 
 
 def _style(data: bytes) -> bytes:
+    """A sample that is equal for two files with the same encoding and line ending."""
     return encoding.encode_like(data, "\0\n")
 
 
@@ -54,10 +58,13 @@ def merge_text(path: str, base: str | None, first: str, second: str, machines: M
     else:
         head = _checked_head(*documents)
         bodies = [document.lines[document.body_start :] for document in documents]
-    old_body = None if base is None else bodies[0]
-    lines = head.lines + _checked_body(old_body, bodies[1], bodies[2], machines, is_index)
+    old_body, first_body, second_body = bodies
+    base_body = None if base is None else old_body
+    lines = head.lines + _checked_body(base_body, first_body, second_body, machines, is_index)
     if any(head.disputed):
-        lines += ["", *conflicts.block((machines[0], head.disputed[0]), (machines[1], head.disputed[1]))]
+        first_machine, second_machine = machines
+        first_keys, second_keys = head.disputed
+        lines += ["", *conflicts.block((first_machine, first_keys), (second_machine, second_keys))]
     return text.from_lines(lines)
 
 
@@ -72,7 +79,8 @@ def _checked_body(
 
 def _checked_head(old: Document, first: Document, second: Document) -> MergedHead:
     merged = merge_head(old, first, second)
-    written = merged.lines + merged.disputed[0] + merged.disputed[1]
+    first_keys, second_keys = merged.disputed
+    written = merged.lines + first_keys + second_keys
     if not any(merge_check.head_faults(old.head, side.head, written) for side in (first, second)):
         return merged
     only_first = [line for line in first.head if line not in second.head]

@@ -20,8 +20,12 @@ _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _LABEL = re.compile(r"\w.{0,80}:\s*|\*\*[^*]{1,80}\*\*:?\s*")
 # What a merge writes around two wordings of one passage. The passage stays under its own headings.
 _CONFLICT_LINE = re.compile(r"<!-- acc:(conflict:.*|end) -->\s*|\*\*On [^*]*:\*\*\s*")
-_LABEL_LEVEL = 7
+_UNDERLINE_LEVELS = {"=": 1, "-": 2}
+_TITLE_LEVEL = 1
+_LABEL_LEVEL = 7  # below the six levels of heading
 _BODY_LEVEL = 8
+_TAB_COLUMNS = 4
+_SEARCHED_CHARS = 2000  # of one line, to keep the search for a target quick
 # Of two values for these frontmatter keys, one is enough.
 _STAMP = re.compile(
     r"\W*(modified|updated|verified|originsessionid|node_type|metadata)\W*:\s*[\w\"'.:+-]*\s*$", re.IGNORECASE
@@ -36,32 +40,51 @@ class _Line(NamedTuple):
     level: int
 
 
+class _Parent(NamedTuple):
+    """A line that later ones may stand under."""
+
+    level: int
+    name: str
+
+
 def _level(text: str, following: str) -> int:
     """1 to 6 for a heading, then a label, then other lines by their indentation."""
-    if found := _HEADING.match(text):
+    found = _HEADING.match(text)
+    if found:
         return len(found[1])
     if _UNDERLINE.fullmatch(following) and text[0].isalnum():
-        return 1 if following[0] == "=" else 2
+        return _UNDERLINE_LEVELS[following[0]]
     if _LABEL.fullmatch(text):
         return _LABEL_LEVEL
     return _indented(text)
 
 
 def _indented(text: str) -> int:
-    expanded = text.expandtabs(4)
+    expanded = text.expandtabs(_TAB_COLUMNS)
     return _BODY_LEVEL + len(expanded) - len(expanded.lstrip())
 
 
 def _as_parent(text: str) -> str:
     """A list item is the same parent whether or not it is ticked, and an index entry however it is worded."""
     link = re.match(r"\s*[-*+] \[[^\]]*\](\([^)]*\.md\))", text)
-    return link[1] if link else _TICK.sub(" ", text.strip())
+    if link:
+        return link[1]
+    return _TICK.sub(" ", text.strip())
+
+
+def _closes(fence: str, text: str) -> bool:
+    bare = text.strip()
+    return bare.startswith(fence) and len(set(bare)) == 1
+
+
+def _is_lead_in(parent: _Parent) -> bool:
+    return parent.level == _LABEL_LEVEL and parent.name.endswith(":")
 
 
 def _read(source: list[str]) -> list[_Line]:
     """The lines that are not blank."""
     found = []
-    above: list[tuple[int, str]] = []
+    above: list[_Parent] = []
     fence = ""
     fence_level = 0
     for previous, text, following in zip(["", *source], source, [*source[1:], ""], strict=False):
@@ -76,20 +99,21 @@ def _read(source: list[str]) -> list[_Line]:
             level = fence_level + _indented(text)
         elif is_table_row and previous.startswith("|"):
             level += 1
-        above = [parent for parent in above if parent[0] < level]
+        above = [parent for parent in above if parent.level < level]
         is_paragraph = level == _BODY_LEVEL and not previous.strip() and text[0].isalpha()
-        if is_paragraph and above and above[-1][0] == _LABEL_LEVEL and above[-1][1].endswith(":"):
+        if is_paragraph and above and _is_lead_in(above[-1]):
             above.pop()  # "Never run:" leads into a list, and not into the next paragraph
-        found.append(_Line(tuple(name for _, name in above), text, level))
-        opening = None if fence else _FENCE.match(text)
-        if opening:
+        found.append(_Line(tuple(parent.name for parent in above), text, level))
+        opening = _FENCE.match(text)
+        if opening and not fence:
             fence = opening[1]
             fence_level = level
-        elif fence and text.strip().startswith(fence) and len(set(text.strip())) == 1:
+            above.append(_Parent(level, _IN_CODE))
+        elif fence and _closes(fence, text):
             fence = ""
-            above = [parent for parent in above if parent[0] < fence_level]
-            continue
-        above.append((level, _IN_CODE if opening else _as_parent(text)))
+            above = [parent for parent in above if parent.level < fence_level]
+        else:
+            above.append(_Parent(level, _as_parent(text)))
     return found
 
 
@@ -101,11 +125,8 @@ def _renamed_headings(base: list[_Line], side: list[_Line], is_index: bool) -> d
     found = {}
     for line in side:
         for old, new in zip(was_under.get(line.text, ()), line.headings, strict=False):
-            if (
-                old not in new_levels
-                and new not in old_levels
-                and old_levels.get(old, 0) == new_levels.get(new)
-            ):
+            is_replaced = old not in new_levels and new not in old_levels
+            if is_replaced and old_levels.get(old, 0) == new_levels.get(new):
                 found[new] = old
     for new, old in list(found.items()):
         # Sections share stock lines. One that lost a line with its heading may be another section altogether.
@@ -122,12 +143,19 @@ def _comparable(versions: list[list[_Line]], is_index: bool) -> list[list[_Line]
     renamed = _renamed_headings(base, first, is_index) | _renamed_headings(base, second, is_index)
     titles = set()
     if base or is_index:
-        titles = {lines[0].text.strip() for lines in (base, first, second) if lines and lines[0].level == 1}
+        for lines in (base, first, second):
+            if lines and lines[0].level == _TITLE_LEVEL:
+                titles.add(lines[0].text.strip())
 
     def plain(line: _Line) -> _Line:
-        return line._replace(headings=tuple(renamed.get(h, h) for h in line.headings if h not in titles))
+        headings = tuple(renamed.get(heading, heading) for heading in line.headings if heading not in titles)
+        return line._replace(headings=headings)
 
-    return [[plain(line) for line in lines] for lines in versions]
+    return [list(map(plain, lines)) for lines in versions]
+
+
+def _text_counts(lines: list[_Line]) -> Counter[str]:
+    return Counter(line.text for line in lines)
 
 
 def _expected(base: int, side: int, other: int) -> int:
@@ -140,17 +168,22 @@ def _expected(base: int, side: int, other: int) -> int:
 def _lost_lines(
     base: list[_Line], side: list[_Line], other: list[_Line], result: list[_Line]
 ) -> Iterator[str]:
-    placed = [Counter(lines) for lines in (base, side, other, result)]
-    in_base, in_side, in_other, in_result = (
-        Counter(x.text for x in lines) for lines in (base, side, other, result)
-    )
-    for line, count in placed[1].items():
+    # A line is counted twice: by its text alone, and by its text under its headings.
+    in_base = _text_counts(base)
+    in_side = _text_counts(side)
+    in_other = _text_counts(other)
+    in_result = _text_counts(result)
+    placed_in_base = Counter(base)
+    placed_in_other = Counter(other)
+    placed_in_result = Counter(result)
+    for line, count in Counter(side).items():
         text = line.text
         if in_result[text] < _expected(in_base[text], in_side[text], in_other[text]):
             yield f"lost: {text}"
-        only_moved_what_other_removed = in_other[text] < in_base[text] >= in_side[text]
-        is_new_here = count > placed[0][line] and not only_moved_what_other_removed
-        if is_new_here and placed[3][line] < _expected(placed[0][line], count, placed[2][line]):
+        only_moved_what_other_removed = in_other[text] < in_base[text] and in_side[text] <= in_base[text]
+        is_new_here = count > placed_in_base[line] and not only_moved_what_other_removed
+        expected_here = _expected(placed_in_base[line], count, placed_in_other[line])
+        if is_new_here and placed_in_result[line] < expected_here:
             yield f"not under its headings: {text}"
 
 
@@ -160,8 +193,8 @@ def _unticked(line: _Line) -> _Line:
 
 def _added_blocks(base: list[_Line], side: list[_Line], is_index: bool) -> Iterator[list[str]]:
     """Runs of added lines. One ends at a line that stands further out, and in an index at each entry."""
-    in_base = Counter(line.text for line in base)
-    in_side = Counter(line.text for line in side)
+    in_base = _text_counts(base)
+    in_side = _text_counts(side)
     old = set(base)
     runs: list[list[_Line]] = [[]]
     for line in side:
@@ -170,9 +203,8 @@ def _added_blocks(base: list[_Line], side: list[_Line], is_index: bool) -> Itera
             runs.append([])
         elif run and _starts_block(line, run[0], is_index):
             runs.append([line])
-        elif (
-            run or line not in old
-        ):  # at either end of a run, a line that the base has too may be the base's own
+        elif run or line not in old:
+            # At either end of a run, a line that the base has too may be the base's own.
             run.append(line)
     for run in runs:
         certain = [number for number, line in enumerate(run) if line not in old]
@@ -205,7 +237,8 @@ def _target(line: _Line) -> str:
     if _IN_CODE in line.headings:
         return ""
     for pattern in _TARGETS:
-        if found := re.search(pattern, line.text[:2000]):
+        found = re.search(pattern, line.text[:_SEARCHED_CHARS])
+        if found:
             return found[1]
     return ""
 
@@ -245,9 +278,8 @@ def body_faults(
     base: list[str] | None, first: list[str], second: list[str], result: list[str], *, is_index: bool
 ) -> list[str]:
     """What is wrong with `result`. `base` is None if both sides created the file."""
-    old, one, two, merged = _comparable(
-        [_read(lines) for lines in (base or [], first, second, result)], is_index
-    )
+    parsed = [_read(lines) for lines in (base or [], first, second, result)]
+    old, one, two, merged = _comparable(parsed, is_index)
     faults: list[str] = []
     for side, other in ((one, two), (two, one)):
         versions = [old, side, other, merged]
@@ -257,7 +289,8 @@ def body_faults(
             versions = [found[""] for found in entries]
         faults += _lost_lines(*versions)
         # Without a base, the lines that both have are no addition of either.
-        faults += _broken_blocks(other if base is None else old, side, merged, is_index)
+        already_there = other if base is None else old
+        faults += _broken_blocks(already_there, side, merged, is_index)
     return faults
 
 
@@ -266,7 +299,12 @@ def head_faults(base: list[str], side: list[str], result: list[str]) -> list[str
     replaced = words(*set(base).difference(side))
     written = words(*(Counter(result) - Counter(base)))
     added = [line for line in Counter(side) - Counter(base) if not _STAMP.match(line)]
-    return [f"lost: {line}" for line in added if not words(line) - replaced <= written]
+    faults = []
+    for line in added:
+        brought_in = words(line) - replaced
+        if not brought_in.issubset(written):
+            faults.append(f"lost: {line}")
+    return faults
 
 
 def keeps_new_words(before: list[str], side: str, after: list[str]) -> bool:

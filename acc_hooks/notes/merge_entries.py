@@ -23,11 +23,13 @@ def _undisputed(old: str, first: str, second: str) -> str | None:
 
 
 def _extends(longer: str, shorter: str) -> bool:
+    """Whole words only: "use pnpm here" extends "use pnpm", and not "use p"."""
     return bool(re.match(re.escape(shorter.rstrip()) + r"(?!\w)", longer))
 
 
 def _labelled(first: str, second: str, machines: Machines) -> str:
-    return f"{first} (on {machines[0]}) / {second} (on {machines[1]})"
+    first_machine, second_machine = machines
+    return f"{first} (on {first_machine}) / {second} (on {second_machine})"
 
 
 def _without_mark(line: str) -> str:
@@ -35,26 +37,39 @@ def _without_mark(line: str) -> str:
 
 
 def _as_one_list(old: str, first: str, second: str) -> str:
-    items = merge_sets(*(frontmatter.split_list(cell) for cell in (old, first, second)))
-    return ", ".join(f"`{item}`" if f"`{item}`" in first + second else item for item in items)
+    items = merge_sets(
+        frontmatter.split_list(old), frontmatter.split_list(first), frontmatter.split_list(second)
+    )
+    spelled = []
+    for item in items:
+        as_code = f"`{item}`"
+        if as_code in first + second:
+            spelled.append(as_code)
+        else:
+            spelled.append(item)
+    return ", ".join(spelled)
 
 
 def _is_list(old: str, first: str, second: str, *, in_router_row: bool) -> bool:
     """Whether a cell holds keywords, which can be joined, and not a sentence or a link."""
     if any(index.links_in(f"| {cell} |") for cell in (first, second)):
         return False
-    before, one, two = (set(frontmatter.split_list(cell)) for cell in (old, first, second))
+    before = set(frontmatter.split_list(old))
+    one = set(frontmatter.split_list(first))
+    two = set(frontmatter.split_list(second))
     both_only_added = bool(before) and before <= one & two
     return in_router_row or both_only_added
 
 
 def _merge_row(old: str, first: str, second: str, machines: Machines) -> str:
-    cells = [index.cells(_without_mark(row)) for row in (old, first, second)]
-    cells[0] += [""] * len(cells[1])
+    old_cells = index.cells(_without_mark(old))
+    first_cells = index.cells(_without_mark(first))
+    second_cells = index.cells(_without_mark(second))
+    old_cells += [""] * len(first_cells)  # the old row may be shorter, or missing
     is_router_row = index.has_index_name(index.links_in(first)[0].target)
     is_disputed = conflicts.INLINE in first + second
     merged = []
-    for was, one, two in zip(*cells, strict=False):
+    for was, one, two in zip(old_cells, first_cells, second_cells, strict=False):
         cell = _undisputed(was, one, two)
         if cell is None and _is_list(was, one, two, in_router_row=is_router_row):
             cell = _as_one_list(was, one, two)
@@ -63,7 +78,9 @@ def _merge_row(old: str, first: str, second: str, machines: Machines) -> str:
             is_disputed = True
         merged.append(cell)
     row = f"| {' | '.join(merged)} |"
-    return f"{row} {conflicts.INLINE}" if is_disputed else row
+    if is_disputed:
+        return f"{row} {conflicts.INLINE}"
+    return row
 
 
 def _link_and_hook(line: str) -> tuple[str, str]:

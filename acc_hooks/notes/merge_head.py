@@ -44,7 +44,8 @@ def _joined(key: str, old: Value | None, first: Value, second: Value) -> Value |
 def _with_field_of(head: str, key: str, value: Value | None, origin: Document) -> str:
     """Set a key in the words of `origin`, so that nested YAML survives."""
     field = origin.field(key)
-    head = frontmatter.with_field(head, key, value, nested=bool(field and field.indent))
+    is_nested = bool(field and field.indent)
+    head = frontmatter.with_field(head, key, value, nested=is_nested)
     placed = Document(head).field(key)
     if not field or not placed:
         return head
@@ -55,34 +56,44 @@ def _with_field_of(head: str, key: str, value: Value | None, origin: Document) -
     return text.from_lines(lines)
 
 
+def _is_part_of_a_value(comment: str, document: Document) -> bool:
+    """As the `#12` in `description: "fixes #12"`."""
+    bare = comment.strip("\"'")
+    return any(bare in frontmatter.as_text(value) for value in document.values().values())
+
+
 def _with_comments(head: str, old: Document, side: Document) -> str:
     """Put back each comment that a side added and the merged values have displaced."""
     for line in text.to_lines(side.block):
         found = _COMMENT.search(line)
-        if not found or found[1] in head or found[1] in old.block:
+        if not found:
+            continue
+        comment = found[1]
+        if comment in head or comment in old.block or _is_part_of_a_value(comment, side):
             continue
         lines = text.to_lines(head)
-        before = line[: found.start()].strip()
-        is_part_of_value = any(
-            found[1].strip("\"'") in frontmatter.as_text(v) for v in side.values().values()
-        )
-        if is_part_of_value:
-            continue
-        same = [number for number, kept in enumerate(lines) if before and kept.strip() == before]
-        if same:
-            lines[same[0]] += line[len(line[: found.start()].rstrip()) :]
+        before = line[: found.start()].rstrip()
+        bare_lines = [kept.strip() for kept in lines]
+        if before and before.strip() in bare_lines:
+            lines[bare_lines.index(before.strip())] += line.removeprefix(before)
         else:
-            lines.insert(len(lines) - 1, found[1])
+            lines.insert(len(lines) - 1, comment)  # above the closing `---`
         head = text.from_lines(lines)
     return head
 
 
 def merge_head(old: Document, first: Document, second: Document) -> MergedHead:
-    disputed: tuple[list[str], list[str]] = ([], [])
     if second.head == old.head:
-        return MergedHead(first.head, disputed)
+        return MergedHead(first.head, ([], []))
     if not first.head or first.head in (old.head, second.head):
-        return MergedHead(second.head, disputed)
+        return MergedHead(second.head, ([], []))
+    return _merge_keys(old, first, second)
+
+
+def _merge_keys(old: Document, first: Document, second: Document) -> MergedHead:
+    """Start from the first side's text, and bring in what the second side changed."""
+    first_disputed = []
+    second_disputed = []
     head = text.from_lines(first.head)
     old_values = _values(old)
     first_values = _values(first)
@@ -100,12 +111,12 @@ def merge_head(old: Document, first: Document, second: Document) -> MergedHead:
             continue  # an edit outlives a removal
         joined = _joined(key, was, one, two)
         if joined is None:
-            disputed[0].append(f"{key}: {one}")
-            disputed[1].append(f"{key}: {two}")
+            first_disputed.append(f"{key}: {one}")
+            second_disputed.append(f"{key}: {two}")
         elif joined == two:
             head = _with_field_of(head, key, two, second)
         elif joined != one:
             head = frontmatter.with_field(head, key, joined)
     for side in (first, second):
         head = _with_comments(head, old, side)
-    return MergedHead(text.to_lines(head), disputed)
+    return MergedHead(text.to_lines(head), (first_disputed, second_disputed))

@@ -49,8 +49,11 @@ def _moves(base: Listings, side: Listings) -> list[_Move]:
 
 def _as_seen_from(line: str, source: str, target: str) -> str:
     """A line of the index `source`, with its links as the index `target` needs them."""
-    links = {link: index.relative(target, index.resolve(source, link)) for link in index.targets(line)}
-    changed = {old: new for old, new in links.items() if old != new}
+    changed = {}
+    for link in index.targets(line):
+        new_link = index.relative(target, index.resolve(source, link))
+        if new_link != link:
+            changed[link] = new_link
     return index.retargeted(line, changed).removesuffix("\n")
 
 
@@ -71,11 +74,10 @@ def with_shared_moves(base: Indexes, first: Indexes, second: Indexes) -> Indexes
     shared = set(_moves(before, listings(first))) & set(_moves(before, listings(second)))
     result = dict(base)
     for path in {move.target for move in shared}:
-        old_lines = {
-            move.note: _as_seen_from(move.old_line, move.source, path)
-            for move in shared
-            if move.target == path
-        }
+        old_lines = {}
+        for move in shared:
+            if move.target == path:
+                old_lines[move.note] = _as_seen_from(move.old_line, move.source, path)
         for entry in index.entries(text.to_lines(first[path])):
             line = old_lines.pop(index.resolve(path, entry.target), None)
             if line:
@@ -124,6 +126,7 @@ def reworded_notes(base: Indexes, side: Indexes) -> set[str]:
         for path, line in places.items():
             if line == old.get(path):
                 continue
-            if line not in [_as_seen_from(was, source, path) for source, was in old.items()]:
+            old_wordings = [_as_seen_from(was, source, path) for source, was in old.items()]
+            if line not in old_wordings:
                 found.add(note)
     return found

@@ -29,21 +29,32 @@ class _Version:
         above: list[Line] = []
         follows_code = False
         for text, is_code, depth in zip(source, markdown.fenced(source), nesting.depths(source), strict=True):
-            heading = None if is_code else markdown.heading(text)
-            level = heading[0] if heading else BODY_LEVEL
+            level = BODY_LEVEL
+            heading = markdown.heading(text)
+            if heading and not is_code:
+                level, _ = heading
             above = [line for line in above if line.level < level]
-            links = index.links_in(text) if is_index and not is_code else []
+            links = []
+            if is_index and not is_code:
+                links = index.links_in(text)
             token = text
             if links:
                 identity = links[0].target + links[0].anchor
                 repeats[identity] += 1
                 token = f"\0{identity}\0{repeats[identity]}"
                 self.wording[token] = text
-            headings = tuple(line.token for line in above)
-            self.lines.append(Line(token, level, headings, bool(links), is_code and follows_code, depth))
+            current = Line(
+                token=token,
+                level=level,
+                above=tuple(line.token for line in above),
+                is_entry=bool(links),
+                continues_code=is_code and follows_code,
+                depth=depth,
+            )
+            self.lines.append(current)
             follows_code = is_code
-            if heading:
-                above.append(self.lines[-1])
+            if level < BODY_LEVEL:
+                above.append(current)
         self.counts = Counter(line.token for line in self.lines)
         self.placed = set(self.lines)
 
@@ -58,7 +69,8 @@ def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
         merged += one[start:end]
         if tag != "equal":
             merged += two[other_start:other_end]
-    return merged + (first[len(one) :] or second[len(two) :])
+    closing_blanks = first[len(one) :] or second[len(two) :]
+    return merged + closing_blanks
 
 
 def _parts(lines: list[Line]) -> list[list[Line]]:
@@ -92,8 +104,11 @@ def _both_insertions(first: list[Line], second: list[Line]) -> list[Line]:
         only_second_adjoins = first[0].is_blank and not second[0].is_blank
         if only_second_adjoins or len(first_parts) > 1:
             return second + first
-    ordered = sorted(first_parts + second_parts, key=lambda part: -_depth(part))
-    return [line for part in ordered for line in part]
+    deepest_first = sorted(first_parts + second_parts, key=lambda part: -_depth(part))
+    merged = []
+    for part in deepest_first:
+        merged += part
+    return merged
 
 
 def _filled(lines: list[Line]) -> list[Line]:
@@ -107,17 +122,18 @@ def _holds_whole(lines: list[Line], block: list[Line]) -> bool:
 
 
 def _holds_in_order(lines: list[Line], part: list[Line]) -> bool:
-    remaining = iter(lines)
+    remaining = iter(lines)  # each search goes on from where the last one stopped
     return all(line in remaining for line in _filled(part))
 
 
-def _sides_that_rewrote(cluster: list[Hunk], base: list[Line]) -> set[int]:
-    """Those that replaced prose here, rather than only adding or listing."""
-    return {
-        hunk.side
-        for hunk in cluster
-        if any(not line.is_entry for line in _filled(base[hunk.start : hunk.end]))
-    }
+def _both_rewrote(cluster: list[Hunk], base: list[Line]) -> bool:
+    """Whether each side replaced prose here, rather than only adding or listing."""
+    sides = set()
+    for hunk in cluster:
+        replaced = _filled(base[hunk.start : hunk.end])
+        if any(not line.is_entry for line in replaced):
+            sides.add(hunk.side)
+    return sides == {0, 1}
 
 
 class _Merge:
@@ -128,8 +144,11 @@ class _Merge:
         self.is_index = is_index
 
     def lines(self) -> list[str]:
-        versions = (self.base.lines, self.sides[0].lines, self.sides[1].lines)
-        merged = merge_by_section(*versions, self._merge_run) if self.is_index else self._merge_run(*versions)
+        first, second = self.sides
+        if self.is_index:
+            merged = merge_by_section(self.base.lines, first.lines, second.lines, self._merge_run)
+        else:
+            merged = self._merge_run(self.base.lines, first.lines, second.lines)
         tokens = self._without_doubles(merged)
         self._return_reworded(tokens)
         return [self._wording(token) for token in tokens]
@@ -157,8 +176,22 @@ class _Merge:
         """What one side put here, less any line that it only moved and the other side removed."""
         side = self.sides[number]
         other = self.sides[1 - number]
-        lines = [line for hunk in cluster if hunk.side == number for line in hunk.lines]
-        return [line for line in lines if other.counts[line.token] or not self._is_old(line, side)]
+        written = []
+        for hunk in cluster:
+            if hunk.side != number:
+                continue
+            for line in hunk.lines:
+                if other.counts[line.token] or not self._is_old(line, side):
+                    written.append(line)
+        return written
+
+    def _keep_both(self, first: list[Line], second: list[Line]) -> list[Line]:
+        """Two runs of lines that are not in dispute."""
+        if self.is_index:
+            are_peers = _depth(first) == _depth(second) and first[0].is_blank == second[0].is_blank
+            if are_peers:
+                return _interleaved(first, second)
+        return _both_insertions(first, second)
 
     def _settle(self, cluster: list[Hunk], base: list[Line]) -> list[Line]:
         first = self._written(cluster, 0)
@@ -169,15 +202,13 @@ class _Merge:
             return second
         first_prose = trimmed([line for line in first if not line.is_entry])
         second_prose = trimmed([line for line in second if not line.is_entry])
-        both_rewrote = len(_sides_that_rewrote(cluster, base)) == 2
-        if not both_rewrote or not first_prose or not second_prose or first_prose == second_prose:
-            are_peers = (
-                self.is_index and _depth(first) == _depth(second) and first[0].is_blank == second[0].is_blank
-            )
-            return _interleaved(first, second) if are_peers else _both_insertions(first, second)
+        prose_differs = bool(first_prose) and bool(second_prose) and first_prose != second_prose
+        if not prose_differs or not _both_rewrote(cluster, base):
+            return self._keep_both(first, second)
+        first_machine, second_machine = self.machines
         labelled = conflicts.block(
-            (self.machines[0], [line.token for line in first_prose]),
-            (self.machines[1], [line.token for line in second_prose]),
+            (first_machine, [line.token for line in first_prose]),
+            (second_machine, [line.token for line in second_prose]),
         )
         # Entries are never in dispute with each other, only prose is.
         entries = [line for line in first + second if line.is_entry]
@@ -201,7 +232,9 @@ class _Merge:
             neighbour = None
             for line in _filled(side.lines):
                 if line.token not in present and self._is_reworded(line.token, side):
-                    at = 0 if neighbour is None else tokens.index(neighbour) + 1
+                    at = 0
+                    if neighbour is not None:
+                        at = tokens.index(neighbour) + 1
                     tokens.insert(at, line.token)
                     present.add(line.token)
                 if line.token in present:
@@ -209,8 +242,7 @@ class _Merge:
 
     def _wording(self, token: str) -> str:
         old = self.base.wording.get(token, "")
-        first = self.sides[0].wording.get(token, old)
-        second = self.sides[1].wording.get(token, old)
+        first, second = [side.wording.get(token, old) for side in self.sides]
         return merge_entry(old, first, second, self.machines) or token
 
 

@@ -31,8 +31,11 @@ def _outline(lines: list[Line]) -> tuple[list[Line], list[Section]]:
     sections: list[Section] = []
     current = lead
     for line in lines:
-        depth = sections[-1].heading.level if sections else BODY_LEVEL - 1
-        if line.level > depth:
+        if sections:
+            is_inside = line.level > sections[-1].heading.level
+        else:
+            is_inside = line.level >= BODY_LEVEL
+        if is_inside:
             current.append(line)
             continue
         filled = len(trimmed(current))
@@ -45,7 +48,10 @@ def _outline(lines: list[Line]) -> tuple[list[Line], list[Section]]:
 def _in_nesting_order(sections: list[Section]) -> list[Line]:
     """Deeper headings first, or they would come under one that they were not written under."""
     ordered = sorted(sections, key=lambda section: -section.heading.level)
-    return [line for section in ordered for line in section.opening + section.content]
+    lines = []
+    for section in ordered:
+        lines += section.opening + section.content
+    return lines
 
 
 def _keyed(sections: list[Section]) -> dict[_Key, Section]:
@@ -61,29 +67,40 @@ def _texts(section: Section) -> set[str]:
     return {line.token for line in section.content if not line.is_blank}
 
 
+def _former_key(section: Section, gone: dict[_Key, Section]) -> _Key | None:
+    for key, old in gone.items():
+        if old.heading.level == section.heading.level and _texts(old) & _texts(section):
+            return key
+    return None
+
+
 def _under_old_keys(side: dict[_Key, Section], base: dict[_Key, Section]) -> dict[_Key, Section]:
     """A new heading over lines that stood under one that is gone is that heading, reworded."""
     gone = {key: section for key, section in base.items() if key not in side}
     found = {}
     for key, section in side.items():
-        former = [
-            old_key
-            for old_key, old in gone.items()
-            if key not in base
-            and old.heading.level == section.heading.level
-            and _texts(old) & _texts(section)
-        ]
-        if former:
-            del gone[former[0]]
-        found[former[0] if former else key] = section
+        former = None
+        if key not in base:
+            former = _former_key(section, gone)
+        if former is None:
+            found[key] = section
+        else:
+            del gone[former]
+            found[former] = section
     return found
 
 
 def _order(base: list[_Key], first: list[_Key], second: list[_Key]) -> list[_Key]:
-    """That of the side that reordered. The other side's own sections follow their old neighbours."""
+    """The order of the side that reordered. The other side's own sections follow their old neighbours."""
     shared = set(base) & set(first) & set(second)
-    second_reordered = [key for key in second if key in shared] != [key for key in base if key in shared]
-    leading, other = (second, first) if second_reordered else (first, second)
+    old_order = [key for key in base if key in shared]
+    second_order = [key for key in second if key in shared]
+    if second_order == old_order:
+        return _woven(base, leading=first, other=second)
+    return _woven(base, leading=second, other=first)
+
+
+def _woven(base: list[_Key], leading: list[_Key], other: list[_Key]) -> list[_Key]:
     order = list(leading)
     at = 0
     for key in other:
@@ -97,19 +114,31 @@ def _order(base: list[_Key], first: list[_Key], second: list[_Key]) -> list[_Key
     return order
 
 
+def _content(section: Section | None) -> list[Line]:
+    if section is None:
+        return []
+    return section.content
+
+
+def _starts_blank(lines: list[Line]) -> bool:
+    return bool(lines) and lines[0].is_blank
+
+
 def _merge_section(
     old: Section | None, first: Section | None, second: Section | None, merge_run: MergeRun
 ) -> Section | None:
     """None if a side removed it and nothing new is in it."""
-    base, one, two = (section.content if section else [] for section in (old, first, second))
-    content = _merge_level(base, one, two, merge_run)
+    base = _content(old)
+    content = _merge_level(base, _content(first), _content(second), merge_run)
     kept = [section for section in (first, second) if section]
-    reworded = [section for section in kept if old and section.heading.token != old.heading.token]
-    was_removed = old is not None and len(kept) < 2
+    reworded = []
+    if old:
+        reworded = [section for section in kept if section.heading.token != old.heading.token]
+    was_removed = old is not None and (first is None or second is None)
     if was_removed and not reworded and not trimmed(content):
         return None
     opening = (reworded or kept)[0].opening
-    if was_removed and base and base[0].is_blank and content and not content[0].is_blank:
+    if was_removed and content and _starts_blank(base) and not _starts_blank(content):
         content = [base[0], *content]
     return Section(opening, content)
 
@@ -121,9 +150,12 @@ def _merge_level(base: list[Line], first: list[Line], second: list[Line], merge_
     old = _keyed(old_sections)
     one = _under_old_keys(_keyed(first_sections), old)
     two = _under_old_keys(_keyed(second_sections), old)
-    order = _order(list(old), list(one), list(two))
-    sections = [_merge_section(old.get(key), one.get(key), two.get(key), merge_run) for key in order]
-    return merge_run(old_lead, first_lead, second_lead) + _in_nesting_order([s for s in sections if s])
+    sections = []
+    for key in _order(list(old), list(one), list(two)):
+        section = _merge_section(old.get(key), one.get(key), two.get(key), merge_run)
+        if section:
+            sections.append(section)
+    return merge_run(old_lead, first_lead, second_lead) + _in_nesting_order(sections)
 
 
 def _title_and_rest(lines: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -6,14 +6,16 @@ import re
 
 from acc_hooks.notes import conflicts, markdown
 
-_LABEL_DEPTH = 7
+_SHORTEST_UNDERLINE_CHARS = 3
+_LABEL_DEPTH = 7  # below the six levels of heading
 _TEXT_DEPTH = 8
 _UNDERLINES = {"=": 1, "-": 2}
 
 
 def _underlined_level(line: str, following: str) -> int | None:
     underline = following.strip()
-    if line[:1].isalnum() and len(underline) >= 3 and len(set(underline)) == 1:
+    is_rule = len(underline) >= _SHORTEST_UNDERLINE_CHARS and len(set(underline)) == 1
+    if is_rule and line[:1].isalnum():
         return _UNDERLINES.get(underline[0])
     return None
 
@@ -28,14 +30,18 @@ def _is_label(line: str) -> bool:
 def _depth(previous: str, line: str, following: str) -> int:
     heading = markdown.heading(line)
     if heading:
-        return heading[0]
+        level, _ = heading
+        return level
     underlined = _underlined_level(line, following)
     if underlined:
         return underlined
     if _is_label(line):
         return _LABEL_DEPTH
+    depth = _TEXT_DEPTH + markdown.indentation(line)
     continues_table = line.startswith("|") and previous.startswith("|")
-    return _TEXT_DEPTH + markdown.indentation(line) + int(continues_table)
+    if continues_table:
+        return depth + 1  # a row stands under its table's header
+    return depth
 
 
 def depths(lines: list[str]) -> list[int]:

@@ -11,6 +11,9 @@ from acc_hooks.notes.frontmatter import Document, as_list, as_text
 
 TYPES = ("user", "feedback", "project", "reference")
 DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
+_PATH_LIMIT_CHARS = 300  # a word this long is data
+_OPENING_SEARCHED_CHARS = 2000
+_OPENING_CHARS = 160
 _SEGMENT = r"(?:[\w.@$+-]{1,80}|\([\w.-]{1,40}\)|\[{1,2}[\w.]{1,40}\]{1,2})"
 _CITED = rf"(?<![\w./@~$*{{}}<>:-])(?:\./)?((?!\$)(?:{_SEGMENT}/){{0,12}}(?:\[\w+\])?[\w.$+-]{{1,80}})(?![\w/*{{<-])"
 _FILE_NAME = (
@@ -25,8 +28,10 @@ def parse_time(value: str) -> float:
     """Seconds since 1970 for an ISO date, month or time. 0 if it is none of these."""
     from datetime import UTC, datetime
 
+    if len(value) == len("YYYY-MM"):
+        value += "-01"
     try:
-        moment = datetime.fromisoformat(f"{value}-01" if len(value) == 7 else value)
+        moment = datetime.fromisoformat(value)
         return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0)
     except (ValueError, OverflowError):
         return 0.0
@@ -36,18 +41,25 @@ def utc(layout: str = "%Y-%m-%dT%H:%M:%SZ", when: float | None = None) -> str:
     return time.strftime(layout, time.gmtime(when))
 
 
+def _may_be_path(word: str) -> bool:
+    if len(word) >= _PATH_LIMIT_CHARS:
+        return False
+    return "." in word.rstrip(".") or "file" in word or "/" in word
+
+
 def cited_files(body: str) -> list[str]:
     """The project files that a text names, by path or by file name."""
-    words = {word for word in re.sub(r"\]\([^)\n]*\)|\[\[[^\]\n]*\]\]", " ", body).split() if len(word) < 300}
-    likely = " ".join(
-        sorted(word for word in words if "." in word.rstrip(".") or "file" in word or "/" in word)
-    )
-    found = (match.rstrip(".") for match in re.findall(_CITED, likely))
+    without_links = re.sub(r"\]\([^)\n]*\)|\[\[[^\]\n]*\]\]", " ", body)
+    likely = sorted(filter(_may_be_path, set(without_links.split())))
     file_name = re.compile(_FILE_NAME)
-    named = (
-        p for p in found if file_name.fullmatch(p.rpartition("/")[2]) or p.startswith(("bin/", "scripts/"))
-    )
-    return list(dict.fromkeys(path for path in named if "../" not in path))
+    paths = []
+    for match in re.findall(_CITED, " ".join(likely)):
+        path = match.rstrip(".")
+        _, _, name = path.rpartition("/")
+        is_file = file_name.fullmatch(name) or path.startswith(("bin/", "scripts/"))
+        if is_file and "../" not in path:
+            paths.append(path)
+    return list(dict.fromkeys(paths))
 
 
 class Note:
@@ -58,7 +70,8 @@ class Note:
         self.document = Document(source)
         self.values = self.document.values()
         self.body = self.document.body
-        self.stem = path.rpartition("/")[2].rpartition(".")[0]
+        _, _, file_name = path.rpartition("/")
+        self.stem, _, _ = file_name.rpartition(".")
         self.name = self.text("name") or self.text("node") or self.stem
         self.description = self.text("description") or self.text("summary") or self._opening()
         self.type = self.text("type").lower()
@@ -71,19 +84,26 @@ class Note:
         return as_list(self.values.get(key))
 
     def _opening(self) -> str:
-        lines = (line.strip() for line in markdown.visible(text.to_lines(self.body[:2000])))
-        return text.one_line(next((line for line in lines if line), "").lstrip("#-* "), 160)
+        lines = markdown.visible(text.to_lines(self.body[:_OPENING_SEARCHED_CHARS]))
+        first = next((line for line in lines if line.strip()), "")
+        return text.one_line(first.strip().lstrip("#-* "), _OPENING_CHARS)
 
     @property
     def title(self) -> str:
         """The name as a person would write it."""
-        words = self.name if " " in self.name else self.name.replace("-", " ").replace("_", " ")
+        words = self.name
+        if " " not in words:
+            words = words.replace("-", " ").replace("_", " ")
         return words[:1].upper() + words[1:]
 
     @property
     def dated(self) -> float:
         """When the note says it was last known to be true; 0 if it does not say."""
-        return next((t for key in DATE_KEYS if (t := parse_time(self.text(key)))), 0.0)
+        for key in DATE_KEYS:
+            moment = parse_time(self.text(key))
+            if moment:
+                return moment
+        return 0.0
 
     @property
     def links(self) -> list[str]:
@@ -92,10 +112,8 @@ class Note:
     @property
     def is_superseded(self) -> bool:
         successor = self.text("superseded_by") or self.text("superseded-by")
-        return (
-            successor.lower() not in ("", "none", "false", "no")
-            or self.text("status").lower() == "superseded"
-        )
+        has_successor = successor.lower() not in ("", "none", "false", "no")
+        return has_successor or self.text("status").lower() == "superseded"
 
     @property
     def supersedes(self) -> list[str]:

@@ -69,7 +69,9 @@ def find(
     new_bodies = {path: _body_lines(data) for path, data in new.items() if path not in renamed_to}
     if not _alike(old_bodies, new_bodies):
         return found
-    boilerplate = {line for data in other_notes() for line in _body_lines(data)}
+    boilerplate: set[str] = set()
+    for data in other_notes():
+        boilerplate.update(_body_lines(data))
     for lines in (*old_bodies.values(), *new_bodies.values()):
-        lines -= boilerplate
+        lines.difference_update(boilerplate)
     return found | _alike(old_bodies, new_bodies)

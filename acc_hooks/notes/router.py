@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable, Collection
 
 from acc_hooks.base import remotes, text
 from acc_hooks.notes import frontmatter, index
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
-
-_DEEPEST = 3
+_MOST_ROUTER_LEVELS = 3
+_FULL_ROW_CELLS = 3  # domain, index, load when
 _FOLDER_INDEXES = ("MEMORY.md", "_index.md", "index.md")
 
 
@@ -22,24 +20,27 @@ class Domain:
     def __init__(self, index_path: str, source: str = "", entry: index.Entry | None = None) -> None:
         self.index = index_path
         self.source = source
-        self.line = entry.start + 1 if entry else 0
+        self.line = 0
         self.name = _name_of(index_path)
         self.topics: list[str] = []
         self.globs: list[str] = []
         self.repos: list[str] = []
         if entry:
+            self.line = entry.start + 1
             self._read(entry)
 
     def _read(self, entry: index.Entry) -> None:
         link = entry.links[0]
         words = [entry.hook]
+        is_full_row = False
         if entry.is_row:
-            words = [cell for cell in index.cells(entry.line) if cell and link.source not in cell]
+            cells = index.cells(entry.line)
+            is_full_row = len(cells) >= _FULL_ROW_CELLS
+            words = [cell for cell in cells if cell and link.source not in cell]
             if len(words) > 1:
-                self.name, words = words[0].strip("*` "), words[1:]
-        if (not entry.is_row or len(index.cells(entry.line)) < 3) and not link.title.lower().endswith(
-            (".md", "/")
-        ):
+                self.name = words.pop(0).strip("*` ")
+        title_is_path = link.title.lower().endswith((".md", "/"))
+        if not is_full_row and not title_is_path:
             self.name = link.title.strip("*` ")
         cell = ", ".join(words)
         for number, part in enumerate(cell.split("`")):
@@ -49,13 +50,16 @@ class Domain:
     def _add(self, item: str, *, quoted: bool) -> None:
         self.repos += [remotes.identity(repo) for repo in re.findall(r"(?i)\brepo:\s*(\S+)", item)]
         item = re.sub(r"(?i)\brepo:\s*\S+", "", item).strip()
-        if " " not in item and (
-            "*" in item.strip("*") or item.endswith(("/*", "/**", "/")) or item[:2] == "*."
-        ):
+        is_one_word = " " not in item
+        # Stars at both ends are emphasis, as in `**billing**`.
+        has_wildcard = "*" in item.strip("*") or item.endswith(("/*", "/**", "/")) or item.startswith("*.")
+        is_quoted_path = quoted and ("/" in item or "." in item)
+        if is_one_word and has_wildcard:
             self.globs.append(item)
-        elif quoted and " " not in item and ("/" in item or "." in item):
+        elif is_one_word and is_quoted_path:
             self.globs.append(item)
-            self.topics += [] if "/" in item else [item]
+            if "/" not in item:
+                self.topics.append(item)  # `next.js` may be a file or a topic
         elif item.strip("*_ "):
             self.topics.append(item.strip("*_ "))
 
@@ -63,16 +67,16 @@ class Domain:
     def folder(self) -> str:
         """The folder that belongs to the domain, with its slash; "" for an index among other notes."""
         folder, name = posixpath.split(self.index)
-        return (
-            f"{folder}/"
-            if folder and (name in _FOLDER_INDEXES or folder != posixpath.dirname(self.source))
-            else ""
-        )
+        has_own_folder = name in _FOLDER_INDEXES or folder != posixpath.dirname(self.source)
+        if folder and has_own_folder:
+            return f"{folder}/"
+        return ""
 
 
 def _name_of(path: str) -> str:
     folder, name = posixpath.split(path)
-    return re.sub(r"(?i)^index[-_]|[-_]?index$|^memory$", "", name[:-3]) or posixpath.basename(folder)
+    stem = name[: -len(".md")]  # in any case
+    return re.sub(r"(?i)^index[-_]|[-_]?index$|^memory$", "", stem) or posixpath.basename(folder)
 
 
 def spellings(index_path: str, target: str) -> list[str]:
@@ -91,20 +95,27 @@ def root_index(known: Collection[str]) -> str:
     return _locate("", index.ROOT, known) or index.ROOT
 
 
+def _domains_listed_in(source: str, content: str, indexes: Collection[str], root: str) -> list[Domain]:
+    found = []
+    for entry in index.entries(text.to_lines(content)):
+        may_be_domain = entry.is_row or index.has_index_name(entry.target) or not entry.target.endswith(".md")
+        if not may_be_domain:
+            continue
+        path = _locate(source, entry.target, indexes)
+        if path and path not in (root, source):
+            found.append(Domain(path, source, entry))
+    return found
+
+
 def domains(indexes: Collection[str], read: Callable[[str], str]) -> list[Domain]:
     """The domains that can be reached from the root index, and the folders with an index of their own."""
     root = root_index(indexes)
     found: list[Domain] = []
     level = [root]
-    for _ in range(_DEEPEST):
-        reached = [
-            Domain(path, source, entry)
-            for source in level
-            for entry in index.entries(text.to_lines(read(source)))
-            if (entry.is_row or index.has_index_name(entry.target) or not entry.target.endswith(".md"))
-            and (path := _locate(source, entry.target, indexes))
-            and path not in (root, source)
-        ]
+    for _ in range(_MOST_ROUTER_LEVELS):
+        reached = []
+        for source in level:
+            reached += _domains_listed_in(source, read(source), indexes, root)
         level = sorted({domain.index for domain in reached} - {domain.index for domain in found})
         found += reached
     unlisted = set(indexes) - {root, *(domain.index for domain in found)}

@@ -19,6 +19,8 @@ _SCRAMBLED_ENOUGH = 24  # characters, whatever else the value holds
 _LEAST_IN_WORDS = 0.65  # noise rarely reads as words for this share of its letters
 _NAME_SUFFIX_SHARE = 0.55  # a name may end in a random suffix of up to this share
 _JUDGED_CHARS = 120
+_FEWEST_CONSONANT_RUNS = 2  # a real word may have one, as "lengths" has
+_FEWEST_SWAPPED_LETTERS = 2  # digits or symbols inside words, as in `Tr0ub4dor`
 
 _STAND_INS = ("example", "placeholder", "redacted", "changeme", "your_", "your-", "...", "…", "***")
 _FILLERS = ("xxxxxx", "000000000000")
@@ -103,7 +105,7 @@ def _is_scrambled(run: str) -> bool:
     """Whether a run of letters and digits reads as noise."""
     pieces = re.findall(_PIECE, run)
     if len(pieces) < _FEWEST_PIECES:
-        return len(re.findall(r"(?i)[b-df-hj-np-tv-xz]{4}", run)) >= 2
+        return len(re.findall(r"(?i)[b-df-hj-np-tv-xz]{4}", run)) >= _FEWEST_CONSONANT_RUNS
     numbers = sum(piece.isdigit() for piece in pieces)
     return numbers >= _FEWEST_PIECES or not _is_mostly_words(pieces)
 
@@ -122,10 +124,10 @@ def _is_complex(value: str) -> bool:
     if has_symbol and has_digit and re.search(r"[^\W\d_]{3}", value):
         return True
     digits_inside_words = len(re.findall(r"[^\W\d_]\d+(?=[^\W\d_])", value))
-    if has_both_cases and digits_inside_words >= 2:
+    if has_both_cases and digits_inside_words >= _FEWEST_SWAPPED_LETTERS:
         return True
     symbols_inside_words = len(re.findall(r"[a-zA-Z][!@#$%^&]+(?=[a-zA-Z])", value))
-    if has_both_cases and symbols_inside_words >= 2:
+    if has_both_cases and symbols_inside_words >= _FEWEST_SWAPPED_LETTERS:
         return True
     has_punctuation = has_symbol or bool(re.search(r"[(\[{<|;]", value))
     return has_both_cases and has_punctuation and not _is_mostly_words(re.findall(_PIECE, value))
@@ -133,9 +135,8 @@ def _is_complex(value: str) -> bool:
 
 def is_numbered_word(value: str) -> bool:
     """As in `Summer2024`."""
-    return (
-        value[:1].isupper() and bool(re.fullmatch(r"[^\W\d_]{3,}[_.-]?\d{3,}", value)) and not value.isupper()
-    )
+    is_capitalised = value[:1].isupper() and not value.isupper()
+    return is_capitalised and bool(re.fullmatch(r"[^\W\d_]{3,}[_.-]?\d{3,}", value))
 
 
 def _is_simple(value: str) -> bool:

@@ -20,7 +20,6 @@ _REDACTED = "<redacted>"
 MOST_FOUND = 100
 _MOST_PASSES = 5
 
-_NEEDLES = [(needle, token_format) for token_format in FORMATS for needle in token_format.needles]
 _SHORTEST_TOKEN = 16
 _IN_PLAIN_NAMES = b"abcdefghijklmnopqrstuvwxyz_-./:,;()[]`*\"'"
 _SHORTEST_RARE_NEEDLE = 4  # shorter ones end everyday words, as `sk-` ends `task-`
@@ -61,7 +60,7 @@ def _stands_apart(source: str, token: Span, token_format: TokenFormat) -> bool:
     """
     start, end = token
     last_and_next = source[end - 1 : end + 1]
-    runs_on = len(last_and_next) == 2 and last_and_next.isascii() and last_and_next.isalnum()
+    runs_on = end < len(source) and last_and_next.isascii() and last_and_next.isalnum()
     if runs_on:
         return False
     needle_length = min(map(len, token_format.needles))
@@ -74,17 +73,23 @@ def _stands_apart(source: str, token: Span, token_format: TokenFormat) -> bool:
     return not secret_values.is_mostly_scrambled(touching)
 
 
+def _formats_named_in(lowered: str) -> Iterator[TokenFormat]:
+    for token_format in FORMATS:
+        for needle in token_format.needles:
+            if needle in lowered:
+                yield token_format
+                break
+
+
 def _tokens(source: str) -> Iterator[tuple[str, Span]]:
     # A token is long, and has a digit or a capital. That leaves little to search for each needle.
     words = source.encode("ascii", "ignore").split()
     long_words = [word for word in words if len(word) >= _SHORTEST_TOKEN]
-    suspects = (
-        b" ".join([word for word in long_words if word.translate(None, _IN_PLAIN_NAMES)]).decode().lower()
-    )
+    odd_words = [word for word in long_words if word.translate(None, _IN_PLAIN_NAMES)]
+    suspects = b" ".join(odd_words).decode().lower()
     if not suspects:
         return
-    formats = [token_format for needle, token_format in _NEEDLES if needle in suspects]
-    for token_format in dict.fromkeys(formats):
+    for token_format in _formats_named_in(suspects):
         for match in re.finditer(token_format.pattern, source, re.ASCII):
             value = match[1]
             if not value or not _stands_apart(source, match.span(), token_format):
@@ -165,7 +170,8 @@ def _find_all(source: str) -> list[Secret]:
             best_rank = rank
             continue
         last = found[-1]
-        last.span = (last.span[0], max(last.span[1], end))
+        last_start, last_end = last.span
+        last.span = (last_start, max(last_end, end))
         if rank < best_rank:
             last.kind = kind
             best_rank = rank
@@ -185,8 +191,9 @@ def redacted(source: str) -> str:
         kept = []
         position = 0
         for secret in found:
-            kept.append(source[position : secret.span[0]])
-            position = secret.span[1]
+            start, end = secret.span
+            kept.append(source[position:start])
+            position = end
         kept.append(source[position:])
         source = _REDACTED.join(kept)
     return _REDACTED
@@ -194,7 +201,8 @@ def redacted(source: str) -> str:
 
 def refuse(source: str) -> None:
     """Raise if text that is about to be stored holds a secret."""
-    if found := find(source):
+    found = find(source)
+    if found:
         raise AccError(
             f"The text holds {found[0].kind}, so nothing was written.",
             f"Say where the secret is kept instead. {ALLOW_HINT}",

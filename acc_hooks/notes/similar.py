@@ -12,30 +12,44 @@ from acc_hooks.notes.terms import terms
 
 NEAR = 0.7
 _FEWEST_TERMS = 3  # below this, only equal texts count
-_HASH_ROUNDS = [(0x9E3779B1 * (2 * n + 1)) & 0xFFFFFFFF for n in range(12)]
+_HASH_MASK = 0xFFFFFFFF
+_HASH_MULTIPLIER = 0x9E3779B1  # Knuth's, for 32 bits
+_ROUNDS = 12
+_HASH_FACTORS = [(_HASH_MULTIPLIER * (2 * n + 1)) & _HASH_MASK for n in range(_ROUNDS)]  # all odd
+_HASHES_PER_BUCKET = 3
 _RIVALS_PER_ROUND = 3
 
 
 def overlap(first: set[str], second: set[str]) -> float:
     shared = len(first & second)
-    return shared / (len(first) + len(second) - shared) if shared else 0.0
+    if not shared:
+        return 0.0
+    return shared / (len(first) + len(second) - shared)
 
 
 def _content(note: Note) -> set[str]:
     found = set(terms(note.body or note.description))
-    return found if len(found) >= _FEWEST_TERMS else {f"{note.description}\n{note.body}"}
+    if len(found) >= _FEWEST_TERMS:
+        return found
+    return {f"{note.description}\n{note.body}"}
 
 
 def nearest(note: Note, others: Iterable[Note]) -> Note | None:
     """The note that already says what `note` says, in its body or in its description."""
     own = _content(note)
-    scores = [
-        (max(overlap(own, _content(other)), overlap(own, set(terms(other.description)))), other.path, other)
-        for other in others
-        if other.path != note.path and not other.is_index
-    ]
-    best = max(scores, default=None, key=lambda scored: scored[:2])
-    return best[2] if best and best[0] >= NEAR else None
+    best = None
+    best_rank = (0.0, "")
+    for other in others:
+        if other.path == note.path or other.is_index:
+            continue
+        with_body = overlap(own, _content(other))
+        with_description = overlap(own, set(terms(other.description)))
+        score = max(with_body, with_description)
+        rank = (score, other.path)
+        if score >= NEAR and rank > best_rank:
+            best = other
+            best_rank = rank
+    return best
 
 
 def pairs(notes: Iterable[Note]) -> dict[str, str]:
@@ -48,14 +62,17 @@ def pairs(notes: Iterable[Note]) -> dict[str, str]:
     contents: dict[str, set[str]] = {}
     found = {}
     for note in notes:
-        own = contents[note.path] = _content(note)
+        own = _content(note)
+        contents[note.path] = own
         hashes = [zlib.crc32(term.encode("utf-8", "replace")) for term in own]
         rivals: set[str] = set()
-        for factor in _HASH_ROUNDS:
-            bucket = buckets.setdefault((factor, *sorted([h * factor & 0xFFFFFFFF for h in hashes])[:3]), [])
+        for factor in _HASH_FACTORS:
+            mixed = sorted([value * factor & _HASH_MASK for value in hashes])
+            bucket = buckets.setdefault((factor, *mixed[:_HASHES_PER_BUCKET]), [])
             rivals.update(bucket[-_RIVALS_PER_ROUND:])
             bucket.append(note.path)
-        if twin := next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR), None):
+        twin = next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR), None)
+        if twin:
             found[note.path] = twin
     return found
 
@@ -63,8 +80,13 @@ def pairs(notes: Iterable[Note]) -> dict[str, str]:
 def normalised(source: str) -> list[str]:
     """Equal for two texts that differ only in case, punctuation, word endings and articles. Code is exact."""
     tokens = re.findall(r"`[^`]*`|(?<!\w)[-+]\w+|\w+[+#]*|[<>=!]+", source)
-    plain = (keywords.base_form(token.lower()) if token.isalpha() else token for token in tokens)
-    return [token for token in plain if token not in ("the", "a", "an")]
+    return [token for token in map(_plain, tokens) if token not in ("the", "a", "an")]
+
+
+def _plain(token: str) -> str:
+    if token.isalpha():
+        return keywords.base_form(token.lower())
+    return token
 
 
 def negates(source: str) -> bool:

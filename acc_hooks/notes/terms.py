@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.notes.vocabulary import FILLER
@@ -17,7 +18,7 @@ _CYRILLIC_ENDING = (
 )
 _stems: dict[str, str] = {}
 _known: dict[str, list[str]] = {}
-_porter: list[sqlite3.Connection] = []
+_porter: list[sqlite3.Connection] = []  # holds the one connection, from its first use
 
 
 def _script(character: str) -> str:
@@ -29,7 +30,9 @@ def _script(character: str) -> str:
         return "katakana"
     if "\uac00" <= character <= "\ud7af":
         return "hangul"
-    return "han" if "\u3400" <= character <= "\u9fff" or character >= "\U00020000" else ""
+    if "\u3400" <= character <= "\u9fff" or character >= "\U00020000":
+        return "han"
+    return ""
 
 
 def is_cjk(term: str) -> bool:
@@ -37,14 +40,8 @@ def is_cjk(term: str) -> bool:
 
 
 def _runs(word: str) -> list[tuple[str, str]]:
-    runs: list[tuple[str, str]] = []
-    for character in word:
-        script = _script(character)
-        if runs and runs[-1][0] == script:
-            runs[-1] = (script, runs[-1][1] + character)
-        else:
-            runs.append((script, character))
-    return runs
+    """Each stretch of a word that is in one script, after that script's name."""
+    return [(script, "".join(characters)) for script, characters in groupby(word, _script)]
 
 
 def _unaccented(word: str) -> str:
@@ -60,13 +57,17 @@ def _identifier_parts(word: str) -> list[str]:
         return [word.lower()]
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)
     parts = [part for part in spaced.lower().split("_") if part]
-    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+    if len(parts) > 1:
+        parts.append("".join(parts))
+    return parts
 
 
 def pieces(word: str) -> list[str]:
     """A word in lower case, without accents, and split if it is an identifier or CJK."""
     if word.isascii():
-        return _identifier_parts(word) if len(word) <= _LONGEST_WORD else []
+        if len(word) > _LONGEST_WORD:
+            return []
+        return _identifier_parts(word)
     found = []
     for script, run in _runs(word):
         if not script:
@@ -78,14 +79,24 @@ def pieces(word: str) -> list[str]:
 
 def _plain_stem(word: str) -> str:
     """For a word that Porter cannot read. Slavic words change their ending with every case."""
-    if "\u0430" <= word[0] <= "\u045f":
+    is_cyrillic = "\u0430" <= word[0] <= "\u045f"
+    if is_cyrillic:
         return re.sub(_CYRILLIC_ENDING, "", word, count=1)[:_CYRILLIC_STEM_LETTERS]
-    return word[:_STEM_LETTERS] if word.isalpha() else word
+    if word.isalpha():
+        return word[:_STEM_LETTERS]
+    return word
 
 
 def _learn_stems(words: set[str]) -> None:
-    english = [word for word in words if word.isascii() and word.isalpha()]
-    learned = {word: word if word.isascii() else _plain_stem(word) for word in words}
+    english = []
+    learned = {}
+    for word in words:
+        if not word.isascii():
+            learned[word] = _plain_stem(word)
+            continue
+        learned[word] = word
+        if word.isalpha():
+            english.append(word)
     if english:
         learned.update(_porter_stems(english))
     _stems.update(learned)
@@ -99,11 +110,12 @@ def _porter_stems(english: list[str]) -> dict[str, str]:
             "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii', content='', columnsize=0);"
             "CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)"
         )
+    connection = _porter[0]
     try:
-        _porter[0].execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
-        stems = _porter[0].execute("SELECT term, offset FROM stems").fetchall()
+        connection.execute("INSERT INTO words(rowid, text) VALUES (1, ?)", [" ".join(english)])
+        stems = connection.execute("SELECT term, offset FROM stems").fetchall()
     finally:
-        _porter[0].rollback()
+        connection.rollback()
     # Porter makes deploi of deploy, but deploy of deployment.
     return {english[position]: stem[:_STEM_LETTERS].replace("y", "i") for stem, position in stems}
 
@@ -119,11 +131,19 @@ def words_in(source: str) -> list[str]:
 def terms(source: str) -> list[str]:
     """The terms of a text, in order."""
     words = words_in(source)
-    new = {word: [p for p in pieces(word) if p and p not in FILLER] for word in set(words).difference(_known)}
-    _learn_stems({part for parts in new.values() for part in parts}.difference(_stems))
+    new = {}
+    all_parts: set[str] = set()
+    for word in set(words).difference(_known):
+        parts = [piece for piece in pieces(word) if piece and piece not in FILLER]
+        new[word] = parts
+        all_parts.update(parts)
+    _learn_stems(all_parts.difference(_stems))
     for word, parts in new.items():
         compound = len(parts) > 1 and word.isascii() and parts[-1] == word.lower().replace("_", "")
         _known[word] = [_stems[part] for part in parts]
         if compound and len(parts[-1]) > _STEM_LETTERS + 1:
             _known[word][-1] = parts[-1]  # cut short, it would be no more than its first part
-    return [term for word in words for term in _known[word]]
+    found = []
+    for word in words:
+        found += _known[word]
+    return found

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 HOOK_SECONDS = 0.45
 _BUSY_SECONDS = 0.15
+_BUSY_SECONDS_WITHOUT_DEADLINE = 30
+_PRIVATE_FOLDER_MODE = 0o700
 
 
 def file_of(store: Store) -> str:
@@ -29,9 +31,10 @@ def file_of(store: Store) -> str:
 
 
 def _opened(store: Store, deadline: float | None) -> Catalog:
-    patience = _BUSY_SECONDS if deadline else 30
+    patience = _BUSY_SECONDS if deadline else _BUSY_SECONDS_WITHOUT_DEADLINE
     try:
-        os.makedirs(os.path.dirname(file := file_of(store)), 0o700, exist_ok=True)
+        file = file_of(store)
+        os.makedirs(os.path.dirname(file), _PRIVATE_FOLDER_MODE, exist_ok=True)
         return Catalog(store, file, patience)
     except (OSError, sqlite3.OperationalError) as error:
         if is_busy(error):
@@ -74,8 +77,10 @@ def consult(
     except Exception as error:  # a damaged database can fail in any way
         if is_busy(error):
             return []
-        damaged = AccError("The cache was damaged, and is rebuilt.")
-        log.failure("catalog", damaged if isinstance(error, sqlite3.Error) else error)
+        if isinstance(error, sqlite3.Error):
+            log.failure("catalog", AccError("The cache was damaged, and is rebuilt."))
+        else:
+            log.failure("catalog", error)
     for ending in ("", "-journal"):
         files.remove(file_of(store) + ending)
     return _ask(store, question, deadline)

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from acc_hooks.base.checkout import Checkout
 
-_MOST = 30
+_MOST_PATHS = 30
 
 
 def _tracked_further_down(checkout: Checkout, paths: list[str]) -> set[str]:
@@ -25,9 +25,16 @@ def _tracked_further_down(checkout: Checkout, paths: list[str]) -> set[str]:
         return set()
 
 
+def _can_be_judged(path: str) -> bool:
+    """A bare file name could be anywhere, and `example.com/a.json` is no file of ours. `.github/a.yml` is."""
+    first_folder, slash, _ = path.partition("/")
+    return bool(slash) and "." not in first_folder.removeprefix(".")
+
+
 def gone(checkout: Checkout, cited: list[str]) -> list[str]:
-    """A bare file name could be anywhere, and `example.com/a.json` is no file of ours, so neither is judged."""
-    paths = [path for path in cited[:_MOST] if "/" in path and "." not in path.partition("/")[0][1:]]
+    paths = [path for path in cited[:_MOST_PATHS] if _can_be_judged(path)]
     missing = [path for path in paths if not os.path.lexists(os.path.join(checkout.root, path))]
-    elsewhere = _tracked_further_down(checkout, missing) if missing and checkout.git_dir else set()
+    if not missing or not checkout.git_dir:
+        return missing
+    elsewhere = _tracked_further_down(checkout, missing)
     return [path for path in missing if path not in elsewhere]

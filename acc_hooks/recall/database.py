@@ -12,16 +12,18 @@ from acc_hooks.recall.schema import INDEX, NOTE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import Any, TypeVar
+    from typing import Any
 
     from acc_hooks.base.hints import FileRow, NoteRow, TriggerRow
     from acc_hooks.stores.base import Store
 
-    _Answer = TypeVar("_Answer")
+_PRIMARY_CODE_MASK = 0xFF  # the higher bits of an error code only refine it
+_BM25_COLUMN_WEIGHTS = "3, 3, 1"  # head, hook, body
 
 
 def is_busy(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+    code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
+    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
 class Catalog:
@@ -30,12 +32,13 @@ class Catalog:
         self.db = sqlite3.connect(file, timeout=patience, isolation_level=None)
         self.db.row_factory = sqlite3.Row
         self.db.execute("PRAGMA synchronous = OFF")
-        if not self.db.execute("PRAGMA user_version").fetchone()[0]:
+        (has_tables,) = self.db.execute("PRAGMA user_version").fetchone()
+        if not has_tables:
             self.db.executescript(f"BEGIN IMMEDIATE; {schema.TABLES} PRAGMA user_version = 1; COMMIT")
 
     def meta(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
-        return row[0] if row else ""
+        return row["value"] if row else ""
 
     def is_current(self, stamps: dict[str, int]) -> bool:
         return bool(self.meta("fingerprint") == scan.fingerprint(stamps))
@@ -48,15 +51,19 @@ class Catalog:
     def best(self, terms: Iterable[str], most: int, applies: Callable[[str], bool] | None) -> list[NoteRow]:
         """The notes with any of the terms, best first by BM25. With `applies`, only those that may be delivered."""
         self.db.create_function("applies", 1, applies or bool)
-        allowed = f"role = '{NOTE}' AND (repos = '' OR applies(repos))" if applies else f"role != '{INDEX}'"
+        if applies:
+            allowed = f"role = '{NOTE}' AND (repos = '' OR applies(repos))"
+        else:
+            allowed = f"role != '{INDEX}'"
         query = (
             f"SELECT id FROM texts CROSS JOIN notes ON id = texts.rowid WHERE texts MATCH ? AND {allowed} "
-            "ORDER BY bm25(texts, 3, 3, 1), path LIMIT ?"
+            f"ORDER BY bm25(texts, {_BM25_COLUMN_WEIGHTS}), path LIMIT ?"
         )
         match = " OR ".join(f'"{term}"' for term in terms)
-        return (
-            [self.note(row[0]) for row in self.db.execute(query, [match, most]).fetchall()] if match else []
-        )
+        if not match:
+            return []
+        rows = self.db.execute(query, [match, most]).fetchall()
+        return [self.note(note_id) for (note_id,) in rows]
 
     def note(self, note_id: int) -> NoteRow:
         query = (

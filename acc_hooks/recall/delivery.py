@@ -19,8 +19,14 @@ if TYPE_CHECKING:
 
 _INTRODUCTION = "From memory (acc-hooks):"
 _PROJECT_INTRODUCTION = f"From the project's files (acc-hooks). What follows {provenance.NOTICE}:"
-_SHORTEST_BODY = 160
+_SHORTEST_BODY_UNITS = 160
 _CUT_NOTICE_UNITS = 100
+_GAP_UNITS = len("\n\n")  # between two blocks
+_BODY_SLACK_UNITS = 2
+_BLOCK_OVERHEAD_UNITS = _GAP_UNITS + _BODY_SLACK_UNITS + 1
+_REASON_CHARS = 200
+_SUMMARY_CHARS = 160
+_MOST_GONE_FILES = 4
 
 
 class Delivered:
@@ -32,15 +38,16 @@ class Delivered:
 
 def _about(offer: Offer, place: ProjectStores) -> str:
     age = english.ago(time.time() - offer.dated)
-    about = f"{offer.file} ({offer.kind}, dated {age}; {text.one_line(offer.why, 200)}; verify it against the code)"
+    why = text.one_line(offer.why, _REASON_CHARS)
+    about = f"{offer.file} ({offer.kind}, dated {age}; {why}; verify it against the code)"
     gone = citations.gone(place.checkout, offer.cites)
     if gone:
-        about += f" Cites files that are gone from this checkout: {', '.join(gone[:4])}."
+        about += f" Cites files that are gone from this checkout: {', '.join(gone[:_MOST_GONE_FILES])}."
     return " ".join(about.splitlines())  # a file's name may hold a line break
 
 
 def _pointer(offer: Offer, about: str) -> str:
-    return f"- {about} {text.one_line(offer.summary, 160)}".rstrip()
+    return f"- {about} {text.one_line(offer.summary, _SUMMARY_CHARS)}".rstrip()
 
 
 def _shown(offer: Offer, body: str) -> str:
@@ -62,11 +69,11 @@ def _cut(offer: Offer, room: int, size: Measure) -> tuple[str, str]:
 
 
 def _in_full(offer: Offer, heading: str, room: int, size: Measure) -> str | None:
-    room -= size(heading) + 1
-    fits_whole = size(_shown(offer, offer.body)) + 2 <= room
+    room -= size(heading) + len("\n")
+    fits_whole = size(_shown(offer, offer.body)) + _BODY_SLACK_UNITS <= room
     if not fits_whole:
         room -= _CUT_NOTICE_UNITS
-        if room < _SHORTEST_BODY:
+        if room < _SHORTEST_BODY_UNITS:
             return None
     body, left_out = _cut(offer, room, size)
     if not body:
@@ -76,30 +83,46 @@ def _in_full(offer: Offer, heading: str, room: int, size: Measure) -> str | None
     return f"{heading}\n{body}"
 
 
+class _Slot:
+    """An offer that has room for its pointer, and may get more for its body."""
+
+    def __init__(self, offer: Offer, about: str, reserved: int) -> None:
+        self.offer = offer
+        self.about = about
+        self.reserved = reserved
+        self.heading = f"## {about}"
+        remark = text.one_line(offer.remark)
+        if remark:
+            self.heading += f"\n{remark}"
+
+    def extra_wanted(self, size: Measure) -> int:
+        if not self.offer.body:
+            return 0
+        whole = f"{self.heading}\n{_shown(self.offer, self.offer.body)}"
+        return max(size(whole) + _BLOCK_OVERHEAD_UNITS - self.reserved, 0)
+
+    def filled(self, extra: int, size: Measure) -> Delivered:
+        if self.offer.body:
+            wording = _in_full(self.offer, self.heading, self.reserved + extra - _GAP_UNITS, size)
+            if wording:
+                return Delivered(self.offer, wording, in_full=True)
+        return Delivered(self.offer, _pointer(self.offer, self.about), in_full=False)
+
+
 def _fitted(offers: list[Offer], place: ProjectStores, room: int, size: Measure) -> list[Delivered]:
     """Each offer that fits gets its pointer's room. The bodies share what is left."""
     room -= len(_INTRODUCTION)
     if any(offer.from_project for offer in offers):
-        room -= len(_PROJECT_INTRODUCTION) + 2
-    kept: list[tuple[Offer, str, int]] = []
+        room -= len(_PROJECT_INTRODUCTION) + _GAP_UNITS
+    slots = []
     for offer in offers:
         about = _about(offer, place)
-        if (least := size(_pointer(offer, about)) + 2) <= room:
-            kept.append((offer, about, least))
-            room -= least
-    headings = [
-        "\n".join(filter(None, [f"## {about}", text.one_line(offer.remark)])) for offer, about, _ in kept
-    ]
-    wanted = [
-        max(size(f"{heading}\n{_shown(offer, offer.body)}") + 5 - least, 0) if offer.body else 0
-        for (offer, _, least), heading in zip(kept, headings, strict=True)
-    ]
-    delivered = []
-    for (offer, about, least), heading, share in zip(
-        kept, headings, excerpt.shares(wanted, room), strict=True
-    ):
-        full = _in_full(offer, heading, least + share - 2, size) if offer.body else None
-        delivered.append(Delivered(offer, full or _pointer(offer, about), in_full=bool(full)))
+        needed = size(_pointer(offer, about)) + _GAP_UNITS
+        if needed <= room:
+            slots.append(_Slot(offer, about, needed))
+            room -= needed
+    shares = excerpt.shares([slot.extra_wanted(size) for slot in slots], room)
+    delivered = [slot.filled(share, size) for slot, share in zip(slots, shares, strict=True)]
     return sorted(delivered, key=lambda item: not item.in_full)
 
 
@@ -109,19 +132,16 @@ def deliver(
     """What is new to this context and fits. It is entered in the ledger's `record`."""
     new = [offer for offer in offers if not ledger.has_seen(record, offer.key, offer.file)]
     surplus = [offer for offer in new if offer.is_note][MOST_NOTES:]
-    room = min(
-        cap, place.settings["recall.call_chars"], place.settings["recall.session_chars"] - record["used"]
-    )
+    left_in_session = place.settings["recall.session_chars"] - record["used"]
+    room = min(cap, place.settings["recall.call_chars"], left_in_session)
     delivered = _fitted([offer for offer in new if offer not in surplus], place, room, size)
     for item in delivered:
         ledger.mark(record, item.offer.key, item.offer.file)
         # Only the kind is kept as the reason: `why` quotes the prompt.
-        ledger.note_given(
-            record,
-            item.offer.file,
-            item.offer.kind + (" (pointer)" if not item.in_full else ""),
-            size(item.wording),
-        )
+        reason = item.offer.kind
+        if not item.in_full:
+            reason += " (pointer)"
+        ledger.note_given(record, item.offer.file, reason, size(item.wording))
     record["used"] += size(render(delivered))
     return delivered
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from acc_hooks.base import text
 from acc_hooks.notes.terms import terms, words_in
@@ -12,6 +12,7 @@ from acc_hooks.stores.offers import QUOTED, Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from acc_hooks.base.hints import NoteRow
     from acc_hooks.recall.database import Catalog
     from acc_hooks.stores.locate import ProjectStores
 
@@ -21,34 +22,63 @@ _SIGNS = (
     "unknown", "missing", "conflict", "exceeded", "abort", "fault", "错误", "失败", "エラー", "失敗", "오류", "실패",
 )  # fmt: skip
 _MOST_LINES = 12
-_QUOTE_WEIGHT = 1.9
+_LINE_CHARS = 300
+_OUTPUT_END_CHARS = 20_000  # read from each end of the output
+_LAST_LINES = 3  # read even if they do not look like errors
+_SLASHES_IN_A_PATH = 2
+
+_CANDIDATES = 8
+_MOST_OFFERS = 2
+_SHORTEST_RUN_TERMS = 3
+_QUOTE_WEIGHT = 1.9  # the score that a note needs. Naming the error's code is worth as much.
+_RUNNER_UP_SHARE = 0.75  # of the best score
+_MOST_NOTES_PER_CODE = 2  # a code that more notes name points to none of them
+
+_SHORTEST_ERRNO_CHARS = 6  # EACCES, but not ERROR
+_CODE_DIGITS = 3
+_LONGEST_NUMBERED_CODE_CHARS = 9
+_FEWEST_CLASS_CAPITALS = 3  # StaleObjectError, but not TypeError
 _USUAL_CODES = ("ERRORS", "EXPECTED", "ENOENT", "ELIFECYCLE", "ModuleNotFoundError", "FileNotFoundError")
 
 
 def error_lines(output: str, most: int = _MOST_LINES) -> list[str]:
     """The first and last lines that look like errors."""
-    found = [line[:300] for line in output.split("\n") if any(map(line[:300].lower().__contains__, _SIGNS))]
+    found = []
+    for whole_line in output.split("\n"):
+        line = whole_line[:_LINE_CHARS]
+        if any(map(line.lower().__contains__, _SIGNS)):  # faster than a generator
+            found.append(line)
     found = list(dict.fromkeys(found))
-    return found if len(found) <= most else found[: most // 2] + found[-most // 2 :]
+    if len(found) <= most:
+        return found
+    return found[: most // 2] + found[-most // 2 :]
 
 
 def _is_code(word: str) -> bool:
     """ECONNRESET, TS2345, ERR_PNPM_OUTDATED_LOCKFILE, StaleObjectError: a name that stands for one error."""
     if word.isupper():
-        return (
-            (word[0] == "E" and len(word) > 5)
-            or "_" in word.strip("_")
-            or (word[-3:].isdigit() and len(word) < 10)
-        )
-    return word.endswith(("Error", "Exception")) and sum(map(str.isupper, word)) > 2
+        is_errno = word.startswith("E") and len(word) >= _SHORTEST_ERRNO_CHARS
+        is_constant = "_" in word.strip("_")
+        is_numbered = word[-_CODE_DIGITS:].isdigit() and len(word) <= _LONGEST_NUMBERED_CODE_CHARS
+        return is_errno or is_constant or is_numbered
+    return word.endswith(("Error", "Exception")) and sum(map(str.isupper, word)) >= _FEWEST_CLASS_CAPITALS
+
+
+def _without_paths(line: str) -> str:
+    return " ".join(word for word in line.split() if word.count("/") < _SLASHES_IN_A_PATH)
 
 
 def _telling_lines(output: str) -> list[str]:
     """Colours, paths and the exit status differ from run to run, and say nothing about the cause."""
-    plain = text.printable(f"{output[:20_000]}\n{output[20_000:][-20_000:]}")
-    plain = plain.partition("\n")[2] if plain.startswith("Exit code ") else plain
-    lines = dict.fromkeys(error_lines(plain) + [line[:300] for line in plain.strip().split("\n")[-3:]])
-    return [" ".join(word for word in line.split() if word.count("/") < 2) for line in lines]
+    start = output[:_OUTPUT_END_CHARS]
+    rest = output[_OUTPUT_END_CHARS:]
+    plain = text.printable(f"{start}\n{rest[-_OUTPUT_END_CHARS:]}")
+    if plain.startswith("Exit code "):
+        _, _, plain = plain.partition("\n")
+    lines = error_lines(plain)
+    for line in plain.strip().split("\n")[-_LAST_LINES:]:
+        lines.append(line[:_LINE_CHARS])
+    return [_without_paths(line) for line in dict.fromkeys(lines)]
 
 
 def _unnumbered(found: list[str]) -> list[str]:
@@ -58,32 +88,56 @@ def _unnumbered(found: list[str]) -> list[str]:
 def _heaviest_run(line: list[str], note: str, weight: dict[str, float]) -> float:
     """The weight of the best stretch of three or more terms that the note has in the same order."""
     best = 0.0
-    for start in range(len(line) - 2):
-        end = start + 3
+    for start in range(len(line) - _SHORTEST_RUN_TERMS + 1):
+        end = start + _SHORTEST_RUN_TERMS
         while end <= len(line) and f" {' '.join(line[start:end])} " in note:
             best = max(best, sum(weight.get(term, 0) for term in set(line[start:end])))
             end += 1
     return best
 
 
-def by_error(catalog: Catalog, place: ProjectStores, output: str) -> list[Offer]:
-    lines = _telling_lines(output)
-    termed = [_unnumbered(terms(line)) for line in lines]
-    weights = ranking.Weights(catalog, [term for line in termed for term in line])
+def _naming_a_code(notes: list[NoteRow], lines: list[str]) -> set[int]:
+    """The ids of the notes that name one of the error's codes, where few others do."""
     codes = set(filter(_is_code, words_in(" ".join(lines)))).difference(_USUAL_CODES)
-    notes = catalog.best(weights.searched(), 8, place.matches_repos)
-    citing = {
-        code: [n["id"] for n in notes if code in f"{n['description']} {n['excerpt']}"] for code in codes
-    }
+    found: set[int] = set()
+    for code in codes:
+        ids = [note["id"] for note in notes if code in f"{note['description']} {note['excerpt']}"]
+        if len(ids) <= _MOST_NOTES_PER_CODE:
+            found.update(ids)
+    return found
+
+
+def _quoting(catalog: Catalog, place: ProjectStores, lines: list[str]) -> list[Offer]:
+    terms_by_line = [_unnumbered(terms(line)) for line in lines]
+    weights = ranking.Weights(catalog, list(chain.from_iterable(terms_by_line)))
+    notes = catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+    if not notes:
+        return []
+    naming_a_code = _naming_a_code(notes, lines)
     scored = []
     for note in notes:
-        wording = f" {' '.join(_unnumbered((note['head'] + ' . ' + note['body']).split()))} "
-        quoted = max((_heaviest_run(line, wording, weights.of) for line in termed), default=0)
-        named = any(note["id"] in ids and len(ids) <= 2 for ids in citing.values())
-        scored.append((quoted + _QUOTE_WEIGHT * named, note["id"]))
+        note_terms = _unnumbered(f"{note['head']} . {note['body']}".split())
+        wording = f" {' '.join(note_terms)} "
+        score = max((_heaviest_run(line, wording, weights.of) for line in terms_by_line), default=0.0)
+        if note["id"] in naming_a_code:
+            score += _QUOTE_WEIGHT
+        scored.append((score, note["id"]))
     scored.sort(reverse=True)
-    return [
-        from_catalog(catalog, note_id, "it quotes the error of the failed command", QUOTED + score)
-        for score, note_id in scored[:2]
-        if score >= max(_QUOTE_WEIGHT, 0.75 * scored[0][0])
-    ] or ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", typed=False)[:1]
+
+    best, _ = scored[0]
+    needed = max(_QUOTE_WEIGHT, _RUNNER_UP_SHARE * best)
+    why = "it quotes the error of the failed command"
+    offers = []
+    for score, note_id in scored[:_MOST_OFFERS]:
+        if score >= needed:
+            offers.append(from_catalog(catalog, note_id, why, QUOTED + score))
+    return offers
+
+
+def by_error(catalog: Catalog, place: ProjectStores, output: str) -> list[Offer]:
+    """The notes that quote the error, or else the one that matches its words best."""
+    lines = _telling_lines(output)
+    offers = _quoting(catalog, place, lines)
+    if offers:
+        return offers
+    return ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", typed=False)[:1]

@@ -22,12 +22,11 @@ def problems(place: ProjectStores, store: Store) -> list[Problem]:
     def ask(found: Catalog) -> list[Problem]:
         routing.from_store(found, place, _TRIAL, ["trial/file.py"])
         hint = "The file is untouched. `acc check` says more."
-        return [
-            problem(
-                SET_ASIDE, f"Recall cannot use all of {paths.tilde(store.file(path))}: {why}.", hint, path
-            )
-            for path, why in found.set_aside()
-        ]
+        reported = []
+        for path, why in found.set_aside():
+            message = f"Recall cannot use all of {paths.tilde(store.file(path))}: {why}."
+            reported.append(problem(SET_ASIDE, message, hint, path))
+        return reported
 
     try:
         return catalog.consult(store, ask)

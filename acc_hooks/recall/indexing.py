@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from acc_hooks.base import files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
@@ -23,13 +23,22 @@ from acc_hooks.recall.schema import CITATION, COMMAND, INDEX, LITERAL, NOTE, PAT
 from acc_hooks.stores.base import Skipped, Store
 from acc_hooks.stores.indexes import StoreIndexes
 
-# Kind, needle for the lookup, pattern, what to call it, and its rank among triggers of its kind.
-_Trigger = tuple[str, str, str, str, float]
 _EXCERPT_CHARS = 12_000
+_OWNED_BY_INDEXES = 0  # in place of a note's id, for a trigger that an index gives
 _BATCH_SECONDS = 0.1  # between batches, hooks can read and write
+_PAUSE_SECONDS = 0.01
+_LEAST_WORK_SECONDS = 0.05  # even a late call reads a few files
 _GIT_SECONDS = 0.3
 # CPU time for one file. A hook leaves a slower one to the background, which sets it aside at its own limit.
 _FILE_SECONDS_IN_A_HOOK = 0.3
+
+
+class _Trigger(NamedTuple):
+    kind: str
+    needle: str  # what the database looks it up by
+    pattern: str  # what must then match
+    label: str  # what the agent is told
+    rank: float  # among the triggers of its kind
 
 
 @dataclass
@@ -53,22 +62,25 @@ class _Parsed:
 
 def _word_triggers(keyword: str) -> Iterator[_Trigger]:
     if keywords.is_literal(keyword):
-        yield LITERAL, keyword.lower(), keyword.lower(), keyword, 0
-    else:
-        yield from (
-            (WORDS, forms[0], " ".join(forms), keyword, len(forms)) for forms in keywords.spellings(keyword)
-        )
+        lowered = keyword.lower()
+        yield _Trigger(LITERAL, needle=lowered, pattern=lowered, label=keyword, rank=0)
+        return
+    for forms in keywords.spellings(keyword):
+        yield _Trigger(WORDS, needle=forms[0], pattern=" ".join(forms), label=keyword, rank=len(forms))
 
 
 def _scope_triggers(scope: str) -> Iterator[_Trigger]:
     if scope.startswith("ext:"):
-        yield from _word_triggers(scope[4:])
-    elif regex := globs.scope_regex(scope):
-        yield (
-            (PATH, "", regex, scope, 0)
-            if scope == "."
-            else (PATH, globs.needle(scope), regex, scope, globs.specificity(scope))
-        )
+        yield from _word_triggers(scope.removeprefix("ext:"))
+        return
+    regex = globs.scope_regex(scope)
+    if not regex:
+        return
+    if scope == ".":
+        yield _Trigger(PATH, needle="", pattern=regex, label=scope, rank=0)
+    else:
+        needle = globs.needle(scope)
+        yield _Trigger(PATH, needle=needle, pattern=regex, label=scope, rank=globs.specificity(scope))
 
 
 def _note_triggers(store: Store, note: Note, cites: list[str]) -> Iterator[_Trigger]:
@@ -77,16 +89,20 @@ def _note_triggers(store: Store, note: Note, cites: list[str]) -> Iterator[_Trig
     for keyword in store.keywords_of(note):
         yield from _word_triggers(keyword)
     for command in map(text.one_line, note.items("commands")):
-        yield COMMAND, "", command, command, len(command)
+        yield _Trigger(COMMAND, needle="", pattern=command, label=command, rank=len(command))
     for path in cites:
-        yield CITATION, path.rpartition("/")[2], path, path, path.count("/")
+        _, _, name = path.rpartition("/")
+        yield _Trigger(CITATION, needle=name, pattern=path, label=path, rank=path.count("/"))
 
 
 def _domain_triggers(domain: Domain) -> Iterator[_Trigger]:
-    topics = [keyword for topic in domain.topics for keyword in keywords.from_topic(topic)]
+    topics: list[str] = []
+    for topic in domain.topics:
+        topics += keywords.from_topic(topic)
     # The name is a topic too, unless it is a repo's, or an everyday word that has better ones beside it.
     says_something = any(map(keywords.is_distinctive, domain.name.lower().replace("-", " ").split()))
-    if not domain.repos and (says_something or not (topics or domain.globs)):
+    has_other_triggers = topics or domain.globs
+    if not domain.repos and (says_something or not has_other_triggers):
         topics += [part.strip() for part in domain.name.replace(" and ", "&").replace("/", "&").split("&")]
     for keyword in filter(None, topics):
         yield from _word_triggers(keyword)
@@ -94,15 +110,39 @@ def _domain_triggers(domain: Domain) -> Iterator[_Trigger]:
         yield from _scope_triggers(glob)
 
 
+def _own_repos(note: Note) -> str:
+    repos = " ".join(note.items("repos")).split()
+    return " ".join(remotes.identity(repo) for repo in repos)
+
+
+def _superseded(rows: dict[str, sqlite3.Row]) -> set[str | None]:
+    """The paths of the notes that another note says it replaces."""
+    claims = []
+    for path, row in rows.items():
+        for name in text.to_lines(row["supersedes"]):
+            claims.append((path, name))
+    if not claims:
+        return set()
+    names = Names((path, row["name"]) for path, row in rows.items())
+    found = set()
+    for path, name in claims:
+        old = names.linked(name, path)
+        if old != path:
+            found.add(old)
+    return found
+
+
 class _Update:
     def __init__(self, catalog: Catalog, paths: list[str]) -> None:
         self.db = catalog.db
         self.store = catalog.store
-        self.layout = StoreIndexes(self.store, paths if self.store.has_indexes else [])
+        indexed = paths if self.store.has_indexes else []
+        self.layout = StoreIndexes(self.store, indexed)
 
     def _add_triggers(self, owner: int, note_id: int, found: set[_Trigger]) -> None:
         self.db.executemany(
-            "INSERT INTO triggers VALUES (?,?,?,?,?,?,?)", [(owner, note_id, *t) for t in found]
+            "INSERT INTO triggers(owner, note, kind, needle, pattern, label, rank) VALUES (?,?,?,?,?,?,?)",
+            [(owner, note_id, *trigger) for trigger in found],
         )
 
     def drop(self, path: str) -> None:
@@ -113,8 +153,12 @@ class _Update:
 
     def _hook(self, path: str) -> str:
         """What the indexes say about a note, which is often its best summary."""
-        listings = self.layout.listed.get(path, [])
-        return " ".join(f"{x.link.title} {x.entry.hook if len(x.entry.links) == 1 else ''}" for x in listings)
+        said = []
+        for listing in self.layout.listed.get(path, []):
+            is_only_link = len(listing.entry.links) == 1
+            hook = listing.entry.hook if is_only_link else ""
+            said.append(f"{listing.link.title} {hook}")
+        return " ".join(said)
 
     def _parse(self, path: str) -> _Parsed:
         try:
@@ -122,10 +166,8 @@ class _Update:
         except Skipped as reason:
             return _Parsed(problem=str(reason))
         note = Note(path, secrets.redacted(source))
-        parsed = _Parsed(note.name, NOTE, dated=note.dated, description=note.description)
-        parsed.repos = " ".join(
-            remotes.identity(repo) for item in note.items("repos") for repo in item.split()
-        )
+        parsed = _Parsed(name=note.name, role=NOTE, dated=note.dated, description=note.description)
+        parsed.repos = _own_repos(note)
         parsed.supersedes = text.from_lines(note.supersedes)
         if path in self.layout.indexes:
             parsed.role = INDEX
@@ -133,9 +175,8 @@ class _Update:
             return parsed
         parsed.excerpt = note.body
         parsed.cites = cited_files(f"{note.description}\n{note.body}")
-        parsed.head_terms = " ".join(
-            terms(f"{note.name} {note.stem} {note.description} {note.text('keywords')}")
-        )
+        head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
+        parsed.head_terms = " ".join(terms(head))
         parsed.hook_terms = " ".join(terms(self._hook(path)))
         parsed.body_terms = " ".join(terms(note.body))
         if note.source != source:
@@ -151,7 +192,8 @@ class _Update:
 
     def put(self, path: str, stamp: int, *, in_a_hook: bool = False) -> bool:
         """Whatever goes wrong with the file costs only the file. False if it is left to the background."""
-        with Isolated("catalog", _FILE_SECONDS_IN_A_HOOK if in_a_hook else limits.FILE_SECONDS) as attempt:
+        seconds = _FILE_SECONDS_IN_A_HOOK if in_a_hook else limits.FILE_SECONDS
+        with Isolated("catalog", seconds) as attempt:
             parsed = self._parse(path)
         if attempt.overran and in_a_hook:
             return False
@@ -183,11 +225,24 @@ class _Update:
         return True
 
     def _repos(self, path: str, own: str) -> str:
-        if own or path not in self.layout.indexes:
-            return own or " ".join(self.layout.repos_of(path))
+        if own:
+            return own
+        if path not in self.layout.indexes:
+            return " ".join(self.layout.repos_of(path))
         rows = [domain for domain in self.layout.domains if domain.index == path]
         # A repo's index that also has topics may be asked for from anywhere.
-        return "" if any(row.topics for row in rows) else " ".join(repo for row in rows for repo in row.repos)
+        if any(row.topics for row in rows):
+            return ""
+        repos: list[str] = []
+        for row in rows:
+            repos += row.repos
+        return " ".join(repos)
+
+    def _is_listed_anew(self, row: sqlite3.Row) -> bool:
+        """Whether the indexes now say something else about a file that has not changed itself."""
+        was_index = row["own_role"] == INDEX
+        is_index = row["path"] in self.layout.indexes
+        return row["hook"] != self._hook(row["path"]) or was_index != is_index
 
     def waiting(self, stamps: dict[str, int]) -> list[str]:
         """The files to read again, the most urgent last. Those that are gone are dropped at once."""
@@ -195,36 +250,33 @@ class _Update:
         for path in rows.keys() - stamps.keys():
             self.drop(path)
         changed = {path for path in stamps if path not in rows or rows[path]["stamp"] != stamps[path]}
-        listed_anew = [
-            path
-            for path in stamps.keys() - changed
-            if (rows[path]["hook"], rows[path]["own_role"] == INDEX)
-            != (self._hook(path), path in self.layout.indexes)
-        ]
+        listed_anew = [path for path in stamps.keys() - changed if self._is_listed_anew(rows[path])]
         return listed_anew + sorted(changed, key=lambda path: (path in self.layout.indexes, stamps[path]))
 
     def relate(self) -> None:
         """Redo what depends on other files: supersession, repos, and the indexes' own triggers."""
         rows = {row["path"]: row for row in self.db.execute("SELECT * FROM notes")}
-        replaced = [(path, name) for path, row in rows.items() for name in text.to_lines(row["supersedes"])]
-        names = Names((path, row["name"]) for path, row in rows.items() if replaced)
-        superseded = {old for path, name in replaced if (old := names.linked(name, path)) != path}
+        superseded = _superseded(rows)
         for path, row in rows.items():
-            role = SUPERSEDED if path in superseded and row["own_role"] == NOTE else row["own_role"]
-            if (now := (role, self._repos(path, row["own_repos"]))) != (row["role"], row["repos"]):
-                self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (*now, row["id"]))
-        self.db.execute("DELETE FROM triggers WHERE owner = 0")
+            role = row["own_role"]
+            if role == NOTE and path in superseded:
+                role = SUPERSEDED
+            repos = self._repos(path, row["own_repos"])
+            if role != row["role"] or repos != row["repos"]:
+                self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (role, repos, row["id"]))
+        self.db.execute("DELETE FROM triggers WHERE owner = ?", [_OWNED_BY_INDEXES])
         for path, found in self._triggers_in_indexes():
             triggers: set[_Trigger] = set()
             with Isolated("catalog", limits.FILE_SECONDS):
                 triggers.update(found)
             if path in rows:
-                self._add_triggers(0, rows[path]["id"], triggers)
+                self._add_triggers(_OWNED_BY_INDEXES, rows[path]["id"], triggers)
         self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
 
     def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
         layout = self.layout
-        yield from ((domain.index, _domain_triggers(domain)) for domain in layout.domains)
+        for domain in layout.domains:
+            yield domain.index, _domain_triggers(domain)
         for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):
             for scope in scopes[: limits.GLOBS_PER_FILE]:
                 yield layout.names.linked(name, ""), _scope_triggers(scope)
@@ -244,9 +296,10 @@ class _Update:
             times = _commit_times(self.store.root, deadline)
             if deadline and time.monotonic() > deadline:
                 return False
-        dates = [
-            (times.get(path) or files.mtime(self.store.file(path)), note_id) for note_id, path in undated
-        ]
+        dates = []
+        for note_id, path in undated:
+            dated = times.get(path) or files.mtime(self.store.file(path))
+            dates.append((dated, note_id))
         self.db.executemany("UPDATE notes SET dated = ? WHERE id = ?", dates)
         return True
 
@@ -266,29 +319,33 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
     """The newest files go first, so that a note written a moment ago is found even when time runs out."""
     listed = catalog.store.note_paths(stamps)[: limits.NOTES_PER_STORE]
     named = {path: stamps[path] for path in listed if text.printable(path) == path}
-    work, db = _Update(catalog, list(named)), catalog.db
+    work = _Update(catalog, list(named))
+    db = catalog.db
     try:
         db.execute("BEGIN IMMEDIATE")
     except sqlite3.OperationalError as error:
         if is_busy(error):
             return True  # whoever holds the lock is doing this work
         raise
-    waiting, batch_began = work.waiting(named), time.monotonic()
+    waiting = work.waiting(named)
+    batch_began = time.monotonic()
     has_put_off = False
-    # Even a late call reads a few files.
-    while waiting and not (deadline and time.monotonic() > max(deadline, batch_began + 0.05)):
+    while waiting:
+        if deadline and time.monotonic() > max(deadline, batch_began + _LEAST_WORK_SECONDS):
+            break
         path = waiting.pop()
         if not work.put(path, stamps[path], in_a_hook=bool(deadline)):
             has_put_off = True
         if not deadline and time.monotonic() - batch_began > _BATCH_SECONDS:
             db.execute("COMMIT")
-            time.sleep(0.01)
+            time.sleep(_PAUSE_SECONDS)
             db.execute("BEGIN IMMEDIATE")
             batch_began = time.monotonic()
     work.relate()
     if not catalog.meta("everyday"):
         work.set(everyday=" ".join(set(terms(EVERYDAY))))
     finished = not waiting and not has_put_off and work.date(deadline)
-    work.set(fingerprint=scan.fingerprint(stamps) if finished else "")
+    fingerprint = scan.fingerprint(stamps) if finished else ""
+    work.set(fingerprint=fingerprint)
     db.execute("COMMIT")
     return finished

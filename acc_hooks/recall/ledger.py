@@ -22,7 +22,10 @@ def blank() -> Ledger:
 
 def path_of(session: str, agent: str = "") -> str:
     """A subagent shares its parent's session id, but not its context."""
-    return paths.state("sessions", paths.key(session) + (f".{paths.key(agent)}" if agent else ""))
+    name = paths.key(session)
+    if agent:
+        name += f".{paths.key(agent)}"
+    return paths.state("sessions", name)
 
 
 def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
@@ -37,13 +40,17 @@ def digest(file: str) -> int:
 
 
 def _known_as(key: str) -> str:
-    return os.path.realpath(key) if key.startswith("/") else key
+    if key.startswith("/"):
+        return os.path.realpath(key)
+    return key
 
 
 def has_seen(record: Ledger, key: str, file: str) -> bool:
     """A pointer to a file needs no repeating when the file changes, but its text does."""
     seen = record["seen"]
-    return bool(seen.get(_known_as(file)) == digest(file) or (key != file and key in seen))
+    if seen.get(_known_as(file)) == digest(file):
+        return True
+    return key != file and key in seen
 
 
 def mark(record: Ledger, key: str, file: str) -> None:

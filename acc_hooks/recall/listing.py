@@ -14,7 +14,7 @@ from acc_hooks.recall.schema import SUPERSEDED
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 
-_DAY = 86400
+_DAY_SECONDS = 86400
 
 
 @dataclass
@@ -33,28 +33,33 @@ class ListedNote:
 
 
 def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
-    """The notes that are no indexes."""
+    """The notes that are not indexes."""
     rows = {row["path"]: row for row in catalog.consult(store, Catalog.everything)}
-    indexes = StoreIndexes(store, notes if store.has_indexes else [])
+    indexed = list(notes) if store.has_indexes else []
+    indexes = StoreIndexes(store, indexed)
     found = []
     for path, note in notes.items():
         if path in indexes.indexes:
             continue
         row = rows.get(path)
-        dated = row["dated"] if row and row["dated"] else files.mtime(store.file(path))
+        if row and row["dated"]:
+            dated = row["dated"]
+        else:
+            dated = files.mtime(store.file(path))
+        repos = row["repos"] if row else ""
         found.append(
             ListedNote(
-                store.kind,
-                path,
-                store.file(path),
+                store=store.kind,
+                path=path,
+                file=store.file(path),
                 name=secrets.redacted(note.name),
                 type=note.type,
                 domain=indexes.domain_of(path),
                 description=secrets.redacted(note.description),
                 dated=dated,
-                age_days=max(int((time.time() - dated) // _DAY), 0),
+                age_days=max(int((time.time() - dated) // _DAY_SECONDS), 0),
                 superseded=row is not None and row["role"] == SUPERSEDED,
-                repos=row["repos"] if row else "",
+                repos=repos,
             )
         )
     return found

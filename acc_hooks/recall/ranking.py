@@ -8,6 +8,7 @@ if it stands clear of the notes behind it.
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 from acc_hooks.notes.terms import is_cjk, terms, words_in
 from acc_hooks.recall.offers import from_catalog
@@ -19,37 +20,75 @@ if TYPE_CHECKING:
     from acc_hooks.recall.database import Catalog
     from acc_hooks.stores.locate import ProjectStores
 
-PLAUSIBLE = 0.15
-SURE = 0.27
-_RUNNER_UP_SHARE = 0.6
+# What is offered. A note's lead is its score less a share of the best score that is left out.
+PLAUSIBLE = 0.15  # the lead that the best note needs for anything to be offered
+SURE = 0.27  # the lead that a note needs to come in full, and not as a pointer
+_MOST_OFFERS = 3
+_CROWD_SHARE = 0.5
+_RUNNER_UP_SHARE = 0.6  # of the best score, to be offered
+_SURE_SHARE = 0.8  # of the best score, to come in full
+_UNTYPED_CAUTION_FACTOR = 1.2  # raises both leads for text that nobody typed
+
+# What is searched for.
 _CANDIDATES = 12
 _SEARCHED_TERMS = 32
-# A small store is scored as if it had this many more notes, none of which has the term.
+_MOST_MATCHES = 2000  # notes, summed over the searched terms after the first
+
+# A term's weight. A small store is scored as if it had this many more notes, none of which has the term.
 _UNSEEN_NOTES = 50
+_SMOOTHING_NOTES = 0.5  # added to a term's frequency, as in BM25
+_EVERYDAY_SHARE = 0.7
+_UNTYPED_EVERYDAY_SHARE = 0.3
+_NUMBER_OR_LETTER_SHARE = 0.5
+
+# A term's strength in a note. It takes about this many repeats to reach a half in a body of the usual length.
+_HALF_STRENGTH_REPEATS = 2.5
+_USUAL_BODY_TERMS = 100
+_BODY_PADDING_SHARE = 0.1  # of the usual length, so that a tiny body does not make every term strong
+_HEAD_STRENGTH = 0.6
+
+# A note's score is its evidence over the prompt's length.
+_STRONGEST_TERM_DISCOUNT = 0.5  # one shared word is often chance
+_PHRASE_SHARE = 0.6
+_LENGTH_PER_TERM = 0.3  # beside the term's weight
+_LENGTH_PADDING = 3  # keeps a prompt of two or three words, such as "go ahead", from matching by chance
+_LENGTH_EXPONENT = 0.6
+
+# A long prompt is also scored in passages that overlap by half.
 _PASSAGE_TERMS = 60
+_LONG_PROMPT_TERMS = 3 * _PASSAGE_TERMS
 _PASSAGE_DISCOUNT = 0.7
+
+# The words that an offer quotes as its reason.
+_MOST_SHARED_WORDS = 4
+_SHARED_WORD_CHARS = 24
 
 
 class Weights:
     """How much each term of a text says, from 0 to 1. `of` holds only the terms that some note has."""
 
-    def __init__(self, catalog: Catalog, wanted: list[str], everyday_share: float = 0.7) -> None:
+    def __init__(self, catalog: Catalog, wanted: list[str], everyday_share: float = _EVERYDAY_SHARE) -> None:
         self._frequencies = catalog.frequencies(set(wanted))
         count = catalog.meta("count") or 0
-        size, everyday = count + _UNSEEN_NOTES + 1, f" {catalog.meta('everyday')} "
-        self.of = {
-            term: math.log(size / (notes + 0.5))
-            / math.log(size / 1.5)
-            * (everyday_share if f" {term} " in everyday else 0.5 if term.isdigit() or len(term) == 1 else 1)
-            for term, notes in self._frequencies.items()
-        }
+        size = count + _UNSEEN_NOTES + 1
+        everyday = f" {catalog.meta('everyday')} "
+        rarest = math.log(size / (1 + _SMOOTHING_NOTES))
+        self.of: dict[str, float] = {}
+        for term, notes in self._frequencies.items():
+            weight = math.log(size / (notes + _SMOOTHING_NOTES)) / rarest
+            if f" {term} " in everyday:
+                weight *= everyday_share
+            elif term.isdigit() or len(term) == 1:
+                weight *= _NUMBER_OR_LETTER_SHARE
+            self.of[term] = weight
 
     def searched(self) -> list[str]:
         """The most telling terms. In a large store the common ones cost the most time, and add nothing."""
         telling = sorted(self.of, key=lambda term: (-self.of[term], term))[:_SEARCHED_TERMS]
-        reach = 0
-        for number, term in enumerate(telling):
-            if number and (reach := reach + self._frequencies[term]) > 2000:
+        matches = 0
+        for number, term in enumerate(telling[1:], 1):
+            matches += self._frequencies[term]
+            if matches > _MOST_MATCHES:
                 return telling[:number]
         return telling
 
@@ -57,50 +96,77 @@ class Weights:
 class _Candidate:
     def __init__(self, note: NoteRow) -> None:
         self.id = note["id"]
-        self._head, self._body = f" {note['head']} ", f" {note['body']} "
-        self._saturation = 2.5 * math.sqrt(self._body.count(" ") / 100 + 0.1)
+        self._head = f" {note['head']} "
+        self._body = f" {note['body']} "
+        relative_length = self._body.count(" ") / _USUAL_BODY_TERMS + _BODY_PADDING_SHARE
+        self._saturation = _HALF_STRENGTH_REPEATS * math.sqrt(relative_length)
         self._strengths: dict[str, float] = {}
 
     def strength(self, term: str) -> float:
         """Repeats in the body count less and less. The name, description and index line count most."""
         if term not in self._strengths:
             count = self._body.count(f" {term} ")
-            self._strengths[term] = count / (count + self._saturation) + 0.6 * (f" {term} " in self._head)
+            strength = count / (count + self._saturation)
+            if f" {term} " in self._head:
+                strength += _HEAD_STRENGTH
+            self._strengths[term] = strength
         return self._strengths[term]
+
+    def _phrase_weights(self, passage: list[str], weight: dict[str, float]) -> list[float]:
+        """For each two terms that are neighbours in both the passage and the note, the lighter one's weight."""
+        found = []
+        for first, second in set(pairwise(passage)):
+            if first not in weight or second not in weight:
+                continue
+            if not self.strength(first) or not self.strength(second):
+                continue
+            if first[-1] == second[0] and is_cjk(first):
+                continue  # overlapping CJK pairs are one word, not a phrase
+            phrase = f" {first} {second} "
+            if phrase in self._body or phrase in self._head:
+                found.append(min(weight[first], weight[second]))
+        return found
 
     def score(self, passage: list[str], weight: dict[str, float]) -> float:
         distinct = set(passage)
         evidence = [weight[term] * self.strength(term) for term in distinct if term in weight]
-        phrases = sum(
-            min(weight[first], weight[second])
-            for first, second in set(zip(passage, passage[1:], strict=False))  # noqa: RUF007
-            if first in weight and second in weight and self.strength(first) and self.strength(second)
-            # Overlapping CJK pairs are one word, not a phrase.
-            if not (first[-1] == second[0] and is_cjk(first))
-            and (f" {first} {second} " in self._body or f" {first} {second} " in self._head)
-        )
-        # One shared word is often chance, so the strongest counts half.
-        total = sum(evidence) - 0.5 * max(evidence, default=0) + 0.6 * phrases
-        # The constant keeps a prompt of two or three words, such as "go ahead", from matching by chance.
-        return total / math.pow(sum(weight.get(term, 1) + 0.3 for term in distinct) + 3, 0.6)
+        total = sum(evidence) - _STRONGEST_TERM_DISCOUNT * max(evidence, default=0)
+        total += _PHRASE_SHARE * sum(self._phrase_weights(passage, weight))
+        length = sum(weight.get(term, 1) + _LENGTH_PER_TERM for term in distinct)
+        return total / math.pow(length + _LENGTH_PADDING, _LENGTH_EXPONENT)
 
 
 def _passages(wanted: list[str]) -> list[list[str]]:
     """A very long prompt may have one part that matters."""
-    if len(wanted) <= 3 * _PASSAGE_TERMS:
+    if len(wanted) <= _LONG_PROMPT_TERMS:
         return []
-    return [wanted[start : start + _PASSAGE_TERMS] for start in range(0, len(wanted), _PASSAGE_TERMS // 2)]
+    starts = range(0, len(wanted), _PASSAGE_TERMS // 2)
+    return [wanted[start : start + _PASSAGE_TERMS] for start in starts]
+
+
+def _scores(
+    candidates: list[_Candidate], wanted: list[str], weight: dict[str, float]
+) -> dict[_Candidate, float]:
+    """Each one's score for the whole text, or for a passage if that is higher."""
+    passages = _passages(wanted)
+    scores = {}
+    for candidate in candidates:
+        best = candidate.score(wanted, weight)
+        for passage in passages:
+            best = max(best, _PASSAGE_DISCOUNT * candidate.score(passage, weight))
+        scores[candidate] = best
+    return scores
 
 
 def _shared_words(source: str, candidate: _Candidate, weight: dict[str, float]) -> str:
     """The prompt's own words that count most for this note."""
-    strongest = {
-        word[:24]: max((weight[t] * candidate.strength(t) for t in terms(word) if t in weight), default=0)
-        for word in dict.fromkeys(words_in(source))
-    }
-    return ", ".join(
-        sorted((word for word in strongest if strongest[word]), key=lambda word: -strongest[word])[:4]
-    )
+    worth = {}
+    for word in dict.fromkeys(words_in(source)):
+        evidence = [weight[term] * candidate.strength(term) for term in terms(word) if term in weight]
+        worth[word[:_SHARED_WORD_CHARS]] = max(evidence, default=0)
+    shared = [word for word in worth if worth[word]]
+    shared.sort(key=lambda word: -worth[word])
+    return ", ".join(shared[:_MOST_SHARED_WORDS])
 
 
 def by_text(
@@ -108,32 +174,30 @@ def by_text(
 ) -> list[Offer]:
     """`what` names the source. Text that nobody `typed` is full of stock words, and has a higher bar."""
     wanted = terms(source)
-    weights, caution = (Weights(catalog, wanted), 1.0) if typed else (Weights(catalog, wanted, 0.3), 1.2)
-    candidates = [
-        _Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
-    ]
-    passages = _passages(wanted)
-    scored = [
-        (
-            max(
-                [c.score(wanted, weights.of), *(_PASSAGE_DISCOUNT * c.score(p, weights.of) for p in passages)]
-            ),
-            c,
-        )
-        for c in candidates
-    ]
-    scored.sort(key=lambda pair: -pair[0])
-    crowd = 0.5 * scored[3][0] if len(scored) > 3 else 0
-    if not scored or scored[0][0] - crowd < PLAUSIBLE * caution:
+    if typed:
+        weights = Weights(catalog, wanted)
+        caution = 1.0
+    else:
+        weights = Weights(catalog, wanted, _UNTYPED_EVERYDAY_SHARE)
+        caution = _UNTYPED_CAUTION_FACTOR
+    notes = catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+    if not notes:
         return []
-    return [
-        from_catalog(
-            catalog,
-            candidate.id,
-            f"it matches {what} ({_shared_words(source, candidate, weights.of)})",
-            score,
-            sure=score - crowd >= SURE * caution and score >= 0.8 * scored[0][0],
-        )
-        for score, candidate in scored[:3]
-        if score >= _RUNNER_UP_SHARE * scored[0][0]
-    ]
+    scores = _scores([_Candidate(note) for note in notes], wanted, weights.of)
+    ranked = sorted(scores, key=lambda candidate: -scores[candidate])
+    best = scores[ranked[0]]
+    crowd = 0.0
+    if len(ranked) > _MOST_OFFERS:
+        best_left_out = ranked[_MOST_OFFERS]
+        crowd = _CROWD_SHARE * scores[best_left_out]
+    if best - crowd < PLAUSIBLE * caution:
+        return []
+
+    offers = []
+    for candidate in ranked[:_MOST_OFFERS]:
+        score = scores[candidate]
+        if score >= _RUNNER_UP_SHARE * best:
+            why = f"it matches {what} ({_shared_words(source, candidate, weights.of)})"
+            sure = score - crowd >= SURE * caution and score >= _SURE_SHARE * best
+            offers.append(from_catalog(catalog, candidate.id, why, score, sure=sure))
+    return offers

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 _PROMPT_END_CHARS = 8000
 _MOST_FILES = 40
+_PROMPT_MIDDLE_CHARS = 2**20
+_MOST_ERRORS = 3
+_TEXT_RANK_CEILING = 10  # a text match ranks below this, and an exact trigger does not
 _STORE_SECONDS = 1.5
 
 
@@ -56,19 +59,27 @@ def _shortened(prompt: str) -> str:
     if len(prompt) > 2 * _PROMPT_END_CHARS:
         from acc_hooks.recall.failures import error_lines
 
-        middle = error_lines(prompt[_PROMPT_END_CHARS:-_PROMPT_END_CHARS][: 2**20])
-        prompt = "\n".join([prompt[:_PROMPT_END_CHARS], *middle, prompt[-_PROMPT_END_CHARS:]])
+        start = prompt[:_PROMPT_END_CHARS]
+        middle = prompt[_PROMPT_END_CHARS:-_PROMPT_END_CHARS]
+        end = prompt[-_PROMPT_END_CHARS:]
+        prompt = "\n".join([start, *error_lines(middle[:_PROMPT_MIDDLE_CHARS]), end])
     return text.printable(prompt)
 
 
 def mentioned_files(place: ProjectStores, prompt: str) -> list[str]:
     """An `@file` is attached with no tool event."""
-    found = re.findall(r'(?<![\w.])@(?:"([^"\n]+)"|([^\s,;()"]+))', prompt) if "@" in prompt else []
-    names = [quoted or bare.partition("#")[0].rstrip(".:!?'`") for quoted, bare in found[:_MOST_FILES]]
-    likely = [
-        (name, os.path.normpath(os.path.join(place.folder, os.path.expanduser(name)))) for name in names
-    ]
-    return [file for name, file in likely if "/" in name or "." in name or (name and os.path.exists(file))]
+    if "@" not in prompt:
+        return []
+    mentions = re.findall(r'(?<![\w.])@(?:"([^"\n]+)"|([^\s,;()"]+))', prompt)
+    found = []
+    for quoted, bare in mentions[:_MOST_FILES]:
+        before_anchor, _, _ = bare.partition("#")  # @app.py#L10
+        name = quoted or before_anchor.rstrip(".:!?'`")
+        file = os.path.normpath(os.path.join(place.folder, os.path.expanduser(name)))
+        looks_like_path = "/" in name or "." in name
+        if looks_like_path or (name and os.path.exists(file)):
+            found.append(file)
+    return found
 
 
 def _by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
@@ -82,23 +93,29 @@ def _by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores,
         if paths.relative(own, place.root) != "" and own not in places:
             places[own] = place.at(own)
         holder = places.get(own, place)
-        for project in {holder, place} if "/modules/" in holder.checkout.git_dir else {holder}:
-            if path := paths.relative(file, project.root):
+        projects = {holder}
+        is_submodule = "/modules/" in holder.checkout.git_dir
+        if is_submodule:
+            projects.add(place)
+        for project in projects:
+            path = paths.relative(file, project.root)
+            if path:
                 found.setdefault(project, []).append(text.printable(path))
     return found
 
 
 def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_project: list[str]) -> list[Offer]:
-    offers = [offer for path in paths_in_project for offer in triggers.by_path(found, place, path)]
+    offers = []
+    for path in paths_in_project:
+        offers += triggers.by_path(found, place, path)
     if work.prompt:
         from acc_hooks.recall import ranking
 
-        offers += triggers.by_keyword(found, place, work.prompt) + ranking.by_text(
-            found, place, work.prompt, "the prompt"
-        )
+        offers += triggers.by_keyword(found, place, work.prompt)
+        offers += ranking.by_text(found, place, work.prompt, "the prompt")
     if work.commands:
         offers += triggers.by_command(found, place, work.commands)
-    for output in work.errors[:3]:
+    for output in work.errors[:_MOST_ERRORS]:
         from acc_hooks.recall import failures
 
         offers += failures.by_error(found, place, output)
@@ -109,7 +126,8 @@ def _merged(offers: list[Offer]) -> list[Offer]:
     """Best first, and each once. A note that several triggers found outranks one that only one did."""
     best: dict[str, Offer] = {}
     for offer in sorted(offers, key=lambda offer: (not offer.body, -offer.rank)):
-        if (first := best.setdefault(offer.key, offer)) is not offer and offer.rank < 10:
+        first = best.setdefault(offer.key, offer)
+        if first is not offer and offer.rank < _TEXT_RANK_CEILING:
             first.rank += offer.rank
     return sorted(best.values(), key=lambda offer: -offer.rank)
 
@@ -148,11 +166,14 @@ def _found_at(place: ProjectStores, touched: list[str]) -> list[Offer]:
 def route(place: ProjectStores, work: Work, deadline: float | None = None) -> list[Offer]:
     offers = named_in(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
-    for project, touched in _by_project(place, work.files + mentioned_files(place, work.prompt)).items():
+    files = work.files + mentioned_files(place, work.prompt)
+    for project, touched in _by_project(place, files).items():
         own = work if project is place else Work()
-        for store in project.routed if touched or own.prompt or own.commands or own.errors else ():
+        has_question = touched or own.prompt or own.commands or own.errors
+        if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)
-            offers += _isolated(store, question, deadline)
+            for store in project.routed:
+                offers += _isolated(store, question, deadline)
         offers += _found_at(project, touched)
     offers = _merged(offers)
     if not work.prompt:

@@ -15,6 +15,12 @@ from acc_hooks.recall.ranking import Weights
 from acc_hooks.recall.schema import SUPERSEDED
 from acc_hooks.stores.base import Store
 
+_MOST_LINES = 2
+_LINE_CHARS = 200
+_WHOLE_QUERY_BONUS = 1  # for a line that has the query as it was typed
+_FIRST_PLACE_BONUS = 0.3  # the second in its store gets a half of it, the third a third
+_SCORE_DECIMALS = 3
+
 
 @dataclass
 class Hit:
@@ -30,46 +36,62 @@ class Hit:
     superseded: bool = False
 
 
+def _best_lines(note: Note, weight: dict[str, float], query: str) -> dict[int, str]:
+    lines = note.document.lines
+    start = note.document.body_start
+    scores = {}
+    for number, line in enumerate(lines[start:], start + 1):
+        score = sum(weight.get(term, 0) for term in set(terms(line)))
+        if query.lower() in line.lower():
+            score += _WHOLE_QUERY_BONUS
+        if score:
+            scores[number] = score
+    best = sorted(scores, key=lambda number: -scores[number])[:_MOST_LINES]
+    return {number: text.one_line(lines[number - 1], _LINE_CHARS) for number in sorted(best)}
+
+
 def _hit(store: Store, path: str, weight: dict[str, float], query: str, standing: float) -> Hit:
     note = Note(path, secrets.redacted(files.read_text(store.file(path))))
-    body = list(enumerate(note.document.lines, 1))[note.document.body_start :]
-    scores = {
-        n: sum(weight.get(t, 0) for t in set(terms(line))) + (query.lower() in line.lower())
-        for n, line in body
-    }
-    best = sorted((number for number in scores if scores[number]), key=lambda number: -scores[number])[:2]
-    lines = {number: text.one_line(note.document.lines[number - 1], 200) for number in sorted(best)}
-    return Hit(store.kind, path, store.file(path), note.name, note.description, round(standing, 3), lines)
+    return Hit(
+        store=store.kind,
+        path=path,
+        file=store.file(path),
+        name=note.name,
+        description=note.description,
+        score=round(standing, _SCORE_DECIMALS),
+        lines=_best_lines(note, weight, query),
+    )
 
 
 def _in_catalog(found: Catalog, query: str, most: int) -> list[Hit]:
     wanted = terms(query)
     weights = Weights(found, wanted)
     hits = []
-    for position, note in enumerate(found.best(weights.searched(), most, None)):
+    for position, note in enumerate(found.best(weights.searched(), most, None), 1):
         # BM25 cannot be compared between stores. The share of the query that a note has can.
-        share = len(set(wanted) & set(f"{note['head']} {note['body']}".split())) / len(set(wanted))
-        hits.append(_hit(found.store, note["path"], weights.of, query, share + 0.3 / (position + 1)))
-        hits[-1].superseded = note["role"] == SUPERSEDED
+        note_terms = set(f"{note['head']} {note['body']}".split())
+        share = len(set(wanted) & note_terms) / len(set(wanted))
+        hit = _hit(found.store, note["path"], weights.of, query, share + _FIRST_PLACE_BONUS / position)
+        hit.superseded = note["role"] == SUPERSEDED
+        hits.append(hit)
     return hits
 
 
 def _literally(store: Store, query: str) -> list[Hit]:
-    notes = store.notes().values()
-    return [
-        _hit(store, n.path, {}, query, 0)
-        for n in notes
-        if query.lower() in n.source.lower() and not n.is_index
-    ]
+    hits = []
+    for note in store.notes().values():
+        if query.lower() in note.source.lower() and not note.is_index:
+            hits.append(_hit(store, note.path, weight={}, query=query, standing=0))
+    return hits
 
 
 def search(stores: list[Store], query: str, most: int) -> list[Hit]:
     """Where no word matches, the query is sought as it is, which finds symbols and parts of words."""
     query = text.printable(query).strip()
-    hits = [
-        hit
-        for store in stores
-        for hit in catalog.consult(store, partial(_in_catalog, query=query, most=most))
-    ]
-    hits = hits or [hit for store in stores if query for hit in _literally(store, query)]
+    hits = []
+    for store in stores:
+        hits += catalog.consult(store, partial(_in_catalog, query=query, most=most))
+    if query and not hits:
+        for store in stores:
+            hits += _literally(store, query)
     return sorted(hits, key=lambda hit: -hit.score)[:most]

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from itertools import pairwise
 
-_LONGEST = 8000
+_LINE_CHARS = 8000
+_MOST_ARGUMENTS = 50
+_MOST_NESTED_SHELLS = 2
 # What may stand in front of the command that matters.
 _WRAPPERS = "sudo env time nohup exec timeout xargs npx bunx uvx do then else if ! {".split()
 _TWO_WORD_WRAPPERS = ("run", "exec", "-m", "-u")
@@ -16,33 +19,42 @@ _WRITERS = ("tee", "mv", "rm", "touch")
 
 
 def _words(line: str) -> list[str]:
-    lines = line[:_LONGEST].replace("\\\n", " ").split("\n")
-    line = (
-        "\n".join(part for part in lines if not part.lstrip().startswith("#"))
-        .replace('"|"', "x")
-        .replace("'|'", "x")
-    )
+    lines = line[:_LINE_CHARS].replace("\\\n", " ").split("\n")
+    line = "\n".join(part for part in lines if not part.lstrip().startswith("#"))
+    # The lexer drops quotes, after which the argument in `cut -d "|"` would pass for a pipe.
+    line = line.replace('"|"', "x").replace("'|'", "x")
     if "<<" in line:  # a here-document is data
         line = re.sub(r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*(?:\1(?=\n)|\Z)""", r"\2", line + "\n")
     lexer = shlex.shlex(line, posix=True, punctuation_chars="();<>|&\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    lexer.whitespace = " \t\r"
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     try:
         return list(lexer)
     except ValueError:  # an open quote, most often an apostrophe in a comment
         return re.findall(r"[^\s;|&]+|[\n;|&]", line)
 
 
+def _runs_a_script(words: list[str]) -> bool:
+    """As in `bash -c "make test"`, where the script is the last word."""
+    program, *arguments = words
+    return program.endswith("sh") and len(arguments) > 1 and arguments[-2] in ("-c", "-lc")
+
+
 def _simple_commands(line: str, depth: int = 0) -> list[list[str]]:
     found: list[list[str]] = [[]]
     for word in _words(line):
-        if word and not word.strip("();|&\n"):
+        is_separator = word and not word.strip("();|&\n")
+        if is_separator:
             found.append([])
         else:
             found[-1].append(word)
-    for words in found[:] if depth < 2 else ():
-        if len(words) > 2 and words[0].endswith("sh") and words[-2] in ("-c", "-lc"):
-            found += _simple_commands(words[-1], depth + 1)
-    return [words for words in found if words]
+    commands = [words for words in found if words]
+    nested = []
+    if depth < _MOST_NESTED_SHELLS:
+        for words in filter(_runs_a_script, commands):
+            nested += _simple_commands(words[-1], depth + 1)
+    return commands + nested
 
 
 def _unwrappings(words: list[str]) -> list[list[str]]:
@@ -50,9 +62,11 @@ def _unwrappings(words: list[str]) -> list[list[str]]:
     found = [words]
     while len(words) > 1:
         first = os.path.basename(words[0])
+        is_assignment = "=" in words[0]
+        is_option_or_number = first.startswith("-") or first[:1].isdigit()
         if first == "-u" or (first in _RUNNERS and words[1] in _TWO_WORD_WRAPPERS):
             words = words[2:]
-        elif first in _WRAPPERS or "=" in words[0] or first[:1] == "-" or first[:1].isdigit():
+        elif first in _WRAPPERS or is_assignment or is_option_or_number:
             words = words[1:]
         else:
             break
@@ -63,9 +77,22 @@ def _unwrappings(words: list[str]) -> list[list[str]]:
 
 def _file_name(word: str) -> str:
     """The part of an argument that could name a file."""
-    name = "" if "://" in word else word.rpartition("=")[2].partition("::")[0].partition("*")[0]
-    name = name.rstrip(":0123456789") if ":" in name else name
-    return "" if name.startswith("-") or "\0" in name else name
+    if "://" in word:
+        return ""
+    _, _, name = word.rpartition("=")  # --config=app.toml
+    name, _, _ = name.partition("::")  # test_app.py::test_start
+    name, _, _ = name.partition("*")  # src/*.py
+    if ":" in name:
+        name = name.rstrip(":0123456789")  # app.py:12:4
+    if name.startswith("-") or "\0" in name:
+        return ""
+    return name
+
+
+def _looks_like_path(name: str) -> bool:
+    _, dot, extension = name.rpartition(".")
+    has_extension = bool(dot) and extension.isalpha()
+    return " " not in name and ("/" in name or has_extension)
 
 
 class CommandLine:
@@ -79,27 +106,33 @@ class CommandLine:
         for words in _simple_commands(line):
             forms = _unwrappings(words)
             program, *arguments = forms[-1]
-            self.commands += {" ".join(form) for form in (*forms, [os.path.basename(program), *arguments])}
+            forms.append([os.path.basename(program), *arguments])
+            self.commands += {" ".join(form) for form in forms}
             if program == "cd" and arguments:
                 # The host reports the folder after the command, so this step may have been taken already.
                 target = os.path.join(folder, os.path.expanduser(arguments[0]))
-                folder = target if os.path.isdir(target) else folder
+                if os.path.isdir(target):
+                    folder = target
             else:
-                self._note_files(
-                    program, arguments[:50], folder, is_whole="|" not in line and ">" not in arguments
-                )
+                is_whole = "|" not in line and ">" not in arguments
+                self._note_files(program, arguments[:_MOST_ARGUMENTS], folder, is_whole=is_whole)
 
     def _note_files(self, program: str, arguments: list[str], folder: str, *, is_whole: bool) -> None:
-        edits = program in _WRITERS or (program == "sed" and any(word.startswith("-i") for word in arguments))
-        for before, word in zip(["", program, *arguments], [program, *arguments], strict=False):
-            name, is_redirect = _file_name(word), before in (">", ">>")
-            if not name or (program in ("echo", "printf") and not is_redirect):
+        edits_in_place = program == "sed" and any(word.startswith("-i") for word in arguments)
+        edits = program in _WRITERS or edits_in_place
+        only_prints = program in ("echo", "printf")
+        for before, word in pairwise(["", program, *arguments]):
+            name = _file_name(word)
+            is_redirect = before in (">", ">>")
+            if not name or (only_prints and not is_redirect):
                 continue
             file = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            has_extension = "." in name and name.rpartition(".")[2].isalpha()
-            if (" " not in name and ("/" in name or has_extension)) or (before and os.path.isfile(file)):
-                self.files.append(file)
-                if is_redirect or edits or (program == "cp" and [word] == arguments[-1:]):
-                    self.written.append(file)
-                elif program in _VIEWERS and is_whole:
-                    self.shown.append(file)
+            is_file = _looks_like_path(name) or (before and os.path.isfile(file))
+            if not is_file:
+                continue
+            self.files.append(file)
+            is_copy_target = program == "cp" and arguments and word == arguments[-1]
+            if is_redirect or edits or is_copy_target:
+                self.written.append(file)
+            elif program in _VIEWERS and is_whole:
+                self.shown.append(file)

@@ -15,11 +15,18 @@ def show(stores: list[Store], name: str) -> dict[str, Any]:
     """A link's value is None where that note is not written. Agents call this too, so secrets are redacted."""
     found = lookup.find(stores, name)
     note = found.note
-    listed = (
-        asdict(item) for item in listing.listed(found.store, found.linked.notes) if item.path == note.path
-    )
+    about: dict[str, Any] = {
+        "store": found.store.kind,
+        "path": note.path,
+        "file": found.file,
+        "age_days": None,
+    }
+    for item in listing.listed(found.store, found.linked.notes):
+        if item.path == note.path:
+            about = asdict(item)
+            break
     return {
-        **next(listed, {"store": found.store.kind, "path": note.path, "file": found.file, "age_days": None}),
+        **about,
         "contents": secrets.redacted(note.source),
         "links": found.linked.links(note),
         "backlinks": [other.path for other in found.linked.backlinks(note.path)],

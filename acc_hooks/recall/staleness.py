@@ -12,9 +12,19 @@ from acc_hooks.recall import citations, usage
 from acc_hooks.recall.listing import listed
 from acc_hooks.stores.locate import ProjectStores
 
-_DAY = 86400
+_DAY_SECONDS = 86400
+_YEAR_DAYS = 365
 _OLD_DAYS = 180
-_OFTEN = 5
+_MANY_DELIVERIES = 5
+_MOST_FILES_NAMED = 3
+# A date without a time stands for its whole day, and one without a day for its month.
+_SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): _DAY_SECONDS, len("YYYY-MM"): 31 * _DAY_SECONDS}
+
+# How much each reason adds to a note's need of a look.
+_GONE_WEIGHT = 3
+_CHANGED_WEIGHT = 2
+_UNVERIFIED_WEIGHT = 1.5
+_MOST_AGE_WEIGHT = 2  # age adds 1 a year, up to this
 
 
 @dataclass
@@ -30,35 +40,49 @@ class Stale:
         self.need += weight
 
 
+def _slack_seconds(note: Note) -> int:
+    for key in DATE_KEYS:
+        date = note.text(key)
+        if date:
+            return _SLACK_SECONDS_BY_LENGTH.get(len(date), 0)
+    return 0
+
+
 def _judge_citations(
     entry: Stale, note: Note, dated: float, place: ProjectStores, changed: dict[str, int]
 ) -> None:
     cited = cited_files(note.body)
-    if gone := citations.gone(place.checkout, cited):
-        entry.because(f"cites files that are gone: {', '.join(gone[:3])}", 3)
-    # A date without a time stands for its whole day, and one without a day for its month.
-    said = next((value for key in DATE_KEYS if (value := note.text(key))), "")
-    slack = {10: _DAY, 7: 31 * _DAY}.get(len(said), 0)
-    if newer := [path for path in cited if path not in gone and changed.get(path, 0) > dated + slack]:
-        entry.because(f"cites files that changed since: {', '.join(newer[:3])}", 2)
+    gone = citations.gone(place.checkout, cited)
+    if gone:
+        entry.because(f"cites files that are gone: {', '.join(gone[:_MOST_FILES_NAMED])}", _GONE_WEIGHT)
+    written_by = dated + _slack_seconds(note)
+    newer = [path for path in cited if path not in gone and changed.get(path, 0) > written_by]
+    if newer:
+        named = ", ".join(newer[:_MOST_FILES_NAMED])
+        entry.because(f"cites files that changed since: {named}", _CHANGED_WEIGHT)
 
 
 def stale(place: ProjectStores) -> list[Stale]:
     """Cited files are judged only inside a project, and only for notes that apply to it."""
     deliveries = Counter(usage.deliveries())
     in_project = bool(place.checkout.git_dir) and place.root != place.personal_root
-    changed = ProjectGit(place.root).last_changed() if in_project else {}
+    changed = {}
+    if in_project:
+        changed = ProjectGit(place.root).last_changed()
     found = []
     for store in place.routed:
         notes = store.notes()
         for item in listed(store, notes):
-            note, entry = notes[item.path], Stale(item.path, item.file, item.age_days)
+            note = notes[item.path]
+            entry = Stale(item.path, item.file, item.age_days)
             if item.age_days > _OLD_DAYS:
-                entry.because(f"old: {english.plural(item.age_days, 'day')}", min(item.age_days / 365, 2))
+                weight = min(item.age_days / _YEAR_DAYS, _MOST_AGE_WEIGHT)
+                entry.because(f"old: {english.plural(item.age_days, 'day')}", weight)
             if in_project and place.matches_repos(item.repos):
                 _judge_citations(entry, note, item.dated, place, changed)
-            if store.wants_verifying and deliveries[item.file] >= _OFTEN and not note.text("verified"):
-                entry.because(f"delivered {deliveries[item.file]} times and never verified", 1.5)
+            times = deliveries[item.file]
+            if store.wants_verifying and times >= _MANY_DELIVERIES and not note.text("verified"):
+                entry.because(f"delivered {times} times and never verified", _UNVERIFIED_WEIGHT)
             if entry.reasons:
                 found.append(entry)
     return sorted(found, key=lambda entry: (-entry.need, -entry.age_days, entry.file))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from acc_hooks.stores.locate import ProjectStores
 
 _GLOB_SECONDS = 0.1
+_MOST_OFFERED_NOTES = 4 * MOST_NOTES  # more than are delivered, since some will have been seen
+_MOST_RANK_BONUS = 50  # what a more specific trigger can add to an offer's rank
 # A file that more notes cite than this is common ground, and says little about any one of them.
 _MOST_CITERS = 3
 _COMMON_NAMES = {
@@ -36,17 +38,20 @@ def _offers(catalog: Catalog, place: ProjectStores, rows: list[TriggerRow], why:
         if place.matches_repos(row["repos"]):
             first.setdefault(row["note"], row)
     indexes = [row for row in first.values() if row["role"] == INDEX]
-    notes = [row for row in first.values() if row["role"] != INDEX][: 4 * MOST_NOTES]
-    return [
-        from_catalog(catalog, row["note"], why.replace("{}", row["label"], 1), TAGGED + min(row["rank"], 50))
-        for row in indexes + notes
-    ]
+    notes = [row for row in first.values() if row["role"] != INDEX]
+    offers = []
+    for row in indexes + notes[:_MOST_OFFERED_NOTES]:
+        reason = why.replace("{}", row["label"], 1)
+        rank = TAGGED + min(row["rank"], _MOST_RANK_BONUS)
+        offers.append(from_catalog(catalog, row["note"], reason, rank))
+    return offers
 
 
 def by_keyword(catalog: Catalog, place: ProjectStores, source: str) -> list[Offer]:
     from acc_hooks.notes import keywords
 
-    forms, lowered = keywords.forms_in(source), source.lower()
+    forms = keywords.forms_in(source)
+    lowered = source.lower()
     worded = catalog.triggers(WORDS, "needle IN (SELECT value FROM json_each(?))", json.dumps(list(forms)))
     rows = [row for row in worded if forms.issuperset(row["pattern"].split())]
     spelled = catalog.triggers(LITERAL, "instr(?, needle)", lowered)
@@ -73,37 +78,37 @@ def by_path(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
 
 def _names_folder(cited: str, *, is_common: bool) -> bool:
     """`src/index.ts` is in every project, so there the folder says nothing."""
-    return "/" in (cited.removeprefix("src/") if is_common else cited)
+    if is_common:
+        cited = cited.removeprefix("src/")
+    return "/" in cited
 
 
 def _by_citation(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
-    name = path.rpartition("/")[2]
-    is_common = name.lower().partition(".")[0] in _COMMON_NAMES
-    rows = [
-        row
-        for row in catalog.triggers(CITATION, "needle = ?", name)
-        if f"/{path}".endswith(f"/{row['pattern']}") and place.matches_repos(row["repos"])
-    ]
+    _, _, name = path.rpartition("/")
+    stem, _, _ = name.lower().partition(".")
+    is_common = stem in _COMMON_NAMES
+    rows = []
+    for row in catalog.triggers(CITATION, "needle = ?", name):
+        if f"/{path}".endswith(f"/{row['pattern']}") and place.matches_repos(row["repos"]):
+            rows.append(row)
     by_folder = [row for row in rows if _names_folder(row["pattern"], is_common=is_common)]
-    specific = {row["note"]: row for row in by_folder or ([] if is_common else rows)}
-    if len(specific) > _MOST_CITERS:
+    if is_common and not by_folder:
         return []
-    return [
-        from_catalog(
-            catalog,
-            note,
-            f"it cites {row['label']}",
-            CITED + row["rank"],
-            sure=bool(by_folder) or name == path,
-        )
-        for note, row in specific.items()
-    ]
+    citers = {row["note"]: row for row in by_folder or rows}
+    if len(citers) > _MOST_CITERS:
+        return []
+    sure = bool(by_folder) or name == path
+    offers = []
+    for note, row in citers.items():
+        offers.append(from_catalog(catalog, note, f"it cites {row['label']}", CITED + row["rank"], sure=sure))
+    return offers
 
 
 def _is_run(pattern: str, command: str) -> bool:
     if "*" not in pattern and "?" not in pattern:
         following = command[len(pattern) : len(pattern) + 1]
-        return command.startswith(pattern) and not (following.isalnum() or following in ("_", "-"))
+        word_goes_on = following.isalnum() or following in ("_", "-")  # `make` is not `makedepend`
+        return command.startswith(pattern) and not word_goes_on
     from fnmatch import fnmatchcase
 
     return (
@@ -114,6 +119,8 @@ def _is_run(pattern: str, command: str) -> bool:
 
 
 def by_command(catalog: Catalog, place: ProjectStores, commands: list[str]) -> list[Offer]:
-    rows = catalog.triggers(COMMAND, "needle = ?", "")
-    rows = [row for row in rows if any(_is_run(row["pattern"], command) for command in commands)]
+    rows = []
+    for row in catalog.triggers(COMMAND, "needle = ?", ""):
+        if any(_is_run(row["pattern"], command) for command in commands):
+            rows.append(row)
     return _offers(catalog, place, rows, "a command matched `{}`")

@@ -6,13 +6,18 @@ import os
 
 from acc_hooks.base import files, limits, paths, text
 
+_KEPT_DELIVERIES = 2000
+_PRIVATE_MODE = 0o600
+
 
 def count(delivered: list[str]) -> None:
+    if not delivered:
+        return
     try:
-        if delivered:
-            files.append(paths.state("usage"), os.fsencode(text.from_lines(delivered)), 0o600)
-            if os.path.getsize(paths.state("usage")) > limits.NOTE_BYTES:
-                files.write(paths.state("usage"), text.from_lines(deliveries()[-2000:]), durable=False)
+        path = paths.state("usage")
+        files.append(path, os.fsencode(text.from_lines(delivered)), _PRIVATE_MODE)
+        if os.path.getsize(path) > limits.NOTE_BYTES:
+            files.write(path, text.from_lines(deliveries()[-_KEPT_DELIVERIES:]), durable=False)
     except OSError:
         pass  # a delivery matters more than its count
 

@@ -166,7 +166,9 @@ class Store:
         return is_note_path(path)
 
     def note_paths(self, found: dict[str, int] | None = None) -> list[str]:
-        return sorted(filter(self.holds_note, self.all_stamps() if found is None else found))
+        if found is None:
+            found = self.all_stamps()
+        return sorted(filter(self.holds_note, found))
 
     def source(self, path: str) -> str:
         file = paths.contained(self.root, path)
@@ -196,7 +198,8 @@ class Store:
         from acc_hooks.base.progress import tracked
         from acc_hooks.notes.note import Note
 
-        notes, skipped = {}, {}
+        notes = {}
+        skipped = {}
         listed = self.note_paths()
         for path in tracked(listed[: limits.NOTES_PER_STORE], f"Reading {paths.tilde(self.root)}"):
             try:
@@ -208,10 +211,14 @@ class Store:
                 notes[path] = Note(path, source)
             if attempt.problem:
                 skipped[path] = attempt.problem
-        for path in listed[limits.NOTES_PER_STORE :][:1]:
-            skipped[path] = f"it and all after it are past the limit of {limits.NOTES_PER_STORE:,} notes"
+        if len(listed) > limits.NOTES_PER_STORE:
+            first_unread = listed[limits.NOTES_PER_STORE]
+            skipped[first_unread] = (
+                f"it and all after it are past the limit of {limits.NOTES_PER_STORE:,} notes"
+            )
         return notes, skipped
 
     def notes(self) -> dict[str, Note]:
         """The notes and indexes that can be read, by path."""
-        return self.read_all()[0]
+        notes, _skipped = self.read_all()
+        return notes

@@ -13,10 +13,10 @@ from acc_hooks.stores.locate import ProjectStores
 
 def check(place: ProjectStores, store: Store) -> list[Finding]:
     """Changes nothing. A message may quote a note, but never a secret."""
-    found = store.findings(place.checkout)
-    return sorted(
-        {dataclasses.replace(finding, message=secrets.redacted(finding.message)) for finding in found}
-    )
+    found = set()
+    for finding in store.findings(place.checkout):
+        found.add(dataclasses.replace(finding, message=secrets.redacted(finding.message)))
+    return sorted(found)
 
 
 def fix(place: ProjectStores, store: Store) -> list[str]:

@@ -14,8 +14,13 @@ from acc_hooks.stores.check_text import line_of
 from acc_hooks.stores.findings import Finding
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
 
-_LONGEST_LINE = 200
+_LINE_CHARS_PER_LINK = 200
+# An index may open with a few short lines of prose.
 _PREAMBLE_LINES = 3
+_PREAMBLE_LINE_CHARS = 300
+_NAME_AND_INDEX_CELLS = 2  # a router row with more cells has one for when to load the index
+_MOST_LISTED_TARGETS = 12
+_TARGETS_BEFORE_ELLIPSIS = 10
 
 
 def layout_of(store: Store, notes: dict[str, Note]) -> StoreIndexes:
@@ -24,29 +29,45 @@ def layout_of(store: Store, notes: dict[str, Note]) -> StoreIndexes:
 
 def is_fact(note: Note) -> bool:
     """Neither an index, nor the README or licence of the store's repo."""
-    return not note.is_index and (
-        note.document.has_frontmatter or note.stem.lower() not in ("readme", "license")
-    )
+    if note.is_index:
+        return False
+    return note.document.has_frontmatter or note.stem.lower() not in ("readme", "license")
 
 
 def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
-    replaced = {layout.names.linked(name, note.path) for note in notes.values() for name in note.supersedes}
-    current = (note for note in notes.values() if not note.is_superseded and note.path not in replaced)
-    return [note for note in current if is_fact(note) and note.path not in layout.listed]
+    replaced = set()
+    for note in notes.values():
+        for name in note.supersedes:
+            replaced.add(layout.names.linked(name, note.path))
+    found = []
+    for note in notes.values():
+        is_current = not note.is_superseded and note.path not in replaced
+        if is_current and is_fact(note) and note.path not in layout.listed:
+            found.append(note)
+    return found
 
 
 def unreachable(layout: StoreIndexes) -> list[str]:
     return [path for path in layout.indexes if path != layout.root and path not in layout.listed]
 
 
-def is_dead(layout: StoreIndexes, listing: IndexLink) -> bool:
+def _is_prose(listing: IndexLink) -> bool:
     """A list item such as "AGENTS.md: keep it short" starts with a file name, but is prose."""
-    link, rest = listing.link, listing.entry.line.partition(listing.link.source)[2].strip()
-    is_prose = (
-        not link.wiki and "](" not in link.source and (rest[:1].isalpha() or link.target[:-3].isupper())
-    )
-    target = paths.contained(layout.store.root, index.resolve(listing.source, link.target))
-    return not listing.path and not is_prose and not (target and os.path.exists(target))
+    link = listing.link
+    if link.wiki or "](" in link.source:
+        return False
+    _, _, rest = listing.entry.line.partition(link.source)
+    runs_on = rest.strip()[:1].isalpha()
+    stem = link.target[: -len(".md")]  # the extension may be in either case
+    return runs_on or stem.isupper()
+
+
+def is_dead(layout: StoreIndexes, listing: IndexLink) -> bool:
+    """Whether a link that is meant as one leads to no file of the store."""
+    target = paths.contained(layout.store.root, index.resolve(listing.source, listing.link.target))
+    if listing.path or _is_prose(listing):
+        return False
+    return not (target and os.path.exists(target))
 
 
 def doubled(layout: StoreIndexes) -> Iterator[tuple[IndexLink, IndexLink]]:
@@ -64,7 +85,8 @@ def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
     facts = [note for note in notes.values() if is_fact(note)]
     for note in facts:
         yield from _note(note, layout)
-    for path, twin in similar.pairs(tracked([n for n in facts if not n.is_superseded], "Comparing")).items():
+    current = [note for note in facts if not note.is_superseded]
+    for path, twin in similar.pairs(tracked(current, "Comparing")).items():
         yield Finding(path, 1, "ACC011", f"It says nearly the same as {twin}.")
     for note in unindexed(layout, notes):
         yield Finding(note.path, 1, "ACC001", "No index lists this note.")
@@ -92,24 +114,34 @@ def _note(note: Note, layout: StoreIndexes) -> Iterator[Finding]:
 def _links(layout: StoreIndexes) -> Iterator[Finding]:
     rows = {path: _router_rows(layout, path) for path in layout.indexes}
     for listing in layout.listings:
-        source, entry, link, _ = listing
         if is_dead(layout, listing):
-            routes = entry.start in rows[source] or (entry.is_row and index.has_index_name(link.target))
-            outside = paths.contained(layout.store.root, index.resolve(source, link.target)) is None
-            why = "lies outside the store" if outside else "does not exist"
-            yield Finding(source, entry.start + 1, "ACC007" if routes else "ACC002", f"{link.target} {why}.")
-    for (source, entry, _, path), earlier in doubled(layout):
-        yield Finding(source, entry.start + 1, "ACC003", f"{path} is also on line {earlier.entry.start + 1}.")
+            yield _dead_link(layout, listing, rows[listing.source])
+    for listing, earlier in doubled(layout):
+        message = f"{listing.path} is also on line {earlier.entry.start + 1}."
+        yield Finding(listing.source, listing.entry.start + 1, "ACC003", message)
     for source, numbered in rows.items():
         for number, row in numbered.items():
             if not index.links_in(row):
                 yield Finding(source, number + 1, "ACC007", "This router row names no index.")
+    yield from _domain_triggers(layout, rows)
+
+
+def _dead_link(layout: StoreIndexes, listing: IndexLink, router_rows: dict[int, str]) -> Finding:
+    source, entry, link, _ = listing
+    is_route = entry.start in router_rows or (entry.is_row and index.has_index_name(link.target))
+    code = "ACC007" if is_route else "ACC002"
+    if paths.contained(layout.store.root, index.resolve(source, link.target)) is None:
+        return Finding(source, entry.start + 1, code, f"{link.target} lies outside the store.")
+    return Finding(source, entry.start + 1, code, f"{link.target} does not exist.")
+
+
+def _domain_triggers(layout: StoreIndexes, rows: dict[str, dict[int, str]]) -> Iterator[Finding]:
     for domain in layout.domains:
         row = rows.get(domain.source, {}).get(domain.line - 1, "")
-        if len(index.cells(row)) > 2 and not domain.topics + domain.globs + domain.repos:
-            yield Finding(
-                domain.source, domain.line, "ACC007", f"The row does not say when to load {domain.index}."
-            )
+        has_trigger = domain.topics or domain.globs or domain.repos
+        if len(index.cells(row)) > _NAME_AND_INDEX_CELLS and not has_trigger:
+            message = f"The row does not say when to load {domain.index}."
+            yield Finding(domain.source, domain.line, "ACC007", message)
         for glob in domain.globs:
             if not globs.to_regex(glob):
                 yield Finding(domain.source, domain.line, "ACC017", f"`{glob}` cannot be used as a glob.")
@@ -121,41 +153,57 @@ def _router_rows(layout: StoreIndexes, source: str) -> dict[int, str]:
     starts = markdown.table_starts(lines)
     routers = {starts.get(domain.line - 1) for domain in layout.domains if domain.source == source}
     routers |= {number for number, line in enumerate(lines) if line == index.ROUTER_HEADER[0]}
-    return {
-        number: lines[number] for number, start in starts.items() if start in routers and number > start + 1
-    }
+    rows = {}
+    for number, start in starts.items():
+        is_below_header = number > start + 1
+        if start in routers and is_below_header:
+            rows[number] = lines[number]
+    return rows
 
 
 def _index_text(note: Note) -> Iterator[Finding]:
     lines = note.document.lines
     entries = [entry for entry in index.entries(lines) if entry.is_row or markdown.bullet(entry.line)]
     for entry in entries:
-        if not entry.is_row and len(entry.line) > _LONGEST_LINE * len(entry.links):
+        if not entry.is_row and len(entry.line) > _LINE_CHARS_PER_LINK * len(entry.links):
             yield Finding(note.path, entry.start + 1, "ACC006", f"The line has {len(entry.line)} characters.")
-    listed = {number for entry in entries for number in range(entry.start, entry.end)}
-    prose = [
-        number
-        for number, line in host_cap.loaded_lines(note.source)
-        if line.strip("-= ") and number not in listed and not line.lstrip().startswith(("#", "|"))
-    ]
-    preamble = [
-        n for n in prose[:_PREAMBLE_LINES] if n < min(listed, default=len(lines)) and len(lines[n]) < 300
-    ]
-    if extra := [n for n in prose if n not in preamble or markdown.bullet(lines[n])]:
-        message = f"The index holds {english.plural(len(extra), 'line')} of content, starting here."
-        yield Finding(note.path, extra[0] + 1, "ACC005", message)
+    content = _content_lines(note, entries)
+    if content:
+        message = f"The index holds {english.plural(len(content), 'line')} of content, starting here."
+        yield Finding(note.path, content[0] + 1, "ACC005", message)
+
+
+def _content_lines(note: Note, entries: list[index.Entry]) -> list[int]:
+    """The numbers of an index's lines that are no entry, heading, table or preamble."""
+    lines = note.document.lines
+    listed: set[int] = set()
+    for entry in entries:
+        listed.update(range(entry.start, entry.end))
+    prose = []
+    for number, line in host_cap.loaded_lines(note.source):
+        is_layout = not line.strip("-= ") or line.lstrip().startswith(("#", "|"))
+        if not is_layout and number not in listed:
+            prose.append(number)
+    first_entry = min(listed, default=len(lines))
+    preamble = []
+    for number in prose[:_PREAMBLE_LINES]:
+        if number < first_entry and len(lines[number]) < _PREAMBLE_LINE_CHARS:
+            preamble.append(number)
+    return [number for number in prose if number not in preamble or markdown.bullet(lines[number])]
 
 
 def _past_the_cap(path: str, source: str) -> Iterator[Finding]:
-    if (cut := host_cap.first_cut_line(source)) is None:
+    cut = host_cap.first_cut_line(source)
+    if cut is None:
         return
     lines = text.to_lines(source)
     lost = [entry.target for entry in index.entries(lines) if entry.start >= cut]
-    named = ", ".join(lost) if len(lost) <= 12 else f"{', '.join(lost[:10])} … {lost[-1]}"
-    yield Finding(
-        path,
-        cut + 1,
-        "ACC004",
+    message = (
         f"Claude Code loads {limits.INDEX_LINES} lines or {limits.INDEX_CHARS:,} characters, so it never sees "
-        f"the last {english.plural(len(lines) - cut, 'line')}" + (f": {named}." if lost else "."),
+        f"the last {english.plural(len(lines) - cut, 'line')}"
     )
+    if len(lost) > _MOST_LISTED_TARGETS:
+        message += f": {', '.join(lost[:_TARGETS_BEFORE_ELLIPSIS])} … {lost[-1]}"
+    elif lost:
+        message += f": {', '.join(lost)}"
+    yield Finding(path, cut + 1, "ACC004", f"{message}.")

@@ -16,9 +16,11 @@ from acc_hooks.stores.findings import Finding
 def content(note: Note) -> Iterator[Finding]:
     for secret in secrets.find(note.source):
         yield Finding(note.path, secret.line, "ACC012", f"This line holds {secret.kind}.")
-    if line := conflicts.marker_line(note.source):
+    line = conflicts.marker_line(note.source)
+    if line:
         yield Finding(note.path, line, "ACC013", "git left conflict markers here.")
-    if line := conflicts.unsettled_line(note.source):
+    line = conflicts.unsettled_line(note.source)
+    if line:
         yield Finding(note.path, line, "ACC014", "Two machines wrote this differently, and both were kept.")
     elif conflicts.is_copy(note.path):
         yield Finding(note.path, 1, "ACC014", "This is the second of two files that could not be merged.")
@@ -30,7 +32,8 @@ def _sloppy_fields(document: Document) -> list[frontmatter.Field]:
     for field in document.fields:
         value = field.value()
         is_cut = isinstance(value, str) and " #" in value and value in text.one_line(" ".join(field.lines))
-        is_bare = field.lines[0].partition(":")[2].strip()[:1] not in ("'", '"', "|", ">")
+        _, _, written = field.lines[0].partition(":")
+        is_bare = not written.strip().startswith(("'", '"', "|", ">"))
         own = "\n".join(line.removeprefix(field.indent) for line in field.lines)
         if (is_cut and is_bare) or frontmatter.yaml_problem(own):
             found.append(field)
@@ -46,9 +49,13 @@ def syntax(note: Note) -> Iterator[Finding]:
         )
     if document.problem:
         yield Finding(note.path, 1, "ACC010", f"The frontmatter cannot be read: {document.problem}.")
-    elif problem := frontmatter.yaml_problem(document.block):
-        line = min(document.opening + 2 + problem[0], document.body_start - 1)
-        yield Finding(note.path, line, "ACC009", f"Strict YAML rejects the frontmatter: {problem[1]}.")
+        return
+    problem = frontmatter.yaml_problem(document.block)
+    if problem:
+        line_in_block, reason = problem
+        first_block_line = document.opening + 2  # below the `---`, and counted from 1
+        line = min(first_block_line + line_in_block, document.body_start - 1)
+        yield Finding(note.path, line, "ACC009", f"Strict YAML rejects the frontmatter: {reason}.")
     elif " #" in document.block:
         for field in _sloppy_fields(document):
             yield Finding(note.path, field.start + 1, "ACC009", f"YAML cuts `{field.key}` short at its ` #`.")
@@ -56,20 +63,22 @@ def syntax(note: Note) -> Iterator[Finding]:
 
 def quoted(source: str) -> str:
     """`source` with its sloppy values quoted, if that makes it valid and changes no value."""
-    document, repaired = Document(source), source
+    document = Document(source)
+    repaired = source
     for field in _sloppy_fields(document):
-        if len(field.lines) == 1 and isinstance(value := field.value(), str | list):
+        value = field.value()
+        if len(field.lines) == 1 and isinstance(value, str | list):
             repaired = frontmatter.with_field(repaired, field.key, value)
     after = Document(repaired)
-    return (
-        repaired
-        if after.values() == document.values() and not frontmatter.yaml_problem(after.block)
-        else source
-    )
+    if after.values() != document.values() or frontmatter.yaml_problem(after.block):
+        return source
+    return repaired
 
 
 def line_of(note: Note, needle: str) -> int:
-    return note.source.count("\n", 0, max(note.source.find(needle), 0)) + 1
+    """The line, from 1, where `needle` first stands; 1 if it is nowhere."""
+    position = max(note.source.find(needle), 0)
+    return note.source.count("\n", 0, position) + 1
 
 
 def is_sloppy(note: Note) -> bool:

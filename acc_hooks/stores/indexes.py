@@ -32,7 +32,9 @@ class StoreIndexes:
     ) -> None:
         """With the notes' `names` by path, `[[links]]` that use them are understood too."""
         self.store = store
-        self.paths = set(store.note_paths() if known is None else known)
+        if known is None:
+            known = store.note_paths()
+        self.paths = set(known)
         self._names = names or {}
         self._by_lower_case = {path.lower(): path for path in self.paths}
         self.indexes: dict[str, str] = {}
@@ -50,9 +52,8 @@ class StoreIndexes:
                 listings = self._read_index(path)
             self.listings += listings
             for listing in listings:
-                if (
-                    listing.entry.is_row and listing.path and listing.path not in tried
-                ):  # it may have any name
+                # A table row may lead to an index of any name.
+                if listing.entry.is_row and listing.path and listing.path not in tried:
                     tried.add(listing.path)
                     waiting.append(listing.path)
 
@@ -60,10 +61,10 @@ class StoreIndexes:
         source = self.store.text(path)
         if not index.is_index(path, source):
             return []
-        entries = index.entries(text.to_lines(source))
-        listings = [
-            IndexLink(path, entry, link, self._find(path, link)) for entry in entries for link in entry.links
-        ]
+        listings = []
+        for entry in index.entries(text.to_lines(source)):
+            for link in entry.links:
+                listings.append(IndexLink(path, entry, link, self._find(path, link)))
         self.indexes[path] = source
         return listings
 
@@ -72,10 +73,13 @@ class StoreIndexes:
             return self.names.linked(link.target, source)
         target = link.target
         if target.startswith(("/", "~/")):
-            source, target = "", paths.relative(os.path.expanduser(target), self.store.root) or target
+            source = ""
+            target = paths.relative(os.path.expanduser(target), self.store.root) or target
         spellings = router.spellings(source, target)
-        exact = next((path for path in spellings if path in self.paths), None)
-        return exact or self._by_lower_case.get(spellings[0].lower())
+        for path in spellings:
+            if path in self.paths:
+                return path
+        return self._by_lower_case.get(spellings[0].lower())
 
     @cached_property
     def names(self) -> Names:
@@ -98,26 +102,35 @@ class StoreIndexes:
 
     def _domains_around(self, path: str) -> list[router.Domain]:
         """The domains whose folders hold `path`, innermost first."""
-        folders = (f"{folder}/" for folder in paths.parents(path))
-        return [domain for folder in folders for domain in self._domain_folders.get(folder, [])]
+        found: list[router.Domain] = []
+        for folder in paths.parents(path):
+            found += self._domain_folders.get(f"{folder}/", [])
+        return found
 
     def repos_of(self, path: str) -> list[str]:
         """The repos to which a file is limited by the folder that it lives in."""
         limited = [domain for domain in self._domains_around(path) if domain.repos]
-        return [repo for domain in limited if domain.folder == limited[0].folder for repo in domain.repos]
+        repos: list[str] = []
+        for domain in limited:
+            if domain.folder == limited[0].folder:  # only the innermost folder counts
+                repos += domain.repos
+        return repos
 
     def home_of(self, path: str) -> str:
         """The index in which a note's line belongs."""
-        return next(
-            (domain.index for domain in self._domains_around(path) if domain.index != path), self.root
-        )
+        for domain in self._domains_around(path):
+            if domain.index != path:
+                return domain.index
+        return self.root
 
     def domain_of(self, path: str) -> str:
         """The name of the domain that lists or holds a note; "" for the root."""
         sources = [listing.source for listing in self.listed.get(path, [])] + [self.home_of(path)]
-        return next(
-            (domain.name for source in sources for domain in self.domains if domain.index == source), ""
-        )
+        for source in sources:
+            for domain in self.domains:
+                if domain.index == source:
+                    return domain.name
+        return ""
 
 
 @functools.lru_cache(maxsize=_MOST_STORES)

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 
 def _where(root: str) -> str:
-    return f"at {paths.tilde(root)}" if root else "yet"
+    if not root:
+        return "yet"
+    return f"at {paths.tilde(root)}"
 
 
 class ProjectStores:
@@ -66,7 +68,7 @@ class ProjectStores:
         return any(paths.relative(path, root) is not None for root in self.synced_roots)
 
     def matches_repos(self, repos: str) -> bool:
-        """Whether this project is among `repos`, which are identities joined by spaces. None means any."""
+        """Whether this project is among `repos`, which are identities joined by spaces. "" means any."""
         return self.checkout.is_among(repos)
 
     # For the commands that belong to one kind of store

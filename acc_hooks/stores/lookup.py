@@ -12,6 +12,8 @@ from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 
+_MOST_LISTED_NOTES = 5
+
 
 class LinkedNotes:
     """A store's notes, and the links between them."""
@@ -19,22 +21,24 @@ class LinkedNotes:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.notes, self.skipped = store.read_all()
-        self.names = Names(
-            [*((path, n.name) for path, n in self.notes.items()), *((p, "") for p in self.skipped)]
-        )
+        names = [(path, note.name) for path, note in self.notes.items()]
+        names += [(path, "") for path in self.skipped]
+        self.names = Names(names)
 
     def links(self, note: Note) -> dict[str, str | None]:
         """The path that each link leads to; None for a note that is not written."""
         found = {name: self.names.linked(name, note.path) for name in note.links}
-        for target in sorted(index.targets(note.body)) if "](" in note.body else ():
-            if (path := index.resolve(note.path, target)) in self.notes:
+        if "](" not in note.body:
+            return found
+        for target in sorted(index.targets(note.body)):
+            path = index.resolve(note.path, target)
+            if path in self.notes:
                 found[target] = path
         return found
 
     def backlinks(self, path: str) -> list[Note]:
-        return [
-            note for note in self.notes.values() if note.path != path and path in self.links(note).values()
-        ]
+        others = (note for note in self.notes.values() if note.path != path)
+        return [note for note in others if path in self.links(note).values()]
 
 
 @dataclass
@@ -59,13 +63,21 @@ class FoundNote:
 
 def find(stores: list[Store], name: str) -> FoundNote:
     """`name` is a note's name, file name or path. The first store that has it wins."""
-    file = paths.absolute(name) if "\0" not in name else ""
-    holders = [s for s in stores if os.path.isfile(file) and s.holds_note(paths.relative(file, s.root) or "")]
+    holders = []
+    file = ""
+    if "\0" not in name:
+        file = paths.absolute(name)
+    if os.path.isfile(file):
+        holders = [store for store in stores if store.holds_note(paths.relative(file, store.root) or "")]
     for store in holders or stores:
         linked = LinkedNotes(store)
-        candidates = linked.names.candidates(paths.relative(file, store.root) or name if holders else name)
+        wanted = name
+        if holders:
+            wanted = paths.relative(file, store.root) or name
+        candidates = linked.names.candidates(wanted)
         if len(candidates) > 1:
-            raise AccError(f"Several notes go by {name}: {', '.join(candidates[:5])}.", "Give its path.")
+            listed = ", ".join(candidates[:_MOST_LISTED_NOTES])
+            raise AccError(f"Several notes go by {name}: {listed}.", "Give its path.")
         if candidates:
             return FoundNote(linked, candidates[0])
     raise AccError(f"There is no note called {name}.", "`acc search` and `acc list` show what there is.")

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from acc_hooks.base.checkout import is_repo
 
 MANIFESTS = (
-    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"),
-    *("build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift"),
-)
+    "package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle",
+    "build.gradle.kts", "Gemfile", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift",
+)  # fmt: skip
 # These hold parts of a project, but are no part themselves.
 CONTAINERS = (
-    *("src", "source", "lib", "libs", "app", "apps", "packages", "services", "crates", "modules", "pkg"),
-    *("internal", "cmd", "main", "java", "kotlin"),
-)
+    "src", "source", "lib", "libs", "app", "apps", "packages", "services", "crates", "modules", "pkg",
+    "internal", "cmd", "main", "java", "kotlin",
+)  # fmt: skip
 _LANGUAGES = {
     "py": "Python", "js": "JavaScript", "jsx": "JavaScript", "mjs": "JavaScript", "ts": "TypeScript",
     "tsx": "TypeScript", "vue": "Vue", "svelte": "Svelte", "rs": "Rust", "go": "Go", "java": "Java", "kt": "Kotlin",
@@ -33,7 +33,7 @@ def walk(root: str) -> Iterator[tuple[str, list[str]]]:
             folders.clear()
             continue
         folders[:] = sorted(set(folders) - _NOT_OURS)
-        yield folder[len(root) :].lstrip("/"), names
+        yield folder.removeprefix(root).lstrip("/"), names
 
 
 def project_files(root: str) -> list[str]:
@@ -41,24 +41,31 @@ def project_files(root: str) -> list[str]:
     if is_repo(root):
         from acc_hooks.base.project_git import ProjectGit
 
-        return [
-            path for path in ProjectGit(root).project_files() if os.path.lexists(os.path.join(root, path))
-        ]
-    return sorted(posixpath.join(folder, name) for folder, names in walk(root) for name in names)
+        listed = ProjectGit(root).project_files()
+        return [path for path in listed if os.path.lexists(os.path.join(root, path))]
+    found: list[str] = []
+    for folder, names in walk(root):
+        found.extend(posixpath.join(folder, name) for name in names)
+    return sorted(found)
 
 
 def language_of(path: str) -> str | None:
-    return _LANGUAGES.get(posixpath.splitext(path)[1][1:].lower())
+    _, extension = posixpath.splitext(path)
+    return _LANGUAGES.get(extension.removeprefix(".").lower())
+
+
+def _is_note(path: str) -> bool:
+    return path.lower().endswith(".md") and not path.endswith(("README.md", "AGENTS.md"))
 
 
 def is_code_project(root: str) -> bool:
     """As against a folder of notes or tickets, which may hold the odd script."""
     present = project_files(root)
-    notes = sum(
-        path.lower().endswith(".md") and not path.endswith(("README.md", "AGENTS.md")) for path in present
-    )
-    has_manifest = is_package(root, "") and "MEMORY.md" not in present
-    return has_manifest or sum(map(bool, map(language_of, present))) > notes
+    if is_package(root, "") and "MEMORY.md" not in present:
+        return True
+    code = [path for path in present if language_of(path)]
+    notes = [path for path in present if _is_note(path)]
+    return len(code) > len(notes)
 
 
 def is_package(root: str, folder: str) -> bool:
@@ -74,7 +81,13 @@ def parts(files: list[str]) -> list[str]:
         names = folder.split("/")
         prefixes = ["/".join(names[: n + 1]) for n in range(len(names))]
         if packages.isdisjoint(prefixes):
-            found.add(
-                next((p for p, name in zip(prefixes, names, strict=True) if name not in CONTAINERS), folder)
-            )
+            found.add(_outermost_part(names))
     return sorted(found)
+
+
+def _outermost_part(names: list[str]) -> str:
+    """`src/billing/api` gives `src/billing`. A path of containers alone is its own part."""
+    for depth, name in enumerate(names, 1):
+        if name not in CONTAINERS:
+            return "/".join(names[:depth])
+    return "/".join(names)

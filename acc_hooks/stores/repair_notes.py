@@ -19,16 +19,19 @@ from acc_hooks.stores.personal import domains
 
 def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None) -> None:
     """With the `checkout` that we are in, a folder that was started for it gets its `repo:` row."""
-    if checkout and (home := domains.started_for(check_notes.layout_of(store, notes), checkout)):
-        store.edit(home.index, lambda source: source or f"# {home.name}\n")
-        domains.add_lines(StoreIndexes(store), home, [])
+    if checkout:
+        home = domains.started_for(check_notes.layout_of(store, notes), checkout)
+        if home:
+            store.edit(home.index, lambda source: source or f"# {home.name}\n")
+            domains.add_lines(StoreIndexes(store), home, [])
     for step in (_mend_dead_lines, _drop_doubles, _add_rows, _add_lines):
         step(check_notes.layout_of(store, notes), notes)
 
 
 def _is_plain(listing: IndexLink) -> bool:
     """One line that is one link and its hook, so that dropping it drops no other text."""
-    entry, source = listing.entry, listing.link.source
+    entry = listing.entry
+    source = listing.link.source
     item = markdown.bullet(entry.line) or ""
     is_alone = entry.end == entry.start + 1 and item.count("](") == 1 and "://" not in item
     return is_alone and "](" in source and item.lstrip("*").startswith(source)
@@ -47,10 +50,12 @@ def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     gone: dict[str, set[str]] = defaultdict(set)
     kept = set()
     for listing in layout.listings:
-        source, target = listing.source, listing.link.target
+        source = listing.source
+        target = listing.link.target
         if not check_notes.is_dead(layout, listing):
             continue
-        if len(moved := orphans.get(posixpath.basename(target).lower(), [])) == 1:
+        moved = orphans.get(posixpath.basename(target).lower(), [])
+        if len(moved) == 1:
             moves[source][target] = index.relative(source, moved[0])
         elif _is_plain(listing) and _is_in_store(layout, index.resolve(source, target)):
             gone[source].add(target)
@@ -59,18 +64,17 @@ def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     for source, targets in moves.items():
         layout.store.edit(source, partial(index.retargeted, moves=targets))
     for source, dead in gone.items():
-        layout.store.edit(
-            source, partial(index.without, unwanted={t for t in dead if (source, t) not in kept})
-        )
+        unwanted = {target for target in dead if (source, target) not in kept}
+        layout.store.edit(source, partial(index.without, unwanted=unwanted))
 
 
 def _drop_doubles(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     surplus: dict[str, set[int]] = defaultdict(set)
     for listing, earlier in check_notes.doubled(layout):
         entry = listing.entry
-        if entry.line.strip() == earlier.entry.line.strip() or (
-            _is_plain(listing) and entry.hook in earlier.entry.hook
-        ):
+        is_same = entry.line.strip() == earlier.entry.line.strip()
+        adds_nothing = _is_plain(listing) and entry.hook in earlier.entry.hook
+        if is_same or adds_nothing:
             surplus[listing.source].update(range(entry.start, entry.end))
     for source, numbers in surplus.items():
         layout.store.edit(source, partial(_without_lines, numbers, text.to_lines(layout.indexes[source])))
@@ -85,7 +89,8 @@ def _without_lines(numbers: set[int], expected: list[str], source: str) -> str:
 
 def _add_rows(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     for path in check_notes.unreachable(layout):
-        name, parent = router.Domain(path).name, layout.home_of(path)
+        name = router.Domain(path).name
+        parent = layout.home_of(path)
         row = index.row_for(name, index.relative(parent, path), [name])
         layout.store.edit(parent, partial(index.with_rows, rows=[row]))
 

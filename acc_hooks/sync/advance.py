@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator
 from enum import IntEnum
 
 from acc_hooks.base import files, locks, records, scan
@@ -12,7 +13,7 @@ from acc_hooks.sync import blocked, filters, uncovered
 from acc_hooks.sync.arrivals import Arrivals
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.late_edits import LateEdits
-from acc_hooks.sync.repo import Repo, Tree, differing
+from acc_hooks.sync.repo import Blob, Repo, Tree, differing
 from acc_hooks.sync.tree_merge import folded
 from acc_hooks.sync.worktree import LiveFolder
 
@@ -28,18 +29,40 @@ class _Turn(IntEnum):
     DELETIONS = 5
 
 
+def _is_in_the_way(path: str, new_names: set[str]) -> bool:
+    """Whether a new file needs this name: `Ops.md` is in the way of `ops.md`, and `ops` of `ops/dns.md`."""
+    name = folded(path)
+    for new in new_names:
+        if new == name or new.startswith(f"{name}/") or name.startswith(f"{new}/"):
+            return True
+    return False
+
+
 def _turn(repo: Repo, path: str, after: Tree, new_names: set[str]) -> _Turn:
     if filters.is_rules_file(path):
         return _Turn.FILTER_RULES
     if path not in after:
-        name = folded(path)
-        in_the_way = any(
-            new == name or new.startswith(f"{name}/") or name.startswith(f"{new}/") for new in new_names
-        )
-        return _Turn.DELETIONS_IN_THE_WAY if in_the_way else _Turn.DELETIONS
+        if _is_in_the_way(path, new_names):
+            return _Turn.DELETIONS_IN_THE_WAY
+        return _Turn.DELETIONS
     if repo.in_store(path) == index.ROOT:
         return _Turn.ROOT_INDEX
-    return _Turn.DOMAIN_INDEXES if index.has_index_name(path) else _Turn.NOTES
+    if index.has_index_name(path):
+        return _Turn.DOMAIN_INDEXES
+    return _Turn.NOTES
+
+
+def _already_done(journal: str) -> set[str]:
+    if not journal:
+        return set()
+    listing = files.read_bytes(journal) or b""
+    return set(os.fsdecode(listing).split("\0"))
+
+
+def _blobs_at(wanted: list[str], *trees: Tree) -> Iterator[Blob | None]:
+    for path in wanted:
+        for tree in trees:
+            yield tree.get(path)
 
 
 def apply(repo: Repo, old: str, new: str, journal: str = "", *, resumed: bool = False) -> list[str]:
@@ -47,14 +70,18 @@ def apply(repo: Repo, old: str, new: str, journal: str = "", *, resumed: bool = 
     before = repo.tree(old)
     after = repo.tree(new)
     changed = differing(before, after)
-    done = set(os.fsdecode(files.read_bytes(journal) or b"").split("\0")) if journal else set()
-    repo.preload(tree.get(path) for path in changed for tree in (before, after))
+    done = _already_done(journal)
+    repo.preload(_blobs_at(changed, before, after))
     new_names = {folded(path) for path in changed if path not in before}
-    times = repo.git.last_changed(f"{old}..{new}" if old else new) if new_names else {}
+    times = {}
+    if new_names:
+        revisions = f"{old}..{new}" if old else new
+        times = repo.git.last_changed(revisions)
     with locks.writing(repo.root):
         late = LateEdits(repo, before, after, done)
         arrivals = Arrivals(repo, late.to_follow)
-        for path in sorted(set(changed) - done, key=lambda path: (_turn(repo, path, after, new_names), path)):
+        remaining = set(changed) - done
+        for path in sorted(remaining, key=lambda path: (_turn(repo, path, after, new_names), path)):
             arrivals.bring(path, before.get(path), after.get(path), times.get(path, 0))
             if journal:
                 files.append(journal, os.fsencode(f"{path}\0"))
@@ -75,10 +102,8 @@ def adopt_filter_rules(repo: Repo, base: str, local: str, remote: str) -> None:
     rules = [path for path in differing(old, theirs) if filters.is_rules_file(path)]
     if not rules:
         return
-    for path in {
-        *differing(old, ours),
-        *differing(ours, theirs),
-    }:  # read now, by the rules that they were under
+    # Read these now, while the rules that they were stored under still apply. `repo` caches the result.
+    for path in {*differing(old, ours), *differing(ours, theirs)}:
         with contextlib.suppress(FilterFailed):
             repo.read(path, old.get(path))
             repo.read(path, ours.get(path))
@@ -136,7 +161,10 @@ def _retry_blocked(repo: Repo) -> None:
         return
     head = repo.head()
     tree = repo.tree(head)
-    repo.preload(blob for path in waiting for blob in (waiting[path].base, tree.get(path)))
+    blobs = []
+    for path, arrival in waiting.items():
+        blobs += [arrival.base, tree.get(path)]
+    repo.preload(blobs)
     with locks.writing(repo.root):
         arrivals = Arrivals(repo)
         for path in sorted(waiting, key=lambda path: _turn(repo, path, tree, set())):

@@ -47,9 +47,8 @@ def locked(repo: Repo, *, coalesce: bool = False) -> Iterator[bool]:
             return
         # A run that others have left their work to must outlast a slow transfer.
         seconds = transfer.LONGEST_SECONDS if coalesce else _LOCK_SECONDS
-        held.enter_context(
-            locks.held(repo.private_path("sync-lock"), seconds, f"syncing {paths.tilde(repo.root)}")
-        )
+        activity = f"syncing {paths.tilde(repo.root)}"
+        held.enter_context(locks.held(repo.private_path("sync-lock"), seconds, activity))
         queued.close()
         yield True
 
@@ -85,9 +84,8 @@ def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Ou
         repo = Repo(root, settings)
         repo.refuse_if_foreign()
         held = state.load(root)["held_deletions"]
-        planned = changes.Changes(
-            repo, changes.dirty(repo, refresh=False), allow_deletes=allow_deletes, held_before=held
-        )
+        status = changes.dirty(repo, refresh=False)
+        planned = changes.Changes(repo, status, allow_deletes=allow_deletes, held_before=held)
         remote = Remote(repo, repo.branch())
         outcome.remote = remote.url
         outcome.committed = planned.summary()
@@ -98,5 +96,6 @@ def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Ou
         outcome.unpushed_since = min(waiting, default=0)
     except Exception as error:
         stop = as_problem(error)
-        outcome.failure, outcome.problems = stop["message"], [stop]
+        outcome.failure = stop["message"]
+        outcome.problems = [stop]
     return outcome

@@ -73,15 +73,21 @@ class Arrivals:
             raise AccError(
                 "it is a link that leads outside the store", "Make it a real file on that machine."
             )
-        current = repo.read_live(path) if was is None else None
-        if current not in (None, new) and ignored.among(repo, [path]):
-            raise AccError("a file that stays on this machine has the same name", "Rename yours.")
+        if was is None:
+            self._refuse_to_replace_ignored(path, new)
         if self._renamed and index.has_index_name(path):
             new = self._with_new_names(path, new)
-            old = old and self._with_new_names(path, old)
+            if old:
+                old = self._with_new_names(path, old)
         keeps_mode = was is not None and was.mode == now.mode == FILE
         mode = "" if keeps_mode else now.mode
-        self.folder.put(self._renamed.get(path, path), old, new, mode, 0 if was else changed_at)
+        new_file_time = 0 if was else changed_at
+        self.folder.put(self._renamed.get(path, path), old, new, mode, new_file_time)
+
+    def _refuse_to_replace_ignored(self, path: str, new: bytes) -> None:
+        holds_other_content = self.repo.read_live(path) not in (None, new)
+        if holds_other_content and ignored.among(self.repo, [path]):
+            raise AccError("a file that stays on this machine has the same name", "Rename yours.")
 
     def _refuse_links_here(self, path: str) -> None:
         """What a link leads to may hold edits, and is not ours to write."""
@@ -89,7 +95,8 @@ class Arrivals:
         top = os.path.realpath(self.repo.top)
         if ".." in path.split("/") or ".git" in path.lower().split("/"):
             raise AccError("git allows no such name", _RENAME)
-        if not os.path.realpath(live).startswith(f"{top}/") and os.path.exists(self._nearest_link(live)):
+        is_outside = not os.path.realpath(live).startswith(f"{top}/")
+        if is_outside and os.path.exists(self._nearest_link(live)):
             raise AccError("it or its folder is a link out of the store here", guards.LINK_HINT)
 
     @staticmethod
@@ -118,4 +125,5 @@ class Arrivals:
         return True
 
     def _with_new_names(self, index_path: str, data: bytes) -> bytes:
-        return encoding.encode_like(data, index.following(index_path, encoding.editable(data), self._renamed))
+        source = index.following(index_path, encoding.editable(data), self._renamed)
+        return encoding.encode_like(data, source)

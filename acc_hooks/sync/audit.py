@@ -12,18 +12,23 @@ from acc_hooks.sync.state import problem
 def _changed_since(repo: Repo, old: str, new: str) -> tuple[set[str], Tree]:
     """The paths that differ, and the blobs that they have now."""
     fields = repo.git.query_z("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames", old, new)
+    descriptions = fields[0::2]
+    changed = fields[1::2]
     tree = {}
-    for about, path in zip(fields[0::2], fields[1::2], strict=True):
+    for about, path in zip(descriptions, changed, strict=True):
         _, mode, _, blob_id, _ = about.split()
-        if blob := blob_or_none(mode, blob_id):
+        blob = blob_or_none(mode, blob_id)
+        if blob:
             tree[path] = blob
-    return set(fields[1::2]), tree
+    return set(changed), tree
 
 
 def updated(repo: Repo, record: Audit, pushed: str) -> Audit:
     """`record` is what the last call returned, so only what has changed since is read."""
     is_current = record.get("rules") == secrets.RULES_VERSION and isinstance(record.get("found"), dict)
-    last = str(record.get("commit", "")) if is_current else ""
+    last = ""
+    if is_current:
+        last = str(record.get("commit", ""))
     if last == pushed:
         return record
     if last and repo.git.commit_id(last):
@@ -35,8 +40,10 @@ def updated(repo: Repo, record: Audit, pushed: str) -> Audit:
     # What the remote has is what matters, so a file is read as it is stored: encrypted, if it is.
     repo.preload(tree.values())
     for path, blob in tree.items():
-        for secret in secrets.find(encoding.readable(repo.stored(blob) or b""))[:1]:
-            found[path] = f"{secret.line} holds {secret.kind}"
+        in_file = secrets.find(encoding.readable(repo.stored(blob) or b""))
+        if in_file:
+            first = in_file[0]
+            found[path] = f"{first.line} holds {first.kind}"
     return {"rules": secrets.RULES_VERSION, "commit": pushed, "found": found}
 
 

@@ -15,6 +15,7 @@ from acc_hooks.sync.repo import Blob, Repo
 from acc_hooks.sync.state import problem
 
 _FILE = "blocked.json"
+_SHOWN_NAME_CHARS = 80
 
 
 class Blocked(NamedTuple):
@@ -27,8 +28,13 @@ class Blocked(NamedTuple):
 
 def load(repo: Repo) -> dict[str, Blocked]:
     found = {}
-    for path, (base, reason, hint) in records.load(repo.private_path(_FILE), paths={})["paths"].items():
-        found[path] = Blocked(Blob(*base) if base else None, reason, hint)
+    record = records.load(repo.private_path(_FILE), paths={})
+    for path, (saved_base, reason, hint) in record["paths"].items():
+        base = None
+        if saved_base:
+            mode, blob_id = saved_base
+            base = Blob(mode=mode, id=blob_id)
+        found[path] = Blocked(base, reason, hint)
     return found
 
 
@@ -51,7 +57,10 @@ def forget_bases(repo: Repo, changed: set[str] | None = None) -> None:
 def hide_from_git(repo: Repo, head: str) -> None:
     """Else a `git commit -a`, or an older release of ours, would take a waiting file for a deletion."""
     tree = repo.tree(head)
-    behind = [path for path, waiting in load(repo).items() if path in tree and waiting.base != tree[path]]
+    behind = []
+    for path, waiting in load(repo).items():
+        if path in tree and waiting.base != tree[path]:
+            behind.append(path)
     if behind:
         listing = os.fsencode("\0".join(behind))
         repo.git.attempt("update-index", "-z", "--skip-worktree", "--stdin", stdin=listing)
@@ -63,7 +72,7 @@ def problems(repo: Repo) -> list[Problem]:
         by_cause.setdefault((waiting.reason, waiting.hint), []).append(repo.in_store(path))
     found = []
     for (reason, hint), names in by_cause.items():
-        shown = english.abbreviated_list(text.one_line(name, 80) for name in names)
+        shown = english.abbreviated_list(text.one_line(name, _SHOWN_NAME_CHARS) for name in names)
         message = f"In {paths.tilde(repo.root)}, another machine's change to {shown} waits, because {reason}."
         found.append(problem("blocked", message, hint, names[0]))
     return found

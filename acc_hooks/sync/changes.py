@@ -23,6 +23,19 @@ from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo
 from acc_hooks.sync.state import problem
 
 _LARGE_ATTACHMENTS_BYTES = 256 * limits.KIB
+# A file that is empty and this young is probably still being written.
+_JUST_EMPTIED_SECONDS = 0.2
+_READ_ATTEMPTS = 10
+_READ_PAUSE_SECONDS = 0.02
+# An index that is held stays held while it lacks this share of its entries, or more than a few.
+_HELD_INDEX_SHARE = 0.5
+_FEW_ENTRIES = 2
+# A held file that has more than this share of a deleted note's lines is that note, renamed.
+_RENAMED_LINES_SHARE = 0.5
+_BLANK_BYTES = b"\0 \r\n"
+# How many spaces stand before the path in a row of `git status --porcelain=v2`.
+_CHANGED_ROW_SPACES = 8
+_UNMERGED_ROW_SPACES = 10
 
 
 @dataclass
@@ -46,7 +59,8 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         "--untracked-files=all",
         "--no-renames",
     )
-    env = {"GIT_OPTIONAL_LOCKS": str(int(refresh))}
+    optional_locks = "1" if refresh else "0"
+    env = {"GIT_OPTIONAL_LOCKS": optional_locks}
     done = repo.git.attempt("status", *options, env=env)
     if done.status and "filter" in done.err:
         repo.filters.bypass()
@@ -55,24 +69,32 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         raise GitError("status", repo.top, done.err)
     found = Dirty(unreadable=re.findall(r"could not open directory '(.+)'", done.err))
     for row in os.fsdecode(done.out).split("\0"):
-        if row.startswith("# branch.oid ") and "(" not in row:
-            found.head = row.split()[2]
-        elif row.startswith("? ") and row[2:].startswith(repo.prefix):
-            found.in_store.setdefault(row[2:], None)
-        elif row.startswith("1 "):
-            _, letters, _, mode, _, _, blob_id, _, path = row.split(" ", 8)
-            if letters[0] != ".":
-                found.staged[path] = blob_or_none(mode, blob_id)
-            if path.startswith(repo.prefix) and mode != SUBMODULE:
-                found.in_store[path] = blob_or_none(mode, blob_id)
-        elif row.startswith("u "):
-            parts = row.split(" ", 10)
-            found.conflicted[parts[10]] = blob_or_none(parts[3], parts[7])
+        _add_status_row(repo, found, row)
     _add_ignored_notes(repo, found)
     for path in blocked.load(repo):
         found.in_store.pop(path, None)
     repo.filters.expect(found.in_store)
     return found
+
+
+def _add_status_row(repo: Repo, found: Dirty, row: str) -> None:
+    if row.startswith("# branch.oid "):
+        if "(" not in row:  # it says "(initial)" before the first commit
+            found.head = row.removeprefix("# branch.oid ")
+    elif row.startswith("? "):  # untracked
+        path = row.removeprefix("? ")
+        if path.startswith(repo.prefix):
+            found.in_store.setdefault(path, None)
+    elif row.startswith("1 "):  # changed
+        _, letters, _, mode, _, _, blob_id, _, path = row.split(" ", _CHANGED_ROW_SPACES)
+        is_staged = not letters.startswith(".")
+        if is_staged:
+            found.staged[path] = blob_or_none(mode, blob_id)
+        if path.startswith(repo.prefix) and mode != SUBMODULE:
+            found.in_store[path] = blob_or_none(mode, blob_id)
+    elif row.startswith("u "):  # unmerged
+        _, _, _, ancestor_mode, _, _, _, ancestor_id, _, _, path = row.split(" ", _UNMERGED_ROW_SPACES)
+        found.conflicted[path] = blob_or_none(ancestor_mode, ancestor_id)
 
 
 def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
@@ -91,11 +113,11 @@ def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
 
 def settled_read(path: str) -> bytes | None:
     """Read a file, waiting briefly if a writer seems to have emptied it and not yet filled it."""
-    for _ in range(10):
+    for _ in range(_READ_ATTEMPTS):
         data = files.read_bytes(path, limits.COMMITTED_FILE_BYTES)
-        if data != b"" or time.time() - files.mtime(path) > 0.2:
+        if data != b"" or time.time() - files.mtime(path) > _JUST_EMPTIED_SECONDS:
             break
-        time.sleep(0.02)
+        time.sleep(_READ_PAUSE_SECONDS)
     return data
 
 
@@ -128,9 +150,11 @@ class Changes:
         self._drop_unchanged()
 
     def _drop_unchanged(self) -> None:
-        self.written = {
-            path: content for path, content in self.written.items() if self._differs(path, *content)
-        }
+        differing = {}
+        for path, (mode, data) in self.written.items():
+            if self._differs(path, mode, data):
+                differing[path] = (mode, data)
+        self.written = differing
 
     def _differs(self, path: str, mode: str, data: bytes) -> bool:
         old = self.status.in_store.get(path)
@@ -163,36 +187,43 @@ class Changes:
             return not path.lower().endswith(".md") and not os.path.basename(path).startswith(".")
 
         attachments = set(filter(is_attachment, self.written))
-        if sum(len(self.written[path][1]) for path in attachments) < _LARGE_ATTACHMENTS_BYTES:
+        if sum(len(self._data(path)) for path in attachments) < _LARGE_ATTACHMENTS_BYTES:
             return False
         self.written = {path: content for path, content in self.written.items() if path not in attachments}
         self.deleted = {path for path in self.deleted if not is_attachment(path)}  # they may only have moved
         return True
 
     def _read(self, path: str) -> None:
-        live, old = self.repo.worktree_path(path), self.status.in_store[path]
+        live = self.repo.worktree_path(path)
+        old = self.status.in_store[path]
         name = self.repo.in_store(path)
         if path.endswith("/") and not is_litter(name):
             message = f"{paths.tilde(live)} is a git repo of its own, and is not synced."
             self.problems.append(problem("nested-repo", message, "Delete its `.git`, or move it out.", name))
         try:
-            if path in self.status.kept_home:
-                data = None
-            elif os.path.realpath(os.path.dirname(live)) != os.path.dirname(live):
-                data = None  # a symlink has taken the place of its folder
-            else:
-                data = self.repo.read_live(path) if os.path.islink(live) else settled_read(live)
+            data = self._content_to_commit(path, live)
             if data is None:
-                self.deleted.update([path] if old else [])
+                if old:
+                    self.deleted.add(path)
             elif not is_litter(name):
                 self.written[path] = (self._mode(live, old), data)
             elif name.lower().endswith(".md"):
                 self.left_out.append(path)
         except OSError as error:
             fault = describe(error)
-            self.problems.append(
-                problem("unreadable", f"{fault.message}. It is not synced.", fault.hint, name)
-            )
+            message = f"{fault.message}. It is not synced."
+            self.problems.append(problem("unreadable", message, fault.hint, name))
+
+    def _content_to_commit(self, path: str, live: str) -> bytes | None:
+        """None if the commit should not have the file."""
+        if path in self.status.kept_home:
+            return None
+        folder = os.path.dirname(live)
+        if os.path.realpath(folder) != folder:
+            return None  # a symlink has taken the place of its folder
+        if os.path.islink(live):
+            return self.repo.read_live(path)
+        return settled_read(live)
 
     def _hold_linked_folders(self) -> None:
         """A folder that was moved away and linked back still has its notes here. Elsewhere they would be gone."""
@@ -206,10 +237,25 @@ class Changes:
             return SYMLINK
         if self.repo.config.get("core.filemode") == "false":
             return old.mode if old else FILE
-        return EXECUTABLE if mode & stat.S_IXUSR else FILE
+        if mode & stat.S_IXUSR:
+            return EXECUTABLE
+        return FILE
+
+    def _data(self, path: str) -> bytes:
+        _, data = self.written[path]
+        return data
+
+    def _is_link(self, path: str) -> bool:
+        mode, _ = self.written[path]
+        return mode == SYMLINK
+
+    def _committed_text(self, path: str) -> str:
+        return self.repo.read_text(path, self.status.in_store[path])
 
     def _text(self, path: str) -> str:
-        return encoding.editable(self.written[path][1]) if path in self.written else ""
+        if path not in self.written:
+            return ""
+        return encoding.editable(self._data(path))
 
     def _set_text(self, path: str, source: str) -> None:
         mode, data = self.written[path]
@@ -229,22 +275,19 @@ class Changes:
             try:
                 repo.filters.store(path, data, write=False)
             except FilterFailed as failed:
-                return guards.about(
-                    repo, path, "filter", f"cannot be stored, because {failed.message}", failed.hint
-                )
-        return guards.examine(repo, path, data, lambda: repo.read_text(path, self.status.in_store[path]))
+                what = f"cannot be stored, because {failed.message}"
+                return guards.about(repo, path, "filter", what, failed.hint)
+        return guards.examine(repo, path, data, lambda: self._committed_text(path))
 
     def _hold_objectionable(self) -> None:
-        """Notes go first: an index is judged without the lines that wait with a new note that stays here."""
+        """Notes go first. A new note that is held keeps its index line back too, so an index is judged without it."""
         staying = set(self.left_out)
         for path in sorted(self.written, key=index.has_index_name):
-            objection = self._objection(
-                path
-            )  # of the file as it is on disk, so that its line number is right
-            if staying and index.has_index_name(path) and self.written[path][0] != SYMLINK:
-                self._set_text(
-                    path, index.without(self._text(path), {index.relative(path, p) for p in staying})
-                )
+            # Ask before any line is taken out, so that the line number is that of the file on disk.
+            objection = self._objection(path)
+            if staying and index.has_index_name(path) and not self._is_link(path):
+                targets = {index.relative(path, note) for note in staying}
+                self._set_text(path, index.without(self._text(path), targets))
                 if not self._objection(path):
                     continue
             if objection:
@@ -258,23 +301,26 @@ class Changes:
         """A held file may be a renamed note, whose deletion has to wait with it."""
         former = set()
         for path in self.deleted:
-            lines = set(Document(self.repo.read_text(path, self.status.in_store[path])).body.split("\n")) - {
-                ""
-            }
-            former.update([path] if sum(line in held for line in lines) * 2 > len(lines) else [])
+            body = Document(self._committed_text(path)).body
+            lines = set(body.split("\n")) - {""}
+            shared = sum(line in held for line in lines)
+            if shared > _RENAMED_LINES_SHARE * len(lines):
+                former.add(path)
         self._undelete(former)
 
     def _undelete(self, held: set[str]) -> None:
         """Leave these files in the commit as they were, with their index lines."""
         current = self._written_indexes()
-        earlier = {path: self.repo.read_text(path, self.status.in_store[path]) for path in current}
+        earlier = {path: self._committed_text(path) for path in current}
         for path, source in index.relinked(held, earlier, current).items():
             self._set_text(path, source)
         self.deleted -= held
 
     def _index_was_emptied(self, held_before: Collection[str], lost: list[str]) -> bool:
+        """Whether the root index has lost its entries in what looks like an accident."""
         path = self.repo.prefix + index.ROOT
-        if not self.status.in_store.get(path) or (path not in self.written and path not in self.deleted):
+        has_changed = path in self.written or path in self.deleted
+        if not self.status.in_store.get(path) or not has_changed:
             return False
         if os.path.islink(self.repo.worktree_path(path)):
             return False
@@ -282,57 +328,81 @@ class Changes:
         now = index.targets(source)
         if now and path not in held_before:
             return False
-        old_source = self.repo.read_text(path, self.status.in_store[path])
+        old_source = self._committed_text(path)
         before = index.targets(old_source)
         if path in held_before:  # lines added since must not release the hold
-            return len(before - now) * 2 >= len(before) > 0 or len(before - now) > 2
-        dropped = {index.resolve(path, target) for target in before} - index.linked_paths(
-            self._written_indexes()
-        )
-        orphans = [note for note in dropped if os.path.exists(self.repo.worktree_path(note))]
-        if source.strip():
+            missing = len(before - now)
+            lacks_large_share = bool(before) and missing >= _HELD_INDEX_SHARE * len(before)
+            return lacks_large_share or missing > _FEW_ENTRIES
+        orphans = self._orphans({index.resolve(path, target) for target in before})
+        if source.strip():  # such as a heading with no entry left under it
             return len(orphans) > 1
-        return bool(orphans or len(lost) > 1 or ((not before or path in self.deleted) and old_source.strip()))
+        if orphans or len(lost) > 1:
+            return True
+        # Forgetting the last note may leave a blank index. That explains neither of these.
+        is_unexplained = not before or path in self.deleted
+        return is_unexplained and bool(old_source.strip())
+
+    def _orphans(self, notes: set[str]) -> list[str]:
+        """Those of the notes that are still on disk, and in none of the changed indexes."""
+        unlisted = notes - index.linked_paths(self._written_indexes())
+        return [note for note in unlisted if os.path.exists(self.repo.worktree_path(note))]
+
+    def _blanked(self) -> list[str]:
+        """The committed files that now have nothing in them."""
+        blanked = []
+        for path, (_, data) in self.written.items():
+            if not data.strip(_BLANK_BYTES) and self.status.in_store[path]:
+                blanked.append(path)
+        return blanked
 
     def _hold_deletions(self, held_before: Collection[str]) -> None:
-        repo, root_index = self.repo, self.repo.prefix + index.ROOT
-        blanked = [
-            p
-            for p, (_, data) in self.written.items()
-            if not data.strip(b"\0 \r\n") and self.status.in_store[p]
-        ]
-        old = repo.tree(self.status.head) if self.deleted or blanked else {}
-        added = {path: data for path, (_, data) in self.written.items() if not self.status.in_store[path]}
-        lost = guards.vanished(repo, old, self.deleted, added) + [
-            p for p in blanked if guards.is_note(repo, p)
-        ]
+        repo = self.repo
+        root_index = repo.prefix + index.ROOT
+        blanked = self._blanked()
+        old = {}
+        if self.deleted or blanked:
+            old = repo.tree(self.status.head)
+        added = {path: self._data(path) for path in self.written if not self.status.in_store[path]}
+        vanished = guards.vanished(repo, old, self.deleted, added)
+        blanked_notes = [path for path in blanked if guards.is_note(repo, path)]
+        lost = vanished + blanked_notes
         emptied = self._index_was_emptied(held_before, lost)
         if not emptied and not guards.is_most(repo, old, lost):
             lost = [path for path in lost if path in held_before]
             if not lost:
                 return
-        held = {*lost, *(path for path in self.deleted if not guards.is_note(repo, path))}
+        other_deletions = [path for path in self.deleted if not guards.is_note(repo, path)]
+        held = {*lost, *other_deletions}
         if emptied:
             held.add(root_index)
         if emptied and root_index in self.written:
-            earlier = repo.read_text(root_index, self.status.in_store[root_index])
-            self._set_text(
-                root_index, merge_text(root_index, "", earlier, self._text(root_index), (repo.machine,) * 2)
-            )
+            earlier = self._committed_text(root_index)
+            machines = (repo.machine, repo.machine)
+            self._set_text(root_index, merge_text(root_index, "", earlier, self._text(root_index), machines))
         for path in lost:
             self.written.pop(path, None)
         self._undelete(held)
         self.held_deletions = sorted(held)
-        what = ([f"{english.plural(len(lost), 'note')} vanished"] if lost else []) + (
-            ["the index was emptied"] if emptied else []
-        )
-        message = (
-            f"In {paths.tilde(repo.root)}, {' and '.join(what)}. These deletions are held, and not synced."
-        )
+        self._report_held_deletions(lost, emptied=emptied)
+
+    def _report_held_deletions(self, lost: list[str], *, emptied: bool) -> None:
+        causes = []
+        if lost:
+            causes.append(f"{english.plural(len(lost), 'note')} vanished")
+        if emptied:
+            causes.append("the index was emptied")
+        what = " and ".join(causes)
+        message = f"In {paths.tilde(self.repo.root)}, {what}. These deletions are held, and not synced."
         self.problems.append(problem("deletions", message, guards.DELETIONS_HINT))
 
     def summary(self) -> dict[str, str]:
         """`added`, `changed` or `deleted`, by path in the store."""
-        actions = {path: "changed" if self.status.in_store[path] else "added" for path in self.written}
+        actions = {}
+        for path in self.written:
+            if self.status.in_store[path]:
+                actions[path] = "changed"
+            else:
+                actions[path] = "added"
         actions.update(dict.fromkeys(self.deleted, "deleted"))
         return {self.repo.in_store(path): action for path, action in sorted(actions.items())}

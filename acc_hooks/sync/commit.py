@@ -36,26 +36,38 @@ def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float
     for path, blob in status.in_store.items():
         if not blob or not index.has_index_name(path) or os.path.islink(repo.worktree_path(path)):
             continue
-        source, earlier = encoding.editable(repo.read_live(path) or b""), repo.read_text(path, blob)
-        before, now = index.targets(earlier), index.targets(source)
-        if not (dropped := before - now) or not source.strip():
+        source = encoding.editable(repo.read_live(path) or b"")
+        earlier = repo.read_text(path, blob)
+        before = index.targets(earlier)
+        now = index.targets(source)
+        dropped = before - now
+        if not dropped or not source.strip():
             continue
         seen = seen_index_lines.seen_by_writer(repo.root, repo.in_store(path))
         if seen is not None:
             unseen = dropped - index.targets(seen)
+        elif now - before:
+            unseen = {target for target in dropped if index.resolve(path, target) in arrived}
         else:
-            unseen = {target for target in dropped if now - before and index.resolve(path, target) in arrived}
-        notes = {
-            note
-            for target in unseen
-            if os.path.exists(repo.worktree_path(note := index.resolve(path, target)))
-        }
-        notes -= index.linked_paths(repo.live_indexes()) if notes else set()
+            continue
+        notes = _unlisted_notes(repo, path, unseen)
         if notes:
             relink_live(repo, notes, {path: earlier})
             seen_index_lines.show_to_writer(repo.root, repo.in_store(path), earlier)
             returned += sorted(notes)
     return returned
+
+
+def _unlisted_notes(repo: Repo, index_path: str, targets: set[str]) -> set[str]:
+    """The notes behind these link targets that are on disk, and in no index there."""
+    notes = set()
+    for target in targets:
+        note = index.resolve(index_path, target)
+        if os.path.exists(repo.worktree_path(note)):
+            notes.add(note)
+    if notes:
+        notes -= index.linked_paths(repo.live_indexes())
+    return notes
 
 
 def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
@@ -77,7 +89,8 @@ def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
     if entries:
         private = repo.private_path("index")
         files.remove(private)
-        if os.path.exists(shared := os.path.join(repo.git_dir, "index")):
+        shared = os.path.join(repo.git_dir, "index")
+        if os.path.exists(shared):
             shutil.copy2(shared, private)
         repo.set_index({**status.staged, **entries}, private)
         entries.update(_commit_index(repo, private, changes, message_for(repo, actions, what)))
@@ -118,14 +131,16 @@ def _commit_index(repo: Repo, index_file: str, changes: Changes, message: str) -
 
 
 def _refusal(repo: Repo, output: str) -> Stopped:
-    where, said = paths.tilde(repo.top), short_error(output)
+    where = paths.tilde(repo.top)
+    said = short_error(output)
     if "sign" in output and repo.settings["sync.sign"]:
         hint = "Unlock the key, or run `acc config set sync.sign false`."
         return Stopped("signing", f"The commit in {where} could not be signed: {said}", hint)
-    for name in ("pre-commit", "commit-msg", "prepare-commit-msg"):
-        if "fatal:" not in output and (hook := repo.hook(name)):
-            hint = f"Fix what it reports, or edit {paths.tilde(hook)}. The notes are safe on disk."
-            return Stopped(
-                "commit-hook", f"The {name} hook of {where} refused the commit. {said}".strip(), hint
-            )
+    if "fatal:" not in output:  # git's own failures say that, so a hook may be the cause
+        for name in ("pre-commit", "commit-msg", "prepare-commit-msg"):
+            hook = repo.hook(name)
+            if hook:
+                message = f"The {name} hook of {where} refused the commit. {said}".strip()
+                hint = f"Fix what it reports, or edit {paths.tilde(hook)}. The notes are safe on disk."
+                return Stopped("commit-hook", message, hint)
     return Stopped("error", f"git could not commit in {where}: {said}", "The notes are safe on disk.")

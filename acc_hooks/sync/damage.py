@@ -34,10 +34,14 @@ _CACHES = (
 )
 _MOST_CANDIDATES = 50
 _SHA1_DIGITS = 40
+_OWNER_ONLY_MODE = 0o600
 
 
 def keep_copies(repo: Repo) -> None:
-    """Of what the files and the remote cannot give back. The config may hold a password, so it stays in `.git`."""
+    """Copy what the files and the remote cannot give back.
+
+    The config may hold a password, so its copy stays in `.git`.
+    """
     if not repo.is_linked_worktree:
         _copy(os.path.join(repo.git_dir, "config"), os.path.join(repo.git_dir, _CONFIG_COPY))
     for name in state.KEPT_RULES:
@@ -48,7 +52,7 @@ def _copy(source: str, target: str) -> None:
     data = files.read_bytes(source) or b""
     if data != (files.read_bytes(target) or b""):
         with contextlib.suppress(OSError):
-            files.write(target, data, 0o600)
+            files.write(target, data, _OWNER_ONLY_MODE)
 
 
 def broken_basics(root: str) -> dict[str, bytes]:
@@ -60,11 +64,13 @@ def broken_basics(root: str) -> dict[str, bytes]:
     found = {}
     head = os.path.join(git_dir, "HEAD")
     if not re.fullmatch(_REF, files.read_text(head)):
-        found[head] = os.fsencode(f"ref: refs/heads/{state.load(root)['branch'] or 'main'}\n")
+        branch = state.load(root)["branch"] or "main"
+        found[head] = os.fsencode(f"ref: refs/heads/{branch}\n")
     config = os.path.join(git_dir, "config")
     copy = files.read_bytes(os.path.join(git_dir, _CONFIG_COPY))
     current = files.read_bytes(config) or b""
-    if copy and (not current.strip() or b"\0" in current):
+    is_wiped = not current.strip() or b"\0" in current
+    if copy and is_wiped:
         found[config] = copy
     return found
 
@@ -77,7 +83,8 @@ def mend_basics(root: str) -> None:
 def is_damaged(repo: Repo) -> bool:
     if repo.is_linked_worktree:
         return False  # its objects are another checkout's too, and not ours to repair
-    return repo.git.attempt("fsck", "--no-dangling", "--no-progress").status > 0 and _has_bad_parts(repo)
+    report = repo.git.attempt("fsck", "--no-dangling", "--no-progress")
+    return report.status > 0 and _has_bad_parts(repo)
 
 
 def _has_bad_parts(repo: Repo) -> bool:
@@ -117,17 +124,30 @@ def _is_whole(git: Git, name: str) -> bool:
     return not git.attempt("rev-list", "--objects", "--quiet", name, "--").status
 
 
+def _recorded_id(repo: Repo, ref: str) -> str:
+    """The id that a ref holds, even if that object is lost."""
+    return repo.git.attempt("rev-parse", "--verify", "--quiet", ref).out.decode().strip()
+
+
 def _former_tips(repo: Repo, remote: Remote, vetted: str) -> list[str]:
-    """Newest first. The tracking ref is none: it may be ahead of the files, which would then undo it."""
-    names = (
-        repo.git.attempt("rev-parse", "--verify", "--quiet", ref).out for ref in ("HEAD", remote.synced_ref)
-    )
-    head, synced = (name.decode().strip() for name in names)
+    """The commits that the branch was at, newest first.
+
+    The tracking ref is left out. It may be ahead of the files, whose next commit would then undo its changes.
+    """
+    head = _recorded_id(repo, "HEAD")
+    synced = _recorded_id(repo, remote.synced_ref)
     reflog = (files.read_bytes(os.path.join(repo.git_dir, "logs/HEAD")) or b"").decode("latin-1")
-    logged = re.findall(rf"(?m)^{_OBJECT_ID} ({_OBJECT_ID})", reflog)[::-1]
-    return [
-        tip for tip in dict.fromkeys([head, *logged[:_MOST_CANDIDATES], vetted, synced]) if tip.strip("0")
-    ]
+    logged = re.findall(rf"(?m)^{_OBJECT_ID} ({_OBJECT_ID})", reflog)
+    logged.reverse()
+    candidates = dict.fromkeys([head, *logged[:_MOST_CANDIDATES], vetted, synced])
+    return [tip for tip in candidates if tip.strip("0")]  # an id of all zeros means no commit
+
+
+def _first_whole(git: Git, tips: list[str]) -> str:
+    for tip in tips:
+        if _is_whole(git, tip):
+            return tip
+    return ""
 
 
 def _refill_from_files(repo: Repo) -> None:
@@ -153,7 +173,10 @@ def _refill_emptied_files(repo: Repo) -> None:
     """The same power cut empties files that were being written."""
     for path, blob in repo.tree(repo.head()).items():
         with contextlib.suppress(AccError, OSError):
-            if repo.read_live(path) == b"" and (data := repo.read(path, blob)):
+            if repo.read_live(path) != b"":
+                continue
+            data = repo.read(path, blob)
+            if data:
                 files.write(paths.inside(repo.top, path), data)
 
 
@@ -172,12 +195,13 @@ def repair(repo: Repo, remote: Remote, vetted: str, *, may_fetch: bool) -> Probl
     if remote.url and may_fetch:
         with contextlib.suppress(AccError):
             remote.fetch()
-    whole = next((tip for tip in tips if _is_whole(repo.git, tip)), "")
+    whole = _first_whole(repo.git, tips)
     if whole:
         repo.git.output("update-ref", "-m", "acc: repair", "HEAD", whole)
         repo.git.output("read-tree", whole)
         _refill_emptied_files(repo)
-    if whole not in tips[:1]:
+    kept_newest_tip = bool(tips) and whole == tips[0]
+    if not kept_newest_tip:
         blocked.forget_bases(repo)
     repo.git.attempt("reflog", "expire", "--stale-fix", "--all")
     message = f"The git repo of {paths.tilde(repo.root)} was damaged, and has been repaired."

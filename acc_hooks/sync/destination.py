@@ -18,9 +18,8 @@ _BESIDE_NOTES = r"(?i).*\.(png|jpe?g|gif|webp|svg|pdf|txt)|(.*/)?\.git\w+|\.(obs
 def _holds_other_things(tree: Collection[str]) -> bool:
     telling = [path for path in tree if not re.fullmatch(KEEPERS_FILES, path)]
     notes = [path for path in telling if path.lower().endswith(".md")]
-    others = [
-        path for path in telling if not path.lower().endswith(".md") and not re.fullmatch(_BESIDE_NOTES, path)
-    ]
+    not_notes = [path for path in telling if not path.lower().endswith(".md")]
+    others = [path for path in not_notes if not re.fullmatch(_BESIDE_NOTES, path)]
     is_mostly_others = len(others) > len(notes)
     has_manifest = any(name in tree for name in MANIFESTS)
     if index.ROOT in tree or f"memory/{index.ROOT}" in tree:

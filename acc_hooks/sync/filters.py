@@ -28,7 +28,9 @@ def is_rules_file(path: str) -> bool:
 
 def filter_in(attributes: Attributes) -> str:
     name = attributes.get("filter", "")
-    return "" if name in _NO_NAME else name
+    if name in _NO_NAME:
+        return ""
+    return name
 
 
 def attributes_of(git: Git, paths: Iterable[str], index_file: str = "") -> dict[str, Attributes]:
@@ -42,6 +44,7 @@ def attributes_of(git: Git, paths: Iterable[str], index_file: str = "") -> dict[
         options.append("--cached")
         env["GIT_INDEX_FILE"] = index_file
     fields = git.output("check-attr", *options, stdin=os.fsencode(listing), env=env).split("\0")
+    # Three fields for each attribute, and an empty one after the last.
     for path, name, value in zip(fields[0::3], fields[1::3], fields[2::3], strict=False):
         found[path][name] = value
     return found
@@ -81,7 +84,10 @@ class Filters:
     def bypass(self) -> None:
         """Git stops at a broken filter even when it only compares files. `store` and `load` still use it."""
         keys = [key.removeprefix("filter.") for key in self._config if key.startswith("filter.")]
-        names = {key.rpartition(".")[0] for key in keys}
+        names = set()
+        for key in keys:
+            name, _, _ = key.rpartition(".")  # "git-crypt.smudge" names "git-crypt"
+            names.add(name)
         self._git.env.update(settings_as_variables(filters_off(names)))
 
     def store(self, path: str, data: bytes, *, write: bool = True) -> str:
@@ -96,9 +102,8 @@ class Filters:
         return self._run(path, "smudge", ["cat-file", "--filters", f"--path={path}", blob_id], None)
 
     def _command(self, name: str, direction: str) -> str:
-        return self._config.get(f"filter.{name}.process") or self._config.get(
-            f"filter.{name}.{direction}", ""
-        )
+        process = self._config.get(f"filter.{name}.process")
+        return process or self._config.get(f"filter.{name}.{direction}", "")
 
     def _run(self, path: str, direction: str, words: list[str], stdin: bytes | None) -> bytes:
         name = self.name_of(path)
@@ -119,15 +124,11 @@ class Filters:
         if "filter" not in done.err and not lacks_a_program:
             raise GitError(words[0], self._git.folder, done.err)
         self.bypass()
-        said = short_error(
-            re.sub(r"(?m)^(error|fatal): .*", "", done.err)
-        )  # the program's own words, and not git's
-        reason = secrets.redacted(
-            f"the filter {name} failed to run `{command}` ({said or 'no reason given'})"
-        )
-        raise FilterFailed(
-            reason, "Install that program, or give it the right key. Then run `acc-sync`.", is_set_up=True
-        )
+        without_gits_words = re.sub(r"(?m)^(error|fatal): .*", "", done.err)
+        said = short_error(without_gits_words) or "no reason given"
+        reason = secrets.redacted(f"the filter {name} failed to run `{command}` ({said})")
+        hint = "Install that program, or give it the right key. Then run `acc-sync`."
+        raise FilterFailed(reason, hint, is_set_up=True)
 
     def _run_without_filter(self, path: str, words: list[str], stdin: bytes | None) -> bytes:
         done = self._git.attempt(*words, stdin=stdin)

@@ -1,4 +1,4 @@
-"""The one way out. It looks at the very commits that a push would send, whoever made them, and at where to."""
+"""Every push goes through here. It checks the destination, and each commit to be sent, whoever made it."""
 
 from __future__ import annotations
 
@@ -38,17 +38,22 @@ class Gate:
             reasons = self._reasons(outgoing, self._objections(there, outgoing))
             if reasons:
                 message = f"Nothing was pushed to {url}, because of what it would get: {reasons}."
-                raise Stopped(
-                    "held", message, "The notes are safe here. Take that out of the store's history."
-                )
+                hint = "The notes are safe here. Take that out of the store's history."
+                raise Stopped("held", message, hint)
         return remote.push(commit)
 
     def push_as_one_commit(self, remote: Remote, tip: str, commit: str) -> str:
-        """A server may refuse text that has since been removed. Returns the new tip, or "" if that is not the cause."""
+        """Squash and push, since a server may refuse text that a later commit has removed.
+
+        Returns the new tip, or "" if that is not the cause.
+        """
         repo = self.repo
         commits = replay.between(repo, tip, commit)
-        versions = [path for each in commits for path in each.changes]
-        if len(versions) == len(set(versions)):
+        touched: list[str] = []
+        for each in commits:
+            touched.extend(each.changes)
+        has_replaced_version = len(touched) != len(set(touched))
+        if not has_replaced_version:
             return ""
         squashed = replay.replay(repo, [replay.new_commit(repo)], tip, repo.tree(commit))
         if not squashed or not self.push(remote, tip, squashed):
@@ -70,13 +75,14 @@ class Gate:
         tip = replay.replay(repo, commits, base, final, {blob for _, blob in found})
         changed = differing(repo.tree(local), final)
         blocked.forget_bases(repo, set(changed))
-        move = ["HEAD", tip] if tip else ["-d", "HEAD"]
-        repo.git.output("update-ref", "-m", "acc: withdraw", *move, local)
+        if tip:
+            repo.git.output("update-ref", "-m", "acc: withdraw", "HEAD", tip, local)
+        else:
+            repo.git.output("update-ref", "-m", "acc: withdraw", "-d", "HEAD", local)
         repo.set_index({path: final.get(path) for path in changed})
         message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: {reasons}."
-        return problem(
-            "withdrawn", message, f"That was taken out, and the old commits are kept as {ref}.", ref
-        )
+        hint = f"That was taken out, and the old commits are kept as {ref}."
+        return problem("withdrawn", message, hint, ref)
 
     def _without(self, found: dict[Version, Objection], commits: list[Commit]) -> Tree:
         """The last commit's tree, with each refused file as it was before, or gone with its index line."""
@@ -103,11 +109,18 @@ class Gate:
             reasons.append("a secret in a commit's message")
         return "; ".join(reasons[:_MOST_REASONS])
 
+    def _unchecked_versions(self, commits: list[Commit]) -> set[Version]:
+        written = set()
+        for commit in commits:
+            for path, (_, new) in commit.changes.items():
+                if new:
+                    written.add((path, new))
+        return {(path, blob) for path, blob in written - self._passed if blob.mode != SUBMODULE}
+
     def _objections(self, published: str, commits: list[Commit]) -> dict[Version, Objection]:
         """`published` is the commit that the remote has."""
         repo = self.repo
-        versions = {(path, new) for commit in commits for path, (_, new) in commit.changes.items() if new}
-        versions = {(path, blob) for path, blob in versions - self._passed if blob.mode != SUBMODULE}
+        versions = self._unchecked_versions(commits)
         if not versions:
             return {}
         names = {path for path, _ in versions}
@@ -116,16 +129,15 @@ class Gate:
         kept_home = ignored.among(repo, [path for path in names if path.startswith(repo.prefix)])
         covered_in_commit = self._covered_in_commit(names)
         found = {}
+        objection: Objection | None
         for path, blob in versions:
             if path in kept_home and path not in repo.tree(published):
-                found[path, blob] = guards.about(
-                    repo, path, "ignored", "is listed as staying on this machine"
-                )
+                objection = guards.about(repo, path, "ignored", "is listed as staying on this machine")
             elif path in covered_in_commit and not repo.filters.name_of(path):
-                found[path, blob] = guards.about(
-                    repo, path, "filter", "has a filter only in the commit's rules"
-                )
-            elif objection := self._objection(path, blob, published):
+                objection = guards.about(repo, path, "filter", "has a filter only in the commit's rules")
+            else:
+                objection = self._objection(path, blob, published)
+            if objection:
                 found[path, blob] = objection
         self._passed |= versions - found.keys()
         return found
@@ -168,4 +180,6 @@ class Gate:
         if not shown and live != stored:
             return False
         filtered = repo.stored(Blob(blob.mode, repo.filters.store(path, live))) or b""
-        return not shown.issubset(filtered.splitlines()) or (live == stored and filtered != live)
+        shows_hidden_lines = not shown.issubset(filtered.splitlines())
+        is_unfiltered_copy = live == stored and filtered != live
+        return shows_hidden_lines or is_unfiltered_copy

@@ -26,16 +26,20 @@ def _may_be_in_use(repo: Repo, lock: str) -> bool:
     except (OSError, LookupError, psutil.Error):
         return True
     if os.getpid() not in [process.pid for process in processes]:
-        return True
+        return True  # a list that lacks even this process proves nothing
     for process in processes:
         about = process.info
-        is_git = (about["name"] or "").partition("-")[0] == "git"
+        program, _, _ = (about["name"] or "").partition("-")  # git-receive-pack counts too
         has_ended = about["cmdline"] == []
-        if not is_git or has_ended or (about["uids"] and about["uids"].effective != owner):
+        if program != "git" or has_ended:
+            continue
+        is_another_users = about["uids"] and about["uids"].effective != owner
+        if is_another_users:
             continue
         if not about["cwd"] or paths.relative(about["cwd"], repo.top) is not None:
             return True
-        if any(repo.git_dir in word for word in about["cmdline"] or []):
+        words = about["cmdline"] or []
+        if any(repo.git_dir in word for word in words):
             return True
     return False
 
@@ -49,7 +53,10 @@ def _is_abandoned(repo: Repo, lock: str, crashed_at: float) -> bool:
 
 def _locks(repo: Repo) -> list[str]:
     folder = glob.escape(repo.git_dir)
-    return [lock for pattern in _PATTERNS for lock in glob.glob(f"{folder}/{pattern}", recursive=True)]
+    found = []
+    for pattern in _PATTERNS:
+        found += glob.glob(f"{folder}/{pattern}", recursive=True)
+    return found
 
 
 def clear(repo: Repo, crashed_at: float) -> None:

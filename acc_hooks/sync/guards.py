@@ -19,6 +19,7 @@ from acc_hooks.sync.state import problem
 
 _GIT_CRYPT_KEY = b"\0GITCRYPTKEY"
 _RESERVED_NAME = r"(?i)(^|/)(git~1|\.git)[. ]*(/|$)"  # each means `.git` on Windows
+# A mass deletion takes more than a few notes, and more than a small share of them all.
 _FEW_NOTES = 10
 _SMALL_SHARE = 0.3
 LINK_HINT = "Move what it leads to into the store, and put the link at the other end."
@@ -45,7 +46,12 @@ def about(repo: Repo, path: str, code: str, what: str, hint: str = "", line: int
 
 
 def _values(source: str, found: list[secrets.Secret]) -> dict[str, secrets.Secret]:
-    return {source[secret.span[0] : secret.span[1]]: secret for secret in reversed(found)}
+    """Each distinct secret by its text, with the first place where it stands."""
+    values = {}
+    for secret in reversed(found):
+        start, end = secret.span
+        values[source[start:end]] = secret
+    return values
 
 
 def _new_secret(source: str, published: Callable[[], str]) -> secrets.Secret | None:
@@ -63,8 +69,14 @@ def _new_secret(source: str, published: Callable[[], str]) -> secrets.Secret | N
 
 def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = str) -> Objection | None:
     """`published` gives the file's text as it went out before."""
-    for secret in secrets.find(path):
-        return about(repo, path, "secret", f"has {secret.kind} in its name", "Rename it.")
+    return _examine_file(repo, path, data) or _examine_text(repo, path, data, published)
+
+
+def _examine_file(repo: Repo, path: str, data: bytes) -> Objection | None:
+    """The checks of a file's name, size, kind and filter."""
+    in_name = secrets.find(path)
+    if in_name:
+        return about(repo, path, "secret", f"has {in_name[0].kind} in its name", "Rename it.")
     if len(data) > limits.COMMITTED_FILE_BYTES:
         what = f"is over the limit of {limits.COMMITTED_FILE_BYTES // limits.MIB} MiB"
         return about(repo, path, "too-large", what, "Shrink it, or move it out of the store.")
@@ -79,11 +91,19 @@ def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = s
     if original != path and repo.filters.name_of(original) != repo.filters.name_of(path):
         hint = f"Copy what you need from it into {repo.in_store(original)}, and delete it."
         return about(repo, path, "filter", "is a second version of a file that has a filter", hint)
+    return None
+
+
+def _examine_text(repo: Repo, path: str, data: bytes, published: Callable[[], str]) -> Objection | None:
     source = encoding.readable(data)
-    if new := _new_secret(source, published):
+    new = _new_secret(source, published)
+    if new:
         hint = f"Remove it from the file. {secrets.ALLOW_HINT}"
         return about(repo, path, "secret", f"holds {new.kind}", hint, new.line)
-    if not encoding.is_binary(data) and (line := conflicts.marker_line(source)):
+    if encoding.is_binary(data):
+        return None
+    line = conflicts.marker_line(source)
+    if line:
         hint = "Settle them. After an hour, a sync keeps both sides."
         return about(repo, path, "markers", "has git conflict markers", hint, line)
     return None
@@ -92,7 +112,8 @@ def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = s
 def leads_outside(path: str, target: bytes) -> bool:
     """Whether a link would lead out of the repo on some machine. One with an absolute path would."""
     reached = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(target)))
-    return reached.startswith("/") or reached.split("/")[0].lower() in ("..", ".git")
+    first_part, _, _ = reached.partition("/")
+    return reached.startswith("/") or first_part.lower() in ("..", ".git")
 
 
 def examine_link(repo: Repo, path: str, target: bytes) -> Objection | None:
@@ -104,7 +125,9 @@ def examine_link(repo: Repo, path: str, target: bytes) -> Objection | None:
 def objection(repo: Repo, path: str, data: bytes) -> Problem | None:
     """Why this content may not leave the machine."""
     found = examine(repo, path, data)
-    return found.as_problem() if found else None
+    if not found:
+        return None
+    return found.as_problem()
 
 
 def is_note(repo: Repo, path: str) -> bool:
@@ -121,7 +144,8 @@ def vanished(repo: Repo, old: Tree, deleted: Collection[str], added: dict[str, b
     bodies = Counter(Document(encoding.editable(data)).body for data in added.values())
     lost = []
     for path in notes:
-        name, body = posixpath.basename(path), Document(repo.read_text(path, old[path])).body
+        name = posixpath.basename(path)
+        body = Document(repo.read_text(path, old[path])).body
         if names[name] > 0:
             names[name] -= 1
         elif bodies[body] > 0:
@@ -132,9 +156,15 @@ def vanished(repo: Repo, old: Tree, deleted: Collection[str], added: dict[str, b
 
 
 def lost_between(repo: Repo, old: Tree, new: Tree) -> list[str]:
-    arrived = new.keys() - old.keys() if old.keys() - new.keys() else set()
-    return vanished(repo, old, old.keys() - new.keys(), repo.contents({path: new[path] for path in arrived}))
+    deleted = old.keys() - new.keys()
+    if not deleted:
+        return []
+    arrived = {path: new[path] for path in new.keys() - old.keys()}
+    return vanished(repo, old, deleted, repo.contents(arrived))
 
 
 def is_most(repo: Repo, old: Tree, lost: Collection[str]) -> bool:
-    return len(lost) > _FEW_NOTES and len(lost) > _SMALL_SHARE * sum(is_note(repo, path) for path in old)
+    if len(lost) <= _FEW_NOTES:
+        return False
+    note_count = sum(is_note(repo, path) for path in old)
+    return len(lost) > _SMALL_SHARE * note_count

@@ -13,13 +13,18 @@ def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
 
     The files stay as they are, so the deletions show as uncommitted, and are held like any others.
     """
-    old, new, root_index = repo.tree(base), repo.tree(head), repo.prefix + index.ROOT
+    old = repo.tree(base)
+    new = repo.tree(head)
+    root_index = repo.prefix + index.ROOT
     lost = guards.lost_between(repo, old, new)
-    listed = [index.targets(repo.read_text(root_index, tree.get(root_index))) for tree in (old, new)]
-    emptied = len(listed[0]) > 1 and not listed[1]
+    listed_before = index.targets(repo.read_text(root_index, old.get(root_index)))
+    listed_now = index.targets(repo.read_text(root_index, new.get(root_index)))
+    emptied = len(listed_before) > 1 and not listed_now
     if not emptied and not guards.is_most(repo, old, lost):
         return False
-    back = {path: old[path] for path in lost + ([root_index] if emptied else [])}
+    back = {path: old[path] for path in lost}
+    if emptied:
+        back[root_index] = old[root_index]
     tip = replay(repo, [new_commit(repo, "hold deletions")], head, {**new, **back})
     repo.git.output("update-ref", "-m", "acc: hold deletions", "HEAD", tip, head)
     repo.set_index(dict(back))

@@ -46,9 +46,10 @@ def _keep_both_sides(repo: Repo, path: str, base: str | None, *, in_fences: bool
         first, second = conflicts.sides(source, in_fences=in_fences)
         return merge_text(path, base, first, second, ("one side", "the other side"))
 
-    if not os.path.islink(repo.worktree_path(path)) and not encoding.is_binary(repo.read_live(path) or b""):
-        with locks.writing(repo.root):
-            files.edit(repo.worktree_path(path), settle)
+    if os.path.islink(repo.worktree_path(path)) or encoding.is_binary(repo.read_live(path) or b""):
+        return
+    with locks.writing(repo.root):
+        files.edit(repo.worktree_path(path), settle)
 
 
 def _idle_seconds(repo: Repo, marker: str, status: Dirty) -> float:
@@ -60,27 +61,41 @@ def _idle_seconds(repo: Repo, marker: str, status: Dirty) -> float:
 
 
 def _end_operation(repo: Repo, status: Dirty, name: str) -> None:
-    """Give up a rebase, merge or stash where it stands, with both sides of each conflict kept."""
-    marker = os.path.join(repo.git_dir, name) if name else ""
+    """Give up a rebase, merge or stash where it stands, with both sides of each conflict kept.
+
+    `name` is a key of `_OPERATIONS`, or "" for a stash, which leaves no marker.
+    """
+    marker = ""
+    if name:
+        marker = os.path.join(repo.git_dir, name)
     operation = _OPERATIONS.get(name, "stash")
     if abs(_idle_seconds(repo, marker, status)) < _ABANDONED_SECONDS:
         message = f"A git {operation} is unfinished in {paths.tilde(repo.top)}, so nothing is synced."
-        raise Stopped(
-            "unfinished",
-            message,
-            "Finish or abort it. After an hour, a sync settles it and keeps both sides.",
-        )
+        hint = "Finish or abort it. After an hour, a sync settles it and keeps both sides."
+        raise Stopped("unfinished", message, hint)
     for path, ancestor in status.conflicted.items():
-        _keep_both_sides(repo, path, repo.read_text(path, ancestor) if ancestor else None, in_fences=True)
+        base = None
+        if ancestor:
+            base = repo.read_text(path, ancestor)
+        _keep_both_sides(repo, path, base, in_fences=True)
         _keep_other_binary(repo, path)
+    if name:
+        _apply_autostash(repo, marker)
+        if os.path.exists(os.path.join(marker, "applying")):  # `git am` uses the same marker as a rebase
+            repo.git.output("am", "--quit")
+        else:
+            repo.git.output(operation, "--quit")
+    repo.git.output("reset", "--quiet")
+
+
+def _apply_autostash(repo: Repo, marker: str) -> None:
+    """Bring back the edits that git put aside when the operation began."""
     for stash_file in (os.path.join(marker, "autostash"), os.path.join(repo.git_dir, "MERGE_AUTOSTASH")):
-        if name and (stash := files.read_text(stash_file).strip()):
+        stash = files.read_text(stash_file).strip()
+        if stash:
             advance.apply(repo, repo.git.commit_id(f"{stash}^"), stash)
             replay.keep(repo, stash, "autostash")
             files.remove(stash_file)
-    if name:
-        repo.git.output("am" if os.path.exists(os.path.join(marker, "applying")) else operation, "--quit")
-    repo.git.output("reset", "--quiet")
 
 
 def _keep_other_binary(repo: Repo, path: str) -> None:
@@ -90,21 +105,35 @@ def _keep_other_binary(repo: Repo, path: str) -> None:
             files.create(repo.worktree_path(conflicts.copy_name(path, repo.machine)), other)
 
 
+def _branch_to_join(repo: Repo, preferred: str) -> str:
+    newest_first = repo.git.output(
+        "for-each-ref", "--sort=-committerdate", "--format=%(refname:strip=2)", "refs/heads"
+    ).split()
+    if preferred in newest_first:
+        return preferred
+    for name in newest_first:
+        if f"branch.{name}.remote" in repo.config:
+            return name
+    if newest_first:
+        return newest_first[0]
+    return "main"
+
+
 def _reattach(repo: Repo, preferred: str) -> None:
     """Join a detached HEAD and its branch."""
     if os.path.exists(os.path.join(repo.git_dir, "BISECT_LOG")):
         raise Stopped(
             "unfinished", f"A git bisect is running in {paths.tilde(repo.top)}.", "Run `git bisect reset`."
         )
-    branches = repo.git.output(
-        "for-each-ref", "--sort=-committerdate", "--format=%(refname:strip=2)", "refs/heads"
-    ).split()
-    tracked = [name for name in branches if f"branch.{name}.remote" in repo.config]
-    branch = preferred if preferred in branches else (tracked or branches or ["main"])[0]
-    head, tip = repo.head(), repo.git.commit_id(f"refs/heads/{branch}")
+    branch = _branch_to_join(repo, preferred)
+    head = repo.head()
+    tip = repo.git.commit_id(f"refs/heads/{branch}")
     base = repo.merge_base(head, tip)
-    # What is detached may hold the remote's commits, so the branch's own go on top of it.
-    joined = tip if base == head else replay.rebase(repo, base, replay.between(repo, base, tip), tip, head)
+    if base == head:
+        joined = tip
+    else:
+        # What is detached may hold the remote's commits, so the branch's own go on top of it.
+        joined = replay.rebase(repo, base, replay.between(repo, base, tip), tip, head)
     if tip and base not in (head, tip):
         replay.keep(repo, tip, "detached")
     advance.advance(repo, head, joined, branch)
@@ -112,10 +141,18 @@ def _reattach(repo: Repo, preferred: str) -> None:
 
 def _drop_truncated(repo: Repo) -> None:
     """A power cut leaves empty files. Those that git can work out again are removed."""
-    patterns = ("index", "refs/remotes/**/*", "refs/acc/**/*")
-    for file in (f for p in patterns for f in glob.glob(f"{glob.escape(repo.git_dir)}/{p}", recursive=True)):
-        if os.path.isfile(file) and not os.path.getsize(file):
-            files.remove(file)
+    for pattern in ("index", "refs/remotes/**/*", "refs/acc/**/*"):
+        for file in glob.glob(f"{glob.escape(repo.git_dir)}/{pattern}", recursive=True):
+            if os.path.isfile(file) and not os.path.getsize(file):
+                files.remove(file)
+
+
+def _unfinished_operation(repo: Repo) -> str:
+    """The name of its marker in `.git`, or ""."""
+    for name in _OPERATIONS:
+        if os.path.exists(os.path.join(repo.git_dir, name)):
+            return name
+    return ""
 
 
 def heal(repo: Repo, last_branch: str) -> Dirty:
@@ -123,10 +160,12 @@ def heal(repo: Repo, last_branch: str) -> Dirty:
     _drop_truncated(repo)
     advance.resume(repo)
     index_file = os.path.join(repo.git_dir, "index")
-    index_time, status = files.mtime(index_file), dirty(repo)
-    if status.conflicted:  # the index's age tells how long ago that was, and our look has just refreshed it
+    index_time = files.mtime(index_file)
+    status = dirty(repo)
+    if status.conflicted:
+        # The index's age tells how old the conflict is, and `git status` has just refreshed it.
         os.utime(index_file, (index_time, index_time))
-    name = next((name for name in _OPERATIONS if os.path.exists(os.path.join(repo.git_dir, name))), "")
+    name = _unfinished_operation(repo)
     if name or status.conflicted:
         rebased = files.read_text(os.path.join(repo.git_dir, name, "head-name")).strip()
         last_branch = rebased.removeprefix("refs/heads/") or last_branch

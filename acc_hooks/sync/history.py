@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from acc_hooks.base import encoding, paths
 from acc_hooks.base.errors import AccError
@@ -13,6 +14,10 @@ from acc_hooks.notes import links, secrets
 from acc_hooks.notes.frontmatter import Document, as_text
 from acc_hooks.sync import guards, replay
 from acc_hooks.sync.repo import Blob, Repo, machine_in
+
+_MOST_NAMED_CANDIDATES = 5
+_COMMITS_READ_PER_EVENT = 5  # some commits touch no note
+_REVISION_DIGITS = 8
 
 
 @dataclass
@@ -25,63 +30,96 @@ class NoteEvent:
     revision: str
 
 
+class _Change(NamedTuple):
+    commit: replay.Commit
+    path: str
+    action: str
+    blob: Blob | None
+
+
 def find(repo: Repo, name: str, revision: str = "HEAD") -> str | None:
     """The path of the note that ever went by this name."""
     if not repo.git.commit_id(revision):
         return None
-    inner = (
-        paths.relative(paths.absolute(name), repo.root) if os.path.isabs(os.path.expanduser(name)) else None
-    )
+    inner = None
+    if os.path.isabs(os.path.expanduser(name)):
+        inner = paths.relative(paths.absolute(name), repo.root)
     ever = repo.git.query_z(
         "log", "-z", "--format=", "--name-only", "--no-renames", revision, "--", repo.pathspec
     )
     names = links.Names((repo.in_store(path), "") for path in dict.fromkeys(ever))
-    if not (found := names.candidates(inner or name)):
+    found = names.candidates(inner or name)
+    if not found:
         tree = {path: blob for path, blob in repo.tree(revision).items() if guards.is_note(repo, path)}
         repo.preload(tree.values())
-        titled = ((repo.in_store(p), _field(repo, p, blob, "name")) for p, blob in tree.items())
+        titled = ((repo.in_store(path), _field(repo, path, blob, "name")) for path, blob in tree.items())
         found = links.Names(titled).candidates(name)
     if len(found) > 1:
-        raise AccError(f"Several notes go by {name}: {', '.join(found[:5])}.", "Give its path in the store.")
-    return repo.prefix + found[0] if found else None
+        shown = ", ".join(found[:_MOST_NAMED_CANDIDATES])
+        raise AccError(f"Several notes go by {name}: {shown}.", "Give its path in the store.")
+    if not found:
+        return None
+    return repo.prefix + found[0]
 
 
 def _field(repo: Repo, path: str, blob: Blob | None, *keys: str) -> str:
-    values = Document(encoding.readable(repo.contents({path: blob}).get(path, b""))).values() if blob else {}
-    return secrets.redacted(next((as_text(values[key]) for key in keys if values.get(key)), ""))
+    """The value of the first of these frontmatter keys that has one."""
+    if not blob:
+        return ""
+    data = repo.contents({path: blob}).get(path, b"")
+    values = Document(encoding.readable(data)).values()
+    for key in keys:
+        if values.get(key):
+            return secrets.redacted(as_text(values[key]))
+    return ""
 
 
-def _actions(repo: Repo, commit: replay.Commit, only: str) -> Iterator[tuple[str, str, Blob | None]]:
+def _is_wanted(repo: Repo, path: str, only: str) -> bool:
+    if only:
+        return path == only
+    return guards.is_note(repo, path)
+
+
+def _changes(repo: Repo, commit: replay.Commit, only: str) -> Iterator[_Change]:
     gone = {old for old, new in commit.changes.values() if not new}
     came = {new for old, new in commit.changes.values() if not old}
     for path, (old, new) in commit.changes.items():
-        if (path == only if only else guards.is_note(repo, path)) and (new or old not in came):
-            action = (
-                "changed" if old and new else "forgotten" if old else "moved" if new in gone else "learned"
-            )
-            yield path, action, new or old
+        moved_away = not new and old in came  # told once, under its new name
+        if moved_away or not _is_wanted(repo, path, only):
+            continue
+        if old and new:
+            action = "changed"
+        elif old:
+            action = "forgotten"
+        elif new in gone:
+            action = "moved"
+        else:
+            action = "learned"
+        yield _Change(commit=commit, path=path, action=action, blob=new or old)
+
+
+def _as_event(repo: Repo, change: _Change) -> NoteEvent:
+    commit = change.commit
+    subject, _, _ = commit.message.partition("\n")
+    author_name, _, _ = commit.author.partition(" <")
+    return NoteEvent(
+        time=commit.time,
+        machine=machine_in(subject) or author_name,
+        action=change.action,
+        path=repo.in_store(change.path),
+        description=_field(repo, change.path, change.blob, "description", "summary"),
+        revision=commit.id[:_REVISION_DIGITS],
+    )
 
 
 def events(repo: Repo, only: str, most: int) -> list[NoteEvent]:
     """Newest first. Index lines follow their notes, so they are left out unless asked for by path."""
     if not repo.head():
         return []
-    found = [
-        (commit, *change)
-        for commit in replay.read_log(
-            repo, f"--max-count={most * 5}", "HEAD", "--", literal(only or repo.prefix)
-        )
-        for change in _actions(repo, commit, only)
-    ][:most]
-    repo.preload(blob for *_, blob in found)
-    return [
-        NoteEvent(
-            commit.time,
-            machine_in(commit.message.partition("\n")[0]) or commit.author.partition(" <")[0],
-            action,
-            repo.in_store(path),
-            _field(repo, path, blob, "description", "summary"),
-            commit.id[:8],
-        )
-        for commit, path, action, blob in found
-    ]
+    limit = f"--max-count={most * _COMMITS_READ_PER_EVENT}"
+    found: list[_Change] = []
+    for commit in replay.read_log(repo, limit, "HEAD", "--", literal(only or repo.prefix)):
+        found.extend(_changes(repo, commit, only))
+    newest = found[:most]
+    repo.preload(change.blob for change in newest)
+    return [_as_event(repo, change) for change in newest]

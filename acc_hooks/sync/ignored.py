@@ -8,9 +8,11 @@ from collections.abc import Collection
 from acc_hooks.base.git import settings_as_variables
 from acc_hooks.sync.repo import Repo
 
+_NONE_IGNORED_STATUS = 1  # of `git check-ignore`; a higher one means that it gave up
+
 
 def among(repo: Repo, paths: Collection[str]) -> set[str]:
-    """A global ignore rule such as `build/` is meant for code, so it does not count."""
+    """The paths that the store ignores. A global rule such as `build/` is meant for code, and does not count."""
     if not paths:
         return set()
     own_file = ""
@@ -19,7 +21,7 @@ def among(repo: Repo, paths: Collection[str]) -> set[str]:
     env = settings_as_variables({"core.excludesFile": own_file or os.devnull})
     listing = os.fsencode("".join(f"./{path}\0" for path in paths))
     done = repo.git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=listing, env=env)
-    met_a_linked_folder = done.status > 1
+    met_a_linked_folder = done.status > _NONE_IGNORED_STATUS
     if met_a_linked_folder and len(paths) > 1:
         return {path for path in paths if among(repo, [path])}
     return {name.removeprefix("./") for name in os.fsdecode(done.out).split("\0") if name}

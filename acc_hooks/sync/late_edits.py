@@ -1,6 +1,6 @@
-"""Square what arrives with notes that were renamed, deleted or relisted here after the last commit.
+"""Reconcile what arrives with notes that were renamed, deleted or relisted here after the last commit.
 
-The time for that is short, unless a sync was killed half way through moving the folder forward.
+Such edits have only a moment in which to happen, unless a sync was killed while it moved the folder forward.
 """
 
 from __future__ import annotations
@@ -18,6 +18,8 @@ from acc_hooks.sync.arrivals import Arrivals
 from acc_hooks.sync.commit import relink_live
 from acc_hooks.sync.repo import Repo, Tree, differing
 
+_INDEXES_IN_A_MOVE = 2  # a line leaves one index and enters another
+
 
 class LateEdits:
     """`done` are the paths that an interrupted run had already written."""
@@ -32,46 +34,51 @@ class LateEdits:
         old = merge_indexes.listings(self._old_indexes)
         new = merge_indexes.listings(self._new_indexes)
         self._relisted = {note for note, lines in new.items() if lines != old.get(note)}
-        should_be_here = {
-            path: tree[path]
-            for path in {*changed, *self._relisted}
-            if path in (tree := after if path in done else before) and guards.is_note(repo, path)
-        }
-        gone = {
-            path: blob
-            for path, blob in should_be_here.items()
-            if not os.path.lexists(repo.worktree_path(path))
-        }
-        self._renamed = self._new_names(gone) if gone else {}
+        gone = self._missing_notes({*changed, *self._relisted}, done)
+        self._renamed = self._new_names(gone)
+
+    def _missing_notes(self, candidates: set[str], done: Collection[str]) -> Tree:
+        """The notes that should be on disk at this point, and are not."""
+        repo = self._repo
+        gone = {}
+        for path in candidates:
+            tree = self._after if path in done else self._before
+            should_be_here = path in tree and guards.is_note(repo, path)
+            if should_be_here and not os.path.lexists(repo.worktree_path(path)):
+                gone[path] = tree[path]
+        return gone
 
     def _written_here(self) -> dict[str, str]:
         """The notes that neither commit has."""
         repo = self._repo
         here = {repo.prefix + path for path in scan.stamps(repo.root)}
         unknown = here - self._before.keys() - self._after.keys()
-        return {
-            path: files.read_text(repo.worktree_path(path)) for path in unknown if guards.is_note(repo, path)
-        }
+        notes = [path for path in unknown if guards.is_note(repo, path)]
+        return {path: files.read_text(repo.worktree_path(path)) for path in notes}
 
     def list_new_notes(self) -> None:
-        """After a kill the index was behind the notes. A note that was renamed then had no line to take along."""
+        """Give the unlisted new notes a line in the root index.
+
+        A killed sync leaves the index behind the notes, so a note renamed meanwhile had no line to take along.
+        """
         repo = self._repo
         root = repo.prefix + index.ROOT
         indexes = repo.live_indexes()
         listed = index.linked_paths(indexes)
-        notes = [
-            Note(path, source) for path, source in sorted(self._written_here().items()) if path not in listed
-        ]
-        lines = [
-            index.line_for(note.title, index.relative(root, note.path), note.description)
-            for note in notes
-            if note.source and not secrets.find(note.source) and not conflicts.is_copy(note.path)
-        ]
+        lines = []
+        for path, source in sorted(self._written_here().items()):
+            if path in listed:
+                continue
+            note = Note(path, source)
+            if note.source and not secrets.find(note.source) and not conflicts.is_copy(note.path):
+                lines.append(index.line_for(note.title, index.relative(root, note.path), note.description))
         file = paths.contained(repo.top, root)
         if lines and file and files.read_text(file):
             files.edit(file, partial(index.with_lines, new=lines))
 
     def _new_names(self, gone: Tree) -> dict[str, str]:
+        if not gone:
+            return {}
         repo = self._repo
         new = {path: source.encode() for path, source in self._written_here().items()}
         old = {path: repo.read_text(path, blob).encode("utf-8", "replace") for path, blob in gone.items()}
@@ -111,8 +118,8 @@ class LateEdits:
 
     def _fold_moved_lines(self) -> None:
         repo = self._repo
-        if len(self._new_indexes) < 2:
-            return  # a line moves between two
+        if len(self._new_indexes) < _INDEXES_IN_A_MOVE:
+            return
         base = self._with_new_names(self._old_indexes, self.to_follow)
         arrived = self._with_new_names(self._new_indexes, self.to_follow)
         live = {path: source for path, source in repo.live_indexes().items() if path in arrived}

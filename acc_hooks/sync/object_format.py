@@ -55,6 +55,5 @@ def convert(repo: Repo) -> Problem:
     blocked.forget_bases(repo)
     repo.git.output("reset", "--quiet")
     message = f"{paths.tilde(repo.root)} was converted to {wanted}, the hash that its remote uses."
-    return problem(
-        "converted", message, f"The old repo, with any stashes, is {paths.tilde(repo.private_path(_KEPT))}."
-    )
+    hint = f"The old repo, with any stashes, is {paths.tilde(repo.private_path(_KEPT))}."
+    return problem("converted", message, hint)

@@ -48,4 +48,6 @@ def as_problem(error: Exception) -> Problem:
     fault = describe(error)
     if isinstance(error, GitError):
         fault.hint = "The notes are safe on disk. If the repo is damaged, `acc-sync` repairs it."
-    return problem(error.code if isinstance(error, Stopped) else "error", fault.message, fault.hint)
+    if isinstance(error, Stopped):
+        return problem(error.code, fault.message, fault.hint)
+    return problem("error", fault.message, fault.hint)

@@ -16,10 +16,13 @@ def unpushed(repo: Repo, remote: Remote) -> list[int]:
     """When each commit that the remote lacks was written."""
     if not remote.url or not repo.head():
         return []
-    known = [
-        f"^{tip}" for ref in (remote.tracking_ref, remote.synced_ref) if (tip := repo.git.commit_id(ref))
-    ]
-    return [int(when) for when in repo.git.output("log", "--format=%at", "HEAD", *known, "--").split()]
+    excluded = []
+    for ref in (remote.tracking_ref, remote.synced_ref):
+        tip = repo.git.commit_id(ref)
+        if tip:
+            excluded.append(f"^{tip}")
+    times = repo.git.output("log", "--format=%at", "HEAD", *excluded, "--")
+    return [int(when) for when in times.split()]
 
 
 def unsettled(repo: Repo) -> list[Problem]:
@@ -29,18 +32,15 @@ def unsettled(repo: Repo) -> list[Problem]:
     found = []
     for path in dict.fromkeys(marked + copies):
         shown = paths.tilde(repo.worktree_path(path))
-        if line := conflicts.unsettled_line(files.read_text(paths.contained(repo.top, path))):
+        line = conflicts.unsettled_line(files.read_text(paths.contained(repo.top, path)))
+        if line:
             message = (
                 f"{shown}:{line} has a conflict: two machines wrote different things, and both were kept."
             )
-            found.append(
-                problem("conflict", message, "Keep what is right and delete the labels.", repo.in_store(path))
-            )
+            hint = "Keep what is right and delete the labels."
+            found.append(problem("conflict", message, hint, repo.in_store(path)))
         elif conflicts.is_copy(path) and os.path.lexists(repo.worktree_path(path)):
             message = f"{shown} is the second of two conflicting files that could not be merged."
-            found.append(
-                problem(
-                    "conflict", message, "Keep what is right, and rename or delete it.", repo.in_store(path)
-                )
-            )
+            hint = "Keep what is right, and rename or delete it."
+            found.append(problem("conflict", message, hint, repo.in_store(path)))
     return found

@@ -14,6 +14,8 @@ from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS, check
 from acc_hooks.stores.graph.nodes import Graph, is_graph
 
 _MOST_FINDINGS = 6
+_GRAPH_PREFIX = f"{GRAPH_FOLDER}/"
+_LEGACY_PREFIXES = tuple(f"{folder}/" for folder in LEGACY_FOLDERS)
 
 
 def remarks_on(store: Store, written: Written) -> Iterator[str]:
@@ -21,17 +23,13 @@ def remarks_on(store: Store, written: Written) -> Iterator[str]:
     if not notes or not is_graph(notes):
         return
     in_project = [paths.relative(file, written.checkout.root) or "" for file in written.files]
-    legacy = [
-        path for path in in_project if path.startswith(tuple(f"{folder}/" for folder in LEGACY_FOLDERS))
-    ]
+    legacy = [path for path in in_project if path.startswith(_LEGACY_PREFIXES)]
     if legacy:
         yield (
             f"{legacy[0]} is in a legacy folder. This project keeps its knowledge in {GRAPH_FOLDER}/, where "
             '`acc node add "RULE" --path PATH` merges it into the right node.'
         )
-    edited = [
-        path.removeprefix(f"{GRAPH_FOLDER}/") for path in in_project if path.startswith(f"{GRAPH_FOLDER}/")
-    ]
+    edited = [path.removeprefix(_GRAPH_PREFIX) for path in in_project if path.startswith(_GRAPH_PREFIX)]
     if not edited:
         return
     new = _new_findings(_as_they_were(store, notes, edited, written), notes, edited)

@@ -20,6 +20,10 @@ from acc_hooks.stores.graph.nodes import Graph, Node, NodeEntry
 # Within one file: the line from 0, the code and the message.
 _Faults = Iterator[tuple[int, str, str]]
 
+_QUOTE_CHARS = 40
+_DAY_SECONDS = 86400
+_MONTH_DAYS = 30
+
 
 def findings(graph: Graph) -> Iterator[Finding]:
     """What can be told from the graph's own files."""
@@ -38,39 +42,51 @@ def findings(graph: Graph) -> Iterator[Finding]:
 
 def _line(node: Node, key: str) -> int:
     field = node.note.document.field(key)
-    return field.start if field else 0
+    if not field:
+        return 0
+    return field.start
 
 
 def _head(node: Node) -> _Faults:
     note = node.note
-    if missing := [key for key in rules.KEYS if not note.text(key)]:
+    missing = [key for key in rules.KEYS if not note.text(key)]
+    if missing:
         yield 0, "ACC107", f"The frontmatter lacks {', '.join(missing)}."
-    if extra := [field.key for field in note.document.fields if field.key not in rules.KEYS]:
+    extra = [field.key for field in note.document.fields if field.key not in rules.KEYS]
+    if extra:
         yield _line(node, extra[0]), "ACC107", f"The frontmatter also has {', '.join(extra)}."
     if note.text("node") not in ("", node.id):
         yield _line(node, "node"), "ACC108", f"`node` is {note.text('node')}, but the file is {node.path}."
-    if (updated := note.text("updated")) and not re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", updated):
+    updated = note.text("updated")
+    if updated and not re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", updated):
         yield _line(node, "updated"), "ACC109", f"`updated` is {updated}."
     if not rules.is_kebab(node.id):
         yield 0, "ACC110", f"{node.id} should be {markdown.slug(node.id)}."
     if rules.names_an_event(node.id, node.scopes):
         yield 0, "ACC111", f"{node.id} names something that happened, not a part of the project."
-    if (size := len(node.lines)) > rules.NODE_LINES:
+    size = len(node.lines)
+    if size > rules.NODE_LINES:
         yield rules.NODE_LINES, "ACC121", f"The node has {size} lines, over the cap of {rules.NODE_LINES}."
     elif size > rules.NODE_LINES_SOFT:
         yield rules.NODE_LINES_SOFT, "ACC120", f"The node has {size} lines, over {rules.NODE_LINES_SOFT}."
 
 
 def _sections(node: Node) -> _Faults:
-    reached, titles = -1, set()
-    for part in markdown.sections(node.lines)[1:]:
-        if not (name := rules.canonical(part.title, rules.SECTIONS)):
+    reached = -1  # the furthest place in the standard order so far
+    titles = set()
+    _preamble, *parts = markdown.sections(node.lines)
+    for part in parts:
+        name = rules.canonical(part.title, rules.SECTIONS)
+        if name:
+            place = rules.SECTIONS.index(name)
+            if place < reached or part.title in titles:
+                yield part.start, "ACC112", f"{part.title} is out of order: {', '.join(rules.SECTIONS)}."
+            reached = max(reached, place)
+        else:
             yield part.start, "ACC113", f"{part.title} is not one of the five sections."
-        elif rules.SECTIONS.index(name) < reached or part.title in titles:
-            yield part.start, "ACC112", f"{part.title} is out of order: {', '.join(rules.SECTIONS)}."
-        reached = max(reached, rules.SECTIONS.index(name)) if name else reached
         titles.add(part.title)
-        if name != rules.STATUS and (date := rules.date_in(part.title)):
+        date = rules.date_in(part.title)
+        if date and name != rules.STATUS:
             yield part.start, "ACC115", f"The date {date} stands outside Status."
     for part in editing.empty_sections(node.lines):
         yield part.start, "ACC114", f"{part.title} is empty."
@@ -78,7 +94,7 @@ def _sections(node: Node) -> _Faults:
 
 def _entries(node: Node) -> _Faults:
     for entry in node.entries:
-        quote = f'"{text.one_line(entry.text, 40)}"'
+        quote = f'"{text.one_line(entry.text, _QUOTE_CHARS)}"'
         if len(entry.lines) > rules.ENTRY_LINES:
             yield (
                 entry.start,
@@ -89,11 +105,14 @@ def _entries(node: Node) -> _Faults:
             yield entry.start, "ACC129", f"{quote} is a candidate for promotion to a skill."
         if entry.section == rules.STATUS:
             yield from _status(entry, quote)
-        elif date := rules.date_in("\n".join(entry.lines)):
+            continue
+        date = rules.date_in("\n".join(entry.lines))
+        if date:
             yield entry.start, "ACC115", f"The date {date} in {quote} stands outside Status."
         elif rules.is_unfinished(entry.text):
             yield entry.start, "ACC132", f"{quote} is unfinished work outside Status."
-    if (size := node.status_lines()) > rules.STATUS_LINES:
+    size = node.status_lines()
+    if size > rules.STATUS_LINES:
         start = next(entry.start for entry in node.entries if entry.section == rules.STATUS)
         yield start, "ACC118", f"Status has {size} lines, over the cap of {rules.STATUS_LINES}."
 
@@ -101,8 +120,9 @@ def _entries(node: Node) -> _Faults:
 def _status(entry: NodeEntry, quote: str) -> _Faults:
     date = rules.date_in(entry.text.replace("`", ""))
     written = max(map(parse_time, re.findall(r"\d{4}-\d\d(?:-\d\d)?", entry.text)), default=0.0)
-    # A line that gives only the month may be from its last day.
-    days = (time.time() - written) / 86400 - (30 if len(date) == 7 else 0)
+    days = (time.time() - written) / _DAY_SECONDS
+    if len(date) == len("YYYY-MM"):
+        days -= _MONTH_DAYS  # the line may be from the month's last day
     if not date:
         yield entry.start, "ACC116", f"{quote} has no date."
     elif rules.is_resolved(entry.text):
@@ -135,12 +155,10 @@ def _index_lines(graph: Graph) -> _Faults:
                 "ACC123",
                 f"The hook of {line.id} has {len(line.hook)} characters, over {rules.HOOK_CHARS}.",
             )
-        if not line.group or not line.hook:
-            yield (
-                line.start,
-                "ACC125",
-                f"The line of {line.id} has no {'hook' if line.group else 'standard group'}.",
-            )
+        if not line.group:
+            yield line.start, "ACC125", f"The line of {line.id} has no standard group."
+        elif not line.hook:
+            yield line.start, "ACC125", f"The line of {line.id} has no hook."
     if len(graph.nodes) > rules.NODES_SOFT:
         yield 0, "ACC124", f"There are {len(graph.nodes)} nodes, over {rules.NODES_SOFT}."
 
@@ -148,7 +166,6 @@ def _index_lines(graph: Graph) -> _Faults:
 def _index_shape(graph: Graph) -> _Faults:
     lines = text.to_lines(graph.index)
     head, *groups = markdown.sections(lines)
-    listed = {number for line in graph.lines for number in range(line.start, line.end)}
     if len(lines) > rules.INDEX_LINES:
         yield (
             rules.INDEX_LINES,
@@ -162,14 +179,23 @@ def _index_shape(graph: Graph) -> _Faults:
             yield part.start, "ACC125", f"{part.title} is not one of the three groups."
     for part in editing.empty_sections(lines):
         yield part.start, "ACC114", f"{part.title} is empty."
+    yield from _index_text(graph, lines, head.end)
+
+
+def _index_text(graph: Graph, lines: list[str], preamble_end: int) -> _Faults:
+    listed: set[int] = set()
+    for index_line in graph.lines:
+        listed.update(range(index_line.start, index_line.end))
     for number, line in enumerate(markdown.visible(lines)):
-        is_stray = number >= head.end and number not in listed and line.strip() and not markdown.heading(line)
-        if date := rules.date_in(line):
+        is_text = line.strip() and not markdown.heading(line)
+        is_stray = is_text and number >= preamble_end and number not in listed
+        date = rules.date_in(line)
+        if date:
             yield number, "ACC126", f"The index has the date {date}."
         if is_stray and re.search(r"SKILL\.md|skills/", line):
             yield number, "ACC127", "This line lists a skill."
         elif is_stray:
-            yield number, "ACC125", f'"{text.one_line(line, 40)}" is not a node\'s line.'
+            yield number, "ACC125", f'"{text.one_line(line, _QUOTE_CHARS)}" is not a node\'s line.'
 
 
 def legacy_folders(root: str) -> list[str]:
@@ -190,7 +216,8 @@ def against_project(graph: Graph, root: str) -> Iterator[Finding]:
     present = project_layout.project_files(root)
     for node in graph.nodes.values():
         for scope in node.scopes:
-            regex, needle = scope_regex(scope), globs.needle(scope)
+            regex = scope_regex(scope)
+            needle = globs.needle(scope)
             if scope == "." or scope.startswith("ext:"):
                 continue
             if not regex or not any(needle in path and globs.matches(regex, path) for path in present):

@@ -12,6 +12,7 @@ from acc_hooks.stores.graph import rules
 from acc_hooks.stores.graph.nodes import NodeEntry, entries_in, index_lines
 
 _WIDTH = 120
+_SUBHEADING_LEVELS = (3, 4, 5, 6)
 _CONCERNS = (
     "build", "testing", "ci", "release", "versioning", "security", "logging", "tooling", "lint", "deploy",
 )  # fmt: skip
@@ -52,15 +53,19 @@ def entry_lines(entry: str) -> list[str]:
 def _under(source: str, title: str, order: tuple[str, ...], new: list[str]) -> str:
     """Add lines at the end of a section, which is made in its place in `order` if it is missing."""
     lines = text.to_lines(source)
-    parts = [(rules.canonical(part.title, order), part) for part in markdown.sections(lines)]
-    if own := next((part for name, part in parts if name == title), None):
-        opening = markdown.sections(own.lines, (3, 4, 5, 6))[
-            0
-        ]  # above any subheading, which would relabel it
+    parts = markdown.sections(lines)
+    own = next((part for part in parts if rules.canonical(part.title, order) == title), None)
+    if own:
+        # The lines go above any subheading, which would relabel them.
+        opening, *_ = markdown.sections(own.lines, _SUBHEADING_LEVELS)
         at = own.start + opening.last_filled
-        lines[at:at] = new if opening.last_filled > 1 else ["", *new]
+        if opening.last_filled > 1:
+            lines[at:at] = new
+        else:
+            lines[at:at] = ["", *new]
     else:
-        later = (part.start for name, part in parts if name in order[order.index(title) :])
+        later_titles = order[order.index(title) :]
+        later = (part.start for part in parts if rules.canonical(part.title, order) in later_titles)
         markdown.insert_block(lines, next(later, len(lines)), [f"## {title}", "", *new])
     return text.from_lines(lines)
 
@@ -80,14 +85,16 @@ def without_lines(source: str, numbers: Iterable[int], standard: tuple[str, ...]
     for part in reversed(empty_sections(lines)):
         if rules.canonical(part.title, standard):
             del lines[part.start : part.end]
-    result = text.from_lines(lines)
-    return source if lines == text.to_lines(source) else result.rstrip("\n") + "\n"
+    if lines == text.to_lines(source):
+        return source
+    return text.from_lines(lines).rstrip("\n") + "\n"
 
 
 def without_entries(source: str, unwanted: Iterable[NodeEntry]) -> str:
-    return without_lines(
-        source, (n for entry in unwanted for n in range(entry.start, entry.end)), rules.SECTIONS
-    )
+    numbers: list[int] = []
+    for entry in unwanted:
+        numbers += range(entry.start, entry.end)
+    return without_lines(source, numbers, rules.SECTIONS)
 
 
 def sorted_sections(source: str, order: tuple[str, ...]) -> str:
@@ -98,8 +105,14 @@ def sorted_sections(source: str, order: tuple[str, ...]) -> str:
     if ranked == standard and len({part.title for part in standard}) == len(standard):
         return source
     blocks: dict[str, str] = {}
-    for part in [ranked.pop(0) if part in standard else part for part in parts]:
-        blocks[part.title] = f"{blocks[part.title]}\n{part.body}" if part.title in blocks else part.text
+    for slot in parts:
+        part = slot
+        if slot in standard:
+            part = ranked.pop(0)
+        if part.title in blocks:
+            blocks[part.title] += f"\n{part.body}"
+        else:
+            blocks[part.title] = part.text
     return "\n\n".join(filter(None, [head.text, *blocks.values()])) + "\n"
 
 
@@ -115,14 +128,19 @@ def group_for(node_id: str, scopes: list[str]) -> str:
     if scopes and all(scope.startswith("ext:") for scope in scopes):
         return rules.INTEGRATIONS
     everywhere = all(scope == "." or scope.startswith("*") for scope in scopes)
-    return rules.CROSS_CUTTING if everywhere or node_id in _CONCERNS else rules.SUBSYSTEMS
+    if everywhere or node_id in _CONCERNS:
+        return rules.CROSS_CUTTING
+    return rules.SUBSYSTEMS
 
 
 def with_index_line(source: str, node_id: str, scopes: list[str], hook: str) -> str:
     """Rewrite the node's line where it stands, or add one to its group."""
     new = f"- [[{node_id}]] `{', '.join(scopes) or '.'}` — {hook}".removesuffix(" — ")
-    if old := next((line for line in index_lines(source) if line.id == node_id), None):
-        lines = text.to_lines(source)
-        lines[old.start : old.end] = [new]
-        return source if (old.scopes, old.hook) == (scopes, hook) else text.from_lines(lines)
-    return _under(source, group_for(node_id, scopes), rules.GROUPS, [new])
+    old = next((line for line in index_lines(source) if line.id == node_id), None)
+    if old is None:
+        return _under(source, group_for(node_id, scopes), rules.GROUPS, [new])
+    if old.scopes == scopes and old.hook == hook:
+        return source
+    lines = text.to_lines(source)
+    lines[old.start : old.end] = [new]
+    return text.from_lines(lines)

@@ -39,29 +39,36 @@ def _section(entry: NodeEntry) -> str:
     wording = f"{entry.label} {entry.text}".lower()
     if re.search(r"gotcha|pitfall|beware|symptom|workaround|→|\bfails?\b", wording):
         return rules.GOTCHAS
-    return rules.INVARIANTS if re.search(r"\b(must|never|always)\b", wording) else rules.FACTS
+    if re.search(r"\b(must|never|always)\b", wording):
+        return rules.INVARIANTS
+    return rules.FACTS
 
 
 def _is_said(claim: str, source: str) -> bool:
-    return set(similar.normalised(claim.replace("`", ""))) <= set(
-        similar.normalised(f"{source} {_PLAIN_TITLES}".replace("`", ""))
-    )
+    """Whether every word of `claim` is in `source`, or is a mere title such as "Notes"."""
+    claimed = similar.normalised(claim.replace("`", ""))
+    said = similar.normalised(f"{source} {_PLAIN_TITLES}".replace("`", ""))
+    return set(claimed) <= set(said)
+
+
+def _continues(last: NodeEntry, entry: NodeEntry) -> bool:
+    """Whether `entry` is a later step such as "2. Tag it", or an item under a line such as "To release:"."""
+    if last.section != entry.section or last.label != entry.label:
+        return False
+    opening = last.lines[0]
+    line = entry.lines[0]
+    introduces = markdown.bullet(opening) is None and opening.rstrip("* ").endswith(":")
+    is_step = line[0].isdigit() and not line.startswith("1.")
+    return markdown.bullet(line) is not None and (introduces or is_step)
 
 
 def _blocks(note: Note) -> list[NodeEntry]:
     """The entries, with numbered steps kept together, and a list kept with the line that introduces it."""
-    lines, found = note.document.lines, list[NodeEntry]()
+    lines = note.document.lines
+    found: list[NodeEntry] = []
     for entry in entries_in(lines, note.document.body_start):
-        last = (
-            found[-1]
-            if found and (found[-1].section, found[-1].label) == (entry.section, entry.label)
-            else None
-        )
-        introduces = (
-            last and markdown.bullet(last.lines[0]) is None and last.lines[0].rstrip("* ").endswith(":")
-        )
-        is_step = last and entry.lines[0][0].isdigit() and not entry.lines[0].startswith("1.")
-        if last and markdown.bullet(entry.lines[0]) is not None and (introduces or is_step):
+        if found and _continues(found[-1], entry):
+            last = found[-1]
             last.lines.extend(lines[last.end : entry.end])
         else:
             found.append(entry)
@@ -70,36 +77,75 @@ def _blocks(note: Note) -> list[NodeEntry]:
 
 def _is_address(note: Note, entry: NodeEntry, siblings: dict[str, Note]) -> bool:
     """An index line adds nothing if the note that it points at says all that the line says."""
-    links = index.links_in(f"- {entry.text}") if note.is_index else []
-    target = siblings.get(index.resolve(note.path, links[0].target)) if links else None
-    return bool(
-        target and _is_said(entry.text.replace(links[0].target, ""), f"{target.stem} {target.source}")
-    )
+    if not note.is_index:
+        return False
+    links = index.links_in(f"- {entry.text}")
+    if not links:
+        return False
+    address = links[0].target
+    target = siblings.get(index.resolve(note.path, address))
+    if not target:
+        return False
+    return _is_said(entry.text.replace(address, ""), f"{target.stem} {target.source}")
+
+
+def _titles(note: Note) -> list[str]:
+    found = []
+    for line in markdown.visible(text.to_lines(note.body)):
+        heading = markdown.heading(line)
+        if heading:
+            _level, title = heading
+            found.append(title)
+    return found
+
+
+def _claims(note: Note, titles: list[str]) -> list[str]:
+    """What a record says outside its entries."""
+    name = note.text("name")
+    if " " not in name:
+        name = ""  # an id says nothing
+    claims = [note.text("description"), name, *titles]
+    for key in note.values:
+        if key not in _BOOKKEEPING and note.text(key):
+            claims.append(f"{key}: {note.text(key)}")
+    return claims
+
+
+def _entry_pieces(note: Note, siblings: dict[str, Note], titles: list[str], about: str) -> list[Piece]:
+    one_fact = note.document.has_frontmatter and not note.is_index
+    sole_title = ""
+    if len(titles) == 1 and not one_fact and not _is_said(titles[0], note.stem):
+        sole_title = titles[0]
+    found: list[Piece] = []
+    for block in _blocks(note):
+        if _is_address(note, block, siblings):
+            continue
+        label = block.label or sole_title
+        if _is_said(label, ""):
+            label = ""
+        entry = block._replace(label=label)
+        if one_fact:
+            subject = f"{about}\n{note.source}"
+        else:
+            subject = f"{entry.text}\n{entry.label} {about}"
+        if one_fact and found:
+            section = entry.section or found[0].section  # the parts of one fact stay together
+        else:
+            section = _section(entry)
+        found.append(Piece(section, entry.as_item(), subject))
+    return found
 
 
 def pieces(note: Note, siblings: dict[str, Note]) -> list[Piece]:
     """Everything that a record says: its entries, and what only its frontmatter or a heading says."""
-    one_fact = note.document.has_frontmatter and not note.is_index
     about = f"{note.text('paths')} {note.text('scope')} {note.stem} {note.name}"
-    lines = markdown.visible(text.to_lines(note.body))
-    headings = [title for line in lines if (title := markdown.heading(line))]
-    sole = (
-        headings[0][1]
-        if len(headings) == 1 and not one_fact and not _is_said(headings[0][1], note.stem)
-        else ""
-    )
-    found: list[Piece] = []
-    for entry in (entry for entry in _blocks(note) if not _is_address(note, entry, siblings)):
-        entry = entry._replace(label="" if _is_said(entry.label or sole, "") else entry.label or sole)
-        subject = f"{about}\n{note.source}" if one_fact else f"{entry.text}\n{entry.label} {about}"
-        section = entry.section or (found[0].section if one_fact and found else _section(entry))
-        found.append(Piece(section, entry.as_item(), subject))
-    extra = [f"{key}: {note.text(key)}" for key in note.values if key not in _BOOKKEEPING and note.text(key)]
-    name = note.text("name") if " " in note.text("name") else ""
+    titles = _titles(note)
+    found = _entry_pieces(note, siblings, titles, about)
+    subject = found[0].subject if found else about
     leading: list[Piece] = []
-    for claim in (note.text("description"), name, *(heading for _, heading in headings), *extra):
+    for claim in _claims(note, titles):
         if not _is_said(claim, " ".join(piece.text for piece in leading + found)):
-            leading.append(Piece(rules.FACTS, [f"- {claim}"], found[0].subject if found else about))
+            leading.append(Piece(rules.FACTS, [f"- {claim}"], subject))
     return leading + found
 
 
@@ -112,37 +158,45 @@ class Placer:
         self.scopes = {node.id: graph.scopes_of(node) for node in graph.nodes.values()}
         for folder in project_layout.parts(project_layout.project_files(root)):
             if not graph.in_scope(f"{folder}/"):
-                self._plan(*naming.for_folder(folder, self.scopes))
+                node_id, scope = naming.for_folder(folder, self.scopes)
+                self._plan(node_id, scope)
 
     def _plan(self, node_id: str, scope: str) -> str:
         self.scopes.setdefault(node_id, [scope])
         return node_id
 
     def _for_path(self, path: str) -> str:
-        if found := self._graph.in_scope(path):
+        found = self._graph.in_scope(path)
+        if found:
             return found[0].id
-        planned = [
-            (len(s), n)
-            for n, scopes in self.scopes.items()
-            for s in scopes
-            if f"{path}/".startswith(s[:-2]) and s.endswith("/**")
-        ]
-        return max(planned)[1] if planned else self._plan(*naming.for_path(self._root, path, self.scopes))
+        planned = []
+        for node_id, scopes in self.scopes.items():
+            for scope in scopes:
+                if scope.endswith("/**") and f"{path}/".startswith(scope.removesuffix("**")):
+                    planned.append((len(scope), node_id))
+        if planned:
+            _length, deepest = max(planned)
+            return deepest
+        node_id, scope = naming.for_path(self._root, path, self.scopes)
+        return self._plan(node_id, scope)
+
+    def _is_in_project(self, path: str) -> bool:
+        """Only the top folder has to exist."""
+        if not path or not paths.contained(self._root, path):
+            return False
+        top_folder, _, _ = path.partition("/")
+        return os.path.isdir(os.path.join(self._root, top_folder))
 
     def node_for(self, subject: str) -> str | None:
         """By the folders that the text cites, else by the part of the project that it names."""
         cited = (path.strip("./") for path in re.findall(r"[\w.@-]+/[\w.@/-]*", subject))
-        real = [
-            p
-            for p in cited
-            if p
-            and paths.contained(self._root, p)
-            and os.path.isdir(os.path.join(self._root, p.partition("/")[0]))
-        ]
+        real = [path for path in cited if self._is_in_project(path)]
         if real:
-            return Counter(map(self._for_path, real)).most_common(1)[0][0]
+            most_cited, _count = Counter(map(self._for_path, real)).most_common(1)[0]
+            return most_cited
         for part in subject.split("\n", 1):
             said = keywords.forms_in(part)
-            if named := [node_id for node_id in self.scopes if keywords.forms_in(node_id) <= said]:
+            named = [node_id for node_id in self.scopes if keywords.forms_in(node_id) <= said]
+            if named:
                 return max(named, key=lambda node_id: (subject.lower().count(node_id), len(node_id)))
         return None

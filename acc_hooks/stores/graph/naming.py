@@ -23,29 +23,52 @@ _VAGUE = (
 )
 
 
+def _endings(names: list[str]) -> list[str]:
+    """`["shop", "api"]` gives `api`, then `shop-api`."""
+    return ["-".join(names[start:]) for start in reversed(range(len(names)))]
+
+
 def for_folder(folder: str, taken: Collection[str]) -> tuple[str, str]:
     """The folder's name, with its parents' only on a collision."""
-    names = [name for part in folder.split("/") if (name := markdown.slug(part))]
+    slugs = [markdown.slug(part) for part in folder.split("/")]
+    names = [slug for slug in slugs if slug]
     if not names:
         return rules.WORKSPACE, "."
-    telling = [name for name in names[:-1] if name not in ("src", "lib")] + names[-1:]
-    ids = ["-".join(chain[n:]) for chain in (telling, names) for n in reversed(range(len(chain)))]
-    free = (node_id for node_id in [*ids, f"{ids[-1]}-code"] if node_id not in (*taken, "memory"))
-    return next(free, f"{ids[-1]}-{len(taken)}"), f"{folder}/**"
+    *parents, own = names
+    telling = [name for name in parents if name not in ("src", "lib")]
+    full_id = "-".join(names)
+    scope = f"{folder}/**"
+    for node_id in [*_endings([*telling, own]), *_endings(names), f"{full_id}-code"]:
+        if node_id not in taken and node_id != "memory":  # `memory.md` would pass for the index
+            return node_id, scope
+    return f"{full_id}-{len(taken)}", scope
+
+
+def _is_telling(folder: str) -> bool:
+    _, _, name = folder.rpartition("/")
+    is_version = re.fullmatch(r"v?\d+", name)
+    return not is_version and name not in _VAGUE
 
 
 def for_path(root: str, path: str, taken: Collection[str]) -> tuple[str, str]:
     """Named after the package that holds `path`, or else the deepest folder whose name says something."""
-    names = path.split("/") if os.path.isdir(os.path.join(root, path)) else path.split("/")[:-1]
-    folders = ["/".join(names[:n]) for n in range(len(names), 0, -1)]
-    packages = (folder for folder in folders if project_layout.is_package(root, folder))
-    telling = (
-        f for f in folders if not re.fullmatch(r"v?\d+", name := f.rpartition("/")[2]) and name not in _VAGUE
-    )
-    return for_folder(next(packages, next(telling, folders[-1] if folders else "")), taken)
+    names = path.split("/")
+    if not os.path.isdir(os.path.join(root, path)):
+        names.pop()
+    deepest_first = ["/".join(names[:depth]) for depth in range(len(names), 0, -1)]
+    for folder in deepest_first:
+        if project_layout.is_package(root, folder):
+            return for_folder(folder, taken)
+    for folder in deepest_first:
+        if _is_telling(folder):
+            return for_folder(folder, taken)
+    outermost = names[0] if names else ""
+    return for_folder(outermost, taken)
 
 
 def for_scope(scope: str, taken: Collection[str]) -> str:
     if scope.startswith("ext:"):
-        return markdown.slug(scope[4:])
-    return for_folder(re.split(r"[*?{\[]", scope)[0].rstrip("/"), taken)[0]
+        return markdown.slug(scope.removeprefix("ext:"))
+    before_wildcard, *_ = re.split(r"[*?{\[]", scope)
+    node_id, _scope = for_folder(before_wildcard.rstrip("/"), taken)
+    return node_id

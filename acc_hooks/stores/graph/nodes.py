@@ -12,6 +12,8 @@ from acc_hooks.notes.note import Note
 from acc_hooks.stores.graph import rules
 
 _INDEX_LINE = r"\s*[-*+]\s+\[\[([^\]|#]+)[^\]]*\]\]((?:[\s,]*`[^`]*`)*)\s*(?:[—–:-]+\s*)?(.*)"
+_SECTION_LEVEL = 2
+_ID_CHARS = 200  # so that no real id is cut
 
 
 class NodeEntry(NamedTuple):
@@ -29,34 +31,59 @@ class NodeEntry(NamedTuple):
     def as_item(self) -> list[str]:
         """As a list item that means the same away from its heading."""
         first, *rest = self.lines
-        own = markdown.bullet(first) if first[0] in "-*+" else None
-        if first.lstrip().startswith(("```", "~~~", "|")) or (first[0].isdigit() and markdown.bullet(first)):
-            return [f"- {self.label or 'Verbatim'}:", *(f"  {line}".rstrip() for line in self.lines)]
-        rest = [line if own and line[:1] in ("", " ") else f"  {line}".rstrip() for line in rest]
-        return [f"- {f'{self.label}: ' * bool(self.label)}{own or first.strip()}", *rest]
+        is_code_or_table = first.lstrip().startswith(("```", "~~~", "|"))
+        is_numbered = first[0].isdigit() and markdown.bullet(first)
+        if is_code_or_table or is_numbered:
+            return [f"- {self.label or 'Verbatim'}:", *map(_indented, self.lines)]
+        item_text = None
+        if first[0] in "-*+":
+            item_text = markdown.bullet(first)
+        opening = item_text or first.strip()
+        if self.label:
+            opening = f"{self.label}: {opening}"
+        lines = [f"- {opening}"]
+        for line in rest:
+            if item_text and (not line or line.startswith(" ")):
+                lines.append(line)
+            else:
+                lines.append(_indented(line))
+        return lines
 
     @property
     def text(self) -> str:
-        return text.one_line(" ".join([markdown.bullet(self.lines[0]) or self.lines[0], *self.lines[1:]]))
+        first, *rest = self.lines
+        return text.one_line(" ".join([markdown.bullet(first) or first, *rest]))
+
+
+def _indented(line: str) -> str:
+    return f"  {line}".rstrip()
+
+
+def _continues(entry: NodeEntry, number: int, line: str, *, is_fenced: bool) -> bool:
+    """Indented and fenced lines belong to the entry above, and so does prose that follows it at once."""
+    if is_fenced or line.startswith((" ", "\t")):
+        return True
+    return entry.end == number and markdown.bullet(line) is None
 
 
 def entries_in(lines: list[str], first: int = 0) -> list[NodeEntry]:
     found: list[NodeEntry] = []
-    section, labels = "", dict[int, str]()
+    section = ""
+    labels: dict[int, str] = {}  # by heading level
     is_open = False
-    quoted = markdown.fenced(lines)
+    fenced = markdown.fenced(lines)
     for number, line in enumerate(lines[first:], first):
-        if not quoted[number] and (title := markdown.heading(line)):
-            section = rules.canonical(title[1], rules.SECTIONS) if title[0] <= 2 else section
-            labels = {level: label for level, label in labels.items() if level < title[0]}
-            if title[0] > 2 or (title[0] == 2 and not section):
-                labels[title[0]] = title[1]
+        heading = markdown.heading(line)
+        if heading and not fenced[number]:
+            level, title = heading
+            if level <= _SECTION_LEVEL:
+                section = rules.canonical(title, rules.SECTIONS)
+            labels = {outer: label for outer, label in labels.items() if outer < level}
+            if level > _SECTION_LEVEL or (level == _SECTION_LEVEL and not section):
+                labels[level] = title
             is_open = False
         elif line.strip():
-            follows = is_open and (
-                found[-1].end == number and (quoted[number] or markdown.bullet(line) is None)
-            )
-            if follows or (is_open and (line[0] in " \t" or quoted[number])):
+            if is_open and _continues(found[-1], number, line, is_fenced=fenced[number]):
                 found[-1].lines.extend(lines[found[-1].end : number + 1])
             else:
                 found.append(NodeEntry(section, " / ".join(labels.values()), number, [line]))
@@ -76,19 +103,21 @@ class IndexLine(NamedTuple):
 def index_lines(source: str) -> list[IndexLine]:
     found = []
     for entry in index.entries(text.to_lines(source)):
-        if match := re.match(_INDEX_LINE, entry.line):
-            scopes = frontmatter.split_list(",".join(match[2].split("`")[1::2]))
-            group = rules.canonical(entry.heading.lstrip("# "), rules.GROUPS)
-            found.append(
-                IndexLine(
-                    match[1].strip().removesuffix(".md"),
-                    scopes,
-                    match[3].strip(),
-                    group,
-                    entry.start,
-                    entry.end,
-                )
+        match = re.match(_INDEX_LINE, entry.line)
+        if not match:
+            continue
+        name, scope_list, hook = match.groups()
+        in_backticks = scope_list.split("`")[1::2]
+        found.append(
+            IndexLine(
+                id=name.strip().removesuffix(".md"),
+                scopes=frontmatter.split_list(",".join(in_backticks)),
+                hook=hook.strip(),
+                group=rules.canonical(entry.heading.lstrip("# "), rules.GROUPS),
+                start=entry.start,
+                end=entry.end,
             )
+        )
     return found
 
 
@@ -113,47 +142,61 @@ class Graph:
     def __init__(self, notes: dict[str, Note]) -> None:
         self.notes = notes
         self.index_path = router.root_index(notes)
-        self.index = notes[self.index_path].source if self.index_path in notes else ""
+        self.index = ""
+        if self.index_path in notes:
+            self.index = notes[self.index_path].source
         self.lines = index_lines(self.index)
         listed = {line.id for line in self.lines}
-        self.nodes = {
-            note.stem: Node(note)
-            for path, note in notes.items()
-            if path != self.index_path
-            and "/" not in path
-            and (note.stem.lower() != "readme" or note.stem in listed)
-        }
+        self.nodes: dict[str, Node] = {}
+        for path, note in notes.items():
+            if path == self.index_path or "/" in path:
+                continue
+            if note.stem.lower() != "readme" or note.stem in listed:
+                self.nodes[note.stem] = Node(note)
 
     def with_files(self, sources: dict[str, str]) -> Graph:
-        return Graph({**self.notes, **{path: Note(path, source) for path, source in sources.items()}})
+        changed = {path: Note(path, source) for path, source in sources.items()}
+        return Graph(self.notes | changed)
 
     def node_called(self, name: str) -> Node | None:
-        wanted = markdown.slug(name.removesuffix(".md"), 200)
-        return self.nodes.get(name) or next(
-            (n for n in self.nodes.values() if markdown.slug(n.id, 200) == wanted), None
-        )
+        if name in self.nodes:
+            return self.nodes[name]
+        wanted = markdown.slug(name.removesuffix(".md"), _ID_CHARS)
+        for node in self.nodes.values():
+            if markdown.slug(node.id, _ID_CHARS) == wanted:
+                return node
+        return None
 
     def lines_of(self, node: Node) -> list[IndexLine]:
         return [line for line in self.lines if self.node_called(line.id) is node]
 
     def scopes_of(self, node: Node) -> list[str]:
         """The index and the node drift apart, so both count."""
-        return list(
-            dict.fromkeys(node.scopes + [scope for line in self.lines_of(node) for scope in line.scopes])
-        )
+        scopes = list(node.scopes)
+        for line in self.lines_of(node):
+            scopes += line.scopes
+        return list(dict.fromkeys(scopes))
 
     def in_scope(self, path: str) -> list[Node]:
         """The most specific first."""
         ranked = []
         for node in self.nodes.values():
-            fitting = [
-                s for s in self.scopes_of(node) if (r := scope_regex(s)) and globs.matches(r, path or ".")
-            ]
+            fitting = [scope for scope in self.scopes_of(node) if _covers(scope, path or ".")]
             if fitting:
-                ranked.append(
-                    (-max(0 if s == "." else globs.specificity(s) for s in fitting), len(node.id), node.id)
-                )
+                specificity = max(map(_specificity, fitting))
+                ranked.append((-specificity, len(node.id), node.id))
         return [self.nodes[node_id] for *_, node_id in sorted(ranked)]
+
+
+def _covers(scope: str, path: str) -> bool:
+    regex = scope_regex(scope)
+    return bool(regex and globs.matches(regex, path))
+
+
+def _specificity(scope: str) -> float:
+    if scope == ".":
+        return 0
+    return globs.specificity(scope)
 
 
 def is_graph(notes: dict[str, Note]) -> bool:
@@ -163,7 +206,8 @@ def is_graph(notes: dict[str, Note]) -> bool:
     real = [node for node in graph.nodes.values() if node.note.text("node") or node.id in scoped]
     others = [note for note in notes.values() if "/" in note.path and not note.text("node")]
     if not graph.nodes and graph.index.strip():
-        return not others and bool(
-            graph.lines or re.search(r"(?i)\b(graph|nodes?|subsystems)\b", graph.index)
-        )
-    return len(real) * 2 >= len(graph.nodes) + len(others)
+        if others:
+            return False
+        return bool(graph.lines or re.search(r"(?i)\b(graph|nodes?|subsystems)\b", graph.index))
+    plain_notes = len(graph.nodes) - len(real) + len(others)
+    return len(real) >= plain_notes

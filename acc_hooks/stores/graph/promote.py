@@ -11,10 +11,14 @@ from acc_hooks.notes import frontmatter, markdown, secrets, terms
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import editing, repair, rules, write
-from acc_hooks.stores.graph.nodes import Node
+from acc_hooks.stores.graph.nodes import Node, NodeEntry
 
 _PASTED_WORDS = 10
-_SHORTEST_ENTRY = 5
+# A shorter entry may recur by chance, or be only a command.
+_FEWEST_ENTRY_WORDS = 5
+_FEWEST_PROSE_WORDS = 3
+_QUOTE_CHARS = 60
+_POINTER_CHARS = 70
 
 
 @dataclass
@@ -34,14 +38,11 @@ def _refuse_pasted(node: Node, procedure: str) -> None:
         source = "\n".join(entry.lines).replace(rules.PROMOTE_MARK, "")
         words = terms.words_in(markdown.without_code(source).lower())
         runs = (" ".join(words[n : n + _PASTED_WORDS]) for n in range(len(words) - _PASTED_WORDS + 1))
-        whole = (
-            len(words) >= 3
-            and len(terms.words_in(source)) >= _SHORTEST_ENTRY
-            and _spaced(source) in _spaced(procedure)
-        )
+        is_long = len(words) >= _FEWEST_PROSE_WORDS and len(terms.words_in(source)) >= _FEWEST_ENTRY_WORDS
+        whole = is_long and _spaced(source) in _spaced(procedure)
         if whole or any(f" {run} " in _spaced(markdown.without_code(procedure)) for run in runs):
             raise AccError(
-                f'The procedure repeats "{text.one_line(entry.text, 60)}" from the node.',
+                f'The procedure repeats "{text.one_line(entry.text, _QUOTE_CHARS)}" from the node.',
                 "A promotion is a rewrite: give the steps in new words. Nothing was changed.",
             )
 
@@ -50,7 +51,22 @@ def _skill(existing: str, name: str, description: str, procedure: str) -> str:
     body = frontmatter.Document(procedure).body
     if not existing.strip():
         return frontmatter.compose({"name": name, "description": description}, {}, body)
-    return existing if body in existing else f"{existing.rstrip()}\n\n{body}\n"
+    if body in existing:
+        return existing
+    return f"{existing.rstrip()}\n\n{body}\n"
+
+
+def _entries_to_promote(node: Node, quotes: Sequence[str]) -> list[NodeEntry]:
+    if quotes:
+        named = [write.entry_named([node], quote) for quote in quotes]
+        return [entry for _node, entry in named]
+    marked = [entry for entry in node.entries if entry.text.endswith(rules.PROMOTE_MARK)]
+    if len(marked) > 1:
+        raise AccError(
+            f"{len(marked)} entries are marked for promotion.",
+            "Name each that this skill replaces with `--entry`.",
+        )
+    return marked
 
 
 def promote(
@@ -65,7 +81,8 @@ def promote(
     if not given.body.strip():
         raise AccError("The procedure is empty.", "Give the rewritten steps on standard input.")
     secrets.refuse(f"{procedure}\n{description}")
-    if date := rules.date_in(given.body):
+    date = rules.date_in(given.body)
+    if date:
         raise AccError(f"The procedure has the date {date}.", "Give the steps without their history.")
     path = f".agents/skills/{skill}/SKILL.md"
     file = paths.inside(root, path)
@@ -74,13 +91,7 @@ def promote(
         graph = write.load(store)
         node = write.need_node(graph, name)
         _refuse_pasted(node, procedure)
-        marked = [entry for entry in node.entries if entry.text.endswith(rules.PROMOTE_MARK)]
-        if len(marked) > 1 and not quotes:
-            raise AccError(
-                f"{len(marked)} entries are marked for promotion.",
-                "Name each that this skill replaces with `--entry`.",
-            )
-        promoted = [write.entry_named([node], quote)[1] for quote in quotes] or marked
+        promoted = _entries_to_promote(node, quotes)
         existing = files.read_text(file)
         new = _skill(existing, skill, description, given.source)
         if len(text.to_lines(new)) > max(rules.NODE_LINES, len(text.to_lines(existing))):
@@ -89,14 +100,18 @@ def promote(
             )
         source = editing.without_entries(node.note.source, promoted)
         if path not in source:
-            source = editing.with_entry(
-                source, rules.POINTERS, [f"- Skill `{path}`: {text.one_line(description, 70)}"]
-            )
-        after = graph.with_files(
-            {node.path: editing.touched(source) if source != node.note.source else source}
-        )
+            pointer = f"- Skill `{path}`: {text.one_line(description, _POINTER_CHARS)}"
+            source = editing.with_entry(source, rules.POINTERS, [pointer])
+        if source != node.note.source:
+            source = editing.touched(source)
+        after = graph.with_files({node.path: source})
         write.refuse_new_faults(graph, after)
         changed = files.edit(file, lambda current: _skill(current, skill, description, given.source))
         repair.save(store, graph, after)
-    action = "unchanged" if not changed else "extended" if existing else "created"
+    if not changed:
+        action = "unchanged"
+    elif existing:
+        action = "extended"
+    else:
+        action = "created"
     return Promoted(path, action, [entry.text for entry in promoted])

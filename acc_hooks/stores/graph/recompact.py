@@ -38,7 +38,10 @@ class _Record:
 
 
 def _said(graph: Graph) -> set[str]:
-    return {entry.text for node in graph.nodes.values() for entry in node.entries}
+    said: set[str] = set()
+    for node in graph.nodes.values():
+        said.update(entry.text for entry in node.entries)
+    return said
 
 
 def _records(folder: str, report: Report, *, is_copy: bool) -> list[_Record]:
@@ -55,7 +58,8 @@ def _records(folder: str, report: Report, *, is_copy: bool) -> list[_Record]:
 
 
 def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Graph:
-    placer, said = legacy.Placer(root, graph), _said(graph)
+    placer = legacy.Placer(root, graph)
+    said = _said(graph)
     sources = {node.id: node.note.source for node in graph.nodes.values()}
     changed = set()
     for record in records:
@@ -65,7 +69,8 @@ def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Gr
                 report.repeats.append(piece.text)
                 continue
             said.add(piece.text)
-            targets.append(node_id := placer.node_for(piece.subject) or rules.WORKSPACE)
+            node_id = placer.node_for(piece.subject) or rules.WORKSPACE
+            targets.append(node_id)
             source = sources.get(node_id) or editing.new_node(node_id, placer.scopes.get(node_id, ["."]))
             sources[node_id] = editing.with_entry(source, piece.section, piece.lines)
         changed.update(targets)
@@ -78,7 +83,8 @@ def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Gr
 
 
 def _pruned(node: Node, report: Report) -> str:
-    seen, unwanted = set(), []
+    seen = set()
+    unwanted = []
     for entry in node.entries:
         if (entry.label, entry.text) in seen:
             report.repeats.append(entry.text)
@@ -111,11 +117,11 @@ def _compacted(store: Store, before: Graph, graph: Graph, report: Report) -> Gra
 def _remove_verified(store: Store, records: list[_Record], report: Report) -> None:
     """A file goes only if all that it says is now read back from the graph, and it has not changed."""
     said = _said(write.load(store)) | set(report.pruned)
-    for record in (record for record in records if not record.is_copy):
-        if (
-            all(piece.text in said for piece in record.pieces)
-            and files.read_text(record.file) == record.note.source
-        ):
+    for record in records:
+        if record.is_copy:
+            continue
+        is_folded = all(piece.text in said for piece in record.pieces)
+        if is_folded and files.read_text(record.file) == record.note.source:
             files.remove(record.file)
             report.removed.append(record.file)
         else:
@@ -132,33 +138,30 @@ def _remove_empty(folder: str) -> None:
 
 def recompact(place: ProjectStores, copies: Sequence[str], *, apply: bool) -> Report:
     """Folders in `copies` are only read, and so is a legacy folder that is the user's personal store."""
-    store, report = GraphStore(paths.inside(place.root, GRAPH_FOLDER)), Report()
-    if missing := [folder for folder in copies if not os.path.isdir(folder)]:
-        raise AccError(f"{paths.tilde(missing[0])} is not a folder.", "Nothing was changed.")
-    own = [
-        f
-        for f in check.legacy_folders(place.root)
-        if os.path.realpath(f) != os.path.realpath(place.personal_root or "/")
-    ]
+    store = GraphStore(paths.inside(place.root, GRAPH_FOLDER))
+    report = Report()
+    for folder in copies:
+        if not os.path.isdir(folder):
+            raise AccError(f"{paths.tilde(folder)} is not a folder.", "Nothing was changed.")
+    personal = os.path.realpath(place.personal_root or "/")
+    own = [folder for folder in check.legacy_folders(place.root) if os.path.realpath(folder) != personal]
     with locks.writing(store.root):
         before = write.load(store)
-        records = [
-            r for folder in (*own, *copies) for r in _records(folder, report, is_copy=folder not in own)
-        ]
-        after = _compacted(store, before, _fold(place.root, before, records, report), report)
+        records: list[_Record] = []
+        for folder in (*own, *copies):
+            records += _records(folder, report, is_copy=folder not in own)
+        folded = _fold(place.root, before, records, report)
+        after = _compacted(store, before, folded, report)
         if apply:
             repair.save(store, before, after)
             _remove_verified(store, records, report)
             for folder in own:
                 _remove_empty(folder)
-    report.lines_before = sum(
-        len(n.document.lines) for n in (*before.notes.values(), *(r.note for r in records))
-    )
+    report.lines_before = sum(len(note.document.lines) for note in before.notes.values())
+    report.lines_before += sum(len(record.note.document.lines) for record in records)
     report.lines_after = sum(len(note.document.lines) for note in after.notes.values())
-    for path, versions in repair.changed_files(before, after).items():
-        report.nodes[path] = dict(
-            zip(("before", "after"), (len(text.to_lines(v)) for v in versions), strict=True)
-        )
+    for path, (old, new) in repair.changed_files(before, after).items():
+        report.nodes[path] = {"before": len(text.to_lines(old)), "after": len(text.to_lines(new))}
     for finding in sorted(check.findings(after)):
         report.judgement.append(
             f"{finding.path}:{finding.line} {finding.code} {secrets.redacted(finding.message)}"

@@ -24,10 +24,12 @@ def _node(graph: Graph, node: Node) -> str:
     if node.note.document.problem:
         return source
     updated = node.note.text("updated")
+    if re.match(r"\d{4}-\d\d-\d\d", updated):
+        updated = updated[: len("YYYY-MM")]
     wanted = {
         "node": node.id,
         "scope": node.note.text("scope") or ", ".join(graph.scopes_of(node)),
-        "updated": updated[:7] if re.match(r"\d{4}-\d\d-\d\d", updated) else updated or utc("%Y-%m"),
+        "updated": updated or utc("%Y-%m"),
     }
     for key, value in wanted.items():
         if value != node.note.text(key):
@@ -40,12 +42,14 @@ def _index(graph: Graph, project: str, unread: set[str]) -> str:
     seen = set()
     for line in graph.lines:
         node = graph.node_called(line.id)
-        if (node is None and line.id not in unread) or (node, line.hook) in seen:
+        is_dead = node is None and line.id not in unread
+        if is_dead or (node, line.hook) in seen:
             surplus += range(line.start, line.end)
         seen.add((node, line.hook))
     source = editing.without_lines(graph.index or editing.new_index(project), surplus, rules.GROUPS)
     for node in graph.nodes.values():
-        if not (lines := graph.lines_of(node)):
+        lines = graph.lines_of(node)
+        if not lines:
             hook = editing.default_hook(secrets.redacted(node.note.source))
             source = editing.with_index_line(source, node.id, node.scopes, hook)
         elif node.scopes and set(node.scopes) != set(lines[0].scopes):
@@ -56,7 +60,8 @@ def _index(graph: Graph, project: str, unread: set[str]) -> str:
 def repaired(store: Store, graph: Graph) -> Graph:
     """The graph after the repairs. Nothing is written."""
     graph = graph.with_files({node.path: _node(graph, node) for node in graph.nodes.values()})
-    unread = {path.rpartition("/")[2][:-3] for path in store.note_paths()}  # too large, or in a subfolder
+    # A file that is too large, or in a subfolder, is no node but keeps its index line.
+    unread = {os.path.basename(path)[: -len(".md")] for path in store.note_paths()}
     return graph.with_files({graph.index_path: _index(graph, project_name(store), unread)})
 
 
@@ -64,7 +69,12 @@ def changed_files(before: Graph, after: Graph) -> dict[str, tuple[str, str]]:
     """Old and new text by path, with the index last so that it never names a node that is not there."""
     old = {path: note.source for path, note in before.notes.items()}
     order = sorted(after.notes, key=lambda path: path == after.index_path)
-    return {p: (old.get(p, ""), after.notes[p].source) for p in order if after.notes[p].source != old.get(p)}
+    changed = {}
+    for path in order:
+        new = after.notes[path].source
+        if new != old.get(path):
+            changed[path] = (old.get(path, ""), new)
+    return changed
 
 
 def save(store: Store, before: Graph, after: Graph) -> None:

@@ -6,14 +6,18 @@ import re
 
 from acc_hooks.notes import markdown
 
-SECTIONS = FACTS, INVARIANTS, GOTCHAS, POINTERS, STATUS = (
-    "Facts",
-    "Invariants",
-    "Gotchas",
-    "Pointers",
-    "Status",
-)
-GROUPS = SUBSYSTEMS, CROSS_CUTTING, INTEGRATIONS = ("Subsystems", "Cross-cutting", "Integrations")
+FACTS = "Facts"
+INVARIANTS = "Invariants"
+GOTCHAS = "Gotchas"
+POINTERS = "Pointers"
+STATUS = "Status"
+SECTIONS = (FACTS, INVARIANTS, GOTCHAS, POINTERS, STATUS)
+
+SUBSYSTEMS = "Subsystems"
+CROSS_CUTTING = "Cross-cutting"
+INTEGRATIONS = "Integrations"
+GROUPS = (SUBSYSTEMS, CROSS_CUTTING, INTEGRATIONS)
+
 KEYS = ("node", "scope", "updated")
 WORKSPACE = "workspace"
 PROMOTE_MARK = "→ promote?"
@@ -26,6 +30,9 @@ ENTRY_LINES = 3
 STATUS_LINES = 5
 STATUS_DAYS = 60
 NODES_SOFT = 25
+
+_ID_CHARS = 200  # so that no real id is cut
+_HOW_TO_STEPS = 3
 
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 _MONTH = rf"(?:{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
@@ -60,7 +67,11 @@ _STILL_OPEN = (
 def canonical(title: str, names: tuple[str, ...]) -> str:
     """The standard heading that `title` starts with, or ""."""
     loose = title.lower().replace("-", " ")
-    return next((n for n in names if re.match(rf"{n.lower().replace('-', ' ')}(?!\w)", loose)), "")
+    for name in names:
+        loose_name = name.lower().replace("-", " ")
+        if re.match(rf"{loose_name}(?!\w)", loose):
+            return name
+    return ""
 
 
 def date_in(source: str) -> str:
@@ -70,18 +81,24 @@ def date_in(source: str) -> str:
 
 
 def is_kebab(node_id: str) -> bool:
-    return node_id == markdown.slug(node_id, 200)
+    return node_id == markdown.slug(node_id, _ID_CHARS)
 
 
 def names_an_event(node_id: str, scopes: list[str]) -> bool:
     """A folder may really be called `incident`, so an id that its scope spells is a part of the project."""
-    spelled = {markdown.slug(part.removeprefix("ext:")) for scope in scopes for part in scope.split("/")}
+    spelled = set()
+    for scope in scopes:
+        for part in scope.split("/"):
+            spelled.add(markdown.slug(part.removeprefix("ext:")))
     is_part = node_id in spelled and not re.search(_YEAR, node_id)
     return not is_part and bool(re.search(f"{_TIME_IN_ID}|{_WORK_IN_ID}", node_id))
 
 
 def is_resolved(entry: str) -> bool:
-    return bool(re.search(_DONE, entry) and (entry[:3].lower() == "[x]" or not re.search(_STILL_OPEN, entry)))
+    if not re.search(_DONE, entry):
+        return False
+    is_ticked = entry.startswith(("[x]", "[X]"))
+    return is_ticked or not re.search(_STILL_OPEN, entry)
 
 
 def is_unfinished(entry: str) -> bool:
@@ -90,6 +107,8 @@ def is_unfinished(entry: str) -> bool:
 
 def is_how_to(lines: list[str]) -> bool:
     source = "\n".join(lines)
+    if PROMOTE_MARK in source or "```" in source:
+        return True
     steps = re.findall(r"(?:^|\s)\(?\d[.)] |(?i:\bstep \d|\bthen\b[ ,]*(?:run\b|`))", source)
     commands = re.findall(r"`[a-z./][\w./-]* [\w-][^`]*`", source)
-    return PROMOTE_MARK in source or "```" in source or len(steps) > 2 or (len(commands) > 1 and bool(steps))
+    return len(steps) >= _HOW_TO_STEPS or (len(commands) > 1 and bool(steps))

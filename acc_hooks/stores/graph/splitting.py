@@ -13,18 +13,32 @@ from acc_hooks.stores.graph.nodes import Node, NodeEntry
 
 _CHILD_LINES = 60
 _FEWEST_ENTRIES = 3
+_FEWEST_MOVED_LINES = 2  # a child costs its parent one line, the link to it
+
+
+def _folder_pattern(scopes: list[str]) -> str:
+    """Matches the folder of any of several scopes, or a folder just under a sole scope."""
+    bases = []
+    for scope in scopes:
+        before_wildcard, *_ = re.split(r"[*?{\[]", scope)
+        if scope == ".":
+            bases.append("")
+        else:
+            bases.append(before_wildcard)
+    if len(bases) != 1:
+        return "|".join(re.escape(base.rstrip("/")) for base in bases)
+    if not bases[0]:
+        return r"[\w.-]+"
+    return re.escape(bases[0].rstrip("/")) + r"/[\w.-]+"
 
 
 def _by_folder(node: Node, entries: list[NodeEntry]) -> dict[str, list[NodeEntry]]:
     """The entries that cite one folder under the node's scope, or one of its several scopes."""
-    bases = [re.split(r"[*?{\[]", scope)[0] if scope != "." else "" for scope in node.scopes]
-    pattern = "|".join(
-        re.escape(base.rstrip("/")) + ("" if len(bases) > 1 else ("/" if base else "") + r"[\w.-]+")
-        for base in bases
-    )
+    pattern = _folder_pattern(node.scopes)
     groups: dict[str, list[NodeEntry]] = {}
     for entry in entries:
-        if (cited := re.search(rf"(?<![\w/])({pattern})/", entry.text)) and cited[1]:
+        cited = re.search(rf"(?<![\w/])({pattern})/", entry.text)
+        if cited and cited[1]:
             groups.setdefault(cited[1], []).append(entry)
     return {folder: group for folder, group in groups.items() if len(group) >= _FEWEST_ENTRIES}
 
@@ -35,21 +49,19 @@ def _batch(entries: list[NodeEntry]) -> list[NodeEntry]:
 
 
 def _next_child(node: Node, taken: Collection[str]) -> tuple[str, list[str], list[NodeEntry]]:
-    movable = [
-        entry
-        for entry in node.entries
-        if entry.section not in (rules.STATUS, rules.POINTERS) and len(entry.lines) <= _CHILD_LINES
-    ]
-    if folders := _by_folder(node, movable):
+    lasting = [entry for entry in node.entries if entry.section not in (rules.STATUS, rules.POINTERS)]
+    movable = [entry for entry in lasting if len(entry.lines) <= _CHILD_LINES]
+    folders = _by_folder(node, movable)
+    if folders:
         folder = max(folders, key=lambda name: len(folders[name]))
         child_id, scope = naming.for_folder(folder, taken)
         return child_id, [scope], _batch(folders[folder])
     sections = [entry.section for entry in movable]
     section = max(sections, key=sections.count, default="")
     stem = f"{node.id}-{markdown.slug(section) or 'notes'}"
-    ids = text.numbered(stem)
+    child_id = next(name for name in text.numbered(stem) if name not in taken)
     last_first = [entry for entry in reversed(movable) if entry.section == section]
-    return next(i for i in ids if i not in taken), node.scopes, _batch(last_first)[::-1]
+    return child_id, node.scopes, _batch(last_first)[::-1]
 
 
 def split(node: Node, taken: Collection[str]) -> Iterator[Node]:
@@ -57,7 +69,7 @@ def split(node: Node, taken: Collection[str]) -> Iterator[Node]:
     taken = set(taken)
     while len(node.lines) > rules.NODE_LINES_SOFT:
         child_id, scopes, moved = _next_child(node, taken)
-        if sum(len(entry.lines) for entry in moved) < 2:
+        if sum(len(entry.lines) for entry in moved) < _FEWEST_MOVED_LINES:
             break
         source = editing.new_node(child_id, scopes)
         for entry in moved:

@@ -14,7 +14,7 @@ from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import utc
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, naming, repair, rules
-from acc_hooks.stores.graph.nodes import Graph, Node, NodeEntry, is_graph
+from acc_hooks.stores.graph.nodes import Graph, IndexLine, Node, NodeEntry, is_graph
 from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.local.boundaries import contract_in
 
@@ -24,7 +24,11 @@ _POINTER = [
     f"Read `{GRAPH_FOLDER}/MEMORY.md` at the start of a session, then only the nodes whose scope matches your task.",
     "Merge lasting facts about this project into those nodes (`acc node add`, or by hand).",
 ]
-_CLOSE = 0.5
+_CLOSE_OVERLAP = 0.5  # of their terms, from which two entries may say the same
+_MOST_LISTED_ENTRIES = 5
+_QUOTE_CHARS = 60
+_LINE_CAPS = ("ACC118", "ACC121", "ACC122")
+_SOFT_CAPS = ("ACC120", "ACC124")
 _HARD_RULES = ("ACC110", "ACC111", "ACC115", "ACC118", "ACC119", "ACC121", "ACC122", "ACC123", "ACC126")
 
 
@@ -34,17 +38,21 @@ def init(root: str) -> list[str]:
     contract = contract_in(root) or "AGENTS.md"
 
     def pointed(source: str) -> str:
+        if GRAPH_FOLDER in source:
+            return source
         lines = text.to_lines(source)
         markdown.insert_block(lines, len(lines), _POINTER)
-        return source if GRAPH_FOLDER in source else text.from_lines(lines)
+        return text.from_lines(lines)
 
+    written = []
     with locks.writing(store.root):
         graph = load(store)
-        made = graph.index_path not in graph.notes
-        if made:
+        if graph.index_path not in graph.notes:
             repair.repair(store, graph)
-        linked = files.edit(paths.inside(root, contract), pointed)
-    return ([f"{GRAPH_FOLDER}/{index.ROOT}"] if made else []) + ([contract] if linked else [])
+            written.append(f"{GRAPH_FOLDER}/{index.ROOT}")
+        if files.edit(paths.inside(root, contract), pointed):
+            written.append(contract)
+    return written
 
 
 def load(store: Store) -> Graph:
@@ -58,7 +66,8 @@ def load(store: Store) -> Graph:
 
 
 def need_node(graph: Graph, name: str) -> Node:
-    if (node := graph.node_called(name)) is None:
+    node = graph.node_called(name)
+    if node is None:
         raise AccError(f"There is no node {name}.", "`acc node list` shows them.")
     return node
 
@@ -66,15 +75,23 @@ def need_node(graph: Graph, name: str) -> Node:
 def entry_named(nodes: list[Node], quote: str) -> tuple[Node, NodeEntry]:
     """The one entry that `quote` is, or is a part of."""
     wanted = text.one_line(markdown.bullet(quote) or quote).lower()
-    found = [
-        (node, entry) for node in nodes for entry in node.entries if wanted and wanted in entry.text.lower()
-    ]
-    found = [pair for pair in found if pair[1].text.lower() == wanted][:1] or found
-    if len(found) != 1:
-        which = "".join(f"\n  {node.id}: {entry.text}" for node, entry in found[:5])
-        what = f"Several entries have it:{which}" if found else "No entry has it."
-        raise AccError(f'"{text.one_line(quote, 60)}" must name one entry. {what}', "Nothing was changed.")
-    return found[0]
+    found = []
+    for node in nodes:
+        for entry in node.entries:
+            if wanted and wanted in entry.text.lower():
+                found.append((node, entry))
+    for node, entry in found:
+        if entry.text.lower() == wanted:
+            return node, entry
+    if len(found) == 1:
+        return found[0]
+    if found:
+        which = "".join(f"\n  {node.id}: {entry.text}" for node, entry in found[:_MOST_LISTED_ENTRIES])
+        what = f"Several entries have it:{which}"
+    else:
+        what = "No entry has it."
+    shown = text.one_line(quote, _QUOTE_CHARS)
+    raise AccError(f'"{shown}" must name one entry. {what}', "Nothing was changed.")
 
 
 @dataclass
@@ -106,29 +123,44 @@ def _undated(entry: str) -> str:
     return re.sub(r"^\d{4}-\d\d-\d\d", "", entry)
 
 
+def _named_target(root: str, graph: Graph, wanted: Addition) -> tuple[str, list[str]]:
+    scopes = list(wanted.scopes)
+    node = graph.node_called(wanted.node)
+    if node:
+        return node.id, scopes
+    if not rules.is_kebab(wanted.node) or wanted.node == "memory":
+        raise AccError(
+            f"{wanted.node} cannot be a node id.", "Use a lower-case kebab name, such as `checkout`."
+        )
+    if scopes:
+        return wanted.node, scopes
+    if wanted.path is not None:
+        _node_id, scope = naming.for_path(root, wanted.path, ())
+        return wanted.node, [scope]
+    if wanted.node == rules.WORKSPACE:
+        return wanted.node, ["."]
+    return wanted.node, []
+
+
 def _target(root: str, graph: Graph, wanted: Addition) -> tuple[str, list[str]]:
     """The node's id, and the scopes that it needs if it is new."""
-    scopes = list(wanted.scopes)
     if wanted.node:
-        if node := graph.node_called(wanted.node):
-            return node.id, scopes
-        if not rules.is_kebab(wanted.node) or wanted.node == "memory":
-            raise AccError(
-                f"{wanted.node} cannot be a node id.", "Use a lower-case kebab name, such as `checkout`."
-            )
-        if not scopes and wanted.path is not None:
-            scopes = [naming.for_path(root, wanted.path, ())[1]]
-        return wanted.node, scopes or (["."] if wanted.node == rules.WORKSPACE else [])
+        return _named_target(root, graph, wanted)
+    scopes = list(wanted.scopes)
     if wanted.path is not None:
-        if found := graph.in_scope(wanted.path):
+        found = graph.in_scope(wanted.path)
+        if found:
             return found[0].id, scopes
         node_id, scope = naming.for_path(root, wanted.path, graph.nodes)
         return node_id, scopes or [scope]
     if wanted.replaces:
-        return entry_named(list(graph.nodes.values()), wanted.replaces)[0].id, scopes
+        holder, _entry = entry_named(list(graph.nodes.values()), wanted.replaces)
+        return holder.id, scopes
     scopes = scopes or ["."]
-    owners = (node.id for node in graph.nodes.values() if scopes[0] in graph.scopes_of(node))
-    return next(owners, naming.for_scope(scopes[0], graph.nodes)), scopes
+    for node in graph.nodes.values():
+        if scopes[0] in graph.scopes_of(node):
+            return node.id, scopes
+    return naming.for_scope(scopes[0], graph.nodes), scopes
 
 
 def _entry_lines(wanted: Addition, section: str) -> list[str]:
@@ -139,43 +171,54 @@ def _entry_lines(wanted: Addition, section: str) -> list[str]:
         entry = f"{utc('%Y-%m-%d')}: {entry}"
     typed = [line.strip() for line in text.to_lines(wanted.text) if line.strip()]
     # More typed lines than the cap are kept as they are, to be refused with the other caps.
-    return (
-        [f"- {typed[0]}", *(f"  {x}" for x in typed[1:])]
-        if len(typed) > rules.ENTRY_LINES
-        else editing.entry_lines(entry)
-    )
+    if len(typed) > rules.ENTRY_LINES:
+        first, *rest = typed
+        return [f"- {first}", *(f"  {line}" for line in rest)]
+    return editing.entry_lines(entry)
+
+
+def _with_replacement(node: Node, wanted: Addition) -> tuple[str, Added]:
+    source = node.note.source
+    _node, old = entry_named([node], wanted.replaces)
+    section = wanted.section or old.section or rules.FACTS
+    new = _entry_lines(wanted, section)
+    entry = NodeEntry(section, "", 0, new).text
+    if old.text == entry and section == old.section:
+        return source, Added("unchanged", node.id, section)
+    if wanted.section in ("", old.section):
+        source = text.from_lines([*node.lines[: old.start], *new, *node.lines[old.end :]])
+    else:
+        source = editing.with_entry(editing.without_entries(source, [old]), section, new)
+    return source, Added("replaced", node.id, section)
 
 
 def _with_entry(node: Node, wanted: Addition) -> tuple[str, Added]:
+    if wanted.replaces:
+        return _with_replacement(node, wanted)
     source = node.note.source
-    old = entry_named([node], wanted.replaces)[1] if wanted.replaces else None
-    section = wanted.section or (old.section if old else "") or rules.FACTS
+    section = wanted.section or rules.FACTS
     new = _entry_lines(wanted, section)
     entry = NodeEntry(section, "", 0, new).text
-    if old and old.text == entry and section == old.section:
-        return source, Added("unchanged", node.id, section)
-    if old and wanted.section in ("", old.section):
-        lines = [*node.lines[: old.start], *new, *node.lines[old.end :]]
-        return text.from_lines(lines), Added("replaced", node.id, section)
-    if old:
-        return editing.with_entry(editing.without_entries(source, [old]), section, new), Added(
-            "replaced", node.id, section
-        )
     said = _undated(entry)
-    restates = (
-        other
-        for other in node.entries
-        if similar.normalised(_undated(other.text)) == similar.normalised(said)
-    )
-    if same := next((other for other in restates if other.text == entry or not wanted.force), None):
-        return source, Added("unchanged", node.id, same.section)
-    own = set(terms.terms(said))
-    close = [
-        e.text for e in node.entries if similar.overlap(own, set(terms.terms(_undated(e.text)))) >= _CLOSE
-    ]
+    for other in node.entries:
+        restates = similar.normalised(_undated(other.text)) == similar.normalised(said)
+        if restates and (other.text == entry or not wanted.force):
+            return source, Added("unchanged", node.id, other.section)
+    own_terms = set(terms.terms(said))
+    close = []
+    for other in node.entries:
+        other_terms = set(terms.terms(_undated(other.text)))
+        if similar.overlap(own_terms, other_terms) >= _CLOSE_OVERLAP:
+            close.append(other.text)
     if close and not wanted.force:
         return source, Added("close", node.id, section, close)
     return editing.with_entry(source, section, new), Added("added", node.id, section)
+
+
+def _line_count(graph: Graph, path: str) -> int:
+    if path not in graph.notes:
+        return 0
+    return len(graph.notes[path].document.lines)
 
 
 def refuse_new_faults(before: Graph, after: Graph) -> list[str]:
@@ -183,22 +226,35 @@ def refuse_new_faults(before: Graph, after: Graph) -> list[str]:
     old = {(f.path, f.code, f.message) for f in check.findings(before)}
     new = [f for f in check.findings(after) if (f.path, f.code, f.message) not in old]
     for finding in new:
-        sizes = [
-            len(g.notes[finding.path].document.lines) if finding.path in g.notes else 0
-            for g in (before, after)
-        ]
-        shrinks = finding.code in ("ACC118", "ACC121", "ACC122") and sizes[1] <= sizes[0]
-        if finding.code in _HARD_RULES and not shrinks:
+        has_grown = _line_count(after, finding.path) > _line_count(before, finding.path)
+        is_no_worse = finding.code in _LINE_CAPS and not has_grown
+        if finding.code in _HARD_RULES and not is_no_worse:
             raise AccError(
                 f"Refused, as it would break {finding.code}: {finding.message}", finding.rule.remedy
             )
-    return [f"{f.message} {f.rule.remedy}" for f in new if f.code in ("ACC120", "ACC124")]
+    return [f"{f.message} {f.rule.remedy}" for f in new if f.code in _SOFT_CAPS]
+
+
+def _is_scope(scope: str) -> bool:
+    if "`" in scope or ".." in scope.split("/"):
+        return False
+    return scope.startswith("ext:") or bool(scope_regex(scope))
+
+
+def _hook(line: IndexLine | None, node: Node, source: str, action: str) -> str:
+    """The hook when none is given. `source` is the new text of `node`."""
+    if line is None:
+        return editing.default_hook(source)
+    # A hook that we took from an entry must not outlive that entry.
+    if action == "replaced" and line.hook == editing.default_hook(node.note.source):
+        return editing.default_hook(source)
+    return line.hook
 
 
 def add(store: Store, root: str, wanted: Addition) -> Added:
     secrets.refuse(f"{wanted.text}\n{wanted.hook}")
     for scope in wanted.scopes:
-        if "`" in scope or not (scope.startswith("ext:") or scope_regex(scope)) or ".." in scope.split("/"):
+        if not _is_scope(scope):
             raise AccError(
                 f"{scope} cannot be a scope.", "Give a glob from the repo root, `ext:SERVICE` or `.`."
             )
@@ -216,19 +272,18 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
         scopes = list(dict.fromkeys((node.scopes or graph.scopes_of(node)) + scopes))
         if scopes != node.scopes:
             source = frontmatter.with_field(source, "scope", ", ".join(scopes))
-        line = next(iter(graph.lines_of(node)), None) if existing else None
-        # A hook that we took from an entry must not outlive that entry.
-        keeps_hook = line and (
-            line.hook != editing.default_hook(node.note.source) or added.action != "replaced"
-        )
-        listing = editing.with_index_line(
-            graph.index or editing.new_index(repair.project_name(store)),
-            line.id if line else node_id,
-            list(dict.fromkeys(line.scopes + list(wanted.scopes))) if line else scopes,
-            text.one_line(wanted.hook)
-            or (line.hook if line and keeps_hook else editing.default_hook(source)),
-        )
-        source = editing.touched(source) if source != node.note.source else source
+        line = None
+        if existing:
+            line = next(iter(graph.lines_of(node)), None)
+        hook = text.one_line(wanted.hook) or _hook(line, node, source, added.action)
+        listing = graph.index or editing.new_index(repair.project_name(store))
+        if line:
+            listed_scopes = list(dict.fromkeys(line.scopes + list(wanted.scopes)))
+            listing = editing.with_index_line(listing, line.id, listed_scopes, hook)
+        else:
+            listing = editing.with_index_line(listing, node_id, scopes, hook)
+        if source != node.note.source:
+            source = editing.touched(source)
         after = graph.with_files({node.path: source, graph.index_path: listing})
         added.warnings = refuse_new_faults(graph, after)
         if not scopes:
@@ -236,5 +291,6 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
                 f"The new node {node_id} needs a scope.", "Add `--scope GLOB` or `--scope ext:SERVICE`."
             )
         repair.save(store, graph, after)
-    added.action = added.action if existing else "created"
+    if not existing:
+        added.action = "created"
     return added

@@ -81,7 +81,10 @@ def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str
     if unrouted and not note.path.startswith(unrouted.folder):
         unrouted = None
     if note.path not in layout.listed and not note.is_superseded:
-        home = unrouted.index if unrouted else layout.home_of(note.path)
+        if unrouted:
+            home = unrouted.index
+        else:
+            home = layout.home_of(note.path)
         line = index.line_for(note.title, index.relative(home, note.path), "hook")
         yield f"{file} is not indexed yet. It needs a line in {store.file(home)}: {line}"
     if unrouted:

@@ -13,6 +13,8 @@ from acc_hooks.notes import index, markdown
 from acc_hooks.notes.router import Domain
 from acc_hooks.stores.indexes import StoreIndexes
 
+_PLAIN_IDENTITY_SLASHES = 2  # host/owner/name
+
 
 @dataclass
 class Home:
@@ -25,13 +27,13 @@ class Home:
 
 
 def _existing(domain: Domain) -> Home:
-    return Home(domain.name, domain.folder or domain.index[: domain.index.rfind("/") + 1], domain.index)
+    parent, slash, _ = domain.index.rpartition("/")
+    return Home(domain.name, domain.folder or parent + slash, domain.index)
 
 
 def _new(layout: StoreIndexes, names: list[str], load_when: str) -> Home:
-    taken = {path.partition("/")[0].lower() for path in layout.indexes} | {
-        d.name.lower() for d in layout.domains
-    }
+    taken = {path.partition("/")[0].lower() for path in layout.indexes}
+    taken |= {domain.name.lower() for domain in layout.domains}
     name = next(name for name in itertools.chain(names, text.numbered(names[0])) if name not in taken)
     path = f"{name}/{index.ROOT}"
     return Home(name, f"{name}/", path, index.row_for(name, path, [load_when]))
@@ -39,47 +41,57 @@ def _new(layout: StoreIndexes, names: list[str], load_when: str) -> Home:
 
 def of_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> list[Domain]:
     """The domains with the project's `repo:`, or else one that has its name and no `repo:`."""
-    by_repo = [
-        domain
-        for domain in layout.domains
-        if any(remotes.same_repo(wanted, actual) for wanted in domain.repos for actual in identities)
-    ]
-    names = {markdown.slug(name.rpartition("/")[2]) for name in (folder_name, *identities[:1])}
-    return by_repo or [
-        d for d in layout.domains if not d.repos and d.folder and markdown.slug(d.name) in names
-    ]
+    by_repo = [domain for domain in layout.domains if _has_repo(domain, identities)]
+    if by_repo:
+        return by_repo
+    names = {_last_name(folder_name)}
+    if identities:
+        names.add(_last_name(identities[0]))
+    unlimited = [domain for domain in layout.domains if domain.folder and not domain.repos]
+    return [domain for domain in unlimited if markdown.slug(domain.name) in names]
+
+
+def _has_repo(domain: Domain, identities: list[str]) -> bool:
+    pairs = itertools.product(domain.repos, identities)
+    return any(remotes.same_repo(wanted, actual) for wanted, actual in pairs)
+
+
+def _last_name(path: str) -> str:
+    _, _, name = path.rpartition("/")
+    return markdown.slug(name)
 
 
 def _repo_entry(identity: str) -> str:
-    is_nested = identity.count("/") > 2 and "." in identity.partition("/")[0]
-    return f"repo:{identity if is_nested else remotes.short_name(identity)}"  # in nested groups, two names may repeat
+    host, _, _ = identity.partition("/")
+    is_nested = identity.count("/") > _PLAIN_IDENTITY_SLASHES and "." in host
+    if is_nested:  # `host/a/team/api` and `host/b/team/api` have the same short name
+        return f"repo:{identity}"
+    return f"repo:{remotes.short_name(identity)}"
 
 
 def home_for_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> Home:
-    if found := of_project(layout, identities, folder_name):
+    found = of_project(layout, identities, folder_name)
+    if found:
         return _existing(found[0])
     if not identities:
         return _new(layout, [markdown.slug(folder_name) or "project"], folder_name)
     repo = _repo_entry(identities[0])
-    return _new(layout, [markdown.slug(repo.rpartition("/")[2]) or "project", markdown.slug(repo[5:])], repo)
+    names = [_last_name(repo) or "project", markdown.slug(repo.removeprefix("repo:"))]
+    return _new(layout, names, repo)
 
 
 def started_for(layout: StoreIndexes, checkout: Checkout) -> Home | None:
     """The project's domain, if its folder has files but no router row leads there yet."""
     identities = checkout.identities()
-    home = home_for_project(layout, identities, checkout.name) if identities else None
-    if (
-        home is None
-        or home.index in layout.listed
-        or not any(p.startswith(home.folder) for p in layout.paths)
-    ):
+    if not identities:
         return None
-    return Home(
-        home.name,
-        home.folder,
-        home.index,
-        home.row or index.row_for(home.name, home.index, [_repo_entry(identities[0])]),
-    )
+    home = home_for_project(layout, identities, checkout.name)
+    if home.index in layout.listed:
+        return None
+    if not any(path.startswith(home.folder) for path in layout.paths):
+        return None
+    row = home.row or index.row_for(home.name, home.index, [_repo_entry(identities[0])])
+    return Home(home.name, home.folder, home.index, row)
 
 
 def home_named(layout: StoreIndexes, name: str) -> Home:

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from acc_hooks.notes import keywords, markdown, terms
 
-_FEWEST = 3
-_MOST = 50  # about what one delivery holds
-_SHORT_INDEX = 30
+_FEWEST_ENTRIES = 3
+_DELIVERY_ENTRIES = 50  # about what one delivery holds
+# A word that more of a long index shares is no topic.
+_LARGEST_SHARE = 0.4
+_MOST_ENTRIES = 5 * _DELIVERY_ENTRIES
+# A word that people put in titles is more of a topic than one that merely comes up.
+_TITLE_WEIGHT = 2
+_CHANCE_ENTRIES = 5  # so many may share a word by chance
+_OWN_SHARE = 0.75  # of the notes that mention a word, for it to be one group's keyword
+_SHORT_INDEX_ENTRIES = 30
 _MOST_TOPICS = 60
 _MOST_KEYWORDS = 8
 _NO_TOPIC = keywords.forms_in(
@@ -37,81 +46,114 @@ class Item:
 
 def words_of(source: str) -> dict[str, str]:
     without_extensions = re.sub(r"(?<=\w)\.[a-z]{1,4}\b", "", source)
-    pieces = (piece for word in terms.words_in(without_extensions) for piece in terms.pieces(word))
-    usable = (p for p in pieces if p and keywords.is_distinctive(p) and not p[0].isdigit())
-    return {form: piece for piece in usable if (form := keywords.base_form(piece)) not in _NO_TOPIC}
+    spellings = {}
+    for word in terms.words_in(without_extensions):
+        for piece in terms.pieces(word):
+            if not piece or not keywords.is_distinctive(piece) or piece[0].isdigit():
+                continue
+            form = keywords.base_form(piece)
+            if form not in _NO_TOPIC:
+                spellings[form] = piece
+    return spellings
+
+
+def _is_generic(word: str) -> bool:
+    lower = word.lower()
+    return keywords.base_form(lower) in _NO_TOPIC or lower in ("general", "other", "and") or word.isdigit()
+
+
+def _tally(forms_by_item: Iterable[Iterable[str]]) -> Counter[str]:
+    return Counter(itertools.chain.from_iterable(forms_by_item))
+
+
+def _commonest(values: Iterable[str]) -> str:
+    value, _count = Counter(values).most_common(1)[0]
+    return value
 
 
 def _by_heading(items: list[Item]) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
     for item in items:
         title = item.heading.lstrip("# ")
-        is_generic = all(
-            keywords.base_form(word.lower()) in _NO_TOPIC
-            or word.lower() in ("general", "other", "and")
-            or word.isdigit()
-            for word in terms.words_in(title)
-        )
+        is_generic = all(_is_generic(word) for word in terms.words_in(title))
         if not is_generic and markdown.slug(title):
             groups.setdefault(title, []).append(item)
     titles_only = len(groups) == 1 and items[0].heading.startswith("# ")
-    return {} if titles_only else {title: group for title, group in groups.items() if len(group) > 1}
+    if titles_only:
+        return {}
+    return {title: group for title, group in groups.items() if len(group) > 1}
 
 
 def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
-    largest = min(max(_MOST, 0.4 * len(items)), 5 * _MOST)  # a word that more entries share is no topic
+    largest = min(max(_DELIVERY_ENTRIES, _LARGEST_SHARE * len(items)), _MOST_ENTRIES)
     while len(groups) < most_groups:
-        counts = Counter(form for item in items for form in item.words)
-        in_titles = Counter(form for item in items for form in item.named)
-        # A word that people put in titles is more of a topic than one that merely comes up.
-        fitting = [
-            (n + 2 * in_titles[form], form)
-            for form, n in counts.items()
-            if _FEWEST <= n <= largest and (in_titles[form] > 1 or n > 5)
-        ]
+        counts = _tally(item.words for item in items)
+        in_titles = _tally(item.named for item in items)
+        fitting = []
+        for form, count in counts.items():
+            if not _FEWEST_ENTRIES <= count <= largest:
+                continue
+            if in_titles[form] > 1 or count > _CHANCE_ENTRIES:
+                fitting.append((count + _TITLE_WEIGHT * in_titles[form], form))
         if not fitting:
             break
-        form = max(fitting)[1]
+        _score, form = max(fitting)
         members = [item for item in items if form in item.words]
-        groups[Counter(item.words[form] for item in members).most_common(1)[0][0]] = members
+        spelling = _commonest(item.words[form] for item in members)
+        groups[spelling] = members
         items = [item for item in items if form not in item.words]
     return groups
 
 
 def ungrouped(items: list[Item], groups: dict[str, list[Item]]) -> list[Item]:
-    placed = {item for group in groups.values() for item in group}
+    placed = set(itertools.chain.from_iterable(groups.values()))
     return [item for item in items if item not in placed]
 
 
 def topics(items: list[Item]) -> dict[str, list[Item]]:
     groups = _by_heading(items)
     # Shared words are a guess, which a short index can do without.
-    guessed = (
-        _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups)) if len(items) > _SHORT_INDEX else {}
-    )
-    for name, members in guessed.items():
-        groups.setdefault(name, []).extend(members)
-    topic_of = {item.path: name for name, group in groups.items() for item in group}
-    cited_from = {
-        link: name for name, group in groups.items() for item in group for link in sorted(item.links)
-    }
+    if len(items) > _SHORT_INDEX_ENTRIES:
+        guessed = _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups))
+        for name, members in guessed.items():
+            groups.setdefault(name, []).extend(members)
+    _join_by_links(items, groups)
+    return groups
+
+
+def _join_by_links(items: list[Item], groups: dict[str, list[Item]]) -> None:
+    """A leftover joins the topic that it links to most, or else one that links to it."""
+    topic_of = {}
+    cited_from = {}
+    for name, group in groups.items():
+        for item in group:
+            topic_of[item.path] = name
+            for link in item.links:
+                cited_from[link] = name
     for item in ungrouped(items, groups):
         near = [topic_of[link] for link in sorted(item.links) if link in topic_of]
-        if joined := (Counter(near).most_common(1)[0][0] if near else cited_from.get(item.path)):
+        if near:
+            joined = _commonest(near)
+        else:
+            joined = cited_from.get(item.path, "")
+        if joined:
             groups[joined].append(item)
-    return groups
 
 
 def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list[str]:
     """The name, and the words that are mostly this group's, chosen to cover as many entries as they can."""
-    counts = Counter(form for item in group for form in item.words)
-    mentions = Counter(form for item in group for form in item.mentioned)
-    own = {form for form, count in counts.items() if count > 1 and mentions[form] >= 0.75 * everywhere[form]}
+    counts = _tally(item.words for item in group)
+    mentions = _tally(item.mentioned for item in group)
+    repeated = [form for form, count in counts.items() if count > 1]
+    own = {form for form in repeated if mentions[form] >= _OWN_SHARE * everywhere[form]}
     chosen = words_of(name)
     uncovered = [item for item in group if chosen.keys().isdisjoint(item.words)]
-    while len(chosen) < _MOST_KEYWORDS and (left := own - chosen.keys()):
-        gains = Counter(form for item in uncovered for form in item.words)
+    while len(chosen) < _MOST_KEYWORDS:
+        left = own - chosen.keys()
+        if not left:
+            break
+        gains = _tally(item.words for item in uncovered)
         form = max(left, key=lambda form: (gains[form], counts[form], len(form), form))
         chosen[form] = next(item.words[form] for item in group if form in item.words)
         uncovered = [item for item in uncovered if form not in item.words]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 from acc_hooks.base import locks, text
 from acc_hooks.notes import host_cap, index, keywords, markdown
@@ -12,11 +13,15 @@ from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
-from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.indexes import IndexLink, StoreIndexes
 from acc_hooks.stores.personal import grouping
 from acc_hooks.stores.personal.grouping import Item
 
 _LEFTOVERS_PER_INDEX = 40
+_TOPIC_SLUG_CHARS = 40
+_TABLE_HEADER_LINES = 2
+_ROUTER_OVERHEAD_LINES = 3  # what the router table takes besides its rows
+_BELOW_TITLE_LEVELS = (2, 3, 4, 5, 6)
 
 
 @dataclass
@@ -39,46 +44,68 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def _introduced(lines: list[str], starts: set[int]) -> set[int]:
+    """The entries under a sentence such as "Only on staging:", which would mean less without it."""
+    found = set()
+    is_introduced = False
+    for number, line in enumerate(lines):
+        if number in starts:
+            if is_introduced:
+                found.add(number)
+        elif line[:1].strip() and markdown.bullet(line) is None:
+            is_past_preamble = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
+            is_introduced = is_past_preamble and line.rstrip().endswith(":") and not markdown.heading(line)
+    return found
+
+
+def _with_nested_lines(entry: index.Entry, lines: list[str]) -> list[int]:
+    end = entry.end
+    while end < len(lines) and lines[end].strip() and _indent(lines[end]) > _indent(lines[entry.start]):
+        end += 1
+    return list(range(entry.start, end))
+
+
+def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[int]) -> Item:
+    links = set()
+    for name in note.links:
+        target = layout.names.linked(name, note.path)
+        if target:
+            links.add(target)
+    title = listing.link.title
+    words = grouping.words_of(f"{title} {listing.entry.hook} {note.description} {note.text('keywords')}")
+    return Item(
+        path=note.path,
+        heading=listing.entry.heading,
+        links=links,
+        numbers=numbers,
+        words=words,
+        named=keywords.forms_in(f"{title} {note.stem}"),
+        mentioned=keywords.forms_in(note.body) | words.keys(),
+    )
+
+
 def _movable(layout: StoreIndexes, notes: dict[str, Note], lines: list[str]) -> list[Item]:
     """The entries that may leave the root, each with the lines that are nested under it."""
     listings = [listing for listing in layout.listings if listing.source == layout.root]
-    staying = {
-        x.entry.start for x in listings if x.path not in notes or _belongs_in_root(notes[x.path or ""])
-    }
-    starts, is_introduced = {listing.entry.start for listing in listings}, False
-    for number, line in enumerate(lines):  # a list that a sentence qualifies would mean less without it
-        staying.update([number] if is_introduced and number in starts else [])
-        if line[:1].strip() and number not in starts and markdown.bullet(line) is None:
-            is_introduced = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
-            is_introduced &= line.rstrip().endswith(":") and not markdown.heading(line)
+    staying = _introduced(lines, {listing.entry.start for listing in listings})
+    for listing in listings:
+        if listing.path not in notes or _belongs_in_root(notes[listing.path]):
+            staying.add(listing.entry.start)
     items: list[Item] = []
-    for _, entry, link, path in listings:
-        end = entry.end
-        while end < len(lines) and lines[end].strip() and _indent(lines[end]) > _indent(lines[entry.start]):
-            end += 1
-        numbers = list(range(entry.start, end))
+    for listing in listings:
+        entry = listing.entry
+        numbers = _with_nested_lines(entry, lines)
         is_nested = items and entry.start in items[-1].numbers
-        if (
-            not path
-            or is_nested
-            or staying.intersection(numbers)
-            or not (entry.is_row or markdown.bullet(entry.line))
-        ):
+        if not listing.path or is_nested or staying.intersection(numbers):
             continue
-        note = notes[path]
-        links = {target for name in note.links if (target := layout.names.linked(name, path))}
-        words = grouping.words_of(f"{link.title} {entry.hook} {note.description} {note.text('keywords')}")
-        named, mentioned = (
-            keywords.forms_in(f"{link.title} {note.stem}"),
-            keywords.forms_in(note.body) | words.keys(),
-        )
-        items.append(Item(path, entry.heading, links, numbers, words, named, mentioned))
+        if entry.is_row or markdown.bullet(entry.line):
+            items.append(_item(layout, listing, notes[listing.path], numbers))
     return items
 
 
 def _index_path(layout: StoreIndexes, name: str, planned: dict[str, str]) -> str:
     """Beside the root, so that the moved links stay as they are. A topic's own index is reused."""
-    stem = markdown.slug(name, 40)
+    stem = markdown.slug(name, _TOPIC_SLUG_CHARS)
     limited = {domain.index for domain in layout.domains if domain.repos}
     candidates = (f"{name}-index.md" for name in text.numbered(stem))
     taken = {path.lower() for path in layout.paths if path not in layout.indexes or path in limited}
@@ -90,8 +117,12 @@ def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
     moved: list[str] = []
     current = None
     for item in sorted(group, key=lambda item: item.numbers[0]):
-        if (table := tables.get(item.numbers[0])) != current:
-            moved += ([""] if moved else []) + (lines[table : table + 2] if table is not None else [])
+        table = tables.get(item.numbers[0])
+        if table != current:
+            if moved:
+                moved.append("")
+            if table is not None:
+                moved += lines[table : table + _TABLE_HEADER_LINES]
             current = table
         moved += [lines[number] for number in item.numbers]
     return moved
@@ -99,20 +130,29 @@ def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
 
 def _remaining(lines: list[str], groups: dict[str, list[Item]]) -> str:
     """The root without the moved lines, and without a topic's heading once nothing is under it."""
-    gone = {number for group in groups.values() for item in group for number in item.numbers}
-    for part in markdown.sections(lines, (2, 3, 4, 5, 6)):
-        span = range(part.start, part.end)
+    gone: set[int] = set()
+    for item in chain.from_iterable(groups.values()):
+        gone.update(item.numbers)
+    for part in markdown.sections(lines, _BELOW_TITLE_LEVELS):
         has_subsections = part.end < len(lines) and lines[part.end].count("#") > lines[part.start].count("#")
-        if (
-            part.title in groups
-            and not has_subsections
-            and all(n in gone or not lines[n].strip() for n in span[1:])
-        ):
-            gone.update(span)
+        if part.title not in groups or has_subsections:
+            continue
+        body = range(part.start + 1, part.end)
+        if all(number in gone or not lines[number].strip() for number in body):
+            gone.update(range(part.start, part.end))
     kept = [line for number, line in enumerate(lines) if number not in gone]
-    return text.from_lines(
-        [line for n, line in enumerate(kept) if line.strip() or (n and kept[n - 1].strip())]
-    )
+    return text.from_lines(_without_spare_blanks(kept))
+
+
+def _without_spare_blanks(lines: list[str]) -> list[str]:
+    """A blank line stays only after a line of text."""
+    kept = []
+    previous = ""
+    for line in lines:
+        if line.strip() or previous.strip():
+            kept.append(line)
+        previous = line
+    return kept
 
 
 def plan(store: Store) -> Plan:
@@ -122,29 +162,33 @@ def plan(store: Store) -> Plan:
     lines = text.to_lines(source)
     items = _movable(layout, notes, lines)
     groups = grouping.topics(items)
-    if host_cap.fullness(_remaining(lines, groups) + "|\n" * (len(groups) + 3)) >= host_cap.NEARLY_FULL:
+    router_stand_in = "|\n" * (len(groups) + _ROUTER_OVERHEAD_LINES)
+    if host_cap.fullness(_remaining(lines, groups) + router_stand_in) >= host_cap.NEARLY_FULL:
         rest = grouping.ungrouped(items, groups)
         for number, start in enumerate(range(0, len(rest), _LEFTOVERS_PER_INDEX), 1):
             groups[f"misc {number}"] = rest[start : start + _LEFTOVERS_PER_INDEX]
     result = Plan(layout.root)
-    everywhere = Counter(form for item in items for form in item.mentioned)
+    everywhere = Counter(chain.from_iterable(item.mentioned for item in items))
     rows = []
     for name, group in groups.items():
         path = _index_path(layout, name, result.after)
-        heading = group[0].heading if group[0].heading.lstrip("# ") == name else f"# {name}"
+        heading = group[0].heading
+        if heading.lstrip("# ") != name:
+            heading = f"# {name}"
         result.before[path] = layout.indexes.get(path, "")
         result.after[path] = index.with_lines(
             result.before[path] or f"{heading}\n", _moved_lines(group, lines)
         )
         result.moved[path] = len(group)
         if path not in layout.listed:
-            rows.append(
-                index.row_for(markdown.slug(name, 40), path, grouping.keywords_for(name, group, everywhere))
-            )
+            load_when = grouping.keywords_for(name, group, everywhere)
+            rows.append(index.row_for(markdown.slug(name, _TOPIC_SLUG_CHARS), path, load_when))
     if groups:
         remaining = _remaining(lines, groups).rstrip("\n") + "\n"
         result.before[layout.root] = source
-        result.after[layout.root] = index.with_rows(remaining.lstrip("\n"), rows) if rows else remaining
+        if rows:
+            remaining = index.with_rows(remaining.lstrip("\n"), rows)
+        result.after[layout.root] = remaining
     return result
 
 

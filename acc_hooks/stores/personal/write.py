@@ -1,4 +1,4 @@
-"""Write, remove and stamp single notes."""
+"""Write and remove single notes."""
 
 from __future__ import annotations
 
@@ -17,6 +17,11 @@ from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains
 
+_SENTENCE_END = r"(?<=[.!?])\s|(?<=。)|\n\s*\n"
+_DESCRIPTION_CHARS = 150
+_STEM_CHARS = 48
+_QUOTE_CHARS = 200
+
 
 @dataclass
 class Draft:
@@ -29,11 +34,13 @@ class Draft:
     keywords: Sequence[str] = ()
 
     def source(self, name: str) -> str:
-        first_sentence = re.split(
-            r"(?<=[.!?])\s|(?<=。)|\n\s*\n", self.body.strip().lstrip("#-* "), maxsplit=1
-        )[0]
+        prose = self.body.strip().lstrip("#-* ")
+        first_sentence, *_ = re.split(_SENTENCE_END, prose, maxsplit=1)
         return frontmatter.compose(
-            {"name": name, "description": self.description or text.one_line(first_sentence, 150)},
+            {
+                "name": name,
+                "description": self.description or text.one_line(first_sentence, _DESCRIPTION_CHARS),
+            },
             {
                 "node_type": "memory",
                 "type": self.type,
@@ -58,8 +65,9 @@ def _refuse_unfit(draft: Draft) -> None:
         )
     if ".." in draft.name or "/" in draft.name:
         raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
-    if unusable := [glob for glob in draft.paths if not globs.to_regex(glob)]:
-        raise AccError(f"`{unusable[0]}` cannot be used as a glob.", "Nothing was written.")
+    for glob in draft.paths:
+        if not globs.to_regex(glob):
+            raise AccError(f"`{glob}` cannot be used as a glob.", "Nothing was written.")
 
 
 def _home(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Home:
@@ -67,7 +75,9 @@ def _home(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Ho
         return domains.Home("Memory", "", layout.root)
     own = domains.home_for_project(layout, place.checkout.identities(), place.checkout.name)
     is_own = place.checkout.git_dir and markdown.slug(domain) == markdown.slug(own.name)
-    return own if is_own else domains.home_named(layout, domain)
+    if is_own:
+        return own
+    return domains.home_named(layout, domain)
 
 
 def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tuple[str, str]:
@@ -78,7 +88,7 @@ def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tupl
         layout = StoreIndexes(store)
         home = _home(place, layout, draft.domain)
         unnamed = Note("", draft.source("draft"))
-        stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, 48) or "note"
+        stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, _STEM_CHARS) or "note"
         if not force:
             _refuse_repeat(layout, unnamed, f"{home.folder}{stem}.md", named=bool(draft.name))
         if index.has_index_name(f"{stem}.md"):
@@ -86,9 +96,9 @@ def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tupl
         taken = {path.lower() for path in layout.paths}
         for name in text.numbered(stem):
             note = Note(f"{home.folder}{name}.md", draft.source(name))
-            if note.path.lower() not in taken and files.create(
-                paths.inside(store.root, note.path), note.source
-            ):
+            if note.path.lower() in taken:
+                continue
+            if files.create(paths.inside(store.root, note.path), note.source):
                 break
         line = index.line_for(note.title, index.relative(home.index, note.path), note.description)
         domains.add_lines(layout, home, [line])
@@ -96,11 +106,13 @@ def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tupl
 
 
 def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, *, named: bool) -> None:
-    store, repos = layout.store, layout.repos_of(path)
+    store = layout.store
+    repos = layout.repos_of(path)
     visible = (note for note in store.notes().values() if layout.repos_of(note.path) in ([], repos))
     hint = "Edit that note, or add `--force` to write another. Nothing was written."
-    if twin := similar.nearest(new, visible):
-        said = text.one_line(secrets.redacted(twin.body or twin.description), 200)
+    twin = similar.nearest(new, visible)
+    if twin:
+        said = text.one_line(secrets.redacted(twin.body or twin.description), _QUOTE_CHARS)
         raise AccError(
             f'{paths.tilde(store.file(twin.path))} says nearly the same, or the opposite: "{said}"', hint
         )
