@@ -306,14 +306,14 @@ def test_a_command_lines_files_are_absolute(source):
 @for_any_text
 @example(source="a/*.md")
 @example(source="**/")
-def test_a_one_line_glob_matches_only_paths_with_its_needle(source):
+@example(source="[a\nb].md")
+def test_a_glob_matches_only_paths_with_its_needle(source):
     glob = source[:30]
     regex = globs.to_regex(glob)
     if regex is None:
         return
     matched = [path for path in ("a/b.md", "a.md", "x-index.md", "é/笔记") if globs.matches(regex, path)]
-    if "\n" not in glob:  # `needle` does not see brackets or braces that span lines
-        assert [path for path in matched if globs.needle(glob) not in path] == []
+    assert [path for path in matched if globs.needle(glob) not in path] == []
 
 
 def test_no_three_texts_break_the_merge():

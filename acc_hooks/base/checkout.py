@@ -10,8 +10,8 @@ from acc_hooks.base import files, paths, remotes
 def ancestors(folder: str) -> list[str]:
     """`folder` and every folder above it, nearest first."""
     found = [os.path.abspath(folder)]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
+    while os.path.dirname(found[-1]) != found[-1]:
+        found.append(os.path.dirname(found[-1]))
     return found
 
 
@@ -30,6 +30,12 @@ def _unversioned_root(folder: str) -> str:
     return marked[-1] if marked else os.path.abspath(folder)
 
 
+def _text_in(git_dir: str, name: str) -> str:
+    if not git_dir:
+        return ""
+    return files.read_text(os.path.join(git_dir, name))
+
+
 class Checkout:
     """A project folder. Outside git, it is the outermost folder set up for agents, or the folder itself."""
 
@@ -40,8 +46,9 @@ class Checkout:
         self._identities: list[str] | None = None
         if root:
             self.git_dir = os.path.join(root, ".git")
-            if (pointer := files.read_text(self.git_dir)).startswith("gitdir:"):
-                self.git_dir = os.path.normpath(os.path.join(root, pointer[7:].strip()))
+            pointer = files.read_text(self.git_dir)
+            if pointer.startswith("gitdir:"):
+                self.git_dir = os.path.normpath(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
             common = files.read_text(os.path.join(self.git_dir, "commondir")).strip()
             self.common_dir = os.path.normpath(os.path.join(self.git_dir, common))
 
@@ -55,14 +62,14 @@ class Checkout:
         return os.path.basename(self.main_root)
 
     def branch(self) -> str:
-        head = files.read_text(os.path.join(self.git_dir, "HEAD")).strip() if self.git_dir else ""
+        head = _text_in(self.git_dir, "HEAD").strip()
         return head.partition("refs/heads/")[2]
 
     def remote_urls(self) -> list[str]:
         """Without credentials, and `origin` first."""
         urls: dict[str, str] = {}
         section = ""
-        config = files.read_text(os.path.join(self.common_dir, "config")) if self.git_dir else ""
+        config = _text_in(self.common_dir, "config")
         for line in config.split("\n"):
             key, _, value = line.strip().partition("=")
             if key.startswith("["):
@@ -80,6 +87,7 @@ class Checkout:
         """`repos` are identities joined by spaces. None means any."""
         if not repos:
             return True
-        return any(
-            remotes.same_repo(wanted, actual) for wanted in repos.split() for actual in self.identities()
-        )
+        for wanted in repos.split():
+            if any(remotes.same_repo(wanted, actual) for actual in self.identities()):
+                return True
+        return False

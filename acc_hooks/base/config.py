@@ -31,6 +31,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "engine.command": ("", "The model command for `acc engine`. Empty means `claude -p` with no tools."),
     "engine.timeout_seconds": (120.0, "How long `acc engine` waits for one reply."),
 }
+_MOST_DIGITS = 11
 _CHOICES = {"start.index": ("auto", "always", "never")}
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -56,7 +57,8 @@ def known(key: str) -> str:
 
 
 def _convert(key: str, value: object) -> Any:
-    default, word = SETTINGS[key][0], str(value).strip().lower()
+    default, _ = SETTINGS[key]
+    word = str(value).strip().lower()
     if key in _CHOICES:
         if word in _CHOICES[key]:
             return word
@@ -70,7 +72,8 @@ def _convert(key: str, value: object) -> Any:
             return value
         expected = "text in quotes"
     else:
-        if word.isascii() and word.replace(".", "", 1).isdigit() and len(word) < 12:
+        is_number = word.isascii() and word.replace(".", "", 1).isdigit()
+        if is_number and len(word) <= _MOST_DIGITS:
             return type(default)(float(word))
         expected = "a number, 0 or more"
     raise AccError(f"{key} must be {expected}, not {value!r}.", f"Run `acc config set {key} VALUE`.")
@@ -88,17 +91,25 @@ def _tables() -> dict[str, Any]:
         ) from None
 
 
+def _by_dotted_key(tables: dict[str, Any]) -> list[tuple[str, object]]:
+    pairs: list[tuple[str, object]] = []
+    for table, content in tables.items():
+        if isinstance(content, dict):
+            pairs += [(f"{table}.{name}", value) for name, value in content.items()]
+        else:
+            pairs.append((table, content))
+    return pairs
+
+
 def read() -> tuple[Settings, list[AccError]]:
     """The settings, and what is wrong with any of them. A wrong one keeps its default."""
     values = {}
     problems = []
-    for table, content in _tables().items():
-        pairs = [(f"{table}.{k}", v) for k, v in content.items()] if isinstance(content, dict) else None
-        for key, value in [(table, content)] if pairs is None else pairs:
-            try:
-                values[known(key)] = _convert(known(key), value)
-            except AccError as error:
-                problems.append(AccError(f"{paths.tilde(paths.config_file())}: {error.message}", error.hint))
+    for key, value in _by_dotted_key(_tables()):
+        try:
+            values[known(key)] = _convert(known(key), value)
+        except AccError as error:
+            problems.append(AccError(f"{paths.tilde(paths.config_file())}: {error.message}", error.hint))
     return _with_defaults(values), problems
 
 
@@ -135,7 +146,8 @@ def store(key: str, value: object) -> Any:
     import tomli_w
 
     key = known(key)
-    converted, tables = _convert(key, value), _tables()
+    converted = _convert(key, value)
+    tables = _tables()
     table, name = key.split(".")
     if not isinstance(tables.get(table), dict):
         tables[table] = {}

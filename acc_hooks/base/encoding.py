@@ -47,7 +47,8 @@ def _encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> tuple[str, Style]:
     """The one place where bytes become text. A byte that is not UTF-8 is kept, so that an edit loses none."""
     encoding = _encoding_of(data)
-    source = data.decode(encoding, "replace" if encoding == _UTF16 else "surrogateescape")
+    on_error = "replace" if encoding == _UTF16 else "surrogateescape"
+    source = data.decode(encoding, on_error)
     line_end = "\r\n" if "\n" in source else "\r"
     return source.replace(line_end, "\n"), Style(encoding, source)
 

@@ -8,12 +8,17 @@ if TYPE_CHECKING:
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+    if count != 1:
+        noun = many or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def abbreviated_list(names: Iterable[str], most: int = 8) -> str:
     listed = list(names)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+    shown = ", ".join(listed[:most])
+    if len(listed) > most:
+        shown += f" and {len(listed) - most} more"
+    return shown
 
 
 def ago(seconds: float) -> str:

@@ -25,7 +25,9 @@ def read_bytes(path: str, limit: int = -1) -> bytes | None:
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             return None
         with open(descriptor, "rb", closefd=False) as file:
-            return file.read(limit + 1 if limit >= 0 else -1)
+            if limit < 0:
+                return file.read()
+            return file.read(limit + 1)
     finally:
         os.close(descriptor)
 
@@ -71,11 +73,18 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def _as_bytes(data: bytes | str) -> bytes:
+    if isinstance(data, bytes):
+        return data
+    return data.encode("utf-8", "surrogateescape")
+
+
 def stage(folder: str, data: bytes, mode: int | None = None, *, durable: bool = True) -> str:
     """Write `data` to a new temporary file in `folder`, ready to be renamed."""
     os.makedirs(folder, exist_ok=True)
     path = os.path.join(folder, TEMP_PREFIX + os.urandom(8).hex())
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+    first_mode = 0o666 if mode is None else 0o600
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, first_mode)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
@@ -101,7 +110,7 @@ def mode_of(path: str) -> int | None:
 def write(path: str, data: bytes | str, mode: int | None = None, *, durable: bool = True) -> None:
     """Replace a file. A symlink stays a symlink, and the file keeps its mode unless one is given."""
     path = os.path.realpath(path)
-    raw = data if isinstance(data, bytes) else data.encode("utf-8", "surrogateescape")
+    raw = _as_bytes(data)
     staged = stage(os.path.dirname(path), raw, mode or mode_of(path), durable=durable)
     try:
         os.replace(staged, path)
@@ -126,7 +135,7 @@ def place(staged: str, path: str) -> bool:
 
 def create(path: str, data: bytes | str) -> bool:
     """Write a new file. False, and no change, if the name is taken."""
-    raw = data if isinstance(data, bytes) else data.encode("utf-8", "surrogateescape")
+    raw = _as_bytes(data)
     staged = stage(os.path.dirname(path), raw)
     try:
         return place(staged, path)
@@ -166,11 +175,13 @@ def edit(path: str, change: Callable[[str], str]) -> bool:
         staged = stage(os.path.dirname(path), after, mode_of(path))
         try:
             with open(path, "rb") as replaced:
-                if not (current := replaced.read()).startswith(before):
+                current = replaced.read()
+                if not current.startswith(before):
                     continue
                 os.replace(staged, path)
-                if tail := current[len(before) :] + replaced.read():
-                    append(path, tail)
+                appended_meanwhile = current.removeprefix(before) + replaced.read()
+                if appended_meanwhile:
+                    append(path, appended_meanwhile)
                 return True
         finally:
             remove(staged)

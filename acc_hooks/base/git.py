@@ -12,6 +12,7 @@ from acc_hooks.base import paths, processes, remotes, text
 from acc_hooks.base.errors import AccError
 
 OLDEST_VERSION = (2, 34)
+_LEAST_SECONDS = 0.05
 _LOCAL_SECONDS = 120
 # These would aim git at another repo, or stamp our commits with another's author. GitPython cannot
 # unset a variable for one call, so they leave the process. Ssh and config variables stay.
@@ -122,13 +123,17 @@ class Git:
         Past the deadline, `keep_waiting` is shown git's messages so far, again and again until it says no.
         """
         words, variables = self._prepared(args)
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        settings = []
+        for setting in _SETTINGS:
+            settings += ["-c", setting]
         variables = variables | (env or {})
         if not self.terminal:
             variables = _NO_PROMPTS | variables
         command = ["git", "-C", self.folder, *settings, *words]
         started = _start(command, variables, has_input=stdin is not None, terminal=self.terminal)
-        seconds = _LOCAL_SECONDS if deadline is None else max(deadline - time.monotonic(), 0.05)
+        seconds: float = _LOCAL_SECONDS
+        if deadline is not None:
+            seconds = max(deadline - time.monotonic(), _LEAST_SECONDS)
         output = processes.finish(started.proc, stdin, seconds, keep_waiting)
         if output is None:
             return TIMED_OUT

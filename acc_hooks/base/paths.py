@@ -22,7 +22,9 @@ def home() -> str:
 def _xdg(variable: str, default: str, parts: tuple[str, ...]) -> str:
     # The hooks need these three folders on every call, and platformdirs is too slow to import.
     base = os.environ.get(variable, "")
-    return os.path.join(base if os.path.isabs(base) else os.path.join(home(), default), APP, *parts)
+    if not os.path.isabs(base):
+        base = os.path.join(home(), default)
+    return os.path.join(base, APP, *parts)
 
 
 def state(*parts: str) -> str:
@@ -55,7 +57,9 @@ def bin_folder() -> str:
 def bundled(name: str) -> str:
     """A top-level folder of the project, which a wheel carries inside the package."""
     in_wheel = os.path.join(PACKAGE, "bundled", name)
-    return in_wheel if os.path.isdir(in_wheel) else os.path.join(os.path.dirname(PACKAGE), name)
+    if os.path.isdir(in_wheel):
+        return in_wheel
+    return os.path.join(os.path.dirname(PACKAGE), name)
 
 
 def absolute(path: str) -> str:
@@ -65,7 +69,8 @@ def absolute(path: str) -> str:
 def relative(path: str, root: str) -> str | None:
     """`path` as seen from `root` ("" for the root itself), or None if it lies outside."""
     for resolve in (os.path.normpath, os.path.realpath):
-        inner, outer = resolve(path), resolve(root).rstrip("/")
+        inner = resolve(path)
+        outer = resolve(root).rstrip("/")
         if inner == outer or inner.startswith(outer + "/"):
             return inner[len(outer) + 1 :]
     return None
@@ -91,7 +96,9 @@ def contained(root: str, name: str) -> str | None:
         return None
     path = os.path.normpath(os.path.join(root, name))
     inner = relative(os.path.realpath(path), os.path.realpath(root))
-    return None if inner is None or ".git" in inner.lower().split("/") else path
+    if inner is None or ".git" in inner.lower().split("/"):
+        return None
+    return path
 
 
 def inside(root: str, name: str) -> str:

@@ -17,4 +17,6 @@ def name() -> str:
 
 def with_program_name(wording: str) -> str:
     """Our own wording, with each `acc …` in it as it has to be typed here."""
-    return wording.replace("`acc ", f"`{name()} ") if "`acc " in wording else wording
+    if "`acc " not in wording:
+        return wording
+    return wording.replace("`acc ", f"`{name()} ")

@@ -24,8 +24,13 @@ def _parse(data: bytes | None, shape: dict[str, Any]) -> dict[str, Any]:
         found = {}
     record: dict[str, Any] = found if isinstance(found, dict) else {}
     for name, default in shape.items():
-        if not isinstance(record.get(name), (int, float) if isinstance(default, float) else type(default)):
-            record[name] = default.copy() if isinstance(default, dict | list) else default
+        value = record.get(name)
+        is_whole_number = isinstance(default, float) and isinstance(value, int)
+        if isinstance(value, type(default)) or is_whole_number:
+            continue
+        record[name] = default
+        if isinstance(default, dict | list):
+            record[name] = default.copy()
     return record
 
 
@@ -44,7 +49,8 @@ def save(path: str, record: Mapping[str, object], *, durable: bool = False) -> N
 def expire(folder: str, days: float) -> None:
     cutoff = time.time() - days * 86400
     for name in files.names_in(folder):
-        if files.mtime(path := os.path.join(folder, name)) < cutoff:
+        path = os.path.join(folder, name)
+        if files.mtime(path) < cutoff:
             files.remove(path)
 
 

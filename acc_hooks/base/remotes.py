@@ -24,7 +24,8 @@ def identity(url: str) -> str:
     elif ":" in rest.partition("/")[0]:
         host, _, path = rest.partition(":")
     else:
-        host, path = "", rest
+        host = ""
+        path = rest
     host = host.rpartition("@")[2].partition(":")[0]
     return f"{host}/{path.strip('/')}".removesuffix("/.git").removesuffix(".git").strip("/")
 
@@ -36,5 +37,6 @@ def short_name(url: str) -> str:
 def same_repo(wanted: str, actual: str) -> bool:
     """Whether two identities name one repo. Hosts are ignored, as ssh aliases rename them."""
     first, *rest = wanted.split("/")
-    path = "/".join(rest) if len(rest) >= 2 or (rest and "." in first) else wanted
+    has_host = len(rest) > 1 or (rest and "." in first)  # as in alias/owner/name, or example.org/name
+    path = "/".join(rest) if has_host else wanted
     return f"/{actual}".endswith(f"/{path}")

@@ -49,7 +49,9 @@ def one_line(text: str, width: int = 0) -> str:
     if not width or len(line) <= width:
         return line
     head = line[: width - 1]
-    return (head.rpartition(" ")[0] if " " in head[width // 2 :] else head) + "…"
+    if " " in head[width // 2 :]:
+        head = head.rpartition(" ")[0]
+    return head + "…"
 
 
 def numbered(stem: str) -> Iterator[str]:

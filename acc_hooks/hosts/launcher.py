@@ -49,7 +49,9 @@ def wired_timeout(host: Host, event: str) -> float | None:
     """The `timeout` of our handler in the host's settings, if there is one."""
     try:
         groups = read_settings(host.settings_file)["hooks"][event]
-        handlers = [handler for group in groups for handler in group["hooks"]]
+        handlers = []
+        for group in groups:
+            handlers += group["hooks"]
         return float(next(filter(is_ours, handlers))["timeout"])
     except (LookupError, TypeError, ValueError, StopIteration):
         return None

@@ -24,6 +24,13 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
+def _objects_in(value: object) -> list[dict[str, Any]]:
+    """Whatever else a user's settings hold is passed over."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
 def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
     entry: dict[str, Any] = {}
     if host.matcher(event):
@@ -47,25 +54,26 @@ class SettingsFile:
             )
         except (ValueError, RecursionError) as error:
             raise AccError(f"{paths.tilde(self.file)} is not valid JSON: {error}.", hint) from None
-        hooks = found.get("hooks") or {} if isinstance(found, dict) else None
-        if not isinstance(hooks, dict) or not all(
-            isinstance(hooks.get(e, []), list) for e in self.host.events
-        ):
+        if not self._has_usual_shape(found):
             raise AccError(
                 f"{paths.tilde(self.file)} is not a JSON object with a list of hooks for each event.", hint
             )
         return dict(found)
 
+    def _has_usual_shape(self, values: object) -> bool:
+        if not isinstance(values, dict):
+            return False
+        hooks = values.get("hooks") or {}
+        if not isinstance(hooks, dict):
+            return False
+        return all(isinstance(hooks.get(event, []), list) for event in self.host.events)
+
     def handlers(self) -> Iterator[tuple[str, dict[str, Any], Handler]]:
         """Each with its event and its group."""
         for event, groups in (self.values.get("hooks") or {}).items():
-            for group in groups if isinstance(groups, list) else ():
-                listed = group.get("hooks") if isinstance(group, dict) else None
-                yield from (
-                    (event, group, h)
-                    for h in (listed if isinstance(listed, list) else ())
-                    if isinstance(h, dict)
-                )
+            for group in _objects_in(groups):
+                for handler in _objects_in(group.get("hooks")):
+                    yield event, group, handler
 
     def ours(self) -> dict[str, str]:
         """Our command for each event that has one."""
@@ -94,7 +102,10 @@ class SettingsFile:
         wanted = {
             event: launcher.command(moment, self.host.name) for event, moment in self.host.events.items()
         }
-        current = {event: h for event, _, h in self.handlers() if h.get("command") == wanted.get(event, 0)}
+        current = {}
+        for event, _, handler in self.handlers():
+            if event in wanted and handler.get("command") == wanted[event]:
+                current[event] = handler
         self.remove(lambda h: launcher.is_ours(h) and not any(h is kept for kept in current.values()))
         for event in wanted:
             if event not in current:
@@ -119,7 +130,8 @@ class SettingsFile:
         if old:
             name = f"{self.host.name}-{time.strftime('%Y%m%d-%H%M%S')}-{paths.key(repr(old))[-8:]}.json"
             files.write(paths.state("backups", name), old, 0o600)
-        indent = re.search(r'(?m)^([ \t]+)"', encoding.editable(old))
-        source = json.dumps(self.values, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        indented_key = re.search(r'(?m)^([ \t]+)"', encoding.editable(old))
+        indent = indented_key[1] if indented_key else "  "
+        source = json.dumps(self.values, indent=indent, ensure_ascii=False) + "\n"
         source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", source)
         files.write(self.file, encoding.encode_like(old, source))

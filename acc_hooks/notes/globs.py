@@ -64,7 +64,7 @@ def to_regex(glob: str) -> str | None:
 
 def needle(glob: str) -> str:
     """Text that every matching path contains."""
-    outside_braces = re.sub(r"\{.*\}|\[.*\]", "*", re.sub(_SIMPLE_BRACES, "*", _cleaned(glob)))
+    outside_braces = re.sub(r"(?s)\{.*\}|\[.*\]", "*", re.sub(_SIMPLE_BRACES, "*", _cleaned(glob)))
     return max((part.strip("/") for part in re.split(r"[*?\\]+", outside_braces)), key=len)
 
 

@@ -240,9 +240,10 @@ class _Update:
 
     def _is_listed_anew(self, row: sqlite3.Row) -> bool:
         """Whether the indexes now say something else about a file that has not changed itself."""
-        was_index = row["own_role"] == INDEX
+        was_index: bool = row["own_role"] == INDEX
         is_index = row["path"] in self.layout.indexes
-        return row["hook"] != self._hook(row["path"]) or was_index != is_index
+        old_hook: str = row["hook"]
+        return old_hook != self._hook(row["path"]) or was_index != is_index
 
     def waiting(self, stamps: dict[str, int]) -> list[str]:
         """The files to read again, the most urgent last. Those that are gone are dropped at once."""

@@ -29,5 +29,7 @@ def problems(place: ProjectStores) -> dict[str, list[Problem]]:
 
 def news_for_user(found: dict[str, list[Problem]]) -> str:
     """Each problem is told once."""
-    new = [problem for root, problems in found.items() for problem in state.untold(root, problems)]
+    new = []
+    for root, problems in found.items():
+        new += state.untold(root, problems)
     return program_name.with_program_name("\n".join(f"acc-hooks: {line}" for line in state.as_lines(new)))

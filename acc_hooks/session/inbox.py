@@ -39,7 +39,8 @@ def collect(event: Event, place: ProjectStores) -> list[str]:
     said = []
     for name in files.names_in(folder):
         file = os.path.join(folder, name)
-        note = Note(name, "" if os.path.islink(file) else files.read_text(file))
+        source = "" if os.path.islink(file) else files.read_text(file)
+        note = Note(name, source)
         draft = write.Draft(
             note.body,
             note.name,

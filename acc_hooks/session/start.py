@@ -143,8 +143,12 @@ def _start_session(
 
     problems = background_sync.problems(place)
     problems[f"{place.root}/.claude"] = setup_problems(place, memory)
-    for_agent = [_for_agent(problem) for found in problems.values() for problem in found]
-    tidy = [line for store in _with_capped_index(place) for line in _tidy_suggestion(store)]
+    for_agent: list[str] = []
+    for found in problems.values():
+        for_agent += map(_for_agent, found)
+    tidy: list[str] = []
+    for store in _with_capped_index(place):
+        tidy += _tidy_suggestion(store)
     trouble = [f"Memory sync: {line}" for line in state.as_lines(for_agent, _MOST_PROBLEMS)]
     fixed = program_name.with_program_name("\n".join(trouble + tidy))
     if not keeps_context:

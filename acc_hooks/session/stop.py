@@ -27,7 +27,9 @@ def respond(event: Event, place: ProjectStores) -> Reply:
     inbox.collect(event, place)
     for store in place.synced:
         seen_index_lines.touch(store.root, event.session, ended=event.ends_session)
-    news = background_sync.news_for_user(background_sync.problems(place)) if event.can_tell_user else ""
+    news = ""
+    if event.can_tell_user:
+        news = background_sync.news_for_user(background_sync.problems(place))
     if event.ends_session:
         _end_session(event, place)
     else:

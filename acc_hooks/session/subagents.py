@@ -46,7 +46,8 @@ def before_task(event: Event, place: ProjectStores) -> Reply:
         _queue(record).append(task)
     own = ledger.blank()
     offers = routing.route(place, routing.Work(call.task), catalog.hook_deadline())
-    if not (wording := delivery.render(delivery.deliver(offers, place, own, _TASK_CAP, event.adapter.size))):
+    wording = delivery.render(delivery.deliver(offers, place, own, _TASK_CAP, event.adapter.size))
+    if not wording:
         return Reply()
     time.sleep(max(task["at"] + _SIBLING_SECONDS - time.time(), 0))
     with ledger.opened(event.session) as record:
@@ -90,7 +91,7 @@ def _seen_in_prompt(event: Event) -> dict[str, int]:
         event.transcript.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.meta.json"
     )
     call_id = records.load(meta, toolUseId="")["toolUseId"]
-    seen: dict[str, int] = (
-        records.load(ledger.path_of(event.session, call_id), seen={})["seen"] if call_id else {}
-    )
+    seen: dict[str, int] = {}
+    if call_id:
+        seen = records.load(ledger.path_of(event.session, call_id), seen={})["seen"]
     return seen

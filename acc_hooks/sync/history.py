@@ -13,11 +13,10 @@ from acc_hooks.base.git import literal
 from acc_hooks.notes import links, secrets
 from acc_hooks.notes.frontmatter import Document, as_text
 from acc_hooks.sync import guards, replay
-from acc_hooks.sync.repo import Blob, Repo, machine_in
+from acc_hooks.sync.repo import Blob, Repo, machine_in, short_id
 
 _MOST_NAMED_CANDIDATES = 5
 _COMMITS_READ_PER_EVENT = 5  # some commits touch no note
-_REVISION_DIGITS = 8
 
 
 @dataclass
@@ -108,7 +107,7 @@ def _as_event(repo: Repo, change: _Change) -> NoteEvent:
         action=change.action,
         path=repo.in_store(change.path),
         description=_field(repo, change.path, change.blob, "description", "summary"),
-        revision=commit.id[:_REVISION_DIGITS],
+        revision=short_id(commit.id),
     )
 
 

@@ -251,13 +251,15 @@ def _hook(line: IndexLine | None, node: Node, source: str, action: str) -> str:
     return line.hook
 
 
+def _refuse_unless_scope(scope: str) -> None:
+    if not _is_scope(scope):
+        raise AccError(f"{scope} cannot be a scope.", "Give a glob from the repo root, `ext:SERVICE` or `.`.")
+
+
 def add(store: Store, root: str, wanted: Addition) -> Added:
     secrets.refuse(f"{wanted.text}\n{wanted.hook}")
     for scope in wanted.scopes:
-        if not _is_scope(scope):
-            raise AccError(
-                f"{scope} cannot be a scope.", "Give a glob from the repo root, `ext:SERVICE` or `.`."
-            )
+        _refuse_unless_scope(scope)
     with locks.writing(store.root):
         graph = load(store)
         node_id, scopes = _target(root, graph, wanted)
