@@ -143,7 +143,7 @@ def _start_session(
 
     problems = background_sync.problems(place)
     problems[f"{place.root}/.claude"] = setup_problems(place, memory)
-    for_agent: list[str] = []
+    for_agent: list[Problem] = []
     for found in problems.values():
         for_agent += map(_for_agent, found)
     tidy: list[str] = []
