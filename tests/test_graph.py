@@ -456,3 +456,12 @@ def test_a_hook_taken_from_an_entry_follows_its_correction(team):
 def test_a_lone_plain_index_is_no_graph(fresh):
     write(fresh.project() / ".agents/memory/MEMORY.md", "## Decisions\n\n- 2026-01-02 we use pnpm\n")
     assert fresh.codes() == ["ACC005"]
+
+
+def test_fix_keeps_the_line_of_each_file_that_is_no_node(team):
+    lines = "- [[tax]] `services/**` — rules\n- [[tips]] `tools/**` — rules\n"
+    write(team.graph / "MEMORY.md", INDEX + lines)
+    for name in ("tax", "tips"):
+        write(team.graph / f"old/{name}.md", node(name=name))
+    team.acc("check", "--fix", check=False)
+    assert lines in (team.graph / "MEMORY.md").read_text()

@@ -32,10 +32,9 @@ class _Turn(IntEnum):
 def _is_in_the_way(path: str, new_names: set[str]) -> bool:
     """Whether a new file needs this name: `Ops.md` is in the way of `ops.md`, and `ops` of `ops/dns.md`."""
     name = folded(path)
-    for new in new_names:
-        if new == name or new.startswith(f"{name}/") or name.startswith(f"{new}/"):
-            return True
-    return False
+    if name in new_names:
+        return True
+    return any(new.startswith(f"{name}/") or name.startswith(f"{new}/") for new in new_names)
 
 
 def _turn(repo: Repo, path: str, after: Tree, new_names: set[str]) -> _Turn:

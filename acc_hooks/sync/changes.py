@@ -339,7 +339,7 @@ class Changes:
             return len(orphans) > 1
         if orphans or len(lost) > 1:
             return True
-        # Forgetting the last note may leave a blank index. That explains neither of these.
+        # Forgetting the last note may leave the index blank, but not deleted, and only if it had an entry.
         is_unexplained = not before or path in self.deleted
         return is_unexplained and bool(old_source.strip())
 

@@ -136,7 +136,7 @@ def _refusal(repo: Repo, output: str) -> Stopped:
     if "sign" in output and repo.settings["sync.sign"]:
         hint = "Unlock the key, or run `acc config set sync.sign false`."
         return Stopped("signing", f"The commit in {where} could not be signed: {said}", hint)
-    if "fatal:" not in output:  # git's own failures say that, so a hook may be the cause
+    if "fatal:" not in output:  # git's own failures say that, and a hook's refusal does not
         for name in ("pre-commit", "commit-msg", "prepare-commit-msg"):
             hook = repo.hook(name)
             if hook:

@@ -133,7 +133,8 @@ def _reattach(repo: Repo, preferred: str) -> None:
         joined = tip
     else:
         # What is detached may hold the remote's commits, so the branch's own go on top of it.
-        joined = replay.rebase(repo, base, replay.between(repo, base, tip), tip, head)
+        own_commits = replay.between(repo, base, tip)
+        joined = replay.rebase(repo, base, own_commits, tip, head)
     if tip and base not in (head, tip):
         replay.keep(repo, tip, "detached")
     advance.advance(repo, head, joined, branch)

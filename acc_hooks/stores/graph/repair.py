@@ -43,9 +43,10 @@ def _index(graph: Graph, project: str, unread: set[str]) -> str:
     for line in graph.lines:
         node = graph.node_called(line.id)
         is_dead = node is None and line.id not in unread
-        if is_dead or (node, line.hook) in seen:
+        listed = (node or line.id, line.hook)
+        if is_dead or listed in seen:
             surplus += range(line.start, line.end)
-        seen.add((node, line.hook))
+        seen.add(listed)
     source = editing.without_lines(graph.index or editing.new_index(project), surplus, rules.GROUPS)
     for node in graph.nodes.values():
         lines = graph.lines_of(node)
