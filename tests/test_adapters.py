@@ -69,6 +69,12 @@ def test_check_applies_the_new_stores_own_rule(cook):
     assert finding["message"] == "It does not say how many it serves."
 
 
+def test_commands_tell_the_new_stores_apart_by_name(cook):
+    (listed,) = cook.json("list", "--store", "soup recipes")["result"]["notes"]
+    assert (listed["store"], listed["path"]) == ("soup recipes", "borscht.md")
+    assert "Cake recipes store:" in cook.acc("status").stdout
+
+
 def test_a_stop_syncs_each_store_of_the_new_kind(cook):
     remotes = {}
     for name in ("soup", "cake"):

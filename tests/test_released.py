@@ -137,6 +137,7 @@ def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(
 def test_old_names_still_do_their_work(tmp_path):
     machine = Machine(tmp_path, "alpha")
     write(tmp_path / "project/cart/.acc-memory.md", "- A lesson\n")
+    machine.git("init", cwd=tmp_path / "project")
     script = f"""
 from acc_hooks.base import text
 from acc_hooks.stores.local.finding import LocalStore
@@ -149,3 +150,14 @@ print(text.cost("é"))
 """
     printed = machine.run(COMMANDS / "python", "-I", "-c", script).stdout
     assert printed == "local ['cart/.acc-memory.md'] True 1\n2\n"
+
+
+def test_a_star_import_and_dir_have_the_old_names(tmp_path):
+    script = """
+from acc_hooks.base.text import *
+from acc_hooks.hosts.known import *
+from acc_hooks.stores import place
+print(plural(2, "note"), one_line("a  b"), CODEX, "Place" in dir(place))
+"""
+    printed = Machine(tmp_path, "alpha").run(COMMANDS / "python", "-I", "-c", script).stdout
+    assert printed == "2 notes a b codex True\n"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 
 _UTF8 = "utf-8"
-_UTF16 = "utf-16"
-_WITH_BOM = ("utf-8-sig", _UTF16)
+_WIDE = ("utf-16", "utf-32")
+_WITH_BOM = ("utf-8-sig", *_WIDE)
 _SAMPLE_BYTES = 8000  # git looks at as many
 _MOST_NULS_IN_TEXT = 0.05
 
@@ -47,7 +47,7 @@ def _encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> tuple[str, Style]:
     """The one place where bytes become text. A byte that is not UTF-8 is kept, so that an edit loses none."""
     encoding = _encoding_of(data)
-    on_error = "replace" if encoding == _UTF16 else "surrogateescape"
+    on_error = "replace" if encoding in _WIDE else "surrogateescape"
     source = data.decode(encoding, on_error)
     line_end = "\r\n" if "\n" in source else "\r"
     return source.replace(line_end, "\n"), Style(encoding, source)
@@ -82,7 +82,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_SAMPLE_BYTES] and _encoding_of(data) != _UTF16
+    return b"\0" in data[:_SAMPLE_BYTES] and _encoding_of(data) not in _WIDE
 
 
 def is_unreadable(data: bytes) -> bool:

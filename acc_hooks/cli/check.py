@@ -16,7 +16,6 @@ from acc_hooks.stores import check as checker
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, Finding
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.registry import KINDS
 from acc_hooks.sync import undoable
 
 _MOST_OF_A_KIND = 20
@@ -52,7 +51,7 @@ def _diagnostic(place: ProjectStores, store: Store, finding: Finding) -> dict[st
     return {
         **output.diagnostic(finding.code, finding.rule.severity, path, finding.message, finding.rule.remedy),
         "line": finding.line or None,
-        "store": store.kind,
+        "store": store.name,
         "file": os.path.normpath(store.file(finding.path)),
     }
 
@@ -71,7 +70,7 @@ def _summary(counts: Counter[str]) -> str:
     "--store",
     "kinds",
     multiple=True,
-    type=click.Choice(list(KINDS)),
+    type=output.StoreName(),
     help="Only this store. Repeatable.",
 )
 def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> None:
@@ -79,7 +78,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
     place = output.here()
     fixed = []
     diagnostics = []
-    stores = [store for store in place.stores() if not kinds or store.kind in kinds]
+    stores = place.named(kinds)
     for store in stores:
         if fix:
             repaired = undoable.fix(place, store)

@@ -23,8 +23,8 @@ _SECTIONS = {
         "search": "recall.search",
         "list": "recall.list_",
         "show": "recall.show",
-        "view": "recall.view",
-        "mcp": "recall.mcp",
+        "view": "frontends.view",
+        "mcp": "frontends.mcp",
     },
     "Personal store": {
         "remember": "personal.remember",

@@ -17,6 +17,7 @@ from acc_hooks.base.errors import AccError, describe
 from acc_hooks.hosts.locate_store import place_at
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.registry import KINDS
 
 SCHEMA_VERSION = 1
 COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "ok": "green", "info": "cyan"}
@@ -28,6 +29,18 @@ _SENTENCE_AFTER_DASH = r"-[^\s=]*\s"
 
 def here() -> ProjectStores:
     return place_at(os.getcwd())
+
+
+class StoreName(click.Choice[str]):
+    """A kind of store, or the name of one store that applies here."""
+
+    def __init__(self) -> None:
+        super().__init__(list(KINDS))
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value not in KINDS and here().named([value]):
+            return str(value)
+        return super().convert(value, param, ctx)
 
 
 def wants_json() -> bool:

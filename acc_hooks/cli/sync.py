@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
@@ -100,7 +101,7 @@ main = sync
 
 
 def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
-    yield f"{found.kind.capitalize()} store: {paths.tilde(found.store)} ({english.plural(found.notes, 'note')})"
+    yield f"{found.name.capitalize()} store: {paths.tilde(found.store)} ({english.plural(found.notes, 'note')})"
     yield f"  Remote: {found.remote or 'none, so history is local'}"
     if found.last_sync:
         yield f"  Last sync: {english.ago(time.time() - found.last_sync)}"
@@ -154,7 +155,11 @@ def status() -> None:
             f"Last session ({english.ago(time.time() - when)}) was given {session['chars']:,} characters:"
         )
         rows = [
-            (f"  {item['chars']:>6,}", paths.tilde(item["path"]), item["why"])
+            (
+                f"  {item['chars']:>6,}",
+                paths.tilde(item["path"]) if os.path.isabs(item["path"]) else item["path"],
+                item["why"],
+            )
             for item in given[-_MOST_LISTED:]
         ]
         lines += output.table(rows)

@@ -49,7 +49,7 @@ def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
         repos = row["repos"] if row else ""
         found.append(
             ListedNote(
-                store=store.kind,
+                store=store.name,
                 path=path,
                 file=store.file(path),
                 name=secrets.redacted(note.name),

@@ -138,7 +138,7 @@ def _isolated(
     """In a hook, a store that fails or takes too long costs only its own notes."""
     if deadline is None:
         return catalog.consult(store, question)
-    with Isolated(f"{store.kind} recall", _STORE_SECONDS) as attempt:
+    with Isolated(f"{store.name} recall", _STORE_SECONDS) as attempt:
         return catalog.consult(store, question, deadline)
     if attempt.overran:
         catalog.build_in_background(store)

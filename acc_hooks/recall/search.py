@@ -53,7 +53,7 @@ def _best_lines(note: Note, weight: dict[str, float], query: str) -> dict[int, s
 def _hit(store: Store, path: str, weight: dict[str, float], query: str, standing: float) -> Hit:
     note = Note(path, secrets.redacted(files.read_text(store.file(path))))
     return Hit(
-        store=store.kind,
+        store=store.name,
         path=path,
         file=store.file(path),
         name=note.name,

@@ -16,7 +16,7 @@ def show(stores: list[Store], name: str) -> dict[str, Any]:
     found = lookup.find(stores, name)
     note = found.note
     about: dict[str, Any] = {
-        "store": found.store.kind,
+        "store": found.store.name,
         "path": note.path,
         "file": found.file,
         "age_days": None,

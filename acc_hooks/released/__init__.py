@@ -40,7 +40,15 @@ def _add_old_names(module: ModuleType) -> None:
     path = module.__name__.removeprefix(_PREFIX)
     moved = names.MOVED.get(path, {})
 
+    def public_names() -> list[str]:
+        present = vars(module)
+        if path in names.MODULES:
+            present = vars(_load(names.MODULES[path]))
+        return sorted(name for name in {*present, *moved} if not name.startswith("_"))
+
     def find(name: str) -> Any:
+        if name == "__all__":  # for `import *`
+            return public_names()
         if name in moved:
             return _load(moved[name])
         if path in names.MODULES and not name.startswith("__"):
@@ -48,6 +56,7 @@ def _add_old_names(module: ModuleType) -> None:
         raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
 
     vars(module)["__getattr__"] = find
+    vars(module)["__dir__"] = lambda: [*{*vars(module), *public_names()}]
     for address, new_name in names.METHODS.get(path, {}).items():
         class_name, old_name = address.split(".")
         owner = getattr(module, class_name)

@@ -47,6 +47,8 @@ MOVED = {
         "count_cost_in_bytes": "released.shims:count_cost_in_bytes",
         "whole_lines": "released.shims:whole_lines",
     },
+    "cli.main": {"SECTIONS": "released.shims:SECTIONS"},
+    "cli.recall": {"view": "cli.frontends:view", "mcp": "cli.frontends:mcp"},
     "hosts.events": {"Reply": "hosts.base:Reply"},
     "hosts.known": {
         "CLAUDE": "released.shims:CLAUDE",

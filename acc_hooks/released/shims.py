@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from acc_hooks.base import budget
 from acc_hooks.base.hints import Problem
+from acc_hooks.cli.main import sections
 from acc_hooks.hosts.claude import Claude
 from acc_hooks.hosts.codex import Codex
 from acc_hooks.hosts.cursor import Cursor
@@ -33,6 +34,7 @@ PERSONAL = PersonalStore.kind
 GRAPH = GraphStore.kind
 LOCAL = LocalStore.kind
 PLANS = PlansStore.kind
+SECTIONS = sections()
 
 _measures: list[budget.Measure] = [budget.utf16_length]
 

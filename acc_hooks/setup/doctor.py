@@ -133,7 +133,7 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
     repo = Repo(root, place.settings)
     repo.refuse_if_foreign()
     standing = sync_status.standing(place, root)
-    yield Check(OK, f"{standing.kind} store {paths.tilde(root)}: {english.plural(standing.notes, 'note')}")
+    yield Check(OK, f"{standing.name} store {paths.tilde(root)}: {english.plural(standing.notes, 'note')}")
     if not os.access(root, os.W_OK):
         yield Check(FAILED, f"{paths.tilde(root)} is read-only.", "Make it writable for your user.")
     for problem in standing.problems:
@@ -143,7 +143,8 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
     remote = Remote(repo, repo.branch())
     if not remote.url:
         how = place.synced_store(root).setup_command
-        yield Check(OK, f"no remote, so history is local; `{how} --remote URL` adds one")
+        adding = f"{how} --remote URL" if how else f"git -C {paths.tilde(root)} remote add origin URL"
+        yield Check(OK, f"no remote, so history is local; `{adding}` adds one")
         return
     try:
         remote.branches()

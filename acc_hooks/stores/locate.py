@@ -14,6 +14,8 @@ from acc_hooks.stores.registry import KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from acc_hooks.base.hints import Settings
 
 
@@ -43,6 +45,12 @@ class ProjectStores:
     def stores(self) -> list[Store]:
         """Every store that exists. Listing the local one's notes searches the project, so hooks do not."""
         return list(self._present)
+
+    def named(self, names: Collection[str]) -> list[Store]:
+        """The stores with one of these names or kinds. With no names, all of them."""
+        if not names:
+            return self.stores()
+        return [store for store in self._present if store.name in names or store.kind in names]
 
     @property
     def routed(self) -> list[Store]:

@@ -48,6 +48,7 @@ class Standing:
     failure: str
     problems: list[Problem]
     left_out: list[str] = field(default_factory=list)
+    name: str = ""
 
 
 def standing(place: ProjectStores, root: str) -> Standing:
@@ -80,6 +81,7 @@ def standing(place: ProjectStores, root: str) -> Standing:
         failure=failure,
         problems=now.problems + [found for found in lasting if found not in now.problems],
         left_out=now.left_out,
+        name=place.synced_store(root).name,
     )
 
 
@@ -122,5 +124,5 @@ def activity(place: ProjectStores, name: str, most: int) -> list[dict[str, Any]]
     found = []
     for repo, path in _logged(place, name):
         for event in history.events(repo, path, most):
-            found.append({**vars(event), "store": place.kind_of(repo.root)})
+            found.append({**vars(event), "store": place.synced_store(repo.root).name})
     return sorted(found, key=lambda event: -event["time"])[:most]

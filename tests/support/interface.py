@@ -40,6 +40,8 @@ def public_names():
                     for part in ast.walk(target)
                     if isinstance(part, ast.Name)
                 ]
+            elif isinstance(node, ast.AnnAssign):
+                names = [node.target.id]
             else:
                 names = [node.name] if isinstance(node, ast.FunctionDef | ast.ClassDef) else []
             if isinstance(node, ast.ClassDef):
