@@ -1,9 +1,10 @@
 #!/bin/sh
 # The plugin's way in. A plugin cannot install Python packages, so this finds the Python that has ours.
-# Usage: plugin.sh start|prompt|tools|stop
+# Usage: plugin.sh start|more|prompt|tools|stop [--part N]
 
-run() { exec "$1" -I "$scripts/$moment.py" --plugin; }
+run() { exec "$1" -I "$scripts/$moment.py" --plugin --part "$part"; }
 moment="$1"
+part="${3:-1}"
 
 # A relative PATH folder or link must not be looked up in the project.
 case "$0" in /*) scripts="${0%/*}" ;; *) scripts="$PWD/${0%/*}" ;; esac

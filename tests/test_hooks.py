@@ -247,8 +247,9 @@ def test_the_plugin_wires_what_install_wires(user):
     plugin = json.loads((PROJECT / "hooks/hooks.json").read_text())["hooks"]
     installed = user.settings["hooks"]
     for event, (group,) in installed.items():
-        moment = group["hooks"][0].pop("command").split()[1]
-        assert f'plugin.sh" {moment} ' in plugin[event][0]["hooks"][0].pop("command")
+        for ours, theirs in zip(group["hooks"], plugin[event][0]["hooks"], strict=True):
+            _, _, arguments = ours.pop("command").partition(" ")
+            assert theirs.pop("command").endswith(f'plugin.sh" {arguments}')
     assert plugin == installed
     manifest = json.loads((PROJECT / ".claude-plugin/plugin.json").read_text())
     assert user.run(COMMANDS / "acc-hooks", "--version").stdout.split()[-1] == manifest["version"]

@@ -138,3 +138,10 @@ class TriggerRow(TypedDict):
     rank: float
     role: str
     repos: str
+
+
+class StartPages(TypedDict):
+    """The context and the message of each start handler that has yet to take them, by its number."""
+
+    at: float
+    pages: dict[str, list[str]]

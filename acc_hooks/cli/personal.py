@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import shlex
 from typing import Any
 
 import click
@@ -80,19 +81,33 @@ def _redacted_diff(path: str, before: str, after: str) -> list[str]:
     return [secrets.redacted(line) for line in diff]
 
 
-@click.command(cls=Command)
-@click.option("--apply", is_flag=True, help="Make the change, in one commit.")
-def tidy(apply: bool) -> None:
-    """Shrink MEMORY.md by moving its lines into domain indexes.
+def _split_lines(plan: tidying.Plan, source: str) -> list[str]:
+    lines_before = len(text.to_lines(plan.before[source]))
+    lines_after = len(text.to_lines(plan.after[source]))
+    filled = plan.split[source]
+    entries = english.plural(sum(plan.moved[path] for path in filled), "entry", "entries")
+    moved = f"{entries} in {english.plural(len(filled), 'domain')}"
+    lines = [f"{source}: {lines_before} lines become {lines_after}, with {moved}."]
+    if host_cap.fullness(plan.after[source]) > 1:
+        lines.append("It is still over the host's cap. What is left is prose, or notes that always apply.")
+    return lines
 
-    User notes and general feedback stay in the root. Without --apply it only shows the diff.
+
+@click.command(cls=Command)
+@click.argument("domain", default="")
+@click.option("--apply", is_flag=True, help="Make the change, in one commit.")
+def tidy(domain: str, apply: bool) -> None:
+    """Shrink long indexes by moving their lines into indexes by topic.
+
+    It splits MEMORY.md and each domain's index that is nearly full, or only the index of DOMAIN. User notes and
+    general feedback stay where they are. Without --apply it only shows the diff.
     """
     place = output.here()
     commit = None
     if apply:
-        plan, commit = undoable.tidy_now(place)
+        plan, commit = undoable.tidy_now(place, domain)
     else:
-        plan = tidying.plan(place.need_personal())
+        plan = tidying.plan(place.need_personal(), domain)
     if not plan.after:
         report(
             {"applied": False, "moved": {}, "diff": ""}, [f"Nothing in {plan.root} forms a topic to move."]
@@ -101,21 +116,16 @@ def tidy(apply: bool) -> None:
     diff = []
     for path, after in plan.after.items():
         diff += _redacted_diff(path, plan.before[path], after)
-    lines_before = len(text.to_lines(plan.before[plan.root]))
-    lines_after = len(text.to_lines(plan.after[plan.root]))
-    entries = english.plural(sum(plan.moved.values()), "entry", "entries")
-    moved = f"{entries} in {english.plural(len(plan.moved), 'domain')}"
-    lines = [f"{plan.root}: {lines_before} lines become {lines_after}, with {moved}."]
-    if host_cap.fullness(plan.after[plan.root]) > 1:
-        lines.append(
-            "It is still over the host's cap. What is left is prose, or notes that belong in the root."
-        )
+    lines = []
+    for source in plan.split:
+        lines += _split_lines(plan, source)
     undo = f"Committed. `git -C {paths.tilde(place.personal_root)} revert {commit}` undoes it."
     result = {"applied": apply, "commit": commit, "moved": plan.moved, "diff": text.from_lines(diff)}
     if apply:
         report(result, [*lines, undo])
     else:
-        report(result, [*diff, "", *lines, "`acc tidy --apply` does this."])
+        again = shlex.join(filter(None, ["acc", "tidy", domain, "--apply"]))
+        report(result, [*diff, "", *lines, f"`{again}` does this."])
 
 
 @click.command(cls=Command)

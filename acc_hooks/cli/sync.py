@@ -15,6 +15,7 @@ from acc_hooks.base.hints import Problem
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.recall import health, ledger
+from acc_hooks.session import cut_indexes
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.remote import OFFLINE
@@ -146,6 +147,11 @@ def status() -> None:
             lines.append(f"Recall from the {store.name} store:")
             lines += _problem_lines(in_recall)
             troubles += in_recall
+    too_long = cut_indexes.problems(place)
+    if too_long:
+        lines.append("Indexes:")
+        lines += _problem_lines(too_long)
+        troubles += too_long
     session = None
     latest = ledger.latest()
     if latest:

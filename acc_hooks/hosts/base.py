@@ -16,6 +16,7 @@ START = "start"
 PROMPT = "prompt"
 TOOLS = "tools"
 STOP = "stop"
+MORE = "more"  # stands for START in each handler after the first
 # The most that one hook injects. Past 10,000, Claude Code and Codex mangle the text.
 CAP = 9800
 
@@ -65,6 +66,7 @@ class Host:
     config_variable = ""  # the variable that moves its config folder
     events: dict[str, str] = {}  # the moment of each event that we wire
     other_events: dict[str, str] = {}  # likewise for those that we only understand
+    start_event = "SessionStart"
     subagent_start_event = "SubagentStart"
     before_tool_event = "PreToolUse"
     session_end_event = "SessionEnd"
@@ -72,6 +74,7 @@ class Host:
     reading_tools: tuple[str, ...] = ("read", "notebookread")
     writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
     task_tools: tuple[str, ...] = ("agent", "task")
+    start_handlers = 1  # how many carry the text that a context starts with, each with a cap of its own
     timeout_units_per_second = 1
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store

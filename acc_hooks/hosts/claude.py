@@ -69,6 +69,7 @@ class Claude(Host):
         "SessionEnd": STOP,
     }
     other_events = {"PostToolUse": TOOLS, "PostToolUseFailure": TOOLS, "StopFailure": STOP}
+    start_handlers = 4  # for an index as long as its own, beside the guidance, a graph's index and a plan
     needs_inbox = False
     store_setting = KEY
 

@@ -7,15 +7,21 @@ import shlex
 import sys
 
 from acc_hooks.base import paths
-from acc_hooks.hosts.base import Host, read_settings
+from acc_hooks.hosts.base import MORE, START, Host, read_settings
 from acc_hooks.hosts.registry import DEFAULT_HOST
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PART_OPTION = "--part"
 
 
 def script() -> str:
     scripts = shlex.quote(paths.bundled("hooks"))
     return (
         "#!/bin/sh\n"
-        "# Written by `acc install`. Usage: hook start|prompt|tools|stop [--host NAME]\n"
+        "# Written by `acc install`. Usage: hook start|more|prompt|tools|stop [--part N] [--host NAME]\n"
         'moment="$1"\nshift\n'
         f'exec {shlex.quote(sys.executable)} -I {scripts}/"$moment.py" "$@"\n'
     )
@@ -36,6 +42,21 @@ def command(moment: str, host: str) -> str:
     return f"{quoted} {moment}{host_option(host)} 2>/dev/null || true"
 
 
+def _further_commands(host: Host) -> dict[int, str]:
+    """The start handlers after the first, by number."""
+    numbers = range(2, host.start_handlers + 1)
+    return {number: command(f"{MORE} {PART_OPTION} {number}", host.name) for number in numbers}
+
+
+def commands(host: Host, event: str) -> list[str]:
+    """All that we wire for an event."""
+    moment = host.events[event]
+    found = [command(moment, host.name)]
+    if moment == START:
+        found += _further_commands(host).values()
+    return found
+
+
 def is_ours(handler: object) -> bool:
     line = handler.get("command") if isinstance(handler, dict) else None
     return isinstance(line, str) and any(f"{paths.APP}/hook{quote} " in line for quote in ('"', "'", ""))
@@ -45,13 +66,27 @@ def is_present() -> bool:
     return os.access(paths.launcher(), os.X_OK)
 
 
+def _wired(host: Host, event: str) -> list[dict[str, Any]]:
+    """Our handlers for an event, in the host's settings."""
+    handlers = []
+    try:
+        for group in read_settings(host.settings_file)["hooks"][event]:
+            handlers += group["hooks"]
+    except (LookupError, TypeError):
+        pass
+    return list(filter(is_ours, handlers))
+
+
+def wired_parts(host: Host, event: str) -> list[int]:
+    """The numbers of the start handlers that the host's settings run."""
+    lines = "\n".join(handler["command"] for handler in _wired(host, event))
+    further = [number for number in _further_commands(host) if f" {MORE} {PART_OPTION} {number} " in lines]
+    return [1, *further]
+
+
 def wired_timeout(host: Host, event: str) -> float | None:
     """The `timeout` of our handler in the host's settings, if there is one."""
     try:
-        groups = read_settings(host.settings_file)["hooks"][event]
-        handlers = []
-        for group in groups:
-            handlers += group["hooks"]
-        return float(next(filter(is_ours, handlers))["timeout"])
-    except (LookupError, TypeError, ValueError, StopIteration):
+        return float(_wired(host, event)[0]["timeout"])
+    except (LookupError, TypeError, ValueError):
         return None

@@ -31,11 +31,15 @@ def _objects_in(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)]
 
 
+def _handler_for(host: Host, event: str, command: str) -> Handler:
+    return {"type": "command", "command": command, "timeout": host.timeout(event)}
+
+
 def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
     entry: dict[str, Any] = {}
     if host.matcher(event):
         entry["matcher"] = host.matcher(event)
-    entry["hooks"] = [{"type": "command", "command": command, "timeout": host.timeout(event)}]
+    entry["hooks"] = [_handler_for(host, event, command)]
     return entry
 
 
@@ -76,10 +80,12 @@ class SettingsFile:
                     yield event, group, handler
 
     def ours(self) -> dict[str, str]:
-        """Our command for each event that has one."""
-        return {
-            event: handler["command"] for event, _, handler in self.handlers() if launcher.is_ours(handler)
-        }
+        """Our first command for each event that has one."""
+        found: dict[str, str] = {}
+        for event, _, handler in self.handlers():
+            if launcher.is_ours(handler):
+                found.setdefault(event, handler["command"])
+        return found
 
     def add(self, event: str, group: dict[str, Any]) -> None:
         self.values["hooks"] = self.values.get("hooks") or {}
@@ -97,22 +103,42 @@ class SettingsFile:
                 if not hooks:
                     del self.values["hooks"]
 
+    def _find(self, event: str, command: str) -> tuple[dict[str, Any], Handler] | None:
+        """The first handler that runs a command, after its group."""
+        for own_event, group, handler in self.handlers():
+            if own_event == event and handler.get("command") == command:
+                return group, handler
+        return None
+
+    def _wire_event(self, event: str) -> list[Handler]:
+        """Add the handlers that are missing, all in one group. Returns every one that belongs."""
+        handlers = []
+        group = entry_for(self.host, event, "")
+        group["hooks"] = []
+        for command in launcher.commands(self.host, event):
+            found = self._find(event, command)
+            if found:
+                group, handler = found
+            else:
+                if not group["hooks"]:
+                    self.add(event, group)
+                handler = _handler_for(self.host, event, command)
+                group["hooks"].append(handler)
+            handlers.append(handler)
+        return handlers
+
     def wire(self) -> None:
         """A handler of ours that is up to date stays as it is, with whatever the user has tuned."""
-        wanted = {
-            event: launcher.command(moment, self.host.name) for event, moment in self.host.events.items()
-        }
-        current = {}
-        for event, _, handler in self.handlers():
-            if event in wanted and handler.get("command") == wanted[event]:
-                current[event] = handler
-        self.remove(lambda h: launcher.is_ours(h) and not any(h is kept for kept in current.values()))
-        for event in wanted:
-            if event not in current:
-                self.add(event, entry_for(self.host, event, wanted[event]))
-        end = self.host.session_end_event
-        if current.get(end, {}).get("timeout") == _FIRST_EXIT_SECONDS * self.host.timeout_units_per_second:
-            current[end]["timeout"] = self.host.timeout(end)
+        current: list[Handler] = []
+        for event in self.host.events:
+            handlers = self._wire_event(event)
+            current += handlers
+            too_short = _FIRST_EXIT_SECONDS * self.host.timeout_units_per_second
+            if event == self.host.session_end_event and handlers[0].get("timeout") == too_short:
+                handlers[0]["timeout"] = self.host.timeout(event)
+        self.remove(
+            lambda handler: launcher.is_ours(handler) and not any(handler is kept for kept in current)
+        )
 
     @property
     def is_changed(self) -> bool:

@@ -171,9 +171,11 @@ class _Update:
         parsed.supersedes = text.from_lines(note.supersedes)
         if path in self.layout.indexes:
             parsed.role = INDEX
-            parsed.excerpt = "\n".join(line for _, line in host_cap.loaded_lines(note.source))
+            parsed.excerpt = "\n".join(
+                line for _, line in host_cap.loaded_lines(note.source)
+            )  # its end matters
             return parsed
-        parsed.excerpt = note.body
+        parsed.excerpt = note.body[:_EXCERPT_CHARS]
         parsed.cites = cited_files(f"{note.description}\n{note.body}")
         head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
         parsed.head_terms = " ".join(terms(head))
@@ -208,7 +210,6 @@ class _Update:
             "all_repos": self._repos(path, parsed.repos),
             "hook": self._hook(path),
             "cites": " ".join(parsed.cites),
-            "excerpt": parsed.excerpt[:_EXCERPT_CHARS],
         }
         note_id = self.db.execute(
             "INSERT INTO notes(path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem) "
@@ -229,14 +230,7 @@ class _Update:
             return own
         if path not in self.layout.indexes:
             return " ".join(self.layout.repos_of(path))
-        rows = [domain for domain in self.layout.domains if domain.index == path]
-        # A repo's index that also has topics may be asked for from anywhere.
-        if any(row.topics for row in rows):
-            return ""
-        repos: list[str] = []
-        for row in rows:
-            repos += row.repos
-        return " ".join(repos)
+        return " ".join(self.layout.repos_of_index(path))
 
     def _is_listed_anew(self, row: sqlite3.Row) -> bool:
         """Whether the indexes now say something else about a file that has not changed itself."""

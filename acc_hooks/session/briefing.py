@@ -5,30 +5,59 @@ from __future__ import annotations
 from acc_hooks.base import english, program_name, text
 from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.base.isolation import Isolated
-from acc_hooks.notes import excerpt, host_cap, index, markdown, secrets
+from acc_hooks.hosts.base import Host
+from acc_hooks.notes import excerpt, host_cap, index, index_cut, markdown, secrets
 from acc_hooks.stores import indexes as store_indexes
 from acc_hooks.stores import provenance
 from acc_hooks.stores.base import StartIndex, Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 
-_NOTICE_UNITS = 90
+_NOTICE_UNITS = 110
+_LONGEST_LINE_CHARS = 2000  # so that any line fits on a page, by any measure
 _STORE_SECONDS = 2.5
 _HEADING = "Memory (acc-hooks). Notes arrive as the work calls for them. Standards belong in AGENTS.md."
 
 
 class Part:
-    """One index. When it has to be cut, its router rows stay, since they lead to everything else."""
+    """One index. `lines` are numbered, and `rows` are the numbers of its router rows."""
 
     def __init__(self, file: str, title: str, lines: list[tuple[int, str]], rows: set[int]) -> None:
         self.file = file
         self.title = title
         self.lines = lines
         self.rows = rows
+        self._left_out = 0
+
+    def _texts_and_rows(self) -> tuple[list[str], set[int]]:
+        """The lines, and the positions of the rows among them."""
+        rows = {position for position, (number, _) in enumerate(self.lines) if number in self.rows}
+        return [line for _, line in self.lines], rows
+
+    def _block(self, kept: list[str], *, goes_on: bool = False) -> str:
+        """With `goes_on`, the lines that are not `kept` come in a later block."""
+        missing = len(self.lines) - len(kept)
+        left_out = self._left_out
+        notices = []
+        if goes_on:
+            notices.append("[Its older lines come in another block.]")
+        else:
+            left_out += missing
+        if left_out:
+            notices.append(
+                f"[{english.plural(left_out, 'older line')} left out here. The file has them all.]"
+            )
+        return "\n".join([self.title, *notices, *kept])
+
+    def cap(self) -> None:
+        """Drop what is past the size that Claude Code loads of its own index."""
+        kept = index_cut.within_cap(*self._texts_and_rows())
+        self._left_out += len(self.lines) - len(kept)
+        self.lines = [self.lines[position] for position in kept]
 
     @property
     def whole(self) -> str:
-        return "\n".join([self.title, *(line for _, line in self.lines)])
+        return self._block([line for _, line in self.lines])
 
     @property
     def size(self) -> int:
@@ -38,26 +67,64 @@ class Part:
         """With the blank line that parts it from the next."""
         return size(self.whole) + len("\n\n")
 
+    def _kept(self, room: int, size: Measure) -> list[int]:
+        lines, rows = self._texts_and_rows()
+        return index_cut.within_room(lines, rows, room - size(self.title) - _NOTICE_UNITS, size)
+
     def within(self, room: int, size: Measure = utf16_length) -> str:
         if self.measured(size) <= room:
             return self.whole
-        room -= size(self.title) + _NOTICE_UNITS
-        kept = []
-        rows_first = sorted(self.lines, key=lambda numbered: numbered[0] not in self.rows)
-        for number, line in rows_first:
-            room -= size(line) + 1
-            if room < 0:
-                break
-            kept.append((number, line))
-        notice = (
-            f"[{english.plural(len(self.lines) - len(kept), 'line')} left out here. The file has them all.]"
-        )
-        return "\n".join([self.title, *(line for _, line in sorted(kept)), notice])
+        return self._block([self.lines[position][1] for position in self._kept(room, size)])
+
+    def divided(self, room: int, size: Measure) -> tuple[str, Part | None]:
+        """A block with the rows and the newest lines that fit, and a part with the rest."""
+        if self.measured(size) <= room:
+            return self.whole, None
+        kept = self._kept(room, size)
+        given = {self.lines[position][0] for position in kept}
+        older = list(self.lines)
+        while older and older[-1][0] in given:
+            older.pop()
+        older = [(number, line) for number, line in older if number not in given & self.rows]
+        block = self._block([self.lines[position][1] for position in kept], goes_on=bool(older))
+        if not older:
+            return block, None
+        return block, Part(self.file, self.title, older, self.rows)
+
+
+class Pages:
+    """The indexes, spread over the handlers of one start. Each page can be read without the others."""
+
+    def __init__(self, parts: list[Part], rooms: list[int], size: Measure) -> None:
+        self.texts: list[str] = []
+        self.sizes = dict.fromkeys((part.file for part in parts), 0)
+        self.cut: list[str] = []  # the files that had more than the pages hold
+        for number, room in enumerate(rooms, 1):
+            shares = excerpt.shares([part.measured(size) for part in parts], room)
+            blocks = []
+            waiting = []
+            for part, share in zip(parts, shares, strict=True):
+                block, rest = part.divided(share, size)
+                if rest and number == len(rooms):
+                    block = part.within(share, size)
+                    self.cut.append(part.file)
+                elif rest:
+                    waiting.append(rest)
+                blocks.append(block)
+                self.sizes[part.file] += size(block)
+            self.texts.append(text.paragraphs(*blocks))
+            parts = waiting
 
 
 def _safe_lines(source: str) -> list[tuple[int, str]]:
     """The lines that the host would load, without secrets. One may span lines, so the whole is scanned."""
-    return host_cap.loaded_lines(secrets.redacted(source))
+    found = []
+    for number, line in host_cap.loaded_lines(text.printable(secrets.redacted(source))):
+        if len(line) > _LONGEST_LINE_CHARS:
+            found.append((number, f"{line[:_LONGEST_LINE_CHARS]}… [The file has the rest of this line.]"))
+        else:
+            found.append((number, line))
+    return found
 
 
 def _with_headers(rows: set[int], source: str) -> set[int]:
@@ -81,7 +148,9 @@ def _whole(layout: StoreIndexes, wanted: StartIndex) -> Part | None:
         title += f", which {provenance.NOTICE}"
         lines = [(number, provenance.quoted(line)) for number, line in lines]
     file = layout.store.file(wanted.path)
-    return Part(file, f"## {title}: {file}", lines, _with_headers(_router_rows(layout, wanted.path), source))
+    part = Part(file, f"## {title}: {file}", lines, _with_headers(_router_rows(layout, wanted.path), source))
+    part.cap()
+    return part
 
 
 def _what_the_host_cut(layout: StoreIndexes, wanted: StartIndex) -> Part | None:
@@ -111,6 +180,11 @@ def _parts_of(store: Store, place: ProjectStores, host_has_index: bool) -> list[
         if part:
             parts.append(part)
     return parts
+
+
+def host_loads_index(host: Host, place: ProjectStores, launch_folder: str) -> bool:
+    memory = host.native_memory(launch_folder)
+    return bool(memory and place.personal and memory.loads_index_of(place.personal_root))
 
 
 def index_parts(place: ProjectStores, *, host_has_index: bool) -> list[Part]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROBE = "acc_hooks_probe"
+_PLUGIN = "--plugin"
 _SECONDS = 4
 _START_SECONDS = 8  # beside its wait for a sync
 _USUAL_EVENTS = {START: "SessionStart", PROMPT: "UserPromptSubmit", TOOLS: "PostToolBatch", STOP: "Stop"}
@@ -64,17 +65,34 @@ def _is_wired_directly(event: Event) -> bool:
     return host.is_wired and os.path.exists(paths.launcher())
 
 
-def _named_host(arguments: list[str]) -> str:
-    if "--host" not in arguments[:-1]:
+def _option(arguments: list[str], name: str) -> str:
+    if name not in arguments[:-1]:
         return ""
-    return arguments[arguments.index("--host") + 1]
+    return arguments[arguments.index(name) + 1]
 
 
-def _handler(moment: str) -> Callable[[Event, ProjectStores], Reply]:
+def _start(event: Event, place: ProjectStores, arguments: list[str]) -> Reply:
+    from acc_hooks.hosts import launcher
+    from acc_hooks.session import handlers
+
+    def compose(count: int) -> list[Reply]:
+        from acc_hooks.session import start  # the handlers that only take a page do without
+
+        return start.replies(event, place, count)
+
+    if _PLUGIN in arguments:
+        wired = list(range(handlers.FIRST, event.adapter.start_handlers + 1))
+    else:
+        wired = launcher.wired_parts(event.adapter, event.name)
+    number = int(_option(arguments, launcher.PART_OPTION) or handlers.FIRST)
+    return handlers.page(event, number, wired, compose)
+
+
+def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStores], Reply]:
     """Only the one that is needed is loaded."""
     if moment == START:
-        from acc_hooks.session.start import respond
-    elif moment == PROMPT:
+        return lambda event, place: _start(event, place, arguments)
+    if moment == PROMPT:
         from acc_hooks.session.prompt import respond
     elif moment == TOOLS:
         from acc_hooks.session.tools import respond
@@ -89,16 +107,18 @@ def _answer(moment: str, arguments: list[str]) -> str:
     if os.environ.get(processes.HOOKS_OFF) or (payload is None and not can_do_without):
         return ""
     payload = payload or {}
-    event = Event(payload, _named_host(arguments))
+    event = Event(payload, _option(arguments, "--host"))
     event.name = event.name or _USUAL_EVENTS[moment]
     if registry.moment_of(event.name) != moment:
         return ""
-    if "--plugin" in arguments and _is_wired_directly(event):
+    if _PLUGIN in arguments and _is_wired_directly(event):
         return ""
-    respond = _handler(moment)
+    respond = _handler(moment, arguments)
     place = _place(event)
     if payload.get(PROBE):
         processes.load_dependencies()
+        if moment == START:
+            import acc_hooks.session.start  # noqa: F401  (to show that it loads)
         return json.dumps({PROBE: __version__})
     if moment == START:
         wait = min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)

@@ -90,58 +90,63 @@ def _tidy_suggestion(store: Store) -> list[str]:
     return state.as_lines(state.untold(store.file(layout.root), suggestions))
 
 
-def _opening(event: Event, parts: list[briefing.Part], fixed: str, room: int) -> str:
-    """The fixed text, and each index that this context does not have yet."""
+def _opening(event: Event, parts: list[briefing.Part], fixed: str, closing: str, handlers: int) -> list[str]:
+    """For each handler, its share of the indexes that this context lacks. The first has `fixed` and `closing`."""
     size = event.adapter.size
+    rooms = [CAP] * handlers
+    rooms[0] -= size(f"{fixed}\n\n\n\n{closing}")
     with ledger.opened(event.session, event.agent) as record:
         parts = [part for part in parts if not ledger.has_seen(record, part.file, part.file)]
-        blocks = briefing.fitted(parts, room - size(f"{fixed}\n\n"), size)
-        for part, block in zip(parts, blocks, strict=True):
-            ledger.mark(record, part.file, part.file)
-            ledger.note_given(record, part.file, "index, at the start", size(block))
+        pages = briefing.Pages(parts, rooms, size)
+        for file, taken in pages.sizes.items():
+            ledger.mark(record, file, file)
+            ledger.note_given(record, file, "index, at the start", taken)
         if fixed:
             ledger.note_given(record, "guidance", "at the start", size(fixed))
-    return budget.whole_lines(text.printable(text.paragraphs(fixed, *blocks)), room, size)
+    first, *others = pages.texts
+    texts = [text.paragraphs(fixed, first, closing), *others]
+    return [budget.whole_lines(text.printable(page), CAP, size) for page in texts]
 
 
-def _start_subagent(event: Event, place: ProjectStores, host_has_index: bool) -> Reply:
+def _start_subagent(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
     if not event.can_inject:
-        return Reply()
+        return [Reply()]
     for_task, seen = subagents.take_task(event)
     with ledger.opened(event.session, event.agent) as record:
         record["seen"] |= seen
-    has_index = host_has_index and event.agent_type not in _AGENTS_WITHOUT_INDEX
+    has_index = briefing.host_loads_index(event.adapter, place, event.launch_folder)
+    if event.agent_type in _AGENTS_WITHOUT_INDEX:
+        has_index = False
     parts = briefing.index_parts(place, host_has_index=has_index)
-    opening = _opening(event, parts, "", CAP - event.adapter.size(f"\n\n{for_task}"))
-    return Reply(text.paragraphs(opening, for_task))
+    return [Reply(page) for page in _opening(event, parts, "", for_task, handlers)]
 
 
-def _context(event: Event, place: ProjectStores, fixed: str, host_has_index: bool) -> str:
-    parts = briefing.index_parts(place, host_has_index=host_has_index)
+def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> list[str]:
+    has_index = briefing.host_loads_index(event.adapter, place, event.launch_folder)
+    parts = briefing.index_parts(place, host_has_index=has_index)
     plans = routing.named_in(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
-        _opening(event, parts, "", CAP)
+        _opening(event, parts, "", "", handlers)
         deliver.give(event, place, plans, CAP)
     plan = deliver.give(event, place, plans, _PLAN_UNITS)
-    opening = _opening(event, parts, fixed, CAP - event.adapter.size(f"\n\n{plan}"))
+    pages = _opening(event, parts, fixed, plan, handlers)
     loaded_by_host = [store.file(indexes.as_first_read(store).root) for store in _with_capped_index(place)]
     deliver.remember_views(event, place, loaded_by_host + [part.file for part in parts])
-    return text.paragraphs(opening, plan)
+    return pages
 
 
 def _with_capped_index(place: ProjectStores) -> list[Store]:
     return [store for store in place.stores() if store.index_is_capped]
 
 
-def _start_session(
-    event: Event, place: ProjectStores, memory: NativeMemory | None, host_has_index: bool
-) -> Reply:
+def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
     keeps_context = event.source in ("resume", "fork")
     if not keeps_context:
         ledger.renew(event.session)
     _sync_and_wait(place)
 
     problems = background_sync.problems(place)
+    memory = event.adapter.native_memory(event.launch_folder)
     problems[f"{place.root}/.claude"] = setup_problems(place, memory)
     for_agent: list[Problem] = []
     for found in problems.values():
@@ -154,16 +159,20 @@ def _start_session(
     if not keeps_context:
         fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
 
-    reply = Reply(_context(event, place, fixed, host_has_index))
+    answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user:
         news = [background_sync.news_for_user(problems), *(f"acc-hooks: {line}" for line in tidy)]
-        reply.message = program_name.with_program_name("\n".join(filter(None, news)))
-    return reply
+        answers[0].message = program_name.with_program_name("\n".join(filter(None, news)))
+    return answers
+
+
+def replies(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
+    """One for each of the `handlers`, or fewer."""
+    if event.starts_subagent:
+        return _start_subagent(event, place, handlers)
+    return _start_session(event, place, handlers)
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
-    memory = event.adapter.native_memory(event.launch_folder)
-    host_has_index = bool(memory and place.personal and memory.loads_index_of(place.personal_root))
-    if event.starts_subagent:
-        return _start_subagent(event, place, host_has_index)
-    return _start_session(event, place, memory, host_has_index)
+    """For a host that runs one handler."""
+    return replies(event, place, 1)[0]

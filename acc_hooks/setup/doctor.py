@@ -91,6 +91,8 @@ def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
     missing = [event for event in host.events if event not in wired]
     if missing:
         yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
+    elif len(launcher.wired_parts(host, host.start_event)) < host.start_handlers:
+        yield Check(WARNING, f"{shown} lacks the start hooks that carry a long index.", again)
     silent = [event for event, line in wired.items() if not _answers(line, event)]
     if silent:
         yield Check(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from acc_hooks.base import english, limits, paths, text
 from acc_hooks.base.progress import tracked
-from acc_hooks.notes import globs, host_cap, index, markdown, similar
+from acc_hooks.notes import globs, host_cap, index, index_cut, markdown, similar
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_text import line_of
@@ -96,7 +96,7 @@ def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
     for path in layout.indexes.keys() & notes.keys():
         yield from _index_text(notes[path])
     if store.index_is_capped:
-        yield from _past_the_cap(layout.root, layout.indexes.get(layout.root, ""))
+        yield from cut_indexes(layout)
 
 
 def _note(note: Note, layout: StoreIndexes) -> Iterator[Finding]:
@@ -207,3 +207,20 @@ def _past_the_cap(path: str, source: str) -> Iterator[Finding]:
     elif lost:
         message += f": {', '.join(lost)}"
     yield Finding(path, cut + 1, "ACC004", f"{message}.")
+
+
+def _oldest_lines_left_out(path: str, source: str) -> Iterator[Finding]:
+    lines = host_cap.loaded_lines(source)
+    first = index_cut.first_within_cap([line for _, line in lines])
+    if first:
+        message = (
+            f"An agent gets at most {limits.INDEX_LINES} lines or {limits.INDEX_CHARS:,} characters of an index, "
+            f"so it never sees the oldest {english.plural(first, 'line')}."
+        )
+        yield Finding(path, 1, "ACC019", message)
+
+
+def cut_indexes(layout: StoreIndexes) -> Iterator[Finding]:
+    yield from _past_the_cap(layout.root, layout.indexes.get(layout.root, ""))
+    for path in sorted({domain.index for domain in layout.domains}):
+        yield from _oldest_lines_left_out(path, layout.indexes[path])

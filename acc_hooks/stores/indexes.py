@@ -116,6 +116,27 @@ class StoreIndexes:
                 repos += domain.repos
         return repos
 
+    def repos_of_index(self, path: str) -> list[str]:
+        """The repos to which an index is limited, by its router rows or by those of the index above it."""
+        repos: list[str] = []
+        for row in self.domains:
+            if row.index != path:
+                continue
+            if row.repos and row.topics:
+                return []  # it may be asked for from anywhere
+            limit = row.repos or self._repos_of_rows(row.source)
+            if not limit and row.topics:
+                return []
+            repos += limit
+        return repos
+
+    def _repos_of_rows(self, path: str) -> list[str]:
+        repos: list[str] = []
+        for row in self.domains:
+            if row.index == path:
+                repos += row.repos
+        return repos or self.repos_of(path)
+
     def home_of(self, path: str) -> str:
         """The index in which a note's line belongs."""
         for domain in self._domains_around(path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from acc_hooks.base import budget, files
+from acc_hooks.base import budget, files, text
 from acc_hooks.base.budget import Measure
 from acc_hooks.notes import excerpt
 
@@ -27,10 +27,19 @@ def cut_at_paragraph(body: str, room: int, size: Measure = budget.utf16_length) 
 
 
 def cut_at_line(body: str, room: int, size: Measure = budget.utf16_length) -> tuple[str, str]:
-    kept = budget.whole_lines(body, room, size)
-    if kept == body:
-        return kept, ""
-    return kept, "the later lines"
+    """For an index, whose newest lines stay."""
+    from acc_hooks.notes import index_cut
+
+    lines = text.to_lines(body)
+    rows = [position for position, line in enumerate(lines) if _may_be_router_row(line)]
+    kept = index_cut.within_room(lines, rows, room, size)
+    if len(kept) == len(lines):
+        return body, ""
+    return "\n".join(lines[position] for position in kept), "the older lines"
+
+
+def _may_be_router_row(line: str) -> bool:
+    return line.startswith("|") and ("index" in line.lower() or "MEMORY.md" in line)
 
 
 class Offer:

@@ -62,13 +62,13 @@ def fix(place: ProjectStores, store: Store) -> list[str]:
     return fixed
 
 
-def tidy_now(place: ProjectStores) -> tuple[tidy.Plan, str]:
+def tidy_now(place: ProjectStores, domain: str = "") -> tuple[tidy.Plan, str]:
     """Plan and apply under the sync lock, so that no line arrives in between. Returns the plan and the commit."""
     store = place.need_personal()
     plans = []
 
     def change() -> None:
-        plans.append(tidy.plan(store))
+        plans.append(tidy.plan(store, domain))
         tidy.apply(store, plans[0])
 
     commit = undoably(store.root, place.settings, "tidy", change)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -180,11 +181,12 @@ class Machine:
         with self.entered():
             return sync_api.sync(str(self.store), config.load(), sync_api.Options(**options))
 
-    def hook_command(self, event, settings_file=None):
+    def hook_commands(self, event, settings_file=None):
         groups = json.loads((settings_file or self.settings_file).read_text())["hooks"][event]
-        return next(
-            h["command"] for group in groups for h in group["hooks"] if "acc-hooks/hook" in h["command"]
-        )
+        return [h["command"] for group in groups for h in group["hooks"] if "acc-hooks/hook" in h["command"]]
+
+    def hook_command(self, event, settings_file=None):
+        return self.hook_commands(event, settings_file)[0]
 
     def hook(self, event, session="s1", env=None, command=None, **fields):
         """Fire the installed hook as the host does. Returns its JSON reply, or {}."""
@@ -197,7 +199,14 @@ class Machine:
         assert specific["hookEventName"] == event
         return specific.get("additionalContext", "")
 
+    def pages(self, event="SessionStart", **fields):
+        """The context from each of an event's handlers, which run at once."""
+        commands = self.hook_commands(event)
+        with ThreadPoolExecutor(len(commands)) as pool:
+            return list(pool.map(lambda command: self.context(event, command=command, **fields), commands))
+
     def start(self, source="startup", **fields):
+        """What the first handler gives, which is all unless an index is long."""
         return self.context("SessionStart", source=source, **fields)
 
     def prompt(self, prompt, **fields):

@@ -31,9 +31,14 @@ def _existing(domain: Domain) -> Home:
     return Home(domain.name, domain.folder or parent + slash, domain.index)
 
 
+def _is_topic_of_a_project(layout: StoreIndexes, domain: Domain) -> bool:
+    is_nested = domain.source not in ("", layout.root)
+    return is_nested and not domain.repos and bool(layout.repos_of_index(domain.index))
+
+
 def _new(layout: StoreIndexes, names: list[str], load_when: str) -> Home:
     taken = {path.partition("/")[0].lower() for path in layout.indexes}
-    taken |= {domain.name.lower() for domain in layout.domains}
+    taken |= {domain.name.lower() for domain in layout.domains if not _is_topic_of_a_project(layout, domain)}
     name = next(name for name in itertools.chain(names, text.numbered(names[0])) if name not in taken)
     path = f"{name}/{index.ROOT}"
     return Home(name, f"{name}/", path, index.row_for(name, path, [load_when]))
@@ -94,14 +99,30 @@ def started_for(layout: StoreIndexes, checkout: Checkout) -> Home | None:
     return Home(home.name, home.folder, home.index, row)
 
 
+def _named(layout: StoreIndexes, wanted: str) -> Home | None:
+    for domain in layout.domains:
+        has_the_name = wanted in (markdown.slug(domain.name), markdown.slug(domain.folder))
+        if has_the_name and not _is_topic_of_a_project(layout, domain):
+            return _existing(domain)
+    return None
+
+
+def existing(layout: StoreIndexes, name: str) -> Home:
+    """`name` is a domain's, or the path of its index."""
+    for domain in layout.domains:
+        if domain.index == name:
+            return _existing(domain)
+    home = _named(layout, markdown.slug(name) or name)
+    if home is None:
+        raise AccError(f"There is no domain called {name}.", f"The router table in {layout.root} lists them.")
+    return home
+
+
 def home_named(layout: StoreIndexes, name: str) -> Home:
     wanted = markdown.slug(name)
     if not wanted or ".." in name or name.startswith(("/", "~")):
         raise AccError(f"{name!r} cannot name a domain.", "Use a word or two, such as `payments`.")
-    for domain in layout.domains:
-        if wanted in (markdown.slug(domain.name), markdown.slug(domain.folder)):
-            return _existing(domain)
-    return _new(layout, [wanted], name)
+    return _named(layout, wanted) or _new(layout, [wanted], name)
 
 
 def add_lines(layout: StoreIndexes, home: Home, lines: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Shrink `MEMORY.md` by moving its lines, word for word, into domain indexes."""
+"""Shrink `MEMORY.md`, or a domain's index, by moving its lines word for word into indexes by topic."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
-from acc_hooks.stores.personal import grouping
+from acc_hooks.stores.personal import domains, grouping
 from acc_hooks.stores.personal.grouping import Item
 
 _LEFTOVERS_PER_INDEX = 40
@@ -26,12 +26,15 @@ _BELOW_TITLE_LEVELS = (2, 3, 4, 5, 6)
 
 @dataclass
 class Plan:
-    """`before` and `after` hold each file that changes. The root index comes last."""
+    """`before` and `after` hold each file that changes. An index that shrinks comes after those that it fills."""
 
     root: str
     before: dict[str, str] = field(default_factory=dict)
     after: dict[str, str] = field(default_factory=dict)
     moved: dict[str, int] = field(default_factory=dict)
+    split: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # for each index that shrinks, where its lines go
 
 
 def _belongs_in_root(note: Note) -> bool:
@@ -84,9 +87,9 @@ def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[in
     )
 
 
-def _movable(layout: StoreIndexes, notes: dict[str, Note], lines: list[str]) -> list[Item]:
-    """The entries that may leave the root, each with the lines that are nested under it."""
-    listings = [listing for listing in layout.listings if listing.source == layout.root]
+def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: list[str]) -> list[Item]:
+    """The entries that may leave the index `source`, each with the lines that are nested under it."""
+    listings = [listing for listing in layout.listings if listing.source == source]
     staying = _introduced(lines, {listing.entry.start for listing in listings})
     for listing in listings:
         if listing.path not in notes or _belongs_in_root(notes[listing.path]):
@@ -103,13 +106,15 @@ def _movable(layout: StoreIndexes, notes: dict[str, Note], lines: list[str]) -> 
     return items
 
 
-def _index_path(layout: StoreIndexes, name: str, planned: dict[str, str]) -> str:
-    """Beside the root, so that the moved links stay as they are. A topic's own index is reused."""
+def _index_path(layout: StoreIndexes, source: str, name: str, planned: dict[str, str]) -> str:
+    """Beside `source`, so that the moved links stay as they are. A topic's index that it has already is reused."""
     stem = markdown.slug(name, _TOPIC_SLUG_CHARS)
-    limited = {domain.index for domain in layout.domains if domain.repos}
-    candidates = (f"{name}-index.md" for name in text.numbered(stem))
-    taken = {path.lower() for path in layout.paths if path not in layout.indexes or path in limited}
-    return next(path for path in candidates if path not in planned and path not in taken)
+    candidates = (index.resolve(source, f"{name}-index.md") for name in text.numbered(stem))
+    reusable = {domain.index for domain in layout.domains if domain.source == source and not domain.repos}
+    if source == layout.root:
+        reusable |= layout.indexes.keys() - layout.listed.keys()
+    taken = {path.lower() for path in layout.paths - reusable}
+    return next(path for path in candidates if path not in planned and path.lower() not in taken)
 
 
 def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
@@ -129,7 +134,7 @@ def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
 
 
 def _remaining(lines: list[str], groups: dict[str, list[Item]]) -> str:
-    """The root without the moved lines, and without a topic's heading once nothing is under it."""
+    """The index without the moved lines, and without a topic's heading once nothing is under it."""
     gone: set[int] = set()
     for item in chain.from_iterable(groups.values()):
         gone.update(item.numbers)
@@ -155,23 +160,28 @@ def _without_spare_blanks(lines: list[str]) -> list[str]:
     return kept
 
 
-def plan(store: Store) -> Plan:
-    notes = store.notes()
-    layout = layout_of(store, notes)
-    source = layout.indexes.get(layout.root, "")
-    lines = text.to_lines(source)
-    items = _movable(layout, notes, lines)
+def _groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
+    """By topic. If the index would still be nearly full, the rest move too."""
     groups = grouping.topics(items)
     router_stand_in = "|\n" * (len(groups) + _ROUTER_OVERHEAD_LINES)
     if host_cap.fullness(_remaining(lines, groups) + router_stand_in) >= host_cap.NEARLY_FULL:
         rest = grouping.ungrouped(items, groups)
         for number, start in enumerate(range(0, len(rest), _LEFTOVERS_PER_INDEX), 1):
             groups[f"misc {number}"] = rest[start : start + _LEFTOVERS_PER_INDEX]
-    result = Plan(layout.root)
+    return groups
+
+
+def _split(result: Plan, layout: StoreIndexes, notes: dict[str, Note], source: str) -> None:
+    """Add the split of one index to a plan."""
+    lines = text.to_lines(layout.indexes.get(source, ""))
+    items = _movable(layout, notes, source, lines)
+    groups = _groups(items, lines)
+    if not groups:
+        return
     everywhere = Counter(chain.from_iterable(item.mentioned for item in items))
     rows = []
     for name, group in groups.items():
-        path = _index_path(layout, name, result.after)
+        path = _index_path(layout, source, name, result.after)
         heading = group[0].heading
         if heading.lstrip("# ") != name:
             heading = f"# {name}"
@@ -180,15 +190,36 @@ def plan(store: Store) -> Plan:
             result.before[path] or f"{heading}\n", _moved_lines(group, lines)
         )
         result.moved[path] = len(group)
+        result.split.setdefault(source, []).append(path)
         if path not in layout.listed:
             load_when = grouping.keywords_for(name, group, everywhere)
-            rows.append(index.row_for(markdown.slug(name, _TOPIC_SLUG_CHARS), path, load_when))
-    if groups:
-        remaining = _remaining(lines, groups).rstrip("\n") + "\n"
-        result.before[layout.root] = source
-        if rows:
-            remaining = index.with_rows(remaining.lstrip("\n"), rows)
-        result.after[layout.root] = remaining
+            domain = markdown.slug(name, _TOPIC_SLUG_CHARS)
+            rows.append(index.row_for(domain, index.relative(source, path), load_when))
+    remaining = _remaining(lines, groups).rstrip("\n") + "\n"
+    if rows:
+        remaining = index.with_rows(remaining.lstrip("\n"), rows)
+    result.before[source] = layout.indexes[source]
+    result.after[source] = remaining
+
+
+def _nearly_full(layout: StoreIndexes) -> list[str]:
+    """Only the root's own domains. One further down is about a single topic already."""
+    own = {domain.index for domain in layout.domains if domain.source in ("", layout.root)}
+    return [path for path in sorted(own) if host_cap.fullness(layout.indexes[path]) >= host_cap.NEARLY_FULL]
+
+
+def plan(store: Store, domain: str = "") -> Plan:
+    """For one domain's index, or else for the root and each domain's that is nearly full."""
+    notes = store.notes()
+    layout = layout_of(store, notes)
+    if domain:
+        sources = [domains.existing(layout, domain).index]
+    else:
+        sources = [layout.root, *_nearly_full(layout)]
+    result = Plan(sources[0])
+    for source in sources:
+        if source not in result.after:  # one that gains lines is left for the next run
+            _split(result, layout, notes, source)
     return result
 
 

@@ -1,0 +1,11 @@
+"""A further start hook, for an index that one cannot carry. An older release lacks this file, and so stays silent."""
+
+import os
+import sys
+
+sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+try:
+    from acc_hooks.session.runner import run
+except Exception:  # a broken install must not break the agent; `acc doctor` finds it
+    sys.exit(0)
+run("start")
