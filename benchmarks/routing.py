@@ -1,8 +1,11 @@
-"""How often the real prompt hook names a relevant note, and how often it is rightly silent.
+"""How often the real hooks name a relevant note, how much of what they name is on topic, and how often they are
+rightly silent.
 
-    python benchmarks/routing.py PROMPTS.jsonl STORES_FOLDER [--misses]
+    python benchmarks/routing.py PROMPTS.jsonl STORES_FOLDER [--cues FOLDER] [--files] [--misses]
 
-Each line of PROMPTS is {"store", "prompt", "relevant": [file names], "kind", "lang"}.
+Each line of PROMPTS is {"store", "prompt", "relevant": [file names]}, and may have "related" (on topic, but not
+needed), "files" (those that the work touched), "kind" and "lang". The cues of a store are in FOLDER/<store>.tsv, as
+lines of a path, a tab, and phrases parted by semicolons.
 """
 
 import argparse
@@ -15,15 +18,61 @@ from collections import defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests.support.machine import Machine
+from acc_hooks.notes import frontmatter
+from tests.support.machine import Machine, write
+
+READ_FILES = 4
+LONG_PROMPT_CHARS = 1000
 
 
-def machine_with(store, scratch, number):
+def add_cues(store, table):
+    for row in table.read_text().splitlines():
+        path, _, cues = row.partition("\t")
+        source = (store / path).read_text()
+        write(store / path, frontmatter.with_field(source, "cues", cues.split("; "), nested=True))
+
+
+def machine_with(name, options, scratch, number):
     machine = Machine(scratch, f"m{number}")
-    shutil.copytree(store, machine.store)
+    shutil.copytree(options.stores / name, machine.store)
+    if options.cues:
+        add_cues(machine.store, options.cues / f"{name}.tsv")
     machine.install().project(origin=None)
     machine.acc("search", "warm")
     return machine
+
+
+def delivered(machine, row, session, options):
+    """All the context of one session, and whether each note in it came in full, by file name."""
+    contexts = [machine.prompt(row["prompt"], session=session)]
+    if options.files:
+        contexts += [machine.touch(path, session=session) for path in row.get("files", [])[:READ_FILES]]
+    context = "\n".join(contexts)
+    source = rf"(?m)^(Source: )?.*?{re.escape(str(machine.store))}/(.+?) \(personal note"
+    return context, {Path(path).name: bool(mark) for mark, path in re.findall(source, context)}
+
+
+def groups_of(row):
+    groups = ["all", "long" if len(row["prompt"]) >= LONG_PROMPT_CHARS else "short"]
+    return groups + [f"{key} {row[key]}" for key in ("kind", "source", "lang") if key in row]
+
+
+def judge(row, context, named, results):
+    """Add a row's outcomes to `results`. Returns whether it went right."""
+    relevant = {Path(path).name for path in row["relevant"]}
+    on_topic = relevant | {Path(path).name for path in row.get("related", [])}
+    for name, in_full in named.items():
+        for group in ("all", groups_of(row)[1], "in full" if in_full else "pointers"):
+            results["on topic", group].append(name in on_topic)
+    if relevant:
+        measure, is_right = "hit", bool(relevant & named.keys())
+    elif not on_topic:
+        measure, is_right = "silence", not context.strip()
+    else:
+        return True
+    for group in groups_of(row):
+        results[measure, group].append(is_right)
+    return is_right
 
 
 def main():
@@ -32,32 +81,25 @@ def main():
     )
     parser.add_argument("prompts", type=Path)
     parser.add_argument("stores", type=Path)
+    parser.add_argument("--cues", type=Path, help="add these cues to the notes first")
+    parser.add_argument(
+        "--files", action="store_true", help=f"after each prompt, read {READ_FILES} of its files"
+    )
     parser.add_argument("--misses", action="store_true", help="print each prompt that went wrong")
     options = parser.parse_args()
     rows = [json.loads(row) for row in options.prompts.read_text().splitlines() if row.strip()]
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         names = sorted({row["store"] for row in rows})
-        machines = {name: machine_with(options.stores / name, scratch, n) for n, name in enumerate(names)}
+        machines = {name: machine_with(name, options, scratch, n) for n, name in enumerate(names)}
         for number, row in enumerate(rows):
-            machine = machines[row["store"]]
-            context = machine.prompt(row["prompt"], session=f"s{number}")
-            named = re.findall(rf"(?m)^(##|-) {re.escape(str(machine.store))}/(.+?) \(personal note", context)
-            wanted = {Path(path).name for path in row["relevant"]}
-            is_right = any(Path(path).name in wanted for _, path in named[:3]) if wanted else not context
-            measure = "hit" if wanted else "silence"
-            for group in ("all", row.get("kind", "?"), f"lang {row.get('lang', '?')}"):
-                results[measure, group].append(is_right)
-            for mark, path in named:
-                results["relevant", "bodies" if mark == "##" else "pointers"].append(
-                    Path(path).name in wanted
-                )
-            if options.misses and not is_right:
+            context, named = delivered(machines[row["store"]], row, f"s{number}", options)
+            if not judge(row, context, named, results) and options.misses:
                 print(
-                    f"{row['store']}: {row['prompt'][:100]!r}\n  wanted {sorted(wanted)}, got {[p for _, p in named]}"
+                    f"{row['store']}: {row['prompt'][:100]!r}\n  wanted {row['relevant']}, got {list(named)}"
                 )
     for (measure, group), outcomes in sorted(results.items()):
-        print(f"{measure:9}{group:12}{sum(outcomes) / len(outcomes):5.0%}  {sum(outcomes)}/{len(outcomes)}")
+        print(f"{measure:9}{group:24}{sum(outcomes) / len(outcomes):5.0%}  {sum(outcomes)}/{len(outcomes)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|sync|scaling]"""
+"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|sync|scaling|writing]"""
 
 import itertools
 import json
@@ -226,8 +226,26 @@ def scaling(scratch):
         )
 
 
+def writing(scratch):
+    """Each forgets the note that it has just been given, so the catalog is always one change behind."""
+    small, large = (stocked(scratch, size) for size in (1000, 10_000))
+    chance = random.Random(5)
+    times = {"remember": ([], []), "forget": ([], [])}
+    for machine in (small, large):
+        machine.acc("route", "warm")
+    for number in range(7):
+        for position, machine in enumerate((large, small)):
+            arguments = {"remember": [corpus.words(chance, 30), "--name"], "forget": []}
+            for command, words in arguments.items():
+                times[command][position].append(
+                    seconds(machine, COMMANDS / "acc", command, *words, f"new{number}")
+                )
+    for command, both in times.items():
+        show(f"acc {command}: 10,000 notes against 1,000", *map(statistics.median, both))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for part in (start, hooks, sync, scaling):
+        for part in (start, hooks, sync, scaling, writing):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(folder))

@@ -58,7 +58,7 @@ def test_an_oversized_start_stays_under_the_cap_and_keeps_the_router(user):
     context = user.start()
     assert 9000 < units(context) <= 10_000
     assert "`repo:acme/shop`" in context
-    assert "about s0" in context
+    assert "about s899" in context
     assert context.count("lines left out") == 2
     shown = [x for x in context.split("\n") if "[n" in x]
     assert shown

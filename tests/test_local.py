@@ -232,7 +232,7 @@ def test_a_boundarys_notes_arrive_once_with_pointers(fresh):
     assert context.index("STANDING") < context.index("DAY28") < context.index("DAY27")
     assert "DAY01" not in context
     assert f"{user.cwd}/src/auth/AGENTS.md" in context
-    assert f"- {user.cwd}/.acc-memory.md" in context
+    assert f"- notes on an enclosing folder — {user.cwd}/.acc-memory.md" in context
     assert len(context) <= 6000
     assert "ROOT-LESSON" not in context
     assert fake_token() not in context

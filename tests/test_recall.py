@@ -61,9 +61,13 @@ def test_a_delivery_has_path_age_reason_and_reminder_and_flags_gone_files(user):
         keywords="zebra",
         verified=time.strftime("%F", time.gmtime(time.time() - 86400 * 40)),
     )
-    heading = user.prompt("zebras again").splitlines()[2]
-    assert all(part in heading for part in (str(user.store / "zebra.md"), "40 days ago", '"zebra"', "verify"))
-    assert heading.endswith("gone from this checkout: src/gone.py.")
+    assert user.prompt("zebras again").splitlines()[2:] == [
+        "## About zebra",
+        "See src/here.py and src/gone.py.",
+        f'Source: {user.store}/zebra.md (personal note, dated 40 days ago; the keyword "zebra" came up; '
+        "verify it against the code) Cites files that are gone from this checkout: src/gone.py. "
+        "Cites files that have changed since: src/here.py.",
+    ]
 
 
 def test_age_comes_from_the_last_commit_before_mtime(user):
@@ -105,7 +109,7 @@ def test_a_long_domain_index_comes_by_path_and_ends_on_a_whole_line(user):
     user.write("payments-index.md", "".join(line(f"n{n}", "a hook END") for n in range(900)))
     context = user.touch("billing/tax.py", "Edit")
     assert 5000 < len(context) <= 6000
-    assert context.splitlines()[-2].endswith("END")
+    assert context.splitlines()[-3].endswith("END")
 
 
 def test_paths_match_from_the_repo_root_in_every_checkout(user):
@@ -243,7 +247,9 @@ def test_a_refused_task_is_not_given_to_the_next_subagent(user):
     user.learn("zebra", "ZEBRA", keywords="zebra")
     task = {"prompt": "zebra", "subagent_type": "Plan"}
     for refused in (False, True):
-        assert user.hook("PreToolUse", tool_name="Agent", tool_input=task, tool_use_id="t1") == {}
+        assert "hookSpecificOutput" not in user.hook(
+            "PreToolUse", tool_name="Agent", tool_input=task, tool_use_id="t1"
+        )
         if refused:
             user.tool("Agent", task, "denied")
         assert (

@@ -28,8 +28,12 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "sync.machine": ("", "This machine's name in commits. Empty means the short host name."),
     "recall.call_chars": (6000, "The most that one prompt or tool call is given."),
     "recall.session_chars": (40000, "The most that one context is given by routing. Compaction renews it."),
-    "engine.command": ("", "The model command for `acc engine`. Empty means `claude -p` with no tools."),
-    "engine.timeout_seconds": (120.0, "How long `acc engine` waits for one reply."),
+    "recall.announce": (True, "Show the user one line that names what was recalled."),
+    "engine.command": (
+        "",
+        "The model for `acc engine` and `acc enrich`. Empty means `claude -p` with no tools.",
+    ),
+    "engine.timeout_seconds": (120.0, "How long they wait for one reply."),
 }
 _MOST_DIGITS = 11
 _CHOICES = {"start.index": ("auto", "always", "never")}

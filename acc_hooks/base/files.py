@@ -133,6 +133,12 @@ def place(staged: str, path: str) -> bool:
     return True
 
 
+def rename(old: str, new: str) -> None:
+    """Never replaces a file."""
+    if not place(old, new):
+        raise AccError(f"{new} exists.", f"{old} stays where it is.")
+
+
 def create(path: str, data: bytes | str) -> bool:
     """Write a new file. False, and no change, if the name is taken."""
     raw = _as_bytes(data)

@@ -22,6 +22,7 @@ Settings = TypedDict(
         "sync.machine": str,
         "recall.call_chars": int,
         "recall.session_chars": int,
+        "recall.announce": bool,
         "engine.command": str,
         "engine.timeout_seconds": float,
     },
@@ -72,8 +73,10 @@ class SyncState(TypedDict):
 
 class Given(TypedDict):
     path: str
-    why: str
+    why: str  # what kind of thing it is
     chars: int
+    trigger: NotRequired[str]
+    at: NotRequired[float]
 
 
 class QueuedTask(TypedDict):
@@ -84,6 +87,7 @@ class QueuedTask(TypedDict):
     at: float
     wording: NotRequired[str]
     seen: NotRequired[dict[str, int]]
+    given: NotRequired[list[Given]]
 
 
 class Ledger(TypedDict):
@@ -94,6 +98,9 @@ class Ledger(TypedDict):
     given: list[Given]
     tasks: list[QueuedTask]
     task_known: bool
+    session: str
+    agent: str  # as the user is told of it; "" for the session itself
+    projects: list[str]  # the roots of those that it worked in
 
 
 class FileRow(TypedDict):
@@ -111,18 +118,24 @@ class FileRow(TypedDict):
     repos: str
     hook: str
     problem: str
+    date_slack: int
+    is_instruction: int
+    links: str  # the names and paths that it links to, one a line
 
 
 class NoteRow(TypedDict):
-    """A note as recall reads it. `head` and `body` are search terms, joined by spaces."""
+    """A note as recall reads it. `head`, `cues` and `body` are search terms, joined by spaces."""
 
     id: int
     path: str
     name: str
     dated: float | None
+    date_slack: int
+    is_instruction: int
     role: str
     repos: str
     head: str
+    cues: str
     body: str
     description: str
     cites: str
@@ -133,6 +146,7 @@ class TriggerRow(TypedDict):
     """A trigger, with the role and repos of its note."""
 
     note: int
+    kind: str
     pattern: str
     label: str
     rank: float

@@ -8,6 +8,7 @@ named outright. An unpacked archive can bring a real `.git`, so the settings tha
 from __future__ import annotations
 
 import os
+import time
 
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.git import Git, filters_off, literal, settings_as_variables
@@ -61,3 +62,25 @@ class ProjectGit(Git):
         """Whether git is sure that it does not track this file, in any letter case."""
         listing = self.attempt("ls-files", "--", f":(icase,literal){name}")
         return listing.status == 0 and not listing.out
+
+    def last_changed_among(self, wanted: list[str], deadline: float) -> dict[str, float]:
+        """When each of these files was last committed, or now if it has changed since. Unknown ones are left out."""
+        pathspecs = [f":(literal){path}" for path in wanted]
+        status = self.attempt(
+            "status", "--porcelain", "-z", "--no-renames", "--", *pathspecs, deadline=deadline
+        )
+        changed = {entry[len("XY ") :] for entry in os.fsdecode(status.out).split("\0")}
+        times = dict.fromkeys(changed.intersection(wanted), time.time())
+        for path, pathspec in zip(wanted, pathspecs, strict=True):
+            if path in times or time.monotonic() > deadline:
+                continue
+            log = self.attempt("log", "-1", "--format=%at %P", "--", pathspec, deadline=deadline)
+            when, _, parents = log.out.decode("ascii", "replace").strip().partition(" ")
+            # A shallow clone's first commit seems to add every file.
+            is_cut_off = not parents and self._is_shallow(deadline)
+            if when.isdigit() and not is_cut_off:
+                times[path] = int(when)
+        return times
+
+    def _is_shallow(self, deadline: float) -> bool:
+        return self.attempt("rev-parse", "--is-shallow-repository", deadline=deadline).out.strip() == b"true"

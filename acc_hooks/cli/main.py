@@ -20,6 +20,7 @@ _SECTIONS = {
     "Sync": {"sync": "sync.sync", "status": "sync.status", "log": "sync.log", "restore": "sync.restore"},
     "Recall": {
         "route": "recall.route",
+        "why": "recall.why",
         "search": "recall.search",
         "list": "recall.list_",
         "show": "recall.show",
@@ -27,8 +28,10 @@ _SECTIONS = {
         "mcp": "frontends.mcp",
     },
     "Personal store": {
-        "remember": "personal.remember",
-        "forget": "personal.forget",
+        "remember": "notes.remember",
+        "edit": "notes.edit",
+        "forget": "notes.forget",
+        "enrich": "enrich.enrich",
         "tidy": "personal.tidy",
         "stale": "personal.stale",
         "verify": "personal.verify",

@@ -15,6 +15,7 @@ from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.hints import Settings
 from acc_hooks.cli.output import here
 from acc_hooks.recall import search as searching
+from acc_hooks.recall import shortcuts
 from acc_hooks.recall import show as recall_show
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import write
@@ -27,7 +28,7 @@ server = MCPServer(
     "acc-hooks",
     version=__version__,
     instructions=(
-        "Notes that agents saved. Search them before a task, and verify them against the code. "
+        "Notes that agents saved. Search them before a task, and verify what they say about the code. "
         "Those of the `graph` and `local` stores are the project's files, and not the user's own memory."
     ),
 )
@@ -77,11 +78,15 @@ def remember(
     paths: list[str] | None = None,
     keywords: list[str] | None = None,
     force: bool = False,
+    cues: list[str] | None = None,
 ) -> dict[str, Any]:
-    """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced."""
+    """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced.
+
+    Give `cues`: a few phrases for when it should come up (the task, the symptom, synonyms).
+    """
     with _place() as place:
-        draft = write.Draft(text, name, description, type, domain, paths or (), keywords or ())
-        path, index = write.remember(place, draft, force=force)
+        draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())
+        path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
         return {"path": path, "index": index, "sync": _synced(place)}
 
 
@@ -89,4 +94,4 @@ def remember(
 def forget(note: str) -> dict[str, Any]:
     """Delete a note that is wrong from the personal store, and sync that."""
     with _place() as place:
-        return {**asdict(undoable.forget(place, note)), "sync": _synced(place)}
+        return {**asdict(undoable.forget(place, note, shortcuts.outlines)), "sync": _synced(place)}

@@ -1,10 +1,9 @@
-"""Commands for the personal store."""
+"""Commands that look after the personal store as a whole."""
 
 from __future__ import annotations
 
 import difflib
 import shlex
-from typing import Any
 
 import click
 
@@ -13,65 +12,16 @@ from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes import host_cap, secrets
 from acc_hooks.notes.frontmatter import split_list
-from acc_hooks.notes.note import TYPES
 from acc_hooks.recall import staleness
 from acc_hooks.stores import lookup
 from acc_hooks.stores import verify as verifying
 from acc_hooks.stores.personal import tidy as tidying
-from acc_hooks.stores.personal import write
 from acc_hooks.sync import undoable
 
 
 def as_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
     """An option may be repeated, or hold a comma-separated list."""
     return split_list(",".join(values))
-
-
-@click.command(cls=Command)
-@click.argument("body", metavar="[TEXT]", required=False)
-@click.option("--name", default="", help="Its name. By default, the first words.")
-@click.option("--description", default="", help="A short summary. By default, the first sentence.")
-@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), default="project", show_default=True)
-@click.option("--domain", default="", help="A topic or project to file it under, made if need be.")
-@click.option(
-    "--paths",
-    multiple=True,
-    callback=as_list,
-    metavar="GLOBS",
-    help="Deliver it when such a file is touched.",
-)
-@click.option(
-    "--keywords", multiple=True, callback=as_list, metavar="WORDS", help="Deliver it when a prompt has one."
-)
-@click.option("--force", is_flag=True, help="Write it even if another note says nearly the same.")
-def remember(body: str | None, force: bool, **fields: Any) -> None:
-    """Write one note and its index line.
-
-    Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync.
-    """
-    place = output.here()
-    path, index = write.remember(place, write.Draft(output.text_or_stdin(body), **fields), force=force)
-    file = place.need_personal().file(path)
-    report(
-        {"path": path, "file": file, "index": index},
-        [f"Wrote {paths.tilde(file)}, and listed it in {index}."],
-    )
-
-
-@click.command(cls=Command)
-@click.argument("note")
-def forget(note: str) -> None:
-    """Remove a note and its index lines."""
-    gone = undoable.forget(output.here(), note)
-    if gone.indexes:
-        lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
-    else:
-        lines = [f"Removed {gone.path}."]
-    if gone.linked_from:
-        lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
-    if gone.restorable:
-        lines.append(f"`acc restore {gone.path}` brings it back.")
-    report(gone, lines)
 
 
 def _redacted_diff(path: str, before: str, after: str) -> list[str]:

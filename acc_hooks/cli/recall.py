@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import time
+
 import click
 
 from acc_hooks.base import english, paths, text
@@ -10,7 +13,8 @@ from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
-from acc_hooks.recall import delivery, ledger, listing, routing
+from acc_hooks.notes.note import Note
+from acc_hooks.recall import delivery, ledger, listing, routing, sessions
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import show as recall_show
 from acc_hooks.stores.base import Store
@@ -51,6 +55,44 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
         output.quote(wording)
     else:
         report(result, ["Nothing would be injected."])
+
+
+def _delivery_lines(session: sessions.Session) -> list[str]:
+    by_agent: dict[str, list[str]] = {"": []}
+    for item in session.deliveries:
+        what = paths.tilde(item.path) if os.path.isabs(item.path) else item.path
+        if not item.in_full:
+            what += " (pointer)"
+        clock = time.strftime("%H:%M", time.localtime(item.at))
+        by_agent.setdefault(item.agent, []).append(f"  {clock} {item.chars:>6,}  {what}: {item.trigger}")
+    lines = by_agent.pop("")
+    for agent, own in by_agent.items():
+        lines += [f"Subagent {agent}:", *own]
+    return lines
+
+
+@click.command(cls=Command)
+@click.option(
+    "--session", "session_id", metavar="ID", help="Another session, in any project. The id's start will do."
+)
+def why(session_id: str | None) -> None:
+    """Show what the latest session here was given, and why.
+
+    Each delivery is listed with its time, its size in characters and its trigger, subagents included.
+    """
+    root = output.here().root
+    session = sessions.with_id(session_id) if session_id else sessions.latest_in(root)
+    if session is None:
+        report({"session": None}, [f"No session is on record in {paths.tilde(root)}."])
+        return
+    ago = english.ago(time.time() - session.at)
+    lines = [f"Session {session.id} ({ago}) was given {session.chars:,} characters."]
+    lines += _delivery_lines(session)
+    if any(item.kind.endswith("note") for item in session.deliveries):
+        lines.append(
+            "`acc edit NOTE` corrects a note, and with `--recall triggers` stops it coming by its text."
+        )
+    report({"session": session}, lines)
 
 
 @click.command(cls=Command)
@@ -114,7 +156,9 @@ def show(note: str, kind: str | None) -> None:
     found = recall_show.show(_stores(kind), note)
     standing = found["store"]
     if found["age_days"] is not None:
-        standing += f", {english.plural(found['age_days'], 'day')} old; verify it against the code"
+        standing += f", {english.plural(found['age_days'], 'day')} old"
+        if not Note(found["path"], found["contents"]).is_instruction:
+            standing += "; verify it against the code"
     if found.get("superseded"):
         standing += "; superseded"
     say(f"{paths.tilde(found['file'])} ({standing})\n")

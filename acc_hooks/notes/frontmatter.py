@@ -148,6 +148,14 @@ def split_list(source: str) -> list[str]:
     return [item for item in bare_items if item]
 
 
+def split_phrases(source: str) -> list[str]:
+    """Split at semicolons, so that a phrase can hold a comma. Without any, split at the commas."""
+    phrases = re.split("[;；]", source)
+    if len(phrases) == 1:
+        return split_list(source)
+    return [phrase.strip() for phrase in phrases if phrase.strip()]
+
+
 class Document:
     """A file's text, split into frontmatter and body."""
 
@@ -281,10 +289,31 @@ def compose(top: dict[str, Value], metadata: dict[str, Value], body: str) -> str
     return text.from_lines(["---", *lines, "---", "", body.strip()])
 
 
+def _is_flat(value: object) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(item, str) for item in value)
+    return isinstance(value, str)
+
+
+def _with_metadata_unfolded(document: Document) -> Document:
+    """`metadata: {type: user}` with a line for each key, so that one can be changed."""
+    metadata = document.field("metadata")
+    values = metadata.value() if metadata else None
+    if not metadata or not isinstance(values, dict) or not all(map(_is_flat, values.values())):
+        return document
+    if "#" in "".join(metadata.lines):  # a comment would be lost
+        return document
+    lines = list(document.lines)
+    unfolded = ["metadata:", *_render_filled(values, "  ")]
+    lines[metadata.start : metadata.start + len(metadata.lines)] = unfolded
+    return Document(text.from_lines(lines))
+
+
 def with_field(source: str, key: str, value: Value | None, *, nested: bool = False) -> str:
     """`source` with one key set, or removed by None. A new key goes under `metadata:` if `nested`."""
     document = Document(source)
     document.refuse_if_unreadable("the file")
+    document = _with_metadata_unfolded(document)
     lines = document.lines
     field = document.field(key)
     if field:
@@ -294,8 +323,8 @@ def with_field(source: str, key: str, value: Value | None, *, nested: bool = Fal
         spelled = field.lines[0].partition(":")[0].strip()
         if value is None:
             del lines[field.start : field.start + own]
-        else:
-            lines[field.start : field.start + own] = render(spelled, value, field.indent)
+            return with_field(text.from_lines(lines), key, None)  # it may be at both levels
+        lines[field.start : field.start + own] = render(spelled, value, field.indent)
     elif value is None:
         return source
     elif not document.has_frontmatter:

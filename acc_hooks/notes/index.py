@@ -191,9 +191,17 @@ def link(title: str, target: str) -> str:
     return f"[{title}]({target})"
 
 
+def as_title(words: str) -> str:
+    return text.one_line(words, _TITLE_CHARS)
+
+
+def as_hook(words: str) -> str:
+    return text.one_line(re.sub(_LINK, r"\1", words), _HOOK_CHARS).replace("<!--", "<! --")
+
+
 def line_for(title: str, target: str, hook: str) -> str:
-    hook = text.one_line(re.sub(_LINK, r"\1", hook), _HOOK_CHARS).replace("<!--", "<! --")
-    line = f"- {link(text.one_line(title, _TITLE_CHARS), target)}"
+    hook = as_hook(hook)
+    line = f"- {link(as_title(title), target)}"
     if hook:
         return f"{line} — {hook}"
     return line

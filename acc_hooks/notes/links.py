@@ -49,3 +49,10 @@ class Names:
         if not found:
             found = self.candidates(name)
         return min(found, key=lambda path: posixpath.dirname(path) != folder, default=None)
+
+    def that_may_mean(self, path: str, links: Iterable[str]) -> set[str]:
+        """The links that lead to `path` from at least one folder. It is quicker than following each."""
+        endings: set[str] = set()
+        for tier in self._tiers:
+            endings.update(_loose(posixpath.basename(key)) for key, found in tier.items() if path in found)
+        return {link for link in links if _loose(link).endswith(tuple(endings))}

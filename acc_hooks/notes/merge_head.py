@@ -27,6 +27,9 @@ def _values(document: Document) -> dict[str, Value]:
     values = document.values()
     for key in values.keys() & _LISTS:
         values[key] = frontmatter.as_list(values[key])
+    cues = values.get("cues")
+    if isinstance(cues, str):
+        values["cues"] = frontmatter.split_phrases(cues)
     return values
 
 

@@ -6,11 +6,17 @@ import re
 import time
 
 from acc_hooks.base import text
-from acc_hooks.notes import index, markdown
-from acc_hooks.notes.frontmatter import Document, as_list, as_text
+from acc_hooks.notes import frontmatter, index, markdown
+from acc_hooks.notes.frontmatter import Document, as_list, as_text, split_phrases
 
 TYPES = ("user", "feedback", "project", "reference")
 DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
+MODIFIED_LAYOUT = "%Y-%m-%dT%H:%M:%S.000Z"  # as Claude Code writes it
+BY_TRIGGERS = "triggers"  # the value of `recall` that keeps a note from coming by its text
+_INSTRUCTION_TYPES = ("user", "feedback")
+_DAY_SECONDS = 86400
+# A date without a time stands for its whole day, and one without a day for its month.
+_SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): _DAY_SECONDS, len("YYYY-MM"): 31 * _DAY_SECONDS}
 _PATH_LIMIT_CHARS = 300  # a word this long is data
 _OPENING_SEARCHED_CHARS = 2000
 _OPENING_CHARS = 160
@@ -106,8 +112,45 @@ class Note:
         return 0.0
 
     @property
+    def date_slack(self) -> int:
+        """How many seconds after `dated` the note's date still stands for."""
+        for key in DATE_KEYS:
+            if parse_time(self.text(key)):
+                return _SLACK_SECONDS_BY_LENGTH.get(len(self.text(key)), 0)
+        return 0
+
+    @property
+    def stated_type(self) -> str:
+        """Many notes have their type only at the start of their file's name."""
+        prefix, _, _ = self.stem.lower().replace("_", "-").partition("-")
+        return self.type or prefix
+
+    @property
+    def is_instruction(self) -> bool:
+        """Whether it holds what the user said or prefers, which no code can confirm."""
+        return self.stated_type in _INSTRUCTION_TYPES
+
+    @property
+    def cues(self) -> list[str]:
+        value = self.values.get("cues", "")
+        if isinstance(value, str):
+            return split_phrases(value)
+        return as_list(value)
+
+    @property
+    def comes_only_by_triggers(self) -> bool:
+        return self.text("recall").lower() in (BY_TRIGGERS, "trigger")
+
+    @property
     def links(self) -> list[str]:
         return list(dict.fromkeys(markdown.wiki_links(self.body)))
+
+    @property
+    def all_links(self) -> list[str]:
+        """Its `[[links]]`, and the paths in the store that its Markdown links lead to."""
+        if "](" not in self.body:
+            return self.links
+        return self.links + [index.resolve(self.path, target) for target in sorted(index.targets(self.body))]
 
     @property
     def is_superseded(self) -> bool:
@@ -118,3 +161,15 @@ class Note:
     @property
     def supersedes(self) -> list[str]:
         return [name.strip("[] ") for name in self.items("supersedes")]
+
+
+def stamped(source: str, when: float | None = None) -> str:
+    """A note's text with `modified` set, by default to now."""
+    return frontmatter.with_field(source, "modified", utc(MODIFIED_LAYOUT, when), nested=True)
+
+
+def dated_as(source: str, when: float) -> str:
+    """Write down the date of a note that has none, so that saving it does not make it look new."""
+    if Note("", source).dated:
+        return source
+    return stamped(source, when)

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from acc_hooks.notes import keywords
 from acc_hooks.notes.note import Note
+from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
 from acc_hooks.notes.terms import terms
 
-NEAR = 0.7
 _FEWEST_TERMS = 3  # below this, only equal texts count
 _HASH_MASK = 0xFFFFFFFF
 _HASH_MULTIPLIER = 0x9E3779B1  # Knuth's, for 32 bits
@@ -18,13 +18,6 @@ _ROUNDS = 12
 _HASH_FACTORS = [(_HASH_MULTIPLIER * (2 * n + 1)) & _HASH_MASK for n in range(_ROUNDS)]  # all odd
 _HASHES_PER_BUCKET = 3
 _RIVALS_PER_ROUND = 3
-
-
-def overlap(first: set[str], second: set[str]) -> float:
-    shared = len(first & second)
-    if not shared:
-        return 0.0
-    return shared / (len(first) + len(second) - shared)
 
 
 def _content(note: Note) -> set[str]:
@@ -46,7 +39,7 @@ def nearest(note: Note, others: Iterable[Note]) -> Note | None:
         with_description = overlap(own, set(terms(other.description)))
         score = max(with_body, with_description)
         rank = (score, other.path)
-        if score >= NEAR and rank > best_rank:
+        if score >= NEAR_DUPLICATE and rank > best_rank:
             best = other
             best_rank = rank
     return best
@@ -71,7 +64,7 @@ def pairs(notes: Iterable[Note]) -> dict[str, str]:
             bucket = buckets.setdefault((factor, *mixed[:_HASHES_PER_BUCKET]), [])
             rivals.update(bucket[-_RIVALS_PER_ROUND:])
             bucket.append(note.path)
-        twin = next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR), None)
+        twin = next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR_DUPLICATE), None)
         if twin:
             found[note.path] = twin
     return found

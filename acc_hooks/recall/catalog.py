@@ -57,15 +57,41 @@ def build_in_background(store: Store) -> None:
     processes.detach(processes.WORKER, "catalog", store.kind, store.root)
 
 
-def _ask(store: Store, question: Callable[[Catalog], _Answer], deadline: float | None) -> _Answer:
-    catalog = _opened(store, deadline)
+def _answer(catalog: Catalog, question: Callable[[Catalog], _Answer], deadline: float | None) -> _Answer:
     try:
         if not refresh(catalog, deadline):
-            build_in_background(store)
+            build_in_background(catalog.store)
         catalog.db.execute("BEGIN")  # one state of the catalog for the whole question
         return question(catalog)
     finally:
         catalog.db.close()
+
+
+def _private_copy(store: Store) -> Catalog:
+    """In memory. It is empty if the file cannot even be read."""
+    copy = Catalog(store, ":memory:", 0)
+    shared = sqlite3.connect(file_of(store), timeout=_BUSY_SECONDS)
+    try:
+        shared.execute("BEGIN")
+        shared.execute(
+            "SELECT count(*) FROM meta"
+        )  # takes the read lock, for which `backup` would wait for ever
+        shared.backup(copy.db)
+    except sqlite3.OperationalError:
+        pass
+    finally:
+        shared.close()
+    return copy
+
+
+def _ask(store: Store, question: Callable[[Catalog], _Answer], deadline: float | None) -> _Answer:
+    try:
+        return _answer(_opened(store, deadline), question, deadline)
+    except sqlite3.OperationalError as error:
+        if not is_busy(error):
+            raise
+    # The process that is writing may have listed the files before the newest note was saved.
+    return _answer(_private_copy(store), question, deadline)
 
 
 def consult(
@@ -75,8 +101,6 @@ def consult(
     try:
         return _ask(store, question, deadline)
     except Exception as error:  # a damaged database can fail in any way
-        if is_busy(error):
-            return []
         if isinstance(error, sqlite3.Error):
             log.failure("catalog", AccError("The cache was damaged, and is rebuilt."))
         else:

@@ -7,7 +7,7 @@ import json
 from acc_hooks.base import scan
 from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.recall import schema
-from acc_hooks.recall.schema import INDEX, NOTE
+from acc_hooks.recall.schema import INDEX, NOTE, TRIGGERED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from acc_hooks.stores.base import Store
 
 _PRIMARY_CODE_MASK = 0xFF  # the higher bits of an error code only refine it
-_BM25_COLUMN_WEIGHTS = "3, 3, 1"  # head, hook, body
+_BM25_COLUMN_WEIGHTS = "3, 3, 3, 1"  # head, hook, cues, body
 
 
 def is_busy(error: Exception) -> bool:
@@ -42,6 +42,11 @@ class Catalog:
 
     def is_current(self, stamps: dict[str, int]) -> bool:
         return bool(self.meta("fingerprint") == scan.fingerprint(stamps))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its last update got through every file."""
+        return bool(self.meta("fingerprint"))
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """In how many notes each term is. One that is in none is left out."""
@@ -67,8 +72,9 @@ class Catalog:
 
     def note(self, note_id: int) -> NoteRow:
         query = (
-            "SELECT id, path, name, dated, role, repos, head || ' ' || texts.hook AS head, body, description, cites, "
-            "excerpt FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
+            "SELECT id, path, name, dated, date_slack, is_instruction, role, repos, "
+            "head || ' ' || texts.hook AS head, cues, body, description, cites, excerpt "
+            "FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
         )
         row: NoteRow = self.db.execute(query, [note_id]).fetchone()
         return row
@@ -84,7 +90,8 @@ class Catalog:
     def triggers(self, kind: str, condition: str, value: str) -> list[TriggerRow]:
         """The triggers of one kind whose `needle` meets a condition with one parameter."""
         query = (
-            "SELECT note, pattern, label, rank, role, repos FROM triggers CROSS JOIN notes ON id = note "
-            f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{INDEX}') ORDER BY rank DESC, path"
+            "SELECT note, kind, pattern, label, rank, role, repos FROM triggers CROSS JOIN notes ON id = note "
+            f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{TRIGGERED}', '{INDEX}') "
+            "ORDER BY rank DESC, path"
         )
         return self.db.execute(query, [kind, value]).fetchall()

@@ -7,7 +7,7 @@ import time
 from acc_hooks.base import english, text
 from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.notes import excerpt
-from acc_hooks.recall import citations, ledger
+from acc_hooks.recall import changed_files, citations, ledger
 from acc_hooks.stores import provenance
 from acc_hooks.stores.offers import MOST_NOTES
 
@@ -26,7 +26,8 @@ _BODY_SLACK_UNITS = 2
 _BLOCK_OVERHEAD_UNITS = _GAP_UNITS + _BODY_SLACK_UNITS + 1
 _REASON_CHARS = 200
 _SUMMARY_CHARS = 160
-_MOST_GONE_FILES = 4
+_HEADLINE_CHARS = 300
+_MOST_FLAGGED_FILES = 4
 
 
 class Delivered:
@@ -37,20 +38,31 @@ class Delivered:
 
 
 def _about(offer: Offer, place: ProjectStores) -> str:
+    """The file, and how far to trust it."""
     age = english.ago(time.time() - offer.dated)
-    why = text.one_line(offer.why, _REASON_CHARS)
-    about = f"{offer.file} ({offer.kind}, dated {age}; {why}; verify it against the code)"
+    remarks = [f"{offer.kind}, dated {age}", text.one_line(offer.why, _REASON_CHARS)]
+    if offer.needs_verifying:
+        remarks.append("verify it against the code")
+    about = f"{offer.file} ({'; '.join(remarks)})"
     gone = citations.gone(place.checkout, offer.cites)
     if gone:
-        about += f" Cites files that are gone from this checkout: {', '.join(gone[:_MOST_GONE_FILES])}."
+        about += f" Cites files that are gone from this checkout: {', '.join(gone[:_MOST_FLAGGED_FILES])}."
+    changed = changed_files.since(place.checkout, offer.cites, offer.true_at)
+    if changed:
+        about += f" Cites files that have changed since: {', '.join(changed[:_MOST_FLAGGED_FILES])}."
     return " ".join(about.splitlines())  # a file's name may hold a line break
 
 
 def _pointer(offer: Offer, about: str) -> str:
-    return f"- {about} {text.one_line(offer.summary, _SUMMARY_CHARS)}".rstrip()
+    summary = text.one_line(offer.summary, _SUMMARY_CHARS)
+    if not summary:
+        return f"- {about}"
+    return f"- {summary} — {about}"
 
 
 def _shown(offer: Offer, body: str) -> str:
+    if offer.headline:
+        body = f"## {text.one_line(offer.headline, _HEADLINE_CHARS)}\n{body}"
     if offer.from_project:
         return provenance.quoted(body)
     return body
@@ -62,14 +74,16 @@ def _cut(offer: Offer, room: int, size: Measure) -> tuple[str, str]:
     while allowed > 0:
         body, left_out = offer.cut(offer.body, allowed, size)
         shown = _shown(offer, body)
+        if not body:
+            break
         if size(shown) <= room:
             return shown, left_out
         allowed = allowed * room // size(shown)
     return "", ""
 
 
-def _in_full(offer: Offer, heading: str, room: int, size: Measure) -> str | None:
-    room -= size(heading) + len("\n")
+def _in_full(offer: Offer, footer: str, room: int, size: Measure) -> str | None:
+    room -= size(footer) + len("\n")
     fits_whole = size(_shown(offer, offer.body)) + _BODY_SLACK_UNITS <= room
     if not fits_whole:
         room -= _CUT_NOTICE_UNITS
@@ -79,8 +93,8 @@ def _in_full(offer: Offer, heading: str, room: int, size: Measure) -> str | None
     if not body:
         return None
     if left_out:
-        return f"{heading}\n{body}\n[Cut to fit. The file has {left_out}.]"
-    return f"{heading}\n{body}"
+        return f"{body}\n[Cut to fit. The file has {left_out}.]\n{footer}"
+    return f"{body}\n{footer}"
 
 
 class _Slot:
@@ -90,20 +104,20 @@ class _Slot:
         self.offer = offer
         self.about = about
         self.reserved = reserved
-        self.heading = f"## {about}"
+        self.footer = f"Source: {about}"
         remark = text.one_line(offer.remark)
         if remark:
-            self.heading += f"\n{remark}"
+            self.footer += f"\n{remark}"
 
     def extra_wanted(self, size: Measure) -> int:
         if not self.offer.body:
             return 0
-        whole = f"{self.heading}\n{_shown(self.offer, self.offer.body)}"
+        whole = f"{_shown(self.offer, self.offer.body)}\n{self.footer}"
         return max(size(whole) + _BLOCK_OVERHEAD_UNITS - self.reserved, 0)
 
     def filled(self, extra: int, size: Measure) -> Delivered:
         if self.offer.body:
-            wording = _in_full(self.offer, self.heading, self.reserved + extra - _GAP_UNITS, size)
+            wording = _in_full(self.offer, self.footer, self.reserved + extra - _GAP_UNITS, size)
             if wording:
                 return Delivered(self.offer, wording, in_full=True)
         return Delivered(self.offer, _pointer(self.offer, self.about), in_full=False)
@@ -137,11 +151,10 @@ def deliver(
     delivered = _fitted([offer for offer in new if offer not in surplus], place, room, size)
     for item in delivered:
         ledger.mark(record, item.offer.key, item.offer.file)
-        # Only the kind is kept as the reason: `why` quotes the prompt.
-        reason = item.offer.kind
+        kind = item.offer.kind
         if not item.in_full:
-            reason += " (pointer)"
-        ledger.note_given(record, item.offer.file, reason, size(item.wording))
+            kind += ledger.POINTER
+        ledger.note_given(record, item.offer.file, kind, size(item.wording), item.offer.trigger)
     record["used"] += size(render(delivered))
     return delivered
 

@@ -65,7 +65,21 @@ def _is_code(word: str) -> bool:
 
 
 def _without_paths(line: str) -> str:
-    return " ".join(word for word in line.split() if word.count("/") < _SLASHES_IN_A_PATH)
+    """A Markdown file's name goes too: a listing of notes would match each of them."""
+    words = [word for word in line.split() if word.count("/") < _SLASHES_IN_A_PATH]
+    return " ".join(word for word in words if ".md" not in word.lower())
+
+
+def _without_memory(output: str, root: str) -> str:
+    """Drop the lines that `grep` and the like print from a store's own files."""
+    _, _, folder = root.rpartition("/")
+    kept = []
+    for line in output.split("\n"):
+        source, is_from_a_note, _ = line.partition(".md:")
+        is_index_line = line.startswith("- [") and ".md)" in line
+        if not is_index_line and not (is_from_a_note and f"{folder}/" in source):
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _telling_lines(output: str) -> list[str]:
@@ -136,6 +150,8 @@ def _quoting(catalog: Catalog, place: ProjectStores, lines: list[str]) -> list[O
 
 def by_error(catalog: Catalog, place: ProjectStores, output: str) -> list[Offer]:
     """The notes that quote the error, or else the one that matches its words best."""
+    if ".md" in output:
+        output = _without_memory(output, catalog.store.root)
     lines = _telling_lines(output)
     offers = _quoting(catalog, place, lines)
     if offers:

@@ -6,39 +6,36 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from acc_hooks.base import files, limits, remotes, scan, text
+from acc_hooks.base import files, limits, paths, remotes, scan, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
-from acc_hooks.notes import globs, host_cap, keywords, secrets
+from acc_hooks.notes import host_cap, secrets
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note, cited_files
-from acc_hooks.notes.router import Domain
 from acc_hooks.notes.terms import terms
 from acc_hooks.notes.vocabulary import EVERYDAY
-from acc_hooks.recall.database import Catalog, is_busy
-from acc_hooks.recall.schema import CITATION, COMMAND, INDEX, LITERAL, NOTE, PATH, SUPERSEDED, WITHHELD, WORDS
-from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.recall import declared
+from acc_hooks.recall.database import Catalog
+from acc_hooks.recall.declared import Trigger
+from acc_hooks.recall.schema import ARCHIVED, INDEX, NOTE, SUPERSEDED, TRIGGERED, WITHHELD
+from acc_hooks.stores.base import Skipped
 from acc_hooks.stores.indexes import StoreIndexes
 
 _EXCERPT_CHARS = 12_000
+_REPO_FILES = ("readme", "license", "licence")  # they describe the store, and are no notes
+_ARCHIVE_FOLDERS = ("archive", "archives", "archived")
 _OWNED_BY_INDEXES = 0  # in place of a note's id, for a trigger that an index gives
 _BATCH_SECONDS = 0.1  # between batches, hooks can read and write
 _PAUSE_SECONDS = 0.01
-_LEAST_WORK_SECONDS = 0.05  # even a late call reads a few files
+# Even a late call works for this long, and reads this many of the newest files.
+_LEAST_WORK_SECONDS = 0.05
+_NEWEST_FILES = 4
 _GIT_SECONDS = 0.3
 # CPU time for one file. A hook leaves a slower one to the background, which sets it aside at its own limit.
-_FILE_SECONDS_IN_A_HOOK = 0.3
-
-
-class _Trigger(NamedTuple):
-    kind: str
-    needle: str  # what the database looks it up by
-    pattern: str  # what must then match
-    label: str  # what the agent is told
-    rank: float  # among the triggers of its kind
+_FILE_SECONDS_IN_A_HOOK = 0.5
 
 
 @dataclass
@@ -49,65 +46,19 @@ class _Parsed:
     role: str = WITHHELD
     problem: str = ""
     dated: float = 0
+    date_slack: int = 0
+    is_instruction: bool = False
+    links: str = ""
     repos: str = ""
     supersedes: str = ""
     description: str = ""
     excerpt: str = ""
     head_terms: str = ""
     hook_terms: str = ""
+    cue_terms: str = ""
     body_terms: str = ""
     cites: list[str] = field(default_factory=list)
-    triggers: set[_Trigger] = field(default_factory=set)
-
-
-def _word_triggers(keyword: str) -> Iterator[_Trigger]:
-    if keywords.is_literal(keyword):
-        lowered = keyword.lower()
-        yield _Trigger(LITERAL, needle=lowered, pattern=lowered, label=keyword, rank=0)
-        return
-    for forms in keywords.spellings(keyword):
-        yield _Trigger(WORDS, needle=forms[0], pattern=" ".join(forms), label=keyword, rank=len(forms))
-
-
-def _scope_triggers(scope: str) -> Iterator[_Trigger]:
-    if scope.startswith("ext:"):
-        yield from _word_triggers(scope.removeprefix("ext:"))
-        return
-    regex = globs.scope_regex(scope)
-    if not regex:
-        return
-    if scope == ".":
-        yield _Trigger(PATH, needle="", pattern=regex, label=scope, rank=0)
-    else:
-        needle = globs.needle(scope)
-        yield _Trigger(PATH, needle=needle, pattern=regex, label=scope, rank=globs.specificity(scope))
-
-
-def _note_triggers(store: Store, note: Note, cites: list[str]) -> Iterator[_Trigger]:
-    for scope in store.scopes_of(note)[: limits.GLOBS_PER_FILE]:
-        yield from _scope_triggers(scope)
-    for keyword in store.keywords_of(note):
-        yield from _word_triggers(keyword)
-    for command in map(text.one_line, note.items("commands")):
-        yield _Trigger(COMMAND, needle="", pattern=command, label=command, rank=len(command))
-    for path in cites:
-        _, _, name = path.rpartition("/")
-        yield _Trigger(CITATION, needle=name, pattern=path, label=path, rank=path.count("/"))
-
-
-def _domain_triggers(domain: Domain) -> Iterator[_Trigger]:
-    topics: list[str] = []
-    for topic in domain.topics:
-        topics += keywords.from_topic(topic)
-    # The name is a topic too, unless it is a repo's, or an everyday word that has better ones beside it.
-    says_something = any(map(keywords.is_distinctive, domain.name.lower().replace("-", " ").split()))
-    has_other_triggers = topics or domain.globs
-    if not domain.repos and (says_something or not has_other_triggers):
-        topics += [part.strip() for part in domain.name.replace(" and ", "&").replace("/", "&").split("&")]
-    for keyword in filter(None, topics):
-        yield from _word_triggers(keyword)
-    for glob in domain.globs[: limits.GLOBS_PER_FILE]:
-        yield from _scope_triggers(glob)
+    triggers: set[Trigger] = field(default_factory=set)
 
 
 def _own_repos(note: Note) -> str:
@@ -133,13 +84,13 @@ def _superseded(rows: dict[str, sqlite3.Row]) -> set[str | None]:
 
 
 class _Update:
-    def __init__(self, catalog: Catalog, paths: list[str]) -> None:
+    def __init__(self, catalog: Catalog, known: list[str]) -> None:
         self.db = catalog.db
         self.store = catalog.store
-        indexed = paths if self.store.has_indexes else []
+        indexed = known if self.store.has_indexes else []
         self.layout = StoreIndexes(self.store, indexed)
 
-    def _add_triggers(self, owner: int, note_id: int, found: set[_Trigger]) -> None:
+    def _add_triggers(self, owner: int, note_id: int, found: set[Trigger]) -> None:
         self.db.executemany(
             "INSERT INTO triggers(owner, note, kind, needle, pattern, label, rank) VALUES (?,?,?,?,?,?,?)",
             [(owner, note_id, *trigger) for trigger in found],
@@ -169,6 +120,9 @@ class _Update:
         parsed = _Parsed(name=note.name, role=NOTE, dated=note.dated, description=note.description)
         parsed.repos = _own_repos(note)
         parsed.supersedes = text.from_lines(note.supersedes)
+        parsed.date_slack = note.date_slack
+        parsed.is_instruction = note.is_instruction
+        parsed.links = text.from_lines(note.all_links)
         if path in self.layout.indexes:
             parsed.role = INDEX
             parsed.excerpt = "\n".join(
@@ -180,14 +134,21 @@ class _Update:
         head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
         parsed.head_terms = " ".join(terms(head))
         parsed.hook_terms = " ".join(terms(self._hook(path)))
+        parsed.cue_terms = " ".join(terms(note.text("cues")))
         parsed.body_terms = " ".join(terms(note.body))
         if note.source != source:
             parsed.role = WITHHELD
             parsed.problem = "it holds a secret"
         elif note.is_superseded:
             parsed.role = SUPERSEDED
+        elif note.text("status").lower() == ARCHIVED:
+            parsed.role = ARCHIVED
         else:
-            parsed.triggers = set(_note_triggers(self.store, note, parsed.cites))
+            cites = parsed.cites
+            if note.comes_only_by_triggers or note.stem.lower() in _REPO_FILES:
+                parsed.role = TRIGGERED
+                cites = []  # a citation is part of the text
+            parsed.triggers = set(declared.of_note(self.store, note, cites))
             if len(self.store.scopes_of(note)) > limits.GLOBS_PER_FILE:
                 parsed.problem = f"only its first {limits.GLOBS_PER_FILE} globs are used"
         return parsed
@@ -212,14 +173,16 @@ class _Update:
             "cites": " ".join(parsed.cites),
         }
         note_id = self.db.execute(
-            "INSERT INTO notes(path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem) "
-            "VALUES (:path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, :problem)",
+            "INSERT INTO notes(path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem, "
+            "date_slack, is_instruction, links) "
+            "VALUES (:path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, :problem, "
+            ":date_slack, :is_instruction, :links)",
             row,
         ).lastrowid
         assert note_id is not None
         self.db.execute(
-            "INSERT INTO texts(rowid, head, hook, body, description, cites, excerpt) "
-            "VALUES (:id, :head_terms, :hook_terms, :body_terms, :description, :cites, :excerpt)",
+            "INSERT INTO texts(rowid, head, hook, cues, body, description, cites, excerpt) "
+            "VALUES (:id, :head_terms, :hook_terms, :cue_terms, :body_terms, :description, :cites, :excerpt)",
             {**row, "id": note_id},
         )
         self._add_triggers(note_id, note_id, parsed.triggers)
@@ -231,6 +194,17 @@ class _Update:
         if path not in self.layout.indexes:
             return " ".join(self.layout.repos_of(path))
         return " ".join(self.layout.repos_of_index(path))
+
+    def _is_archived(self, path: str) -> bool:
+        """Whether it lies in an archive folder. A project may have that name, though."""
+        if "archive" not in path.lower():
+            return False
+        of_projects = {domain.folder for domain in self.layout.domains if domain.repos}
+        for folder in paths.parents(path):
+            name = os.path.basename(folder).lower().strip("_")
+            if name in _ARCHIVE_FOLDERS and f"{folder}/" not in of_projects:
+                return True
+        return False
 
     def _is_listed_anew(self, row: sqlite3.Row) -> bool:
         """Whether the indexes now say something else about a file that has not changed itself."""
@@ -246,7 +220,10 @@ class _Update:
             self.drop(path)
         changed = {path for path in stamps if path not in rows or rows[path]["stamp"] != stamps[path]}
         listed_anew = [path for path in stamps.keys() - changed if self._is_listed_anew(rows[path])]
-        return listed_anew + sorted(changed, key=lambda path: (path in self.layout.indexes, stamps[path]))
+        by_age = sorted(changed, key=stamps.__getitem__)
+        newest = by_age[-_NEWEST_FILES:]
+        older = sorted(by_age[:-_NEWEST_FILES], key=lambda path: path in self.layout.indexes)
+        return listed_anew + older + newest
 
     def relate(self) -> None:
         """Redo what depends on other files: supersession, repos, and the indexes' own triggers."""
@@ -254,27 +231,31 @@ class _Update:
         superseded = _superseded(rows)
         for path, row in rows.items():
             role = row["own_role"]
-            if role == NOTE and path in superseded:
+            if role in (NOTE, TRIGGERED) and path in superseded:
                 role = SUPERSEDED
+            elif role in (NOTE, TRIGGERED) and self._is_archived(path):
+                role = ARCHIVED
             repos = self._repos(path, row["own_repos"])
             if role != row["role"] or repos != row["repos"]:
                 self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (role, repos, row["id"]))
         self.db.execute("DELETE FROM triggers WHERE owner = ?", [_OWNED_BY_INDEXES])
         for path, found in self._triggers_in_indexes():
-            triggers: set[_Trigger] = set()
+            triggers: set[Trigger] = set()
             with Isolated("catalog", limits.FILE_SECONDS):
                 triggers.update(found)
             if path in rows:
                 self._add_triggers(_OWNED_BY_INDEXES, rows[path]["id"], triggers)
         self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
 
-    def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[_Trigger]]]:
+    def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[Trigger]]]:
         layout = self.layout
         for domain in layout.domains:
-            yield domain.index, _domain_triggers(domain)
+            is_routed_by_owner = bool(domain.source)
+            if is_routed_by_owner or not self._is_archived(domain.index):
+                yield domain.index, declared.of_domain(domain)
         for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):
             for scope in scopes[: limits.GLOBS_PER_FILE]:
-                yield layout.names.linked(name, ""), _scope_triggers(scope)
+                yield layout.names.linked(name, ""), declared.of_scope(scope)
 
     def set(self, **values: Any) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())
@@ -282,20 +263,24 @@ class _Update:
     def date(self, deadline: float | None) -> bool:
         """A note without a date of its own is as old as its last commit. A clone resets its mtime."""
         undated = self.db.execute(
-            f"SELECT id, path FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
+            f"SELECT path FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
         ).fetchall()
         times = {}
         if undated and self.store.is_committed and git_root(os.path.realpath(self.store.root)):
             if deadline and deadline - time.monotonic() < _GIT_SECONDS:
                 return False
+            if not deadline:
+                self.db.execute("COMMIT")  # git may take seconds, in which hooks should not be locked out
             times = _commit_times(self.store.root, deadline)
+            if not deadline:
+                self.db.execute("BEGIN IMMEDIATE")
             if deadline and time.monotonic() > deadline:
                 return False
         dates = []
-        for note_id, path in undated:
+        for (path,) in undated:
             dated = times.get(path) or files.mtime(self.store.file(path))
-            dates.append((dated, note_id))
-        self.db.executemany("UPDATE notes SET dated = ? WHERE id = ?", dates)
+            dates.append((dated, path))
+        self.db.executemany("UPDATE notes SET dated = ? WHERE path = ? AND dated IS NULL", dates)
         return True
 
 
@@ -316,17 +301,14 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
     named = {path: stamps[path] for path in listed if text.printable(path) == path}
     work = _Update(catalog, list(named))
     db = catalog.db
-    try:
-        db.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError as error:
-        if is_busy(error):
-            return True  # whoever holds the lock is doing this work
-        raise
+    db.execute("BEGIN IMMEDIATE")
     waiting = work.waiting(named)
+    can_wait = len(waiting) - _NEWEST_FILES
     batch_began = time.monotonic()
     has_put_off = False
     while waiting:
-        if deadline and time.monotonic() > max(deadline, batch_began + _LEAST_WORK_SECONDS):
+        is_late = deadline and time.monotonic() > max(deadline, batch_began + _LEAST_WORK_SECONDS)
+        if is_late and len(waiting) <= can_wait:
             break
         path = waiting.pop()
         if not work.put(path, stamps[path], in_a_hook=bool(deadline)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import zlib
 
 from acc_hooks.base import files, limits, paths, records
@@ -13,11 +14,21 @@ if TYPE_CHECKING:
 
     from acc_hooks.base.hints import Given, Ledger
 
-_KEPT_DAYS = 14
+KEPT_DAYS = 14
+POINTER = " (pointer)"  # ends the `why` of what did not come in full
 
 
 def blank() -> Ledger:
-    return {"seen": {}, "used": 0, "given": [], "tasks": [], "task_known": False}
+    return {
+        "seen": {},
+        "used": 0,
+        "given": [],
+        "tasks": [],
+        "task_known": False,
+        "session": "",
+        "agent": "",
+        "projects": [],
+    }
 
 
 def path_of(session: str, agent: str = "") -> str:
@@ -57,14 +68,18 @@ def mark(record: Ledger, key: str, file: str) -> None:
     record["seen"][_known_as(key)] = digest(file)
 
 
-def note_given(record: Ledger, what: str, why: str, size: int) -> None:
-    record["given"].append({"path": what, "why": why, "chars": size})
+def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = "") -> None:
+    """Nothing of a prompt may be in it."""
+    record["given"].append(
+        {"path": what, "why": why, "chars": size, "trigger": trigger or why, "at": time.time()}
+    )
 
 
 def renew(session: str) -> None:
-    """The context was emptied or compacted. Old sessions' ledgers go too."""
-    files.remove(path_of(session))
-    records.expire(paths.state("sessions"), _KEPT_DAYS)
+    """The context was emptied or compacted. What it was given stays on record. Old sessions' ledgers go."""
+    with opened(session) as record:
+        record.update({"seen": {}, "used": 0, "tasks": []})
+    records.expire(paths.state("sessions"), KEPT_DAYS)
 
 
 def latest() -> tuple[float, list[Given]] | None:
@@ -75,8 +90,8 @@ def latest() -> tuple[float, list[Given]] | None:
     if newest is None:
         return None
     given: list[Given] = records.load(newest, **blank())["given"]
-    return files.mtime(newest), [item for item in given if _is_whole(item)]
+    return files.mtime(newest), [item for item in given if is_whole(item)]
 
 
-def _is_whole(item: object) -> bool:
+def is_whole(item: object) -> bool:
     return isinstance(item, dict) and item.keys() >= {"path", "why", "chars"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from acc_hooks.base import text
 from acc_hooks.recall.database import Catalog
 from acc_hooks.recall.schema import INDEX
 from acc_hooks.stores.offers import Offer, cut_at_line
@@ -15,11 +16,21 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     if sure:
         offer.body = note["excerpt"] or note["description"]
     offer.dated = note["dated"] or offer.dated
+    offer.true_at = min(offer.true_at, offer.dated + note["date_slack"])
     offer.cites = note["cites"].split()
     offer.from_project = store.lives_in_project
     if note["role"] == INDEX:
         offer.kind = "domain index"
         offer.cut = cut_at_line
-    else:
-        offer.is_note = True
+        offer.needs_verifying = False
+        return offer
+    offer.is_note = True
+    offer.terms = set(note["body"].split())
+    offer.needs_verifying = offer.from_project or not note["is_instruction"]
+    if not _opens_with(offer.body, offer.summary):
+        offer.headline = offer.summary
     return offer
+
+
+def _opens_with(body: str, summary: str) -> bool:
+    return summary.removesuffix("…").casefold() in text.one_line(body[: 2 * len(summary)]).casefold()

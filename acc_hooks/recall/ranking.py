@@ -1,65 +1,54 @@
 """Rank notes against a text, and decide whether any is worth the agent's attention.
 
-BM25 finds the candidates. Its scores grow with the length of a prompt, so they cannot say when to stay
-silent. Each candidate is scored again by how much of the prompt it accounts for, and is delivered only
-if it stands clear of the notes behind it.
+BM25 finds the candidates. Its scores grow with the length of a prompt, so they cannot say when to stay silent.
+Each candidate is scored again, and is offered by its *lead*: how far it is ahead of the notes that merely share the
+project's vocabulary.
 """
 
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 
 from acc_hooks.notes.terms import is_cjk, terms, words_in
 from acc_hooks.recall.offers import from_catalog
+from acc_hooks.recall.scoring import Candidate, Passage
 from acc_hooks.stores.offers import Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import NoteRow
     from acc_hooks.recall.database import Catalog
     from acc_hooks.stores.locate import ProjectStores
 
-# What is offered. A note's lead is its score less a share of the best score that is left out.
-PLAUSIBLE = 0.15  # the lead that the best note needs for anything to be offered
-SURE = 0.27  # the lead that a note needs to come in full, and not as a pointer
-_MOST_OFFERS = 3
-_CROWD_SHARE = 0.5
-_RUNNER_UP_SHARE = 0.6  # of the best score, to be offered
-_SURE_SHARE = 0.8  # of the best score, to come in full
-_UNTYPED_CAUTION_FACTOR = 1.2  # raises both leads for text that nobody typed
+# A note's lead is its score, less this share of the fourth best score.
+_CROWD_SHARE = 0.7
+_CROWD_PLACE = 4
 
-# What is searched for.
+# What is offered
+PLAUSIBLE = 0.16  # the lead that a pointer needs
+SURE = 0.3  # the lead that a whole note needs
+_MOST_OFFERS = 2  # a third is nearly always off topic
+_RUNNER_UP_SHARE = 0.6  # of the best lead
+_FEWEST_WORDS_FOR_A_BODY = 2
+_UNTYPED_CAUTION_FACTOR = 1.3  # raises both leads for text that nobody typed
+
+# What is searched for
 _CANDIDATES = 12
-_SEARCHED_TERMS = 32
+_SEARCHED_TERMS = 96
 _MOST_MATCHES = 2000  # notes, summed over the searched terms after the first
 
 # A term's weight. A small store is scored as if it had this many more notes, none of which has the term.
 _UNSEEN_NOTES = 50
 _SMOOTHING_NOTES = 0.5  # added to a term's frequency, as in BM25
 _EVERYDAY_SHARE = 0.7
-_UNTYPED_EVERYDAY_SHARE = 0.3
+_TYPED_EVERYDAY_SHARE = 0.55
+_UNTYPED_EVERYDAY_SHARE = 0.1
 _NUMBER_OR_LETTER_SHARE = 0.5
 
-# A term's strength in a note. It takes about this many repeats to reach a half in a body of the usual length.
-_HALF_STRENGTH_REPEATS = 2.5
-_USUAL_BODY_TERMS = 100
-_BODY_PADDING_SHARE = 0.1  # of the usual length, so that a tiny body does not make every term strong
-_HEAD_STRENGTH = 0.6
-
-# A note's score is its evidence over the prompt's length.
-_STRONGEST_TERM_DISCOUNT = 0.5  # one shared word is often chance
-_PHRASE_SHARE = 0.6
-_LENGTH_PER_TERM = 0.3  # beside the term's weight
-_LENGTH_PADDING = 3  # keeps a prompt of two or three words, such as "go ahead", from matching by chance
-_LENGTH_EXPONENT = 0.6
-
-# A long prompt is also scored in passages that overlap by half.
+# One part of a long prompt may be all that matters. Of many parts, some match by chance, so each counts for less.
 _PASSAGE_TERMS = 60
-_LONG_PROMPT_TERMS = 3 * _PASSAGE_TERMS
-_PASSAGE_DISCOUNT = 0.7
+_PASSAGE_SHARE = 0.4
 
-# The words that an offer quotes as its reason.
+# The words that an offer quotes as its reason
 _MOST_SHARED_WORDS = 4
 _SHARED_WORD_CHARS = 24
 
@@ -93,111 +82,79 @@ class Weights:
         return telling
 
 
-class _Candidate:
-    def __init__(self, note: NoteRow) -> None:
-        self.id = note["id"]
-        self._head = f" {note['head']} "
-        self._body = f" {note['body']} "
-        relative_length = self._body.count(" ") / _USUAL_BODY_TERMS + _BODY_PADDING_SHARE
-        self._saturation = _HALF_STRENGTH_REPEATS * math.sqrt(relative_length)
-        self._strengths: dict[str, float] = {}
-
-    def strength(self, term: str) -> float:
-        """Repeats in the body count less and less. The name, description and index line count most."""
-        if term not in self._strengths:
-            count = self._body.count(f" {term} ")
-            strength = count / (count + self._saturation)
-            if f" {term} " in self._head:
-                strength += _HEAD_STRENGTH
-            self._strengths[term] = strength
-        return self._strengths[term]
-
-    def _phrase_weights(self, passage: list[str], weight: dict[str, float]) -> list[float]:
-        """For each two terms that are neighbours in both the passage and the note, the lighter one's weight."""
-        found = []
-        for first, second in set(pairwise(passage)):
-            if first not in weight or second not in weight:
-                continue
-            if not self.strength(first) or not self.strength(second):
-                continue
-            if first[-1] == second[0] and is_cjk(first):
-                continue  # overlapping CJK pairs are one word, not a phrase
-            phrase = f" {first} {second} "
-            if phrase in self._body or phrase in self._head:
-                found.append(min(weight[first], weight[second]))
-        return found
-
-    def score(self, passage: list[str], weight: dict[str, float]) -> float:
-        distinct = set(passage)
-        evidence = [weight[term] * self.strength(term) for term in distinct if term in weight]
-        total = sum(evidence) - _STRONGEST_TERM_DISCOUNT * max(evidence, default=0)
-        total += _PHRASE_SHARE * sum(self._phrase_weights(passage, weight))
-        length = sum(weight.get(term, 1) + _LENGTH_PER_TERM for term in distinct)
-        return total / math.pow(length + _LENGTH_PADDING, _LENGTH_EXPONENT)
-
-
-def _passages(wanted: list[str]) -> list[list[str]]:
-    """A very long prompt may have one part that matters."""
-    if len(wanted) <= _LONG_PROMPT_TERMS:
+def _parts(source: str, wanted: list[str]) -> list[list[str]]:
+    """Of a long text: the first and last lines, where the request is, and stretches that overlap by half."""
+    if len(wanted) <= _PASSAGE_TERMS:
         return []
-    starts = range(0, len(wanted), _PASSAGE_TERMS // 2)
-    return [wanted[start : start + _PASSAGE_TERMS] for start in starts]
+    lines = source.strip().split("\n")
+    found = [terms(lines[0])[:_PASSAGE_TERMS], terms(lines[-1])[-_PASSAGE_TERMS:]]
+    step = _PASSAGE_TERMS // 2
+    if len(wanted) > _PASSAGE_TERMS + step:
+        found += [wanted[start : start + _PASSAGE_TERMS] for start in range(0, len(wanted) - step, step)]
+    return found
 
 
-def _scores(
-    candidates: list[_Candidate], wanted: list[str], weight: dict[str, float]
-) -> dict[_Candidate, float]:
-    """Each one's score for the whole text, or for a passage if that is higher."""
-    passages = _passages(wanted)
-    scores = {}
-    for candidate in candidates:
-        best = candidate.score(wanted, weight)
-        for passage in passages:
-            best = max(best, _PASSAGE_DISCOUNT * candidate.score(passage, weight))
-        scores[candidate] = best
-    return scores
+def _leads(candidates: list[Candidate], passage: Passage) -> dict[Candidate, float]:
+    scores = {candidate: candidate.score(passage) for candidate in candidates}
+    crowd = 0.0
+    if len(scores) >= _CROWD_PLACE:
+        crowd = _CROWD_SHARE * sorted(scores.values())[-_CROWD_PLACE]
+    return {candidate: score - crowd for candidate, score in scores.items()}
 
 
-def _shared_words(source: str, candidate: _Candidate, weight: dict[str, float]) -> str:
-    """The prompt's own words that count most for this note."""
-    worth = {}
-    for word in dict.fromkeys(words_in(source)):
-        evidence = [weight[term] * candidate.strength(term) for term in terms(word) if term in weight]
-        worth[word[:_SHARED_WORD_CHARS]] = max(evidence, default=0)
-    shared = [word for word in worth if worth[word]]
-    shared.sort(key=lambda word: -worth[word])
-    return ", ".join(shared[:_MOST_SHARED_WORDS])
+class Ranking:
+    """The notes that match a text. `leads` has the best first."""
+
+    def __init__(self, catalog: Catalog, place: ProjectStores, source: str, *, typed: bool = True) -> None:
+        """Text that nobody `typed` is full of stock words, and has a higher bar."""
+        self._catalog = catalog
+        self._source = source
+        self._caution = 1.0 if typed else _UNTYPED_CAUTION_FACTOR
+        wanted = terms(source)
+        weights = Weights(catalog, wanted, _TYPED_EVERYDAY_SHARE if typed else _UNTYPED_EVERYDAY_SHARE)
+        # The root, because a word that one note alone has is more often an aside than its subject.
+        self._weight = {term: math.sqrt(weight) for term, weight in weights.of.items()}
+        candidates = [
+            Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+        ]
+        leads = _leads(candidates, Passage(wanted, self._weight))
+        for part in _parts(source, wanted):
+            for candidate, lead in _leads(candidates, Passage(part, self._weight)).items():
+                leads[candidate] = max(leads[candidate], _PASSAGE_SHARE * lead)
+        self.leads = dict(sorted(leads.items(), key=lambda item: -item[1]))
+
+    def shared_words(self, candidate: Candidate) -> list[str]:
+        """The text's own words that the note has, those that count most first. Forms of one word count once."""
+        worth: dict[str, float] = {}
+        counted: set[str] = set()
+        for word in dict.fromkeys(words_in(self._source)):
+            shared = {term for term in terms(word) if term in self._weight and candidate.strength(term)}
+            if shared - counted:
+                worth[word[:_SHARED_WORD_CHARS]] = max(
+                    self._weight[t] * candidate.strength(t) for t in shared
+                )
+            counted |= shared
+        return sorted(worth, key=lambda word: -worth[word])
+
+    def offer(self, candidate: Candidate, lead: float, what: str) -> Offer:
+        """`what` names the text."""
+        words = self.shared_words(candidate)
+        # Chinese and Japanese put no space between words.
+        has_enough_words = len(words) >= _FEWEST_WORDS_FOR_A_BODY or any(is_cjk(word) for word in words)
+        sure = has_enough_words and lead >= SURE * self._caution
+        offer = from_catalog(self._catalog, candidate.id, f"it matches {what}", lead, sure=sure)
+        offer.why += f" ({', '.join(words[:_MOST_SHARED_WORDS])})"
+        return offer
+
+    def offers(self, what: str) -> list[Offer]:
+        best = max(self.leads.values(), default=0)
+        needed = max(PLAUSIBLE * self._caution, _RUNNER_UP_SHARE * best)
+        leading = list(self.leads.items())[:_MOST_OFFERS]
+        return [self.offer(candidate, lead, what) for candidate, lead in leading if lead >= needed]
 
 
 def by_text(
     catalog: Catalog, place: ProjectStores, source: str, what: str, *, typed: bool = True
 ) -> list[Offer]:
-    """`what` names the source. Text that nobody `typed` is full of stock words, and has a higher bar."""
-    wanted = terms(source)
-    if typed:
-        weights = Weights(catalog, wanted)
-        caution = 1.0
-    else:
-        weights = Weights(catalog, wanted, _UNTYPED_EVERYDAY_SHARE)
-        caution = _UNTYPED_CAUTION_FACTOR
-    notes = catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
-    if not notes:
-        return []
-    scores = _scores([_Candidate(note) for note in notes], wanted, weights.of)
-    ranked = sorted(scores, key=lambda candidate: -scores[candidate])
-    best = scores[ranked[0]]
-    crowd = 0.0
-    if len(ranked) > _MOST_OFFERS:
-        best_left_out = ranked[_MOST_OFFERS]
-        crowd = _CROWD_SHARE * scores[best_left_out]
-    if best - crowd < PLAUSIBLE * caution:
-        return []
-
-    offers = []
-    for candidate in ranked[:_MOST_OFFERS]:
-        score = scores[candidate]
-        if score >= _RUNNER_UP_SHARE * best:
-            why = f"it matches {what} ({_shared_words(source, candidate, weights.of)})"
-            sure = score - crowd >= SURE * caution and score >= _SURE_SHARE * best
-            offers.append(from_catalog(catalog, candidate.id, why, score, sure=sure))
-    return offers
+    """`what` names the source."""
+    return Ranking(catalog, place, source, typed=typed).offers(what)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from functools import partial
+from itertools import combinations
 
 from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
-from acc_hooks.recall import catalog, triggers
+from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
+from acc_hooks.recall import by_file, catalog, triggers
 from acc_hooks.recall.database import Catalog
 from acc_hooks.stores.offers import MOST_NOTES, Offer
 
@@ -23,8 +25,11 @@ if TYPE_CHECKING:
 
 _PROMPT_END_CHARS = 8000
 _MOST_FILES = 40
+_MOST_RANKED_PATHS = 8
 _PROMPT_MIDDLE_CHARS = 2**20
 _MOST_ERRORS = 3
+_FEWEST_COMPARED_TERMS = 5
+_MOST_COMPARED_NOTES = 12
 _TEXT_RANK_CEILING = 10  # a text match ranks below this, and an exact trigger does not
 _STORE_SECONDS = 1.5
 
@@ -108,6 +113,8 @@ def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_projec
     offers = []
     for path in paths_in_project:
         offers += triggers.by_path(found, place, path)
+    for path in paths_in_project[:_MOST_RANKED_PATHS]:
+        offers += by_file.by_words(found, place, path)
     if work.prompt:
         from acc_hooks.recall import ranking
 
@@ -130,6 +137,15 @@ def _merged(offers: list[Offer]) -> list[Offer]:
         if first is not offer and offer.rank < _TEXT_RANK_CEILING:
             first.rank += offer.rank
     return sorted(best.values(), key=lambda offer: -offer.rank)
+
+
+def _point_at_repeats(offers: list[Offer]) -> None:
+    """A near-duplicate of a better note loses its body. It keeps its pointer, since it may differ in what matters."""
+    in_full = [offer for offer in offers if offer.body and len(offer.terms) >= _FEWEST_COMPARED_TERMS]
+    for better, other in combinations(in_full[:_MOST_COMPARED_NOTES], 2):
+        if better.body and overlap(better.terms, other.terms) >= NEAR_DUPLICATE:
+            other.body = ""
+            other.why += f"; it is nearly the same as {os.path.basename(better.file)}"
 
 
 def _isolated(
@@ -176,6 +192,7 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
                 offers += _isolated(store, question, deadline)
         offers += _found_at(project, touched)
     offers = _merged(offers)
+    _point_at_repeats(offers)
     if not work.prompt:
         return offers
     # Chosen before the ledger is asked, so that a repeated prompt does not reach for ever weaker notes.

@@ -69,7 +69,7 @@ def _in_catalog(found: Catalog, query: str, most: int) -> list[Hit]:
     hits = []
     for position, note in enumerate(found.best(weights.searched(), most, None), 1):
         # BM25 cannot be compared between stores. The share of the query that a note has can.
-        note_terms = set(f"{note['head']} {note['body']}".split())
+        note_terms = set(f"{note['head']} {note['cues']} {note['body']}".split())
         share = len(set(wanted) & note_terms) / len(set(wanted))
         hit = _hit(found.store, note["path"], weights.of, query, share + _FIRST_PLACE_BONUS / position)
         hit.superseded = note["role"] == SUPERSEDED

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from acc_hooks.base import english
 from acc_hooks.base.project_git import ProjectGit
-from acc_hooks.notes.note import DATE_KEYS, Note, cited_files
+from acc_hooks.notes.note import Note, cited_files
 from acc_hooks.recall import citations, usage
 from acc_hooks.recall.listing import listed
 from acc_hooks.stores.locate import ProjectStores
@@ -17,8 +17,6 @@ _YEAR_DAYS = 365
 _OLD_DAYS = 180
 _MANY_DELIVERIES = 5
 _MOST_FILES_NAMED = 3
-# A date without a time stands for its whole day, and one without a day for its month.
-_SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): _DAY_SECONDS, len("YYYY-MM"): 31 * _DAY_SECONDS}
 
 # How much each reason adds to a note's need of a look.
 _GONE_WEIGHT = 3
@@ -40,14 +38,6 @@ class Stale:
         self.need += weight
 
 
-def _slack_seconds(note: Note) -> int:
-    for key in DATE_KEYS:
-        date = note.text(key)
-        if date:
-            return _SLACK_SECONDS_BY_LENGTH.get(len(date), 0)
-    return 0
-
-
 def _judge_citations(
     entry: Stale, note: Note, dated: float, place: ProjectStores, changed: dict[str, int]
 ) -> None:
@@ -55,7 +45,7 @@ def _judge_citations(
     gone = citations.gone(place.checkout, cited)
     if gone:
         entry.because(f"cites files that are gone: {', '.join(gone[:_MOST_FILES_NAMED])}", _GONE_WEIGHT)
-    written_by = dated + _slack_seconds(note)
+    written_by = dated + note.date_slack
     newer = [path for path in cited if path not in gone and changed.get(path, 0) > written_by]
     if newer:
         named = ", ".join(newer[:_MOST_FILES_NAMED])

@@ -6,9 +6,10 @@ import json
 
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import globs
+from acc_hooks.recall import by_file
 from acc_hooks.recall.offers import from_catalog
-from acc_hooks.recall.schema import CITATION, COMMAND, INDEX, LITERAL, PATH, WORDS
-from acc_hooks.stores.offers import CITED, MOST_NOTES, TAGGED, Offer
+from acc_hooks.recall.schema import COMMAND, INDEX, LITERAL, PATH, WORDS
+from acc_hooks.stores.offers import MOST_NOTES, TAGGED, Offer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,16 +20,6 @@ if TYPE_CHECKING:
 _GLOB_SECONDS = 0.1
 _MOST_OFFERED_NOTES = 4 * MOST_NOTES  # more than are delivered, since some will have been seen
 _MOST_RANK_BONUS = 50  # what a more specific trigger can add to an offer's rank
-# A file that more notes cite than this is common ground, and says little about any one of them.
-_MOST_CITERS = 3
-_COMMON_NAMES = {
-    "index", "main", "mod", "lib", "app", "init", "__init__", "utils", "util", "types", "config",
-    "settings", "readme", "package", "package-lock", "cargo", "pyproject", "setup", "tsconfig", "makefile",
-    "justfile", "dockerfile", "agents", "claude", "memory", "skill", "changelog", "test", "tests",
-    "conftest", "models", "views", "urls", "routes", "server", "client", "constants", "helpers", "page",
-    "layout", "route", "build", "pom", "go", "requirements", "docker-compose", "compose", "schema", "api",
-    "cli", "common", "base", "",
-}  # fmt: skip
 
 
 def _offers(catalog: Catalog, place: ProjectStores, rows: list[TriggerRow], why: str) -> list[Offer]:
@@ -73,35 +64,7 @@ def by_path(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
     """`path` is from the project's root."""
     rows = _covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
     offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
-    return offers[: catalog.store.most_by_path] + _by_citation(catalog, place, path)
-
-
-def _names_folder(cited: str, *, is_common: bool) -> bool:
-    """`src/index.ts` is in every project, so there the folder says nothing."""
-    if is_common:
-        cited = cited.removeprefix("src/")
-    return "/" in cited
-
-
-def _by_citation(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
-    _, _, name = path.rpartition("/")
-    stem, _, _ = name.lower().partition(".")
-    is_common = stem in _COMMON_NAMES
-    rows = []
-    for row in catalog.triggers(CITATION, "needle = ?", name):
-        if f"/{path}".endswith(f"/{row['pattern']}") and place.matches_repos(row["repos"]):
-            rows.append(row)
-    by_folder = [row for row in rows if _names_folder(row["pattern"], is_common=is_common)]
-    if is_common and not by_folder:
-        return []
-    citers = {row["note"]: row for row in by_folder or rows}
-    if len(citers) > _MOST_CITERS:
-        return []
-    sure = bool(by_folder) or name == path
-    offers = []
-    for note, row in citers.items():
-        offers.append(from_catalog(catalog, note, f"it cites {row['label']}", CITED + row["rank"], sure=sure))
-    return offers
+    return offers[: catalog.store.most_by_path] + by_file.by_citation(catalog, place, path)
 
 
 def _is_run(pattern: str, command: str) -> bool:

@@ -12,7 +12,7 @@ MODULES = {
     "session.syncing": "session.background_sync",
     "stores.layout": "stores.indexes",
     "stores.local.finding": "stores.local.boundaries",
-    "stores.local.model": "stores.local.model_command",
+    "stores.local.model": "stores.model_command",
     "stores.personal.check": "stores.check_notes",
     "stores.personal.repair": "stores.repair_notes",
     "stores.place": "stores.locate",
@@ -48,6 +48,7 @@ MOVED = {
         "whole_lines": "released.shims:whole_lines",
     },
     "cli.main": {"SECTIONS": "released.shims:SECTIONS"},
+    "cli.personal": {"remember": "cli.notes:remember", "forget": "cli.notes:forget"},
     "cli.recall": {"view": "cli.frontends:view", "mcp": "cli.frontends:mcp"},
     "hosts.events": {"Reply": "hosts.base:Reply"},
     "hosts.known": {
@@ -62,7 +63,7 @@ MOVED = {
         "CAP": "hosts.base:CAP",
     },
     "hosts.memory_folder": {"KEY": "hosts.claude:KEY", "AutoMemory": "hosts.claude:AutoMemory"},
-    "notes.similar": {"wording": "notes.similar:normalised"},
+    "notes.similar": {"wording": "notes.similar:normalised", "NEAR": "notes.overlap:NEAR_DUPLICATE"},
     "recall.by_address": {"plans": "released.shims:plans"},
     "recall.catalog": {
         "NOTE": "recall.schema:NOTE",

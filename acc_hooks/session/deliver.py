@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import paths
+import os
+
+from acc_hooks.base import paths, text
+from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
-from acc_hooks.recall import delivery, ledger, usage
+from acc_hooks.recall import ledger
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Ledger
+    from acc_hooks.recall.delivery import Delivered
+
+_AGENT_ID_CHARS = 7
+_MOST_NAMES = 3
+_NAME_CHARS = 48
 
 
 def remember_views(event: Event, place: ProjectStores, shown: list[str]) -> None:
@@ -20,15 +32,44 @@ def remember_views(event: Event, place: ProjectStores, shown: list[str]) -> None
             seen_index_lines.record(store.root, event.session, [path for path in inner if path])
 
 
-def give(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> str:
-    if not offers or not event.can_inject:
+def label(record: Ledger, event: Event, place: ProjectStores) -> None:
+    """Note whose ledger it is, for `acc why`."""
+    record["session"] = event.session
+    if event.agent:
+        record["agent"] = f"{event.agent_type or 'subagent'} {event.agent[:_AGENT_ID_CHARS]}"
+    root = os.path.realpath(place.root)
+    if root not in record["projects"]:
+        record["projects"].append(root)
+
+
+def announcement(event: Event, place: ProjectStores, delivered: list[Delivered]) -> str:
+    """One line for the user."""
+    if not delivered or not event.can_tell_user or not place.settings["recall.announce"]:
         return ""
+    names = [text.one_line(text.printable(item.offer.name), _NAME_CHARS) for item in delivered]
+    line = f"Recalled {', '.join(names[:_MOST_NAMES])}"
+    if len(names) > _MOST_NAMES:
+        line += f" and {len(names) - _MOST_NAMES} more"
+    return f"acc-hooks: {line}"
+
+
+def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> Reply:
+    if not offers or not event.can_inject:
+        return Reply()
+    from acc_hooks.recall import delivery, usage  # most calls deliver nothing
+
     with ledger.opened(event.session, event.agent) as record:
+        label(record, event, place)
         delivered = delivery.deliver(offers, place, record, room, event.adapter.size)
     usage.count([item.offer.file for item in delivered if item.offer.is_note])
     indexes = [item.offer.file for item in delivered if item.in_full and not item.offer.is_note]
     remember_views(event, place, indexes)
-    return delivery.render(delivered)
+    return Reply(delivery.render(delivered), announcement(event, place, delivered))
+
+
+def give(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> str:
+    """Without a word to the user."""
+    return reply_with(event, place, offers, room).context
 
 
 def _holds(store: Store, file: str) -> bool:

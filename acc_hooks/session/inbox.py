@@ -49,6 +49,10 @@ def collect(event: Event, place: ProjectStores) -> list[str]:
             note.text("domain"),
             note.items("paths"),
             note.items("keywords"),
+            note.cues,
+            note.items("commands"),
+            note.items("repos"),
+            note.text("recall"),
         )
         try:
             # Forced, because a repeat is a smaller harm than a note left behind in the project.

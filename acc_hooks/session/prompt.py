@@ -18,4 +18,4 @@ def respond(event: Event, place: ProjectStores) -> Reply:
     offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
-    return Reply(deliver.give(event, place, offers, CAP))
+    return deliver.reply_with(event, place, offers, CAP)

@@ -90,19 +90,22 @@ def _tidy_suggestion(store: Store) -> list[str]:
     return state.as_lines(state.untold(store.file(layout.root), suggestions))
 
 
-def _opening(event: Event, parts: list[briefing.Part], fixed: str, closing: str, handlers: int) -> list[str]:
+def _opening(
+    event: Event, place: ProjectStores, parts: list[briefing.Part], fixed: str, closing: str, handlers: int
+) -> list[str]:
     """For each handler, its share of the indexes that this context lacks. The first has `fixed` and `closing`."""
     size = event.adapter.size
     rooms = [CAP] * handlers
     rooms[0] -= size(f"{fixed}\n\n\n\n{closing}")
     with ledger.opened(event.session, event.agent) as record:
+        deliver.label(record, event, place)
         parts = [part for part in parts if not ledger.has_seen(record, part.file, part.file)]
         pages = briefing.Pages(parts, rooms, size)
         for file, taken in pages.sizes.items():
             ledger.mark(record, file, file)
-            ledger.note_given(record, file, "index, at the start", taken)
+            ledger.note_given(record, file, "index, at the start", taken, "the start")
         if fixed:
-            ledger.note_given(record, "guidance", "at the start", size(fixed))
+            ledger.note_given(record, "guidance", "at the start", size(fixed), "the start")
     first, *others = pages.texts
     texts = [text.paragraphs(fixed, first, closing), *others]
     return [budget.whole_lines(text.printable(page), CAP, size) for page in texts]
@@ -118,7 +121,7 @@ def _start_subagent(event: Event, place: ProjectStores, handlers: int) -> list[R
     if event.agent_type in _AGENTS_WITHOUT_INDEX:
         has_index = False
     parts = briefing.index_parts(place, host_has_index=has_index)
-    return [Reply(page) for page in _opening(event, parts, "", for_task, handlers)]
+    return [Reply(page) for page in _opening(event, place, parts, "", for_task, handlers)]
 
 
 def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> list[str]:
@@ -126,10 +129,10 @@ def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> l
     parts = briefing.index_parts(place, host_has_index=has_index)
     plans = routing.named_in(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
-        _opening(event, parts, "", "", handlers)
+        _opening(event, place, parts, "", "", handlers)
         deliver.give(event, place, plans, CAP)
     plan = deliver.give(event, place, plans, _PLAN_UNITS)
-    pages = _opening(event, parts, fixed, plan, handlers)
+    pages = _opening(event, place, parts, fixed, plan, handlers)
     loaded_by_host = [store.file(indexes.as_first_read(store).root) for store in _with_capped_index(place)]
     deliver.remember_views(event, place, loaded_by_host + [part.file for part in parts])
     return pages

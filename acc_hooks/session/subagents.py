@@ -14,6 +14,7 @@ from acc_hooks.base import records
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, delivery, ledger, routing
+from acc_hooks.session import deliver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,19 +47,25 @@ def before_task(event: Event, place: ProjectStores) -> Reply:
         _queue(record).append(task)
     own = ledger.blank()
     offers = routing.route(place, routing.Work(call.task), catalog.hook_deadline())
-    wording = delivery.render(delivery.deliver(offers, place, own, _TASK_CAP, event.adapter.size))
-    if not wording:
+    delivered = delivery.deliver(offers, place, own, _TASK_CAP, event.adapter.size)
+    if not delivered:
         return Reply()
+    wording = delivery.render(delivered)
+    message = deliver.announcement(event, place, delivered)
     time.sleep(max(task["at"] + _SIBLING_SECONDS - time.time(), 0))
     with ledger.opened(event.session) as record:
         alike = [queued for queued in _queue(record) if queued["type"] == task["type"]]
         if alike == [task]:
             alike[0]["wording"] = wording
             alike[0]["seen"] = own["seen"]
-            return Reply()
+            alike[0]["given"] = own["given"]
+            return Reply(message=message)
     with ledger.opened(event.session, call.id) as record:
         record["seen"] = own["seen"]
-    return Reply(new_input={**call.input, "prompt": f"{call.task}\n\n{wording}"})
+        record["given"] = own["given"]
+        deliver.label(record, event, place)
+        record["agent"] = f"{task['type']}, in its task"
+    return Reply(message=message, new_input={**call.input, "prompt": f"{call.task}\n\n{wording}"})
 
 
 def take_task(event: Event) -> tuple[str, dict[str, int]]:
@@ -69,6 +76,8 @@ def take_task(event: Event) -> tuple[str, dict[str, int]]:
         record["tasks"] = [queued for queued in queue if queued is not task]
     if task is None:
         return "", {}
+    with ledger.opened(event.session, event.agent) as record:
+        record["given"] += task.get("given", [])
     return task.get("wording", ""), task.get("seen", {})
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import budget, program_name, text
+from acc_hooks.base import budget, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
@@ -16,7 +16,8 @@ _FEEDBACK_UNITS = 2000
 class _Batch:
     """What some tool calls did. `read` are the files that the agent has seen whole."""
 
-    def __init__(self, event: Event) -> None:
+    def __init__(self, event: Event, place: ProjectStores) -> None:
+        self._roots = [store.root for store in place.routed]
         self.work = routing.Work()
         self.read: list[str] = []
         self.written: list[str] = []
@@ -33,10 +34,13 @@ class _Batch:
             return
         line = self.work.add_command(call.command, folder)
         self.written += line.written
-        if call.error:
-            self.work.errors.append(call.error)
-        else:
+        if not call.error:
             self.read += line.shown
+        elif not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
+            self.work.errors.append(call.error)
+
+    def _is_in_a_store(self, named: list[str]) -> bool:
+        return any(paths.relative(path, root) is not None for path in named for root in self._roots)
 
 
 def _concerns_memory(place: ProjectStores, file: str) -> bool:
@@ -59,15 +63,16 @@ def _remarks(event: Event, place: ProjectStores, written: list[str]) -> str:
 
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
-    batch = _Batch(event)
+    batch = _Batch(event, place)
     deliver.mark_read(event, place, batch.read + batch.written)
     deliver.remember_views(event, place, list(filter(_may_be_index, batch.read)))
     said = _remarks(event, place, batch.written)
     offers = routing.route(place, batch.work, catalog.hook_deadline())
-    given = deliver.give(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
     if not event.can_inject:
         return Reply()
-    return Reply(text.paragraphs(said, given))
+    reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
+    reply.context = text.paragraphs(said, reply.context)
+    return reply
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:

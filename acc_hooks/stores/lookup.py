@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from acc_hooks.base import paths
+from acc_hooks.base import encoding, files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.base import Store
+from acc_hooks.stores.base import Skipped, Store
 
 _MOST_LISTED_NOTES = 5
 
@@ -61,23 +62,90 @@ class FoundNote:
         return self.linked.notes[self.path]
 
 
+def _path_in(store: Store, name: str) -> str:
+    """The path in a store of a note that is given as a file; "" if `name` is none of its files."""
+    if "\0" in name or not os.path.isfile(paths.absolute(name)):
+        return ""
+    path = paths.relative(paths.absolute(name), store.root) or ""
+    return path if store.holds_note(path) else ""
+
+
+def _only(names: Names, name: str) -> str | None:
+    candidates = names.candidates(name)
+    if len(candidates) > 1:
+        listed = ", ".join(candidates[:_MOST_LISTED_NOTES])
+        raise AccError(f"Several notes go by {name}: {listed}.", "Give its path.")
+    return next(iter(candidates), None)
+
+
+def _unknown(name: str) -> AccError:
+    return AccError(f"There is no note called {name}.", "`acc search` and `acc list` show what there is.")
+
+
 def find(stores: list[Store], name: str) -> FoundNote:
     """`name` is a note's name, file name or path. The first store that has it wins."""
-    holders = []
-    file = ""
-    if "\0" not in name:
-        file = paths.absolute(name)
-    if os.path.isfile(file):
-        holders = [store for store in stores if store.holds_note(paths.relative(file, store.root) or "")]
+    holders = [store for store in stores if _path_in(store, name)]
     for store in holders or stores:
         linked = LinkedNotes(store)
-        wanted = name
-        if holders:
-            wanted = paths.relative(file, store.root) or name
-        candidates = linked.names.candidates(wanted)
-        if len(candidates) > 1:
-            listed = ", ".join(candidates[:_MOST_LISTED_NOTES])
-            raise AccError(f"Several notes go by {name}: {listed}.", "Give its path.")
-        if candidates:
-            return FoundNote(linked, candidates[0])
-    raise AccError(f"There is no note called {name}.", "`acc search` and `acc list` show what there is.")
+        path = _only(linked.names, _path_in(store, name) or name)
+        if path:
+            return FoundNote(linked, path)
+    raise _unknown(name)
+
+
+class Outline(NamedTuple):
+    """What it takes to find a note, and those that link to it."""
+
+    path: str
+    name: str
+    links: list[str]  # as `Note.all_links`
+    is_index: bool
+
+
+def outlines(store: Store) -> list[Outline]:
+    notes, skipped = store.read_all()
+    found = [Outline(path, note.name, note.all_links, note.is_index) for path, note in notes.items()]
+    return found + [Outline(path, "", [], is_index=False) for path in skipped]
+
+
+class Outlines:
+    """A store's notes without their text."""
+
+    def __init__(self, store: Store, found: list[Outline]) -> None:
+        self._store = store
+        self._outlines = {outline.path: outline for outline in sorted(found)}
+        self.by_path = {path: outline.name for path, outline in self._outlines.items()}
+        self._names = Names(self.by_path.items())
+
+    def path_of(self, name: str) -> str:
+        """`name` is a note's name, file name or path. An index is refused."""
+        path = _only(self._names, _path_in(self._store, name) or name)
+        if path is None:
+            raise _unknown(name)
+        if self._outlines[path].is_index:
+            raise AccError(f"{path} is an index, not a note.", "Nothing was changed.")
+        return path
+
+    def note(self, name: str) -> Note:
+        """With its text as it is edited, so that bytes which are not UTF-8 survive."""
+        path = self.path_of(name)
+        try:
+            self._store.source(path)
+        except Skipped as reason:
+            raise AccError(f"{paths.tilde(self._store.file(path))} is not read, because {reason}.") from None
+        return Note(path, encoding.editable(files.read_bytes(self._store.file(path)) or b""))
+
+    def linking_to(self, path: str) -> list[str]:
+        """The notes, and not the indexes."""
+        spellings = set()
+        for outline in self._outlines.values():
+            spellings.update(outline.links)
+        possible = self._names.that_may_mean(path, spellings)
+        found = []
+        for outline in self._outlines.values():
+            if outline.is_index or outline.path == path:
+                continue
+            links = possible.intersection(outline.links)
+            if path in links or any(self._names.linked(link, outline.path) == path for link in links):
+                found.append(outline.path)
+        return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 
 from acc_hooks.base import budget, files, text
@@ -51,13 +52,27 @@ class Offer:
         self.kind = kind
         self.file = file
         self.why = why
+        self.trigger = why  # what is kept of `why`, which may go on to quote the prompt
         self.rank = rank
         self.body = body
         self.summary = summary
         self.dated = files.mtime(file)
+        self.true_at = self.dated  # the latest moment at which it may have been written or verified
         self.cites: list[str] = []
+        self.terms: set[str] = set()  # of its body, to tell a near-duplicate
+        self.headline = ""  # goes above the body
+        self.needs_verifying = True
         self.remark = ""
         self.from_project = False
         self.key = file  # what the ledger knows it by
         self.is_note = False  # whether it counts towards MOST_NOTES
         self.cut: Cut = cut_at_paragraph
+
+    @property
+    def name(self) -> str:
+        """Short, for a person. A file that every folder may have goes by its folder too."""
+        folder, file_name = os.path.split(self.file)
+        if file_name.lower() in ("memory.md", "index.md", "_index.md") or file_name.startswith("."):
+            return f"{os.path.basename(folder)}/{file_name}"
+        stem, _ = os.path.splitext(file_name)
+        return stem

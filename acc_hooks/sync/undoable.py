@@ -9,10 +9,14 @@ from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Settings
 from acc_hooks.notes import secrets
+from acc_hooks.notes.note import Note
 from acc_hooks.stores import check, lookup
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.personal import edit as editing
 from acc_hooks.stores.personal import tidy, write
+from acc_hooks.stores.personal.domains import Home
+from acc_hooks.stores.personal.edit import Edited
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.repo import Repo, short_id
 
@@ -35,22 +39,33 @@ def _with_commit(place: ProjectStores, store: Store, subject: str, change: Calla
     return True
 
 
-def forget(place: ProjectStores, name: str) -> Forgotten:
+def forget(
+    place: ProjectStores, name: str, outline: Callable[[Store], list[lookup.Outline]] = lookup.outlines
+) -> Forgotten:
     store = place.need_personal()
-    found = lookup.find([store], name)
-    note = found.linked.notes.get(found.path)
-    if note and note.is_index:
-        raise AccError(f"{found.path} is an index, not a note.", "Nothing was changed.")
-    linked_from = [other.path for other in found.linked.backlinks(found.path) if not other.is_index]
-    result = Forgotten(found.path, linked_from)
+    outlines = lookup.Outlines(store, outline(store))
+    path = outlines.path_of(name)
+    holds_secret = bool(secrets.find(store.text(path)))  # and so was never committed
+    result = Forgotten(path, outlines.linking_to(path))
 
     def change() -> None:
-        result.indexes.extend(write.forget(store, found.path))
+        result.indexes.extend(write.forget(store, path, outlines.by_path))
 
     if _with_commit(place, store, "forget", change):
-        holds_secret = note and secrets.find(note.source)  # and so was never committed
         result.restorable = not holds_secret
     return result
+
+
+def edit(place: ProjectStores, outlines: lookup.Outlines, old: Note, new: Note, home: Home | None) -> Edited:
+    store = place.need_personal()
+    results: list[Edited] = []
+
+    def change() -> None:
+        if not results:  # it is called again if the commit after it fails
+            results.append(editing.apply(store, outlines, old, new, home))
+
+    _with_commit(place, store, "edit", change)
+    return results[0]
 
 
 def fix(place: ProjectStores, store: Store) -> list[str]:

@@ -12,6 +12,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, index, markdown, secrets, similar, terms
 from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import utc
+from acc_hooks.notes.overlap import overlap
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, naming, repair, rules
 from acc_hooks.stores.graph.nodes import Graph, IndexLine, Node, NodeEntry, is_graph
@@ -208,7 +209,7 @@ def _with_entry(node: Node, wanted: Addition) -> tuple[str, Added]:
     close = []
     for other in node.entries:
         other_terms = set(terms.terms(_undated(other.text)))
-        if similar.overlap(own_terms, other_terms) >= _CLOSE_OVERLAP:
+        if overlap(own_terms, other_terms) >= _CLOSE_OVERLAP:
             close.append(other.text)
     if close and not wanted.force:
         return source, Added("close", node.id, section, close)

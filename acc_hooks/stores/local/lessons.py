@@ -10,8 +10,10 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Settings
 from acc_hooks.base.project_git import ProjectGit, literal
 from acc_hooks.notes import markdown, secrets, similar
+from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
 from acc_hooks.notes.terms import terms
-from acc_hooks.stores.local import boundaries, entries, model_command
+from acc_hooks.stores import model_command
+from acc_hooks.stores.local import boundaries, entries
 from acc_hooks.stores.local.memory import Memory
 
 _MOST_LESSONS = 5
@@ -110,7 +112,7 @@ def _score_in(reply: str) -> float:
 
 
 def _repeats(lesson: str, other: str) -> bool:
-    is_near = similar.overlap(set(terms(lesson)), set(terms(other))) >= similar.NEAR
+    is_near = overlap(set(terms(lesson)), set(terms(other))) >= NEAR_DUPLICATE
     return is_near and similar.negates(lesson) == similar.negates(other)
 
 

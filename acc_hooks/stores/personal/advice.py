@@ -14,6 +14,10 @@ from acc_hooks.stores.base import StartIndex, Store, Written
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import domains
 
+_CUES = (
+    "  Give each note frontmatter `cues`: four phrases for when it should come up (task, symptom, synonyms)."
+)
+
 
 def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index: bool) -> list[StartIndex]:
     """`mode` is the setting `start.index`."""
@@ -48,15 +52,16 @@ def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
         sentence, domain = _where_project_notes_go(store, checkout)
         lines = [
             f"{general} {sentence}",
-            f'  `acc remember "FACT" --domain {shlex.quote(domain)}` does all of that. '
+            f'  `acc remember "FACT" --cues "CUE; CUE" --domain {shlex.quote(domain)}` does all of that. '
             "Without `--domain`, the note applies everywhere.",
         ]
     else:
-        lines = [general, '  `acc remember "FACT"` writes the note and its index line.']
+        lines = [general, '  `acc remember "FACT" --cues "CUE; CUE"` writes the note and its index line.']
+    lines.append(_CUES)
     if inbox:
         lines.append(
             f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
-            "(optional frontmatter: description, type, domain). A hook moves it into the store."
+            "(optional frontmatter: description, type, domain, cues). A hook moves it into the store."
         )
     return lines
 

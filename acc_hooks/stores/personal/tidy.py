@@ -38,7 +38,7 @@ class Plan:
 
 
 def _belongs_in_root(note: Note) -> bool:
-    kind = note.type or note.stem.replace("_", "-").partition("-")[0]
+    kind = note.stated_type
     is_general = not any(note.items(key) for key in ("paths", "commands", "repos", "keywords"))
     return note.is_index or kind == "user" or (kind == "feedback" and is_general)
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks.base import files, limits, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, globs, index, markdown, secrets, similar
-from acc_hooks.notes.note import Note, utc
+from acc_hooks.notes.note import MODIFIED_LAYOUT, Note, utc
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import StoreIndexes
@@ -23,6 +24,17 @@ _STEM_CHARS = 48
 _QUOTE_CHARS = 200
 
 
+# Gives some of a store's notes, among which is any that nearly repeats a note.
+Alike = Callable[[Store, Note], Iterable[Note]]
+
+
+def first_sentence(body: str) -> str:
+    """What stands in for a description."""
+    prose = body.strip().lstrip("#-* ")
+    sentence, *_ = re.split(_SENTENCE_END, prose, maxsplit=1)
+    return text.one_line(sentence, _DESCRIPTION_CHARS)
+
+
 @dataclass
 class Draft:
     body: str
@@ -32,47 +44,56 @@ class Draft:
     domain: str = ""
     paths: Sequence[str] = ()
     keywords: Sequence[str] = ()
+    cues: Sequence[str] = ()
+    commands: Sequence[str] = ()
+    repos: Sequence[str] = ()
+    recall: str = ""
 
     def source(self, name: str) -> str:
-        prose = self.body.strip().lstrip("#-* ")
-        first_sentence, *_ = re.split(_SENTENCE_END, prose, maxsplit=1)
         return frontmatter.compose(
-            {
-                "name": name,
-                "description": self.description or text.one_line(first_sentence, _DESCRIPTION_CHARS),
-            },
+            {"name": name, "description": self.description or first_sentence(self.body)},
             {
                 "node_type": "memory",
                 "type": self.type,
+                "cues": list(self.cues),
                 "paths": list(self.paths),
                 "keywords": list(self.keywords),
-                "modified": utc("%Y-%m-%dT%H:%M:%S.000Z"),
+                "commands": list(self.commands),
+                "repos": list(self.repos),
+                "recall": self.recall,
+                "modified": utc(MODIFIED_LAYOUT),
             },
             text.printable(self.body),
         )
 
 
-def _refuse_unfit(draft: Draft) -> None:
-    if not draft.body.strip():
-        raise AccError("The note is empty.", "Give its text as an argument, or on standard input.")
-    secrets.refuse(
-        "\n".join([draft.body, draft.name, draft.description, draft.domain, *draft.keywords, *draft.paths])
-    )
-    source = draft.source("draft")
-    if len(source.encode()) > limits.NOTE_BYTES - limits.KIB or frontmatter.Document(source).problem:
+def refuse_unusable(source: str, path_globs: Iterable[str]) -> None:
+    if (
+        len(source.encode("utf-8", "replace")) > limits.NOTE_BYTES - limits.KIB
+        or frontmatter.Document(source).problem
+    ):
         raise AccError(
             "The note is over the limit of 1 MiB, or 16 KiB of frontmatter.", "Nothing was written."
         )
-    if ".." in draft.name or "/" in draft.name:
-        raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
-    for glob in draft.paths:
+    for glob in path_globs:
         if not globs.to_regex(glob):
             raise AccError(f"`{glob}` cannot be used as a glob.", "Nothing was written.")
 
 
-def _home(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Home:
+def _refuse_unfit(draft: Draft) -> None:
+    if not draft.body.strip():
+        raise AccError("The note is empty.", "Give its text as an argument, or on standard input.")
+    listed = [*draft.keywords, *draft.paths, *draft.cues, *draft.commands, *draft.repos]
+    secrets.refuse("\n".join([draft.body, draft.name, draft.description, draft.domain, *listed]))
+    refuse_unusable(draft.source("draft"), draft.paths)
+    if ".." in draft.name or "/" in draft.name:
+        raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
+
+
+def home_for(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Home:
     if not domain:
         return domains.Home("Memory", "", layout.root)
+    secrets.refuse(domain)
     own = domains.home_for_project(layout, place.checkout.identities(), place.checkout.name)
     is_own = place.checkout.git_dir and markdown.slug(domain) == markdown.slug(own.name)
     if is_own:
@@ -80,17 +101,25 @@ def _home(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Ho
     return domains.home_named(layout, domain)
 
 
-def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tuple[str, str]:
+def _every_note(store: Store, _: Note) -> Iterable[Note]:
+    return store.notes().values()
+
+
+def remember(
+    place: ProjectStores, draft: Draft, *, force: bool = False, alike: Alike = _every_note
+) -> tuple[str, str]:
     """Write a note and its index line. Returns their files' paths in the store."""
     _refuse_unfit(draft)
     store = place.need_personal()
     with locks.writing(store.root):
         layout = StoreIndexes(store)
-        home = _home(place, layout, draft.domain)
+        home = home_for(place, layout, draft.domain)
         unnamed = Note("", draft.source("draft"))
         stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, _STEM_CHARS) or "note"
         if not force:
-            _refuse_repeat(layout, unnamed, f"{home.folder}{stem}.md", named=bool(draft.name))
+            if draft.name:
+                _refuse_taken_name(layout, f"{home.folder}{stem}.md")
+            _refuse_repeat(layout, unnamed, f"{home.folder}{stem}.md", alike(store, unnamed))
         if index.has_index_name(f"{stem}.md"):
             stem = f"note-{stem}-fact"
         taken = {path.lower() for path in layout.paths}
@@ -105,25 +134,34 @@ def remember(place: ProjectStores, draft: Draft, *, force: bool = False) -> tupl
     return note.path, home.index
 
 
-def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, *, named: bool) -> None:
-    store = layout.store
+def _edit_hint(path: str) -> str:
+    return f"`acc edit {shlex.quote(path)} --text TEXT` corrects it, and `--force` writes another. Nothing was written."
+
+
+def _refuse_taken_name(layout: StoreIndexes, path: str) -> None:
+    """However the name is spelled."""
+    for known in layout.paths:
+        if known.lower().replace("_", "-") == path.lower().replace("_", "-"):
+            raise AccError(f"{paths.tilde(layout.store.file(known))} exists.", _edit_hint(known))
+
+
+def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, others: Iterable[Note]) -> None:
     repos = layout.repos_of(path)
-    visible = (note for note in store.notes().values() if layout.repos_of(note.path) in ([], repos))
-    hint = "Edit that note, or add `--force` to write another. Nothing was written."
+    visible = (note for note in others if layout.repos_of(note.path) in ([], repos))
     twin = similar.nearest(new, visible)
     if twin:
         said = text.one_line(secrets.redacted(twin.body or twin.description), _QUOTE_CHARS)
         raise AccError(
-            f'{paths.tilde(store.file(twin.path))} says nearly the same, or the opposite: "{said}"', hint
+            f'{paths.tilde(layout.store.file(twin.path))} says nearly the same, or the opposite: "{said}"',
+            _edit_hint(twin.path),
         )
-    if named and path in layout.paths:
-        raise AccError(f"{paths.tilde(store.file(path))} exists.", hint)
 
 
-def forget(store: Store, path: str) -> list[str]:
-    """Remove a note and its index lines. Returns the indexes that changed."""
+def forget(store: Store, path: str, names: dict[str, str] | None = None) -> list[str]:
+    """Remove a note and its index lines. Returns the indexes that changed. `names` spares reading every note."""
     with locks.writing(store.root):
-        listings = layout_of(store, store.notes()).listed.get(path, [])
+        layout = StoreIndexes(store, names=names) if names else layout_of(store, store.notes())
+        listings = layout.listed.get(path, [])
         # Lines go first, so that no reader follows one to a missing file.
         for source, _, link, _ in listings:
             store.edit(source, partial(index.without, unwanted={link.target}))

@@ -1,0 +1,105 @@
+"""`acc enrich`."""
+
+from __future__ import annotations
+
+import shlex
+
+import click
+
+from acc_hooks.base import english, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.base.hints import Settings
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report
+from acc_hooks.notes.note import Note
+from acc_hooks.recall import catalog, shortcuts
+from acc_hooks.recall.database import Catalog
+from acc_hooks.recall.schema import NOTE, WITHHELD
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.lookup import Outlines
+from acc_hooks.stores.personal import enrich as enriching
+from acc_hooks.sync import undoable
+
+
+def _chosen(store: Store, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
+    """The notes to enrich, and the reason for each that is passed over and should be mentioned."""
+    if names:
+        outlines = Outlines(store, shortcuts.outlines(store))
+        notes = list({note.path: note for note in map(outlines.note, names)}.values())
+    else:
+        rows = catalog.consult(store, Catalog.everything)
+        wanted = {row["path"] for row in rows if row["role"] in (NOTE, WITHHELD)}
+        notes = [note for path, note in store.notes().items() if path in wanted and not note.cues]
+    obstacles = {note.path: enriching.obstacle(note) for note in notes}
+    skipped = {path: reason for path, reason in obstacles.items() if reason}
+    return [note for note in notes if note.path not in skipped], skipped
+
+
+def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
+    """Returns the number of calls."""
+    console = output.console()
+    batches = work.batches()
+    count = sum(map(len, batches))
+    plan = (
+        f"Asking the model about {english.plural(count, 'note')}, in {english.plural(len(batches), 'call')}."
+    )
+    if count < len(work.notes):
+        earlier = english.plural(len(work.notes) - count, "note")
+        plan = f"Using an earlier run's proposals for {earlier}. {plan if batches else 'No call is needed.'}"
+    console.show(plan)
+    for number, batch in enumerate(batches, 1):
+        click.echo(f"Call {number} of {len(batches)}", err=True)
+        try:
+            work.ask(settings, batch)
+        except AccError as error:
+            if number == 1:
+                raise
+            raise AccError(
+                error.message, f"{error.hint} Running this again goes on from call {number}."
+            ) from None
+    return len(batches)
+
+
+@click.command(cls=Command)
+@click.argument("names", metavar="[NOTE]...", nargs=-1)
+@click.option("--apply", is_flag=True, help="Write the cues, in one commit.")
+def enrich(names: tuple[str, ...], apply: bool) -> None:
+    """Have a model write cues for the notes that have none.
+
+    It sends the start of each note to `engine.command`, and never a note that holds a secret. Without --apply it
+    only shows the proposals, which are kept for the next run.
+    """
+    place = output.here()
+    store = place.need_personal()
+    notes, skipped = _chosen(store, names)
+    work = enriching.Enrichment(store, notes)
+    calls = _ask_model(work, place.settings) if notes else 0
+    proposals = work.proposals()
+    lines = [f"{path}: {text.one_line('; '.join(cues))}" for path, cues in proposals.items()]
+    for note in notes:
+        if note.path not in proposals:
+            skipped[note.path] = "the model gave no cues for it. The next run asks again"
+    written: list[str] = []
+    commit = None
+    if not proposals:
+        ending = "No note needs cues."
+    elif apply:
+        dates = shortcuts.dates(store)
+        commit = undoable.undoably(
+            store.root, place.settings, "enrich", lambda: written.extend(work.apply(dates))
+        )
+        skipped |= {path: "it changed meanwhile" for path in proposals if path not in written}
+        ending = f"Wrote cues into {english.plural(len(written), 'note')}."
+        if written:
+            ending += f" `git -C {paths.tilde(store.root)} revert {commit}` undoes it."
+    else:
+        ending = f"`{shlex.join(['acc', 'enrich', *names, '--apply'])}` writes these, with no further call."
+    lines += [f"Skipped {path}: {reason}." for path, reason in skipped.items()]
+    result = {
+        "applied": bool(written),
+        "commit": commit,
+        "calls": calls,
+        "proposals": proposals,
+        "skipped": skipped,
+    }
+    report(result, [*lines, ending])

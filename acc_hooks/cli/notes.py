@@ -1,0 +1,197 @@
+"""Commands that write, correct and remove single notes of the personal store."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from acc_hooks.base import files, paths
+from acc_hooks.base.errors import AccError
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report
+from acc_hooks.notes.frontmatter import split_list, split_phrases
+from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
+from acc_hooks.recall import shortcuts
+from acc_hooks.stores.lookup import Outlines
+from acc_hooks.stores.personal import edit as editing
+from acc_hooks.stores.personal import write
+from acc_hooks.sync import undoable
+
+_BY_ANYTHING = "auto"
+_TRIGGER_KEYS = ("keywords", "paths", "commands")
+_PRIVATE_MODE = 0o600
+
+
+def _phrases(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    if not values:
+        return None
+    phrases = []
+    for value in values:
+        phrases += split_phrases(value)
+    return phrases
+
+
+def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    """None if the option is not given. It may be repeated, or hold a comma-separated list."""
+    if not values:
+        return None
+    return split_list(",".join(values))
+
+
+def _recall(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    """The usual way needs no key."""
+    return "" if value == _BY_ANYTHING else value
+
+
+def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The frontmatter keys that say when a note comes."""
+    lists = (
+        (
+            "--cues",
+            _phrases,
+            "PHRASES",
+            "When it should come up: the task, the symptom, synonyms. Part them with `;`.",
+        ),
+        ("--keywords", _items, "WORDS", "Deliver it when a prompt has one."),
+        ("--paths", _items, "GLOBS", "Deliver it when such a file is touched."),
+        ("--commands", _items, "COMMANDS", "Deliver it when such a command runs."),
+        ("--repos", _items, "REPOS", "Deliver it only in these, given as owner/name."),
+    )
+    command = click.option(
+        "--recall",
+        type=click.Choice([_BY_ANYTHING, BY_TRIGGERS], case_sensitive=False),
+        callback=_recall,
+        help="With `triggers`, only its keywords, paths and commands bring it, and not its text.",
+    )(command)
+    for flag, parse, metavar, meaning in reversed(lists):
+        command = click.option(flag, multiple=True, callback=parse, metavar=metavar, help=meaning)(command)
+    return command
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _unreachable(note: Note) -> list[str]:
+    if note.comes_only_by_triggers and not any(map(note.items, _TRIGGER_KEYS)):
+        return ["It has no keywords, paths or commands, so only its index line and a search lead to it."]
+    return []
+
+
+@click.command(cls=Command)
+@click.argument("body", metavar="[TEXT]", required=False)
+@click.option("--name", default="", help="Its name. By default, the first words.")
+@click.option("--description", default="", help="A short summary. By default, the first sentence.")
+@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), default="project", show_default=True)
+@click.option("--domain", default="", help="A topic or project to file it under, made if need be.")
+@_recall_options
+@click.option("--force", is_flag=True, help="Write it even if another note says nearly the same.")
+def remember(body: str | None, force: bool, **fields: Any) -> None:
+    """Write one note and its index line.
+
+    Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync.
+    """
+    place = output.here()
+    draft = write.Draft(output.text_or_stdin(body), **_given(fields))
+    path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
+    store = place.need_personal()
+    file = store.file(path)
+    report(
+        {"path": path, "file": file, "index": index},
+        [
+            f"Wrote {paths.tilde(file)}, and listed it in {index}.",
+            *_unreachable(Note(path, store.text(path))),
+        ],
+    )
+
+
+def _from_editor(note: Note, dated: float) -> Note:
+    """What was typed is kept if it has to be refused."""
+    has_editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not has_editor and not output.has_terminal():
+        raise click.UsageError("Say what to change, as with --text, or set EDITOR.")
+    try:
+        source = click.edit(note.source, extension=".md", require_save=False)
+    except (click.ClickException, UnicodeError) as error:
+        raise AccError(f"The editor failed: {error}", "Nothing was changed.") from None
+    try:
+        return editing.finished(note, source or "", dated)
+    except AccError as error:
+        if not source:
+            raise
+        kept = paths.state("drafts", f"{paths.key(source)[-8:]}-{os.path.basename(note.path)}")
+        files.write(kept, source, _PRIVATE_MODE)
+        raise AccError(error.message, f"{error.hint} Your version is in {paths.tilde(kept)}.") from None
+
+
+def _edited_lines(edited: editing.Edited, file: str) -> list[str]:
+    lines = [f"Changed {paths.tilde(file)}."]
+    if edited.moved_from:
+        lines = [f"Moved {edited.moved_from} to {paths.tilde(file)}."]
+    if edited.indexes:
+        lines.append(f"Its index line is now: {' '.join(edited.lines)}")
+    elif edited.lines:
+        lines.append(f"Its index line stays: {' '.join(edited.lines)}")
+    if edited.has_conflict:
+        lines.append(
+            "It has two labelled versions of one passage. Keep what is right, and delete the labels."
+        )
+    return lines
+
+
+@click.command(cls=Command)
+@click.argument("note")
+@click.option("--text", "body", help="Its new text, or - for standard input.")
+@click.option("--description", help="Its new summary, for its index line too.")
+@click.option("--domain", help='Move it to this topic or project, or with "" to the root.')
+@_recall_options
+def edit(note: str, body: str | None, description: str | None, domain: str | None, **keys: Any) -> None:
+    """Correct a note and its index line.
+
+    With no option it opens the note in $EDITOR. A list replaces the old one, and "" removes it.
+    """
+    place = output.here()
+    store = place.need_personal()
+    dates = shortcuts.dates(store)
+    outlines = Outlines(store, shortcuts.outlines(store))
+    old = outlines.note(note)
+    dated = dates.get(old.path) or files.mtime(store.file(old.path))
+    if body is not None:
+        body = output.text_or_stdin(body)
+    correction = editing.Correction(body, description, _given(keys))
+    if correction == editing.Correction() and domain is None:
+        new = _from_editor(old, dated)
+    else:
+        new = editing.finished(old, editing.corrected(old, correction), dated)
+    home = None
+    if domain is not None:
+        home = editing.destination(place, outlines, old.path, domain)
+        new = editing.with_age_kept(new, home, dated)
+    edited = editing.Edited(old.path)
+    if new.source != old.source or home:
+        edited = undoable.edit(place, outlines, old, new, home)
+    file = store.file(edited.path)
+    is_changed = bool(new.source != old.source or edited.indexes)
+    lines = [f"{paths.tilde(file)} is unchanged."]
+    if is_changed:
+        lines = _edited_lines(edited, file) + _unreachable(new)
+    report({**vars(edited), "file": file, "changed": is_changed}, lines)
+
+
+@click.command(cls=Command)
+@click.argument("note")
+def forget(note: str) -> None:
+    """Remove a note and its index lines."""
+    gone = undoable.forget(output.here(), note, shortcuts.outlines)
+    if gone.indexes:
+        lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
+    else:
+        lines = [f"Removed {gone.path}."]
+    if gone.linked_from:
+        lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
+    if gone.restorable:
+        lines.append(f"`acc restore {gone.path}` brings it back.")
+    report(gone, lines)

@@ -1,0 +1,187 @@
+"""Correct a note and its index lines together."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass, field
+from functools import partial
+
+from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import conflicts, frontmatter, index, index_lines, secrets
+from acc_hooks.notes.frontmatter import Value
+from acc_hooks.notes.merge import merge_text
+from acc_hooks.notes.note import Note, dated_as, stamped
+from acc_hooks.notes.terms import terms
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.lookup import Outlines
+from acc_hooks.stores.personal import domains, write
+
+
+@dataclass
+class Correction:
+    """None leaves a part as it is. An empty value among the `keys` removes that key."""
+
+    text: str | None = None
+    description: str | None = None
+    keys: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass
+class Edited:
+    path: str
+    moved_from: str = ""
+    indexes: list[str] = field(default_factory=list)  # those that changed
+    lines: list[str] = field(default_factory=list)  # its index lines, as they now stand
+    has_conflict: bool = False
+
+
+def _is_outdated(summary: str, old: Note, new: Note) -> bool:
+    """Whether a summary says something that the note's body no longer does."""
+    topic = {term for term in terms(f"{old.name} {old.stem}") if term.isalpha()}
+    dropped = set(terms(old.body)) - set(terms(new.body)) - topic
+    return not dropped.isdisjoint(terms(summary))
+
+
+def _with_body(note: Note, body: str) -> str:
+    if not note.document.has_frontmatter:
+        return text.from_lines([body.strip()])
+    return text.from_lines([*note.document.head, "", body.strip()])
+
+
+def corrected(note: Note, correction: Correction) -> str:
+    """The note's new text. A description that the new body outdates gives way to the body's first sentence."""
+    note.document.refuse_if_unreadable(note.path)
+    source = note.source
+    description = correction.description
+    if correction.text is not None:
+        source = _with_body(note, text.printable(correction.text))
+        if description is None and _is_outdated(note.text("description"), note, Note(note.path, source)):
+            description = ""
+    if description is not None:
+        summary = description.strip() or write.first_sentence(Note(note.path, source).body)
+        source = frontmatter.with_field(source, "description", summary)
+    for key, value in correction.keys.items():
+        source = frontmatter.with_field(source, key, value or None, nested=True)
+    return source
+
+
+def finished(old: Note, source: str, dated: float) -> Note:
+    """The new version, with its date. It is as old as it was, `dated`, unless its fact has changed."""
+    new = Note(old.path, source)
+    new.document.refuse_if_unreadable(old.path)
+    if not new.body.strip() and (old.body.strip() or not source.strip()):
+        raise AccError("The note would be empty.", "Nothing was changed. `acc forget` removes a note.")
+    secrets.refuse(source)
+    write.refuse_unusable(source, set(new.items("paths")) - set(old.items("paths")))
+    if source == old.source:
+        return new
+    was_derived = old.text("description") == write.first_sentence(old.body)
+    if was_derived and new.description == old.description and new.body != old.body:
+        source = frontmatter.with_field(source, "description", write.first_sentence(new.body))
+    if (new.body, new.description) == (old.body, old.description):
+        return Note(old.path, dated_as(source, dated))
+    if new.text("verified") == old.text("verified"):
+        source = frontmatter.with_field(
+            source, "verified", None
+        )  # what was verified is no longer what it says
+    return Note(old.path, stamped(source))
+
+
+def _reworded(entry: index.Entry, old: Note, new: Note) -> tuple[str, str]:
+    """The title and the hook for a note's index line."""
+    title = entry.links[0].title
+    if new.name != old.name and title in (old.name, old.title):
+        title = new.title
+    elif _is_outdated(title, old, new):
+        title = new.description
+    hook = entry.hook
+    if new.description != old.description or _is_outdated(hook, old, new):
+        hook = new.description
+    return title, hook
+
+
+def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) -> None:
+    for source, entry, link, _ in layout.listed.get(old.path, []):
+        if len(entry.links) > 1:
+            continue  # the line is about other notes too
+        title, hook = _reworded(entry, old, new)
+        if (title, hook) == (link.title, entry.hook):
+            continue
+        change = partial(index_lines.reworded, target=link.target, title=title, hook=hook)
+        if layout.store.edit(source, change):
+            result.indexes.append(source)
+
+
+def destination(place: ProjectStores, outlines: Outlines, path: str, domain: str) -> domains.Home:
+    """Where `--domain` leads. Refuses to overwrite a file there."""
+    store = place.need_personal()
+    layout = StoreIndexes(store, names=outlines.by_path)
+    home = write.home_for(place, layout, domain)
+    new_path = home.folder + posixpath.basename(path)
+    if new_path != path and new_path.lower() in {known.lower() for known in layout.paths}:
+        raise AccError(f"{paths.tilde(store.file(new_path))} exists.", "Nothing was changed.")
+    return home
+
+
+def with_age_kept(note: Note, home: domains.Home, dated: float) -> Note:
+    """A note that moves gets a new commit, from which its age would otherwise be counted."""
+    if home.folder + posixpath.basename(note.path) == note.path:
+        return note
+    return Note(note.path, dated_as(note.source, dated))
+
+
+def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Home, result: Edited) -> None:
+    """Move a note and its index line to `home`, or only list it there."""
+    store = layout.store
+    listings = layout.listed.get(note.path, [])
+    path = home.folder + posixpath.basename(note.path)
+    if path != note.path:
+        files.rename(paths.inside(store.root, note.path), paths.inside(store.root, path))
+        store.edit(path, partial(index_lines.rebased, old_path=note.path, new_path=path))
+        for other in outlines.linking_to(note.path):
+            store.edit(other, partial(index.following, other, renamed={note.path: path}))
+        result.path = path
+        result.moved_from = note.path
+    elif any(listing.source == home.index for listing in listings):
+        return
+    title = note.title
+    hook = note.description
+    for _, entry, link, _ in listings:
+        if len(entry.links) == 1 and not entry.is_row:
+            title = link.title
+            hook = entry.hook
+    for source, _, link, _ in listings:
+        store.edit(source, partial(index.without, unwanted={link.target}))
+    domains.add_lines(layout, home, [index.line_for(title, index.relative(home.index, path), hook)])
+    result.indexes += [listing.source for listing in listings] + [home.index]
+
+
+def apply(store: Store, outlines: Outlines, old: Note, new: Note, home: domains.Home | None) -> Edited:
+    """What an agent or a sync has changed since `old` was read is merged in."""
+    result = Edited(old.path)
+
+    def merged(current: str) -> str:
+        if not current:  # it was removed meanwhile, and an edit outlives a removal
+            return new.source
+        return merge_text(old.path, old.source, new.source, current, ("acc edit", "another writer"))
+
+    def layout() -> StoreIndexes:
+        return StoreIndexes(store, names=outlines.by_path)
+
+    with locks.writing(store.root):
+        store.edit(old.path, merged)
+        result.has_conflict = conflicts.MARK in store.text(old.path)
+        _reword_lines(layout(), old, new, result)
+        now = layout()
+        if home is None and old.path not in now.listed and not new.is_superseded:
+            folder, slash, _ = old.path.rpartition("/")
+            home = domains.Home("Memory", folder + slash, now.home_of(old.path))
+        if home:
+            _move(now, outlines, new, home, result)
+            now = layout()
+        result.lines = [listing.entry.line.strip() for listing in now.listed.get(result.path, [])]
+    result.indexes = sorted(set(result.indexes))
+    return result
