@@ -47,7 +47,7 @@ def test_a_description_of_the_users_own_stays_unless_the_new_text_outdates_it(st
         ("- [[ports]]\n", "- [[ports]] — New words\n"),
         ("| [Ports](ports.md) | ops | the old hook |\n", "| [Ports](ports.md) | ops | New words |\n"),
         ("- Ops: [Ports](ports.md), [B](b.md)\n", "- Ops: [Ports](ports.md), [B](b.md)\n"),
-        ("", "- [Ports](ports.md) — New words\n"),
+        ("", "# Memory\n\n- [Ports](ports.md) — New words\n"),
     ],
 )
 def test_an_index_line_keeps_its_shape(user, before, after):

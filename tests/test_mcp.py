@@ -23,10 +23,12 @@ def test_the_four_tools_work_and_writes_are_synced(pair):
                 "remember",
                 "forget",
             }
-            saved = await call("remember", text="Staging listens on 6543.", name="ports")
+            saved = await call(
+                "remember", text="Staging listens on 6543.", name="ports", cues=["connection refused"]
+            )
             assert saved["sync"]["status"] == "synced"
             assert "ports.md" in b.sync().pulled
-            assert (await call("search", query="staging"))["hits"][0]["path"] == "ports.md"
+            assert (await call("search", query="refused"))["hits"][0]["path"] == "ports.md"
             assert "6543" in (await call("show", note="ports"))["contents"]
             refused = await client.call_tool("remember", {"text": fake_token()})
             assert refused.is_error

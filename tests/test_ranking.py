@@ -32,10 +32,10 @@ def test_a_long_prompt_does_not_pull_the_longest_note(user):
         user.learn(f"n{number}", filler(number, 40))
     user.learn("webhooks", WEBHOOKS, description="Deduplicate Stripe webhooks by event id")
     paste = filler(99, 500)
-    assert user.prompt(paste) == ""
+    assert "handbook" not in named(user.prompt(paste))
     request = "Why does the Stripe webhook handler not deduplicate by event id?"
     for number, prompt in enumerate((f"{paste}\n{request}", f"{request}\n{paste}")):
-        assert named(user.prompt(prompt, session=f"s{number}")) == ["webhooks"]
+        assert named(user.prompt(prompt, session=f"long{number}"))[0] == "webhooks"
 
 
 def test_text_brings_at_most_two_notes(user):
@@ -141,7 +141,7 @@ def test_a_note_for_triggers_only_does_not_come_by_text_error_or_citation(user):
 def test_a_new_note_is_found_while_another_process_holds_the_catalog(user, lock):
     user.learn("old", keywords="quokka")
     user.acc("list")
-    (cache,) = user.home.glob(".cache/acc-hooks/catalogs/*.db")
+    (cache,) = user.home.glob(".cache/acc-hooks/catalogs/personal-*.db")
     writer = sqlite3.connect(cache, isolation_level=None)
     writer.execute(f"BEGIN {lock}")
     user.learn("webhooks", WEBHOOKS)

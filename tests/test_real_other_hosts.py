@@ -98,7 +98,12 @@ def test_a_sandboxed_codex_can_save_a_note(host_machine, remote):
 def test_gemini_can_save_a_note_inside_its_workspace(host_machine, remote):
     machine = host_machine("gemini")
     inbox = inbox_of(gemini(machine, "hello"))
-    saving = call("write_file", file_path=f"{inbox}/ports.md", content="Staging listens on 6543.\n")
+    saving = call(
+        "write_file",
+        file_path=f"{inbox}/ports.md",
+        content="---\ncues: port refused; db down\n---\nStaging listens on 6543.\n",
+    )
     session = gemini(machine, "save it", [saving], "--approval-mode", "auto_edit", "--resume", "latest")
     assert "was saved to memory" in session.sent()
     assert "Staging listens on 6543." in pushed(machine, remote)
+    assert "    - port refused" in pushed(machine, remote)

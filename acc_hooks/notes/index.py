@@ -5,12 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from acc_hooks.base import text
 from acc_hooks.notes import markdown
 
 ROOT = "MEMORY.md"
 ROUTER_HEADER = ["| Domain | Index | Load when |", "|---|---|---|"]
+_MOST_REMEMBERED_INDEXES = 1024
 _TITLE_CHARS = 80
 _HOOK_CHARS = 120
 _MOST_WORDS_BEFORE_LINK = 3  # with more, an item only mentions the note in passing
@@ -130,6 +132,12 @@ def entries(lines: list[str]) -> list[Entry]:
             found[-1].end += 1
             found[-1].line += f" {line.strip()}"
     return found
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED_INDEXES)
+def entries_in(source: str) -> tuple[Entry, ...]:
+    """Of a whole file. One command asks for the same index several times, and a large store has hundreds."""
+    return tuple(entries(text.to_lines(source)))
 
 
 def _is_wrapped(line: str) -> bool:

@@ -7,12 +7,20 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_TYPE_PREFIX = r"^(?:user|feedback|project|reference)-"
+_TYPE_PREFIXES = ("user-", "feedback-", "project-", "reference-")
+_SEPARATORS = re.compile(r"[\s_-]+")
 
 
 def _loose(name: str) -> str:
     bare = unicodedata.normalize("NFC", name).strip().casefold().removeprefix("./").removesuffix(".md")
-    return re.sub(r"[\s_-]+", "-", bare)
+    return _SEPARATORS.sub("-", bare)
+
+
+def _untyped(loose: str) -> str:
+    if not loose.startswith(_TYPE_PREFIXES):
+        return loose
+    _, _, rest = loose.partition("-")
+    return rest
 
 
 class Names:
@@ -21,12 +29,14 @@ class Names:
         # Paths by spelling, from the most exact spelling to the loosest.
         self._tiers: list[dict[str, list[str]]] = [{}, {}, {}, {}]
         for path, name in notes:
-            stem = _loose(posixpath.basename(path))
+            loose_path = _loose(path)
+            _, _, stem = loose_path.rpartition("/")
+            loose_name = _loose(name)
             spellings = (
                 {path, path.removesuffix(".md")},
-                {_loose(path), stem},
-                {_loose(name)},
-                {re.sub(_TYPE_PREFIX, "", stem), re.sub(_TYPE_PREFIX, "", _loose(name))},
+                {loose_path, stem},
+                {loose_name},
+                {_untyped(stem), _untyped(loose_name)},
             )
             for tier, keys in zip(self._tiers, spellings, strict=True):
                 for key in keys - {""}:
@@ -34,7 +44,8 @@ class Names:
 
     def candidates(self, name: str) -> list[str]:
         """The paths that match most exactly."""
-        keys = (name, _loose(name), _loose(name), re.sub(_TYPE_PREFIX, "", _loose(name)))
+        loose = _loose(name)
+        keys = (name, loose, loose, _untyped(loose))
         for tier, key in zip(self._tiers, keys, strict=True):
             if key in tier:
                 return tier[key]

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection
 
-from acc_hooks.base import remotes, text
+from acc_hooks.base import remotes
 from acc_hooks.notes import frontmatter, index
 
 _MOST_ROUTER_LEVELS = 3
@@ -97,7 +97,7 @@ def root_index(known: Collection[str]) -> str:
 
 def _domains_listed_in(source: str, content: str, indexes: Collection[str], root: str) -> list[Domain]:
     found = []
-    for entry in index.entries(text.to_lines(content)):
+    for entry in index.entries_in(content):
         may_be_domain = entry.is_row or index.has_index_name(entry.target) or not entry.target.endswith(".md")
         if not may_be_domain:
             continue

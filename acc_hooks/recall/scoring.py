@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _HALF_STRENGTH_REPEATS = 1.3
 _USUAL_BODY_TERMS = 100
 _BODY_PADDING_TERMS = 10  # so that a tiny body does not make every term strong
+_LONG_BODY_TERMS = 600  # a longer body has a little of everything, and counts for less in proportion
 # What a term adds by being in the name, description or index line, or in the cues, where these are of usual length.
 _HEAD_STRENGTH = 0.6
 _CUE_STRENGTH = 0.9
@@ -58,9 +59,10 @@ class Candidate:
         self._head = set(note["head"].split())
         self._cues = set(note["cues"].split())
         self._body = f" {note['body']} "
-        self._wording = f" {note['head']} . {note['cues']} .{self._body}"
+        self._summary = f" {note['head']} . {note['cues']} "
         body_terms = note["body"].count(" ") + 1
         self._saturation = _HALF_STRENGTH_REPEATS * (body_terms + _BODY_PADDING_TERMS) / _USUAL_BODY_TERMS
+        self._body_factor = min(_LONG_BODY_TERMS / body_terms, 1)
         head_terms = max(len(self._head | self._cues), _FEWEST_HEAD_TERMS)
         self._head_factor = math.sqrt(_USUAL_HEAD_TERMS / head_terms)  # each word of a long head says less
         relative_length = (body_terms + _NOTE_PADDING_TERMS) / _USUAL_BODY_TERMS
@@ -70,7 +72,7 @@ class Candidate:
     def strength(self, term: str) -> float:
         if term not in self._strengths:
             count = self._body.count(f" {term} ")
-            strength = count / (count + self._saturation)
+            strength = self._body_factor * count / (count + self._saturation)
             if term in self._cues:
                 strength += _CUE_STRENGTH * self._head_factor
             elif term in self._head:
@@ -78,14 +80,20 @@ class Candidate:
             self._strengths[term] = strength
         return self._strengths[term]
 
-    def _has_phrase(self, first: str, second: str) -> bool:
-        return bool(self.strength(first) and self.strength(second)) and f" {first} {second} " in self._wording
+    def _phrase_strength(self, first: str, second: str) -> float:
+        if not self.strength(first) or not self.strength(second):
+            return 0
+        phrase = f" {first} {second} "
+        if phrase in self._summary:
+            return _PHRASE_STRENGTH
+        if phrase in self._body:
+            return _PHRASE_STRENGTH * self._body_factor
+        return 0
 
     def score(self, passage: Passage) -> float:
         weights = passage.weights
         evidence = [weight * self.strength(term) for term, weight in weights.items()]
         total = sum(evidence) - _STRONGEST_TERM_DISCOUNT * max(evidence, default=0)
         for first, second in passage.phrases:
-            if self._has_phrase(first, second):
-                total += _PHRASE_STRENGTH * min(weights[first], weights[second])
+            total += self._phrase_strength(first, second) * min(weights[first], weights[second])
         return total / self._divisor / passage.divisor

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from acc_hooks.base import limits, paths, text
+from acc_hooks.base import limits, paths
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import index, router
 from acc_hooks.notes.links import Names
@@ -62,7 +62,7 @@ class StoreIndexes:
         if not index.is_index(path, source):
             return []
         listings = []
-        for entry in index.entries(text.to_lines(source)):
+        for entry in index.entries_in(source):
             for link in entry.links:
                 listings.append(IndexLink(path, entry, link, self._find(path, link)))
         self.indexes[path] = source
@@ -75,6 +75,9 @@ class StoreIndexes:
         if target.startswith(("/", "~/")):
             source = ""
             target = paths.relative(os.path.expanduser(target), self.store.root) or target
+        beside = source[: source.rfind("/") + 1] + target
+        if beside in self.paths:  # the usual case, told quickly
+            return beside
         spellings = router.spellings(source, target)
         for path in spellings:
             if path in self.paths:

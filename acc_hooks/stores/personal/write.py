@@ -140,7 +140,7 @@ def _edit_hint(path: str) -> str:
 
 def _refuse_taken_name(layout: StoreIndexes, path: str) -> None:
     """However the name is spelled."""
-    for known in layout.paths:
+    for known in layout.paths - layout.indexes.keys():
         if known.lower().replace("_", "-") == path.lower().replace("_", "-"):
             raise AccError(f"{paths.tilde(layout.store.file(known))} exists.", _edit_hint(known))
 
