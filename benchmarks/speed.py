@@ -233,7 +233,7 @@ def writing(scratch):
     times = {"remember": ([], []), "forget": ([], [])}
     for machine in (small, large):
         machine.acc("route", "warm")
-    for number in range(7):
+    for number in range(9):
         for position, machine in enumerate((large, small)):
             arguments = {"remember": [corpus.words(chance, 30), "--name"], "forget": []}
             for command, words in arguments.items():

@@ -1,8 +1,10 @@
 """A further start hook, for an index that one cannot carry. An older release lacks this file, and so stays silent."""
 
+import gc
 import os
 import sys
 
+gc.disable()  # the process ends before collecting would pay
 sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 try:
     from acc_hooks.session.runner import run

@@ -161,7 +161,7 @@ def relative(index_path: str, path: str) -> str:
 
 
 def has_index_name(path: str) -> bool:
-    name = posixpath.basename(path).lower()
+    _, _, name = path.lower().rpartition("/")
     if name in ("memory.md", "_index.md", "index.md"):
         return True
     if name.startswith(("index-", "index_")):

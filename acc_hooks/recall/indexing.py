@@ -85,6 +85,7 @@ def _superseded(rows: dict[str, sqlite3.Row]) -> set[str | None]:
 
 class _Update:
     def __init__(self, catalog: Catalog, known: list[str]) -> None:
+        self.catalog = catalog
         self.db = catalog.db
         self.store = catalog.store
         indexed = known if self.store.has_indexes else []
@@ -162,8 +163,10 @@ class _Update:
             return False
         if attempt.problem:
             parsed = _Parsed(problem=attempt.problem)
+        (old_id,) = self.db.execute("SELECT max(id) FROM notes WHERE path = ?", [path]).fetchone()
         self.drop(path)
         row = {
+            "old_id": old_id,  # it stays, because the indexes' triggers name it
             **vars(parsed),
             "path": path,
             "stamp": stamp,
@@ -173,10 +176,10 @@ class _Update:
             "cites": " ".join(parsed.cites),
         }
         note_id = self.db.execute(
-            "INSERT INTO notes(path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem, "
+            "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem, "
             "date_slack, is_instruction, links) "
-            "VALUES (:path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, :problem, "
-            ":date_slack, :is_instruction, :links)",
+            "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, "
+            ":problem, :date_slack, :is_instruction, :links)",
             row,
         ).lastrowid
         assert note_id is not None
@@ -238,24 +241,33 @@ class _Update:
             repos = self._repos(path, row["own_repos"])
             if role != row["role"] or repos != row["repos"]:
                 self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (role, repos, row["id"]))
+        self._route({path: row["id"] for path, row in rows.items()})
+        self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
+
+    def _route(self, ids: dict[str, int]) -> None:
+        """Redo the triggers that the indexes give, if these have changed. Globs are slow to compile."""
+        layout = self.layout
+        routes: list[tuple[int, Iterator[Trigger]]] = []
+        sources: list[object] = []
+        for domain in layout.domains:
+            is_routed_by_owner = bool(domain.source)
+            if domain.index in ids and (is_routed_by_owner or not self._is_archived(domain.index)):
+                routes.append((ids[domain.index], declared.of_domain(domain)))
+                sources.append((ids[domain.index], domain.name, domain.topics, domain.globs, domain.repos))
+        for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):
+            note_id = ids.get(layout.names.linked(name, "") or "")
+            if note_id is not None:
+                routes += [(note_id, declared.of_scope(scope)) for scope in scopes[: limits.GLOBS_PER_FILE]]
+                sources.append((note_id, scopes))
+        if self.catalog.meta("routes") == ascii(sources):
+            return
         self.db.execute("DELETE FROM triggers WHERE owner = ?", [_OWNED_BY_INDEXES])
-        for path, found in self._triggers_in_indexes():
+        for note_id, found in routes:
             triggers: set[Trigger] = set()
             with Isolated("catalog", limits.FILE_SECONDS):
                 triggers.update(found)
-            if path in rows:
-                self._add_triggers(_OWNED_BY_INDEXES, rows[path]["id"], triggers)
-        self.set(count=sum(row["own_role"] != INDEX for row in rows.values()))
-
-    def _triggers_in_indexes(self) -> Iterator[tuple[str | None, Iterator[Trigger]]]:
-        layout = self.layout
-        for domain in layout.domains:
-            is_routed_by_owner = bool(domain.source)
-            if is_routed_by_owner or not self._is_archived(domain.index):
-                yield domain.index, declared.of_domain(domain)
-        for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):
-            for scope in scopes[: limits.GLOBS_PER_FILE]:
-                yield layout.names.linked(name, ""), declared.of_scope(scope)
+            self._add_triggers(_OWNED_BY_INDEXES, note_id, triggers)
+        self.set(routes=ascii(sources))
 
     def set(self, **values: Any) -> None:
         self.db.executemany("REPLACE INTO meta VALUES (?, ?)", values.items())

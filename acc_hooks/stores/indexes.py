@@ -39,6 +39,7 @@ class StoreIndexes:
         self._by_lower_case = {path.lower(): path for path in self.paths}
         self.indexes: dict[str, str] = {}
         self.listings: list[IndexLink] = []
+        self._around: dict[str, list[router.Domain]] = {}
         self._read_indexes()
         self.root = router.root_index(self.indexes)
         self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
@@ -105,10 +106,13 @@ class StoreIndexes:
 
     def _domains_around(self, path: str) -> list[router.Domain]:
         """The domains whose folders hold `path`, innermost first."""
-        found: list[router.Domain] = []
-        for folder in paths.parents(path):
-            found += self._domain_folders.get(f"{folder}/", [])
-        return found
+        own_folder = path[: path.rfind("/") + 1]
+        if own_folder not in self._around:
+            found: list[router.Domain] = []
+            for folder in paths.parents(own_folder):
+                found += self._domain_folders.get(f"{folder}/", [])
+            self._around[own_folder] = found
+        return self._around[own_folder]
 
     def repos_of(self, path: str) -> list[str]:
         """The repos to which a file is limited by the folder that it lives in."""
