@@ -176,8 +176,8 @@ class _Update:
             "cites": " ".join(parsed.cites),
         }
         note_id = self.db.execute(
-            "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, problem, "
-            "date_slack, is_instruction, links) "
+            "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, "
+            "problem, date_slack, is_instruction, links) "
             "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, "
             ":problem, :date_slack, :is_instruction, :links)",
             row,
