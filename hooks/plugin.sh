@@ -1,6 +1,6 @@
 #!/bin/sh
 # The plugin's way in. A plugin cannot install Python packages, so this finds the Python that has ours.
-# Usage: plugin.sh start|more|prompt|tools|stop [--part N]
+# Usage: plugin.sh start|more|prompt|guard|tools|stop [--part N]
 
 run() { exec "$1" -I "$scripts/$moment.py" --plugin --part "$part"; }
 moment="$1"
@@ -9,6 +9,7 @@ part="${3:-1}"
 # A relative PATH folder or link must not be looked up in the project.
 case "$0" in /*) scripts="${0%/*}" ;; *) scripts="$PWD/${0%/*}" ;; esac
 cd / || exit 0
+[ "$moment" != guard ] || . "$scripts/no-guards.sh"
 
 private="${XDG_DATA_HOME:-$HOME/.local/share}/acc-hooks/venv/bin/python"
 [ -x "$private" ] && run "$private"

@@ -246,10 +246,11 @@ def test_the_plugin_says_once_how_to_install_the_package(fresh):
 def test_the_plugin_wires_what_install_wires(user):
     plugin = json.loads((PROJECT / "hooks/hooks.json").read_text())["hooks"]
     installed = user.settings["hooks"]
-    for event, (group,) in installed.items():
-        for ours, theirs in zip(group["hooks"], plugin[event][0]["hooks"], strict=True):
-            _, _, arguments = ours.pop("command").partition(" ")
-            assert theirs.pop("command").endswith(f'plugin.sh" {arguments}')
+    for event, groups in installed.items():
+        for group, in_plugin in zip(groups, plugin[event], strict=True):
+            for ours, theirs in zip(group["hooks"], in_plugin["hooks"], strict=True):
+                _, _, arguments = ours.pop("command").partition(" ")
+                assert theirs.pop("command").endswith(f'plugin.sh" {arguments}')
     assert plugin == installed
     manifest = json.loads((PROJECT / ".claude-plugin/plugin.json").read_text())
     assert user.run(COMMANDS / "acc-hooks", "--version").stdout.split()[-1] == manifest["version"]

@@ -73,9 +73,9 @@ def test_a_long_index_is_cut_by_us_and_not_by_the_host(host_machine, host, hook)
     machine.append("MEMORY.md", "".join(line(f"n{n:03}", hook) for n in range(400)))
     sent = (codex(machine, "hello", (), TRUSTED) if host == "codex" else gemini(machine, "hello")).sent(0)
     shown = [n for n in range(400) if f"[n{n:03}]" in sent]
-    assert shown == list(range(len(shown)))
+    assert shown == list(range(400 - len(shown), 400))
     assert len(shown) > 40
-    assert f"[{400 - len(shown)} lines left out here." in sent
+    assert "older lines left out here." in sent
 
 
 def test_a_sandboxed_codex_can_save_a_note(host_machine, remote):

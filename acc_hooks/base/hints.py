@@ -98,6 +98,7 @@ class Ledger(TypedDict):
     given: list[Given]
     tasks: list[QueuedTask]
     task_known: bool
+    warned: list[str]  # the notes whose `warn` has held a call
     session: str
     agent: str  # as the user is told of it; "" for the session itself
     projects: list[str]  # the roots of those that it worked in
@@ -120,6 +121,7 @@ class FileRow(TypedDict):
     problem: str
     date_slack: int
     is_instruction: int
+    guard: str
     links: str  # the names and paths that it links to, one a line
 
 
@@ -147,6 +149,8 @@ class TriggerRow(TypedDict):
 
     note: int
     kind: str
+    guard: str
+    needle: str
     pattern: str
     label: str
     rank: float
@@ -159,3 +163,29 @@ class StartPages(TypedDict):
 
     at: float
     pages: dict[str, list[str]]
+
+
+class GuardedRow(TypedDict):
+    """One command or glob of a note that has a guard."""
+
+    path: str
+    guard: str
+    repos: str
+    is_command: int
+    label: str
+    needle: str
+
+
+class Guard(TypedDict):
+    """`commands` and `paths` have each entry's needle: text without which it cannot match."""
+
+    level: str
+    repos: str
+    commands: dict[str, str]
+    paths: dict[str, str]
+
+
+class GuardList(TypedDict):
+    root: str
+    fingerprint: str
+    guards: dict[str, Guard]  # by the note's path

@@ -76,6 +76,11 @@ def relative(path: str, root: str) -> str | None:
     return None
 
 
+def spellings(files: list[str]) -> list[str]:
+    """Each file as it is named, and with its links followed."""
+    return [*files, *map(os.path.realpath, files)]
+
+
 def overlap(first: str, second: str) -> bool:
     return relative(first, second) is not None or relative(second, first) is not None
 

@@ -16,11 +16,13 @@ START = "start"
 PROMPT = "prompt"
 TOOLS = "tools"
 STOP = "stop"
+GUARD = "guard"
 MORE = "more"  # stands for START in each handler after the first
 # The most that one hook injects. Past 10,000, Claude Code and Codex mangle the text.
 CAP = 9800
+HELD = "acc-hooks: held"  # opens the reason of a call that a guard holds
 
-_TIMEOUT_SECONDS = {START: 60, PROMPT: 10, TOOLS: 10, STOP: 5}
+_TIMEOUT_SECONDS = {START: 60, PROMPT: 10, TOOLS: 10, GUARD: 10, STOP: 5}
 _UNSET_EXIT_SECONDS = 1.5  # what a plugin gets, or a hook without a `timeout`
 
 
@@ -75,6 +77,7 @@ class Host:
     writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
     task_tools: tuple[str, ...] = ("agent", "task")
     start_handlers = 1  # how many carry the text that a context starts with, each with a cap of its own
+    guarded_tools = ""  # the matcher for those that run commands or change files. Empty means no guards.
     timeout_units_per_second = 1
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store
@@ -107,7 +110,7 @@ class Host:
 
     def timeout(self, event: str) -> int:
         """In the host's own unit."""
-        seconds = _TIMEOUT_SECONDS[self.events[event]]
+        seconds = _TIMEOUT_SECONDS[self.events.get(event, GUARD)]
         if event == self.session_end_event:
             seconds = self.longest_exit_seconds  # the hook itself keeps to `sync.exit_wait_seconds`
         return seconds * self.timeout_units_per_second
@@ -143,7 +146,19 @@ class Host:
             return text_in(call, "error", "error_message") or output
         return text_in(call, "error", "error_message")
 
+    def was_held(self, call: dict[str, Any]) -> bool:
+        """Whether a call that is reported as done was refused, and never ran."""
+        return False
+
     # Answering
+
+    def is_attended(self) -> bool:
+        """Whether a person is surely there, and sees each answer of the agent."""
+        return False
+
+    def can_ask_user(self) -> bool:
+        """Whether a `Reply.question` reaches the user, or else safely refuses the call."""
+        return False
 
     def size(self, text: str) -> int:
         """What a text takes of the cap."""
@@ -171,6 +186,9 @@ class Host:
         if reply.refusal:
             specific["permissionDecision"] = "deny"
             specific["permissionDecisionReason"] = reply.refusal
+        elif reply.question:
+            specific["permissionDecision"] = "ask"
+            specific["permissionDecisionReason"] = reply.question
         answer: dict[str, Any] = {}
         if reply.message:
             answer["systemMessage"] = reply.message
@@ -182,16 +200,23 @@ class Host:
 class Reply:
     """`context` is for the model and `message` for the user.
 
-    Before a tool runs, `new_input` replaces the call's input, and a `refusal` keeps it from running.
+    Before a tool runs, `new_input` replaces the call's input, a `refusal` keeps it from running, and a `question`
+    leaves that to the user.
     """
 
     def __init__(
-        self, context: str = "", message: str = "", new_input: dict[str, Any] | None = None, refusal: str = ""
+        self,
+        context: str = "",
+        message: str = "",
+        new_input: dict[str, Any] | None = None,
+        refusal: str = "",
+        question: str = "",
     ) -> None:
         self.context = context
         self.message = message
         self.new_input = new_input
         self.refusal = refusal
+        self.question = question
 
     def to_json(self, event: Answerable) -> str:
         """Empty if there is nothing to say."""

@@ -6,9 +6,14 @@ import os
 
 from acc_hooks.base import paths
 from acc_hooks.base.checkout import git_root
-from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, NativeMemory, read_settings
+from acc_hooks.hosts.base import HELD, PROMPT, START, STOP, TOOLS, Host, NativeMemory, read_settings, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 KEY = "autoMemoryDirectory"
+_REFUSALS = (HELD, "PreToolUse:", "The user doesn't want to proceed", "Permission to use ")
 _MANAGED = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -69,6 +74,7 @@ class Claude(Host):
         "SessionEnd": STOP,
     }
     other_events = {"PostToolUse": TOOLS, "PostToolUseFailure": TOOLS, "StopFailure": STOP}
+    guarded_tools = "Bash|Edit|Write|MultiEdit|NotebookEdit"
     start_handlers = 4  # for an index as long as its own, beside the guidance, a graph's index and a plan
     needs_inbox = False
     store_setting = KEY
@@ -76,6 +82,17 @@ class Claude(Host):
     def matcher(self, event: str) -> str:
         """Before a tool runs, we only need a subagent's task."""
         return "Agent|Task" if event == self.before_tool_event else ""
+
+    def was_held(self, call: dict[str, Any]) -> bool:
+        """A batch lists such a call too, with the refusal as its response."""
+        return text_in(call, "tool_response").removeprefix("Error: ").startswith(_REFUSALS)
+
+    def is_attended(self) -> bool:
+        is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")  # as under `claude -p`
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if is_scripted else "1") != "0"
+
+    def can_ask_user(self) -> bool:
+        return self.is_attended()
 
     def has_old_memories(self) -> bool:
         return os.path.isdir(os.path.join(self.folder, "projects"))

@@ -30,6 +30,7 @@ class Codex(Host):
     }
     other_events = {"PreToolUse": TOOLS}
     writing_tools = (*Host.writing_tools, "apply_patch")
+    guarded_tools = "Bash|apply_patch|Edit|Write"
     longest_exit_seconds = 3
     install_notice = (
         "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."

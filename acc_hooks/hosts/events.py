@@ -45,11 +45,16 @@ class Call:
         if tool in adapter.task_tools:
             self.task = text_in(self.input, "prompt")
         self.command = text_in(self.input, "command", "cmd")
+        self.script = self.command  # as it was given, even if it only carries a patch
+        self.tool = tool
+        self.was_held = adapter.was_held(raw)
         names = [text_in(self.input, *_PATH_KEYS)]
         if _PATCH in self.command:
             names = re.findall(_PATCHED_FILE, self.command)
             self.command = ""
             self.writes = True
+            if self.script.startswith(_PATCH):
+                self.script = ""
         self.files = [_absolute(name, folder) for name in names if name and "\0" not in name]
         self.error = ""
         if self.command and not raw.get("is_interrupt"):

@@ -30,6 +30,7 @@ class Gemini(Host):
     before_tool_event = "BeforeTool"
     reading_tools = ("read_file", "read_many_files")
     writing_tools = ("write_file", "replace")
+    guarded_tools = "run_shell_command|write_file|replace"
     timeout_units_per_second = 1000
 
     @property

@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from acc_hooks.base import paths
-from acc_hooks.hosts.base import MORE, START, Host, read_settings
+from acc_hooks.hosts.base import GUARD, MORE, START, Host, read_settings
 from acc_hooks.hosts.registry import DEFAULT_HOST
 
 TYPE_CHECKING = False
@@ -21,8 +21,9 @@ def script() -> str:
     scripts = shlex.quote(paths.bundled("hooks"))
     return (
         "#!/bin/sh\n"
-        "# Written by `acc install`. Usage: hook start|more|prompt|tools|stop [--part N] [--host NAME]\n"
+        "# Written by `acc install`. Usage: hook start|more|prompt|guard|tools|stop [--part N] [--host NAME]\n"
         'moment="$1"\nshift\n'
+        f'[ "$moment" != {GUARD} ] || . {scripts}/no-guards.sh\n'
         f'exec {shlex.quote(sys.executable)} -I {scripts}/"$moment.py" "$@"\n'
     )
 
@@ -48,12 +49,24 @@ def _further_commands(host: Host) -> dict[int, str]:
     return {number: command(f"{MORE} {PART_OPTION} {number}", host.name) for number in numbers}
 
 
-def commands(host: Host, event: str) -> list[str]:
-    """All that we wire for an event."""
-    moment = host.events[event]
-    found = [command(moment, host.name)]
-    if moment == START:
-        found += _further_commands(host).values()
+class Wire:
+    """The commands that we give one event, for the tools of one `matcher`. An empty one means all."""
+
+    def __init__(self, event: str, matcher: str, commands: list[str]) -> None:
+        self.event = event
+        self.matcher = matcher
+        self.commands = commands
+
+
+def wiring(host: Host) -> list[Wire]:
+    found = []
+    for event, moment in host.events.items():
+        commands = [command(moment, host.name)]
+        if moment == START:
+            commands += _further_commands(host).values()
+        found.append(Wire(event, host.matcher(event), commands))
+    if host.guarded_tools:
+        found.append(Wire(host.before_tool_event, host.guarded_tools, [command(GUARD, host.name)]))
     return found
 
 
@@ -82,6 +95,12 @@ def wired_parts(host: Host, event: str) -> list[int]:
     lines = "\n".join(handler["command"] for handler in _wired(host, event))
     further = [number for number in _further_commands(host) if f" {MORE} {PART_OPTION} {number} " in lines]
     return [1, *further]
+
+
+def lacks_guard_hook(host: Host) -> bool:
+    """As do the settings that the first release wrote."""
+    has_it = any(f" {GUARD} " in handler["command"] for handler in _wired(host, host.before_tool_event))
+    return bool(host.guarded_tools) and host.is_wired and not has_it
 
 
 def wired_timeout(host: Host, event: str) -> float | None:

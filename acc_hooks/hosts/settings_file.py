@@ -70,7 +70,7 @@ class SettingsFile:
         hooks = values.get("hooks") or {}
         if not isinstance(hooks, dict):
             return False
-        return all(isinstance(hooks.get(event, []), list) for event in self.host.events)
+        return all(isinstance(hooks.get(wire.event, []), list) for wire in launcher.wiring(self.host))
 
     def handlers(self) -> Iterator[tuple[str, dict[str, Any], Handler]]:
         """Each with its event and its group."""
@@ -110,12 +110,14 @@ class SettingsFile:
                 return group, handler
         return None
 
-    def _wire_event(self, event: str) -> list[Handler]:
+    def _add_missing(self, wire: launcher.Wire) -> list[Handler]:
         """Add the handlers that are missing, all in one group. Returns every one that belongs."""
         handlers = []
-        group = entry_for(self.host, event, "")
-        group["hooks"] = []
-        for command in launcher.commands(self.host, event):
+        event = wire.event
+        group: dict[str, Any] = {"hooks": []}
+        if wire.matcher:
+            group = {"matcher": wire.matcher, **group}
+        for command in wire.commands:
             found = self._find(event, command)
             if found:
                 group, handler = found
@@ -130,8 +132,9 @@ class SettingsFile:
     def wire(self) -> None:
         """A handler of ours that is up to date stays as it is, with whatever the user has tuned."""
         current: list[Handler] = []
-        for event in self.host.events:
-            handlers = self._wire_event(event)
+        for wire in launcher.wiring(self.host):
+            event = wire.event
+            handlers = self._add_missing(wire)
             current += handlers
             too_short = _FIRST_EXIT_SECONDS * self.host.timeout_units_per_second
             if event == self.host.session_end_event and handlers[0].get("timeout") == too_short:

@@ -8,7 +8,7 @@ import time
 from acc_hooks.base import files, log, paths, processes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.sqlite import sqlite3
-from acc_hooks.recall import schema
+from acc_hooks.recall import guard_list, schema
 from acc_hooks.recall.database import Catalog, is_busy
 
 TYPE_CHECKING = False
@@ -62,6 +62,8 @@ def _answer(catalog: Catalog, question: Callable[[Catalog], _Answer], deadline: 
         if not refresh(catalog, deadline):
             build_in_background(catalog.store)
         catalog.db.execute("BEGIN")  # one state of the catalog for the whole question
+        if catalog.store.is_routed:
+            guard_list.update(catalog)
         return question(catalog)
     finally:
         catalog.db.close()
@@ -108,6 +110,10 @@ def consult(
     for ending in ("", "-journal"):
         files.remove(file_of(store) + ending)
     return _ask(store, question, deadline)
+
+
+def catch_up(store: Store, deadline: float | None = None) -> None:
+    consult(store, lambda _: [], deadline)
 
 
 def hook_deadline() -> float:

@@ -7,14 +7,14 @@ import json
 from acc_hooks.base import scan
 from acc_hooks.base.sqlite import sqlite3
 from acc_hooks.recall import schema
-from acc_hooks.recall.schema import INDEX, NOTE, TRIGGERED
+from acc_hooks.recall.schema import COMMAND, INDEX, NOTE, PATH, TRIGGERED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from acc_hooks.base.hints import FileRow, NoteRow, TriggerRow
+    from acc_hooks.base.hints import FileRow, GuardedRow, NoteRow, TriggerRow
     from acc_hooks.stores.base import Store
 
 _PRIMARY_CODE_MASK = 0xFF  # the higher bits of an error code only refine it
@@ -88,10 +88,19 @@ class Catalog:
         return [(row["path"], row["problem"]) for row in rows]
 
     def triggers(self, kind: str, condition: str, value: str) -> list[TriggerRow]:
-        """The triggers of one kind whose `needle` meets a condition with one parameter."""
+        """The triggers of one kind that meet a condition with one parameter."""
         query = (
-            "SELECT note, kind, pattern, label, rank, role, repos FROM triggers CROSS JOIN notes ON id = note "
+            "SELECT note, kind, guard, needle, pattern, label, rank, role, repos "
+            "FROM triggers CROSS JOIN notes ON id = note "
             f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{TRIGGERED}', '{INDEX}') "
             "ORDER BY rank DESC, path"
         )
         return self.db.execute(query, [kind, value]).fetchall()
+
+    def guarded(self) -> list[GuardedRow]:
+        query = (
+            f"SELECT path, guard, repos, kind = '{COMMAND}' AS is_command, label, needle "
+            f"FROM triggers CROSS JOIN notes ON id = note WHERE kind IN ('{COMMAND}', '{PATH}') AND guard != '' "
+            f"AND role IN ('{NOTE}', '{TRIGGERED}') ORDER BY path, label"
+        )
+        return self.db.execute(query).fetchall()

@@ -10,6 +10,7 @@ from acc_hooks.notes import globs, keywords
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.router import Domain
 from acc_hooks.recall.schema import CITATION, COMMAND, LITERAL, MENTION, PATH, WORDS
+from acc_hooks.shell.patterns import Pattern
 from acc_hooks.stores.base import Store
 
 _SHORT_NOTE_CHARS = 400  # too short for an aside
@@ -59,7 +60,8 @@ def of_note(store: Store, note: Note, cites: list[str]) -> Iterator[Trigger]:
     for keyword in store.keywords_of(note):
         yield from _of_keyword(keyword)
     for command in map(text.one_line, note.items("commands")):
-        yield Trigger(COMMAND, needle="", pattern=command, label=command, rank=len(command))
+        needle = " ".join(Pattern(command).needles())
+        yield Trigger(COMMAND, needle=needle, pattern=command, label=command, rank=len(command))
     for path in cites:
         _, _, name = path.rpartition("/")
         kind = CITATION if _is_about(note, name) else MENTION

@@ -12,7 +12,7 @@ from acc_hooks.base import files, limits, paths, remotes, scan, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
-from acc_hooks.notes import host_cap, secrets
+from acc_hooks.notes import guard, host_cap, secrets
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note, cited_files
 from acc_hooks.notes.terms import terms
@@ -48,6 +48,7 @@ class _Parsed:
     dated: float = 0
     date_slack: int = 0
     is_instruction: bool = False
+    guard: str = ""
     links: str = ""
     repos: str = ""
     supersedes: str = ""
@@ -145,6 +146,7 @@ class _Update:
         elif note.text("status").lower() == ARCHIVED:
             parsed.role = ARCHIVED
         else:
+            parsed.guard = guard.level_of(note, came_with_project=self.store.lives_in_project)
             cites = parsed.cites
             if note.comes_only_by_triggers or note.stem.lower() in _REPO_FILES:
                 parsed.role = TRIGGERED
@@ -177,9 +179,9 @@ class _Update:
         }
         note_id = self.db.execute(
             "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, "
-            "problem, date_slack, is_instruction, links) "
+            "problem, date_slack, is_instruction, guard, links) "
             "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, "
-            ":problem, :date_slack, :is_instruction, :links)",
+            ":problem, :date_slack, :is_instruction, :guard, :links)",
             row,
         ).lastrowid
         assert note_id is not None

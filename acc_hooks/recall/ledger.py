@@ -25,6 +25,7 @@ def blank() -> Ledger:
         "given": [],
         "tasks": [],
         "task_known": False,
+        "warned": [],
         "session": "",
         "agent": "",
         "projects": [],
@@ -41,6 +42,16 @@ def path_of(session: str, agent: str = "") -> str:
 
 def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
     return records.Shared(path_of(session, agent), **blank())
+
+
+def can_be_kept() -> bool:
+    folder = paths.state("sessions")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        files.remove(files.stage(folder, b"{}", durable=False))
+    except OSError:
+        return False
+    return True
 
 
 def digest(file: str) -> int:
@@ -78,7 +89,7 @@ def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = ""
 def renew(session: str) -> None:
     """The context was emptied or compacted. What it was given stays on record. Old sessions' ledgers go."""
     with opened(session) as record:
-        record.update({"seen": {}, "used": 0, "tasks": []})
+        record.update({"seen": {}, "used": 0, "tasks": [], "warned": []})
     records.expire(paths.state("sessions"), KEPT_DAYS)
 
 

@@ -35,7 +35,7 @@ _STORE_SECONDS = 1.5
 
 
 class Work:
-    """What the agent is doing. `files` are absolute, and `errors` the output of failed commands."""
+    """What the agent is doing. `files` are absolute, `commands` are lines, and `errors` their output on failing."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class Work:
 
         line = CommandLine(text.printable(typed), folder)
         self.files += line.files
-        self.commands += line.commands
+        self.commands.append(typed)
         return line
 
 
@@ -87,7 +87,7 @@ def mentioned_files(place: ProjectStores, prompt: str) -> list[str]:
     return found
 
 
-def _by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
+def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
     """Each file as its own checkout sees it. A submodule's file is its parent project's too."""
     places = {place.root: place}
     found: dict[ProjectStores, list[str]] = {place: []}
@@ -148,9 +148,7 @@ def _point_at_repeats(offers: list[Offer]) -> None:
             other.why += f"; it is nearly the same as {os.path.basename(better.file)}"
 
 
-def _isolated(
-    store: Store, question: Callable[[Catalog], list[Offer]], deadline: float | None
-) -> list[Offer]:
+def isolated(store: Store, question: Callable[[Catalog], list[Offer]], deadline: float | None) -> list[Offer]:
     """In a hook, a store that fails or takes too long costs only its own notes."""
     if deadline is None:
         return catalog.consult(store, question)
@@ -183,13 +181,13 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
     offers = named_in(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
     files = work.files + mentioned_files(place, work.prompt)
-    for project, touched in _by_project(place, files).items():
+    for project, touched in by_project(place, files).items():
         own = work if project is place else Work()
         has_question = touched or own.prompt or own.commands or own.errors
         if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)
             for store in project.routed:
-                offers += _isolated(store, question, deadline)
+                offers += isolated(store, question, deadline)
         offers += _found_at(project, touched)
     offers = _merged(offers)
     _point_at_repeats(offers)

@@ -1,4 +1,4 @@
-"""What a shell command line runs, and which files it names."""
+"""Which files a shell command line names. Every tool call asks, so this only splits words, and parses nothing."""
 
 from __future__ import annotations
 
@@ -7,22 +7,24 @@ import re
 import shlex
 from itertools import pairwise
 
+from acc_hooks.shell import wrappers
+
 _LINE_CHARS = 8000
 _MOST_ARGUMENTS = 50
 _MOST_NESTED_SHELLS = 2
-# What may stand in front of the command that matters.
-_WRAPPERS = "sudo env time nohup exec timeout xargs npx bunx uvx do then else if ! {".split()
-_TWO_WORD_WRAPPERS = ("run", "exec", "-m", "-u")
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "bundle", "pnpm", "python", "python3")
+_KEYWORDS = ("do", "then", "else", "elif", "if", "while", "until", "!", "{")
 _VIEWERS = ("cat", "less", "more", "bat", "nl")
-_WRITERS = ("tee", "mv", "rm", "touch")
+_WRITERS = ("tee", "mv", "rm", "touch", "truncate", "unlink", "git rm", "git mv")
+_COPIERS = ("cp", "install", "rsync", "ln")
+_REDIRECTS = (">", ">>", ">|", "&>", "&>>")
 
 
 def _words(line: str) -> list[str]:
     lines = line[:_LINE_CHARS].replace("\\\n", " ").split("\n")
     line = "\n".join(part for part in lines if not part.lstrip().startswith("#"))
     # The lexer drops quotes, after which the argument in `cut -d "|"` would pass for a pipe.
-    line = line.replace('"|"', "x").replace("'|'", "x")
+    for quoted in ('"|"', "'|'", '">"', "'>'", '">>"', "'>>'"):
+        line = line.replace(quoted, "x")
     if "<<" in line:  # a here-document is data
         line = re.sub(r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*(?:\1(?=\n)|\Z)""", r"\2", line + "\n")
     lexer = shlex.shlex(line, posix=True, punctuation_chars="();<>|&\n")
@@ -35,13 +37,9 @@ def _words(line: str) -> list[str]:
         return re.findall(r"[^\s;|&]+|[\n;|&]", line)
 
 
-def _runs_a_script(words: list[str]) -> bool:
-    """As in `bash -c "make test"`, where the script is the last word."""
-    program, *arguments = words
-    return program.endswith("sh") and len(arguments) > 1 and arguments[-2] in ("-c", "-lc")
-
-
 def _simple_commands(line: str, depth: int = 0) -> list[list[str]]:
+    if not line:
+        return []
     found: list[list[str]] = [[]]
     for word in _words(line):
         is_separator = word and not word.strip("();|&\n")
@@ -52,26 +50,18 @@ def _simple_commands(line: str, depth: int = 0) -> list[list[str]]:
     commands = [words for words in found if words]
     nested = []
     if depth < _MOST_NESTED_SHELLS:
-        for words in filter(_runs_a_script, commands):
-            nested += _simple_commands(words[-1], depth + 1)
+        for words in commands:
+            for form in _unwrappings(words):
+                nested += _simple_commands(wrappers.script_of(form, ""), depth + 1)
     return commands + nested
 
 
 def _unwrappings(words: list[str]) -> list[list[str]]:
     """The command as it stands, and with each part of `FOO=1 sudo -u app uv run` taken off in turn."""
-    found = [words]
-    while len(words) > 1:
-        first = os.path.basename(words[0])
-        is_assignment = "=" in words[0]
-        is_option_or_number = first.startswith("-") or first[:1].isdigit()
-        if first == "-u" or (first in _RUNNERS and words[1] in _TWO_WORD_WRAPPERS):
-            words = words[2:]
-        elif first in _WRAPPERS or is_assignment or is_option_or_number:
-            words = words[1:]
-        else:
-            break
-        if words:
-            found.append(words)
+    found = []
+    while words:
+        found.append(words)
+        words = words[1:] if words[0] in _KEYWORDS else wrappers.wrapped(words)
     return found
 
 
@@ -100,12 +90,14 @@ class CommandLine:
 
     def __init__(self, line: str, folder: str) -> None:
         self.commands: list[str] = []
+        self.innermost: list[list[str]] = []  # the words of each command, without what only wraps it
         self.files: list[str] = []
         self.shown: list[str] = []
         self.written: list[str] = []
         for words in _simple_commands(line):
             forms = _unwrappings(words)
             program, *arguments = forms[-1]
+            self.innermost.append(forms[-1])
             forms.append([os.path.basename(program), *arguments])
             self.commands += {" ".join(form) for form in forms}
             if program == "cd" and arguments:
@@ -118,21 +110,27 @@ class CommandLine:
                 self._note_files(program, arguments[:_MOST_ARGUMENTS], folder, is_whole=is_whole)
 
     def _note_files(self, program: str, arguments: list[str], folder: str, *, is_whole: bool) -> None:
-        edits_in_place = program == "sed" and any(word.startswith("-i") for word in arguments)
-        edits = program in _WRITERS or edits_in_place
-        only_prints = program in ("echo", "printf")
+        name = os.path.basename(program)
+        has_in_place_option = any(word.startswith(("-i", "--in-place", "-pi", "-Ei")) for word in arguments)
+        edits_in_place = name in ("sed", "perl") and has_in_place_option
+        edits = edits_in_place or name in _WRITERS or " ".join([name, *arguments[:1]]) in _WRITERS
+        only_prints = name in ("echo", "printf")
         for before, word in pairwise(["", program, *arguments]):
-            name = _file_name(word)
-            is_redirect = before in (">", ">>")
-            if not name or (only_prints and not is_redirect):
+            named = _file_name(word)
+            is_redirect = before in _REDIRECTS
+            if not named or (only_prints and not is_redirect):
                 continue
-            file = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            is_file = _looks_like_path(name) or (before and os.path.isfile(file))
-            if not is_file:
+            file = os.path.normpath(os.path.join(folder, os.path.expanduser(named)))
+            is_argument = bool(before) and before != "<"
+            is_copy_target = name in _COPIERS and is_argument and word == arguments[-1]
+            is_written = is_redirect or (edits and is_argument) or is_copy_target
+            exists = os.path.lexists if is_written else os.path.isfile
+            if not (is_redirect or _looks_like_path(named) or (before and exists(file))):
                 continue
             self.files.append(file)
-            is_copy_target = program == "cp" and arguments and word == arguments[-1]
-            if is_redirect or edits or is_copy_target:
+            if is_copy_target and os.path.isdir(file):
+                self.written += [os.path.join(file, os.path.basename(source)) for source in arguments[:-1]]
+            elif is_written:
                 self.written.append(file)
-            elif program in _VIEWERS and is_whole:
+            elif name in _VIEWERS and is_whole:
                 self.shown.append(file)

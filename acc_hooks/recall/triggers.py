@@ -9,6 +9,7 @@ from acc_hooks.notes import globs
 from acc_hooks.recall import by_file
 from acc_hooks.recall.offers import from_catalog
 from acc_hooks.recall.schema import COMMAND, INDEX, LITERAL, PATH, WORDS
+from acc_hooks.shell import needles
 from acc_hooks.stores.offers import MOST_NOTES, TAGGED, Offer
 
 TYPE_CHECKING = False
@@ -50,7 +51,7 @@ def by_keyword(catalog: Catalog, place: ProjectStores, source: str) -> list[Offe
     return _offers(catalog, place, rows, 'the keyword "{}" came up')
 
 
-def _covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
+def covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
     """Some globs backtrack for seconds on some paths. Such a glob does not match."""
     found = []
     for row in rows:
@@ -62,28 +63,30 @@ def _covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
 
 def by_path(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
     """`path` is from the project's root."""
-    rows = _covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
+    rows = covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
     offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
     return offers[: catalog.store.most_by_path] + by_file.by_citation(catalog, place, path)
 
 
-def _is_run(pattern: str, command: str) -> bool:
-    if "*" not in pattern and "?" not in pattern:
-        following = command[len(pattern) : len(pattern) + 1]
-        word_goes_on = following.isalnum() or following in ("_", "-")  # `make` is not `makedepend`
-        return command.startswith(pattern) and not word_goes_on
-    from fnmatch import fnmatchcase
-
-    return (
-        fnmatchcase(command, pattern)
-        or fnmatchcase(f"{command} ", pattern)
-        or fnmatchcase(command, f"{pattern} *")
-    )
-
-
 def by_command(catalog: Catalog, place: ProjectStores, commands: list[str]) -> list[Offer]:
+    """`commands` are command lines."""
+    declared = catalog.triggers(COMMAND, "label != ?", "")
     rows = []
-    for row in catalog.triggers(COMMAND, "needle = ?", ""):
-        if any(_is_run(row["pattern"], command) for command in commands):
-            rows.append(row)
+    for line in commands:
+        bare = needles.unquoted(line)
+        possible = [row for row in declared if needles.may_run(bare, row["needle"])]
+        if possible:
+            rows += _run_by(line, place.folder, possible)
     return _offers(catalog, place, rows, "a command matched `{}`")
+
+
+def _run_by(line: str, folder: str, rows: list[TriggerRow]) -> list[TriggerRow]:
+    from acc_hooks.shell import patterns, runs
+
+    found = runs.in_line(line, folder)
+    matched = []
+    for row in rows:
+        pattern = patterns.Pattern(row["pattern"])
+        if any(pattern.matches(run.words, run.folder, loosely=True) for run in found):
+            matched.append(row)
+    return matched

@@ -12,7 +12,7 @@ from acc_hooks.base import limits, log, paths, posix, processes
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import locate_store, registry
-from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Reply
+from acc_hooks.hosts.base import GUARD, PROMPT, START, STOP, TOOLS, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.stores.locate import ProjectStores
 
@@ -24,7 +24,13 @@ PROBE = "acc_hooks_probe"
 _PLUGIN = "--plugin"
 _SECONDS = 4
 _START_SECONDS = 8  # beside its wait for a sync
-_USUAL_EVENTS = {START: "SessionStart", PROMPT: "UserPromptSubmit", TOOLS: "PostToolBatch", STOP: "Stop"}
+_USUAL_EVENTS = {
+    START: "SessionStart",
+    PROMPT: "UserPromptSubmit",
+    GUARD: "PreToolUse",
+    TOOLS: "PostToolBatch",
+    STOP: "Stop",
+}
 
 
 class _Overdue(BaseException):
@@ -94,6 +100,8 @@ def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStore
         return lambda event, place: _start(event, place, arguments)
     if moment == PROMPT:
         from acc_hooks.session.prompt import respond
+    elif moment == GUARD:
+        from acc_hooks.session.guard import respond
     elif moment == TOOLS:
         from acc_hooks.session.tools import respond
     else:
@@ -109,7 +117,8 @@ def _answer(moment: str, arguments: list[str]) -> str:
     payload = payload or {}
     event = Event(payload, _option(arguments, "--host"))
     event.name = event.name or _USUAL_EVENTS[moment]
-    if registry.moment_of(event.name) != moment:
+    is_its_event = event.is_before_tool if moment == GUARD else registry.moment_of(event.name) == moment
+    if not is_its_event:
         return ""
     if _PLUGIN in arguments and _is_wired_directly(event):
         return ""

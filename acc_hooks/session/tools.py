@@ -22,7 +22,8 @@ class _Batch:
         self.read: list[str] = []
         self.written: list[str] = []
         for call in event.calls:
-            self._add(call, event.folder)
+            if not call.was_held:
+                self._add(call, event.folder)
 
     def _add(self, call: Call, folder: str) -> None:
         self.work.files += call.files

@@ -14,7 +14,7 @@ from acc_hooks.sync import api as sync_api
 def _build_catalog(store: Store) -> None:
     try:
         with locks.held(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
-            catalog.consult(store, lambda _: [])
+            catalog.catch_up(store)
     except locks.Busy:
         pass  # another worker is at it
 

@@ -87,12 +87,14 @@ def _answers(line: str, event: str) -> bool:
 def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
     again = f"Run `acc install{launcher.host_option(host.name)}`."
     shown = paths.tilde(settings.file)
-    wired = settings.ours()
+    wired = {event: line for event, line in settings.ours().items() if event in host.events}
     missing = [event for event in host.events if event not in wired]
     if missing:
         yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
     elif len(launcher.wired_parts(host, host.start_event)) < host.start_handlers:
         yield Check(WARNING, f"{shown} lacks the start hooks that carry a long index.", again)
+    if not missing and launcher.lacks_guard_hook(host):
+        yield Check(WARNING, f"{shown} lacks the hook for guards, so none holds a call.", again)
     silent = [event for event, line in wired.items() if not _answers(line, event)]
     if silent:
         yield Check(

@@ -63,6 +63,7 @@ class Offer:
         self.headline = ""  # goes above the body
         self.needs_verifying = True
         self.remark = ""
+        self.guard = ""  # its level, where that is why it is offered
         self.from_project = False
         self.key = file  # what the ledger knows it by
         self.is_note = False  # whether it counts towards MOST_NOTES

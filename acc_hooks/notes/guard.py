@@ -1,0 +1,45 @@
+"""A note's `guard`: what it asks for, and why it could never act."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.notes.note import Note
+
+WARN = "warn"
+ASK = "ask"
+BLOCK = "block"
+LEVELS = (WARN, ASK, BLOCK)  # the weakest first
+_OFF = ("", "none", "off", "false", "no")
+
+
+def level_of(note: Note, *, came_with_project: bool = False) -> str:
+    """ "" for none. Someone else's note must not be able to stop the user's work."""
+    stated = note.text("guard").lower()
+    if stated not in LEVELS:
+        return ""
+    return WARN if came_with_project else stated
+
+
+def faults(note: Note) -> Iterator[str]:
+    """A sentence for the guard, or for each of its triggers, that can never match."""
+    from acc_hooks.notes import globs
+    from acc_hooks.shell import patterns
+
+    stated = note.text("guard")
+    if stated.lower() in _OFF:
+        return
+    if stated.lower() not in LEVELS:
+        yield f"`guard: {stated}` is none of {', '.join(LEVELS)}."
+    if not note.items("commands") and not note.items("paths"):
+        yield "The guard has no `commands` or `paths`."
+    for command in note.items("commands"):
+        fault = patterns.fault(command)
+        if fault:
+            yield f"The guarded command `{command}` {fault}."
+    for glob in note.items("paths"):
+        is_outside = glob.startswith(("~", "../", "$", "/home/", "/Users/", "/etc/"))
+        if is_outside or not globs.to_regex(glob):
+            yield f"The guarded path `{glob}` is no glob from the repo's root."

@@ -1,0 +1,75 @@
+"""Each store's guards, copied from its catalog to a small file that is quick to consult.
+
+The file is `KEY.on` for a store that has any, and `KEY.off` for one that has none. `hooks/no-guards.sh` goes by these
+names, so that without a guard no Python starts before a tool runs.
+"""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import files, paths, records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Guard, GuardList
+    from acc_hooks.recall.database import Catalog
+
+_ON = ".on"
+_OFF = ".off"
+
+
+def _stem(root: str) -> str:
+    return paths.state("guards", paths.store_key(root))
+
+
+def _read(file: str) -> GuardList:
+    found: GuardList = records.load(file, root="", fingerprint="", guards={})
+    return found
+
+
+def load(root: str) -> GuardList:
+    """Its `fingerprint` is that of the store's files when it was made, and "" if there is no list."""
+    stem = _stem(root)
+    found = _read(stem + _ON)
+    if found["root"]:
+        return found
+    return _read(stem + _OFF)
+
+
+def _in_catalog(catalog: Catalog) -> dict[str, Guard]:
+    found: dict[str, Guard] = {}
+    for row in catalog.guarded():
+        blank: Guard = {"level": row["guard"], "repos": row["repos"], "commands": {}, "paths": {}}
+        guard = found.setdefault(row["path"], blank)
+        triggers = guard["commands"] if row["is_command"] else guard["paths"]
+        triggers[row["label"]] = row["needle"]
+    return found
+
+
+def update(catalog: Catalog) -> None:
+    """From a catalog that is not whole, the list would seem to have lost guards. So that only adds to it."""
+    root = catalog.store.root
+    fingerprint = catalog.meta("fingerprint")
+    old = load(root)
+    if fingerprint and old["fingerprint"] == fingerprint:
+        return
+    guards = _in_catalog(catalog)
+    if not fingerprint:
+        guards = old["guards"] | guards
+    # Until every note has been read, any of them may have a guard.
+    own, other = (_ON, _OFF) if guards or not fingerprint else (_OFF, _ON)
+    try:
+        records.save(_stem(root) + own, {"root": root, "fingerprint": fingerprint, "guards": guards})
+        files.remove(_stem(root) + other)
+    except OSError:
+        pass  # without a list, every call asks the catalog
+
+
+def forget_missing_stores() -> None:
+    """A deleted checkout's guards would go on costing every call a Python."""
+    folder = paths.state("guards")
+    for name in files.names_in(folder):
+        file = os.path.join(folder, name)
+        if name.endswith((_ON, _OFF)) and not os.path.isdir(_read(file)["root"]):
+            files.remove(file)

@@ -1,0 +1,91 @@
+"""Which guards a call would run into."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from acc_hooks.base.checkout import git_root
+from acc_hooks.notes import guard
+from acc_hooks.recall import routing, triggers
+from acc_hooks.recall.database import Catalog
+from acc_hooks.recall.offers import from_catalog
+from acc_hooks.recall.schema import COMMAND, PATH
+from acc_hooks.shell import needles
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.offers import TAGGED, Offer
+
+
+def _offer(catalog: Catalog, note_id: int, level: str, why: str) -> Offer:
+    offer = from_catalog(catalog, note_id, why, TAGGED + guard.LEVELS.index(level))
+    offer.guard = level
+    return offer
+
+
+@dataclass
+class _Line:
+    text: str
+    folder: str
+
+
+def _project_of(place: ProjectStores, folder: str) -> ProjectStores:
+    """A command may `cd` into another checkout. Outside any, the session's own still counts."""
+    root = git_root(folder)
+    if not root or root == place.root or not os.path.isdir(folder):
+        return place
+    return place.at(root)
+
+
+def _by_command(catalog: Catalog, place: ProjectStores, line: _Line) -> list[Offer]:
+    bare = needles.unquoted(line.text)
+    rows = [
+        row for row in catalog.triggers(COMMAND, "guard != ?", "") if needles.may_run(bare, row["needle"])
+    ]
+    if not rows:
+        return []
+    from acc_hooks.shell import patterns, runs
+
+    found = runs.in_line(line.text, line.folder)
+    offers = []
+    for row in rows:
+        pattern = patterns.Pattern(row["pattern"])
+        folders = {run.folder for run in found if pattern.matches(run.words, run.folder)}
+        if any(_project_of(place, folder).matches_repos(row["repos"]) for folder in folders):
+            offers.append(
+                _offer(catalog, row["note"], row["guard"], f"it guards the command `{row['label']}`")
+            )
+    return offers
+
+
+def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list[Offer]:
+    guarded = [row for row in catalog.triggers(PATH, "guard != ?", "") if place.matches_repos(row["repos"])]
+    offers = []
+    for path in written:
+        possible = [row for row in guarded if row["needle"] in path]
+        for row in triggers.covering(possible, path):
+            why = f"it guards `{row['label']}`, which covers {path}"
+            offers.append(_offer(catalog, row["note"], row["guard"], why))
+    return offers
+
+
+def holding(
+    place: ProjectStores, command: str, folder: str, written: Sequence[str], deadline: float | None = None
+) -> list[Offer]:
+    """Each note once, the strictest first. `command` would run in `folder`, and `written` are absolute."""
+    offers = []
+    if command:
+        for store in place.routed:
+            offers += routing.isolated(
+                store, partial(_by_command, place=place, line=_Line(command, folder)), deadline
+            )
+    for project, paths_in_project in routing.by_project(place, list(written)).items():
+        for store in project.routed if paths_in_project else []:
+            offers += routing.isolated(
+                store, partial(_by_path, place=project, written=paths_in_project), deadline
+            )
+    first: dict[str, Offer] = {}
+    for offer in offers:
+        first.setdefault(offer.file, offer)
+    return sorted(first.values(), key=lambda offer: -offer.rank)

@@ -1,0 +1,65 @@
+"""Hold a call that a guard matches, and say why."""
+
+from __future__ import annotations
+
+from acc_hooks.base import text
+from acc_hooks.hosts.base import CAP, HELD, Reply
+from acc_hooks.hosts.events import Call, Event
+from acc_hooks.notes.guard import ASK, BLOCK, WARN
+from acc_hooks.recall import catalog, delivery, guards, ledger, usage
+from acc_hooks.session import deliver
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.offers import MOST_NOTES, Offer
+
+_SUMMARY_CHARS = 200
+_ADVICE_UNITS = 1000  # kept free for the reason and for what follows the notes
+_NOT_RUN = (
+    "This call did not run. Other calls in the same batch were not held, so check any that relied on it."
+)
+_WHAT_NEXT = {
+    WARN: f"{_NOT_RUN} If it is still right in view of the note, the same call will now go through.",
+    ASK: f"{_NOT_RUN} It needs the user's approval, which cannot be asked for here. Tell the user what is needed.",
+    BLOCK: f"{_NOT_RUN} It is refused every time, and only the user may lift that. Tell the user if it is needed.",
+}
+_ASKED = "The user was asked whether this call may run. Other calls in the same batch were not held."
+
+
+def _reason(offer: Offer) -> str:
+    """One line, which the user sees."""
+    whose = "the project's note" if offer.from_project else "your note"
+    summary = text.one_line(offer.summary, _SUMMARY_CHARS)
+    return text.printable(text.one_line(f"{HELD} by {whose} {offer.name} (guard: {offer.guard}): {summary}"))
+
+
+def _new_to_context(event: Event, place: ProjectStores, offers: list[Offer]) -> tuple[list[Offer], str]:
+    """The notes that hold the call, and their text. They come even if they came before, and outside the budget."""
+    with ledger.opened(event.session, event.agent) as record:
+        holding = [offer for offer in offers if offer.guard != WARN or offer.file not in record["warned"]]
+        if not holding:
+            return [], ""
+        own = ledger.blank()
+        delivered = delivery.deliver(
+            holding[:MOST_NOTES], place, own, CAP - _ADVICE_UNITS, event.adapter.size
+        )
+        record["warned"] += [offer.file for offer in holding if offer.guard == WARN]
+        record["seen"] |= own["seen"]
+        record["given"] += own["given"]
+        deliver.label(record, event, place)
+    others = [f"{offer.file} guards this call too." for offer in holding[MOST_NOTES:]]
+    return holding, text.paragraphs(delivery.render(delivered), "\n".join(others[:MOST_NOTES]))
+
+
+def respond(event: Event, place: ProjectStores, call: Call, written: list[str]) -> Reply:
+    offers = guards.holding(place, call.script, event.folder, written, catalog.hook_deadline())
+    if not ledger.can_be_kept():  # a warning that cannot be remembered would hold the call for ever
+        offers = [offer for offer in offers if offer.guard != WARN]
+    if not offers:
+        return Reply()
+    holding, notes = _new_to_context(event, place, offers)
+    if not holding:
+        return Reply()
+    usage.count([offer.file for offer in holding])
+    strictest = holding[0]
+    if strictest.guard == ASK and event.adapter.can_ask_user():
+        return Reply(text.paragraphs(notes, _ASKED), question=_reason(strictest))
+    return Reply(text.paragraphs(notes, _WHAT_NEXT[strictest.guard]), refusal=_reason(strictest))

@@ -1,0 +1,1 @@
+"""What a shell command line would run. It knows nothing of notes."""

@@ -1,0 +1,12 @@
+"""The cheap test that comes before any parsing. It imports nothing."""
+
+_QUOTING = str.maketrans("", "", "\"'\\")
+
+
+def may_run(line: str, needles: str) -> bool:
+    """`needles` are a pattern's, joined by spaces."""
+    return all(needle in line for needle in needles.split())
+
+
+def unquoted(line: str) -> str:
+    return line.translate(_QUOTING)

@@ -1,0 +1,77 @@
+"""The simple commands in a script, by bash's grammar. The parser is slow to load, so callers test cheaply first."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+_PARSER = Parser(Language(tree_sitter_bash.language()))
+_OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
+_CHAINS = ("list", "pipeline", "negated_command")
+
+
+@dataclass
+class Simple:
+    """`words` are without their quotes. `scope` is the subshells around it, to which a `cd` is confined."""
+
+    words: list[str]
+    scope: tuple[int, ...]
+    stdin: str  # from a here-document or a here-string
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def _word(node: Node) -> str:
+    """Variables and substitutions stay as they are written."""
+    source = _text(node)
+    if node.type == "ansi_c_string":
+        source = source.removeprefix("$")
+    try:
+        return " ".join(shlex.split(source))
+    except ValueError:
+        return source
+
+
+def _redirects(command: Node) -> list[Node]:
+    """The grammar hangs those of a chain's last command on the whole chain."""
+    found = command.children_by_field_name("redirect")
+    node = command
+    while node.parent and node.parent.type in _CHAINS and node.next_named_sibling is None:
+        node = node.parent
+    if node.parent and node.parent.type == "redirected_statement":
+        found += node.parent.children_by_field_name("redirect")
+    return found
+
+
+def _simple(command: Node, scope: tuple[int, ...]) -> Simple:
+    parts = [child for child in command.named_children if not child.type.endswith("_redirect")]
+    stdin = ""
+    for redirect in _redirects(command):
+        # In `git push >log --force`, the grammar takes the option for a second destination.
+        parts += redirect.children_by_field_name("destination")[1:]
+        parts += redirect.children_by_field_name("argument")
+        for child in redirect.named_children:
+            if child.type == "heredoc_body":
+                stdin = _text(child)
+            elif redirect.type == "herestring_redirect":
+                stdin = _word(child)
+    return Simple([_word(part) for part in parts], scope, stdin)
+
+
+def simple_commands(script: str) -> Iterator[Simple]:
+    """In the order in which they are written, those in loops, functions and substitutions included."""
+    tree = _PARSER.parse(f"{script}\n".encode("utf-8", "replace"))
+    waiting: list[tuple[Node, tuple[int, ...]]] = [(tree.root_node, ())]
+    while waiting:
+        node, scope = waiting.pop()
+        if node.type == "command":
+            yield _simple(node, scope)
+        elif node.type in _OWN_PROCESS:
+            scope = (*scope, node.start_byte)
+        waiting += [(child, scope) for child in reversed(node.named_children)]

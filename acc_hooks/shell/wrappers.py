@@ -1,0 +1,154 @@
+"""Programs that run another: what `sudo`, `timeout`, `uv run` or `sh -c` is given to run."""
+
+from __future__ import annotations
+
+import os
+import re
+
+
+class _Wrapper:
+    """`valued` are its options that take a value, `operands` the words before the command, and with one of
+    `idle` it runs nothing."""
+
+    def __init__(self, valued: str = "", operands: int = 0, idle: str = "") -> None:
+        self.valued = valued.split()
+        self.operands = operands
+        self.idle = idle.split()
+
+
+_IN_A_CONTAINER = _Wrapper(
+    "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint --platform",
+    operands=1,
+)
+_WRAPPERS = {
+    "sudo": _Wrapper(
+        "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", idle="-l --list -e"
+    ),
+    "doas": _Wrapper("-u -C"),
+    "env": _Wrapper("-u -C --unset --chdir"),
+    "timeout": _Wrapper("-s -k --signal --kill-after", operands=1),
+    "time": _Wrapper("-f -o --format --output"),
+    "nice": _Wrapper("-n --adjustment"),
+    "ionice": _Wrapper("-c -n"),
+    "stdbuf": _Wrapper("-i -o -e"),
+    "flock": _Wrapper("-w -E --timeout", operands=1),
+    "command": _Wrapper(idle="-v -V"),
+    "exec": _Wrapper("-a"),
+    "xargs": _Wrapper("-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file"),
+    "watch": _Wrapper("-n --interval"),
+    "npx": _Wrapper("-p --package"),
+    "uvx": _Wrapper("--from --with -p --python"),
+    "uv run": _Wrapper("--with -p --python --project --directory --group --extra --package --env-file"),
+    "conda run": _Wrapper("-n -p --name --prefix"),
+    "direnv exec": _Wrapper(operands=1),
+    "kubectl exec": _Wrapper("-n -c --namespace --container --context", operands=1),
+    # An interpreter's first operand is a script or a module.
+    "python": _Wrapper("-W -X", idle="-c"),
+    "node": _Wrapper("-r --require --import", idle="-e -p --eval --check"),
+    "ruby": _Wrapper("-I -r", idle="-e -c"),
+    "perl": _Wrapper("-I", idle="-e -c -pe -ne -pi -i"),
+    "php": _Wrapper("-d", idle="-r -l"),
+}
+for _name in ("nohup", "setsid", "builtin", "caffeinate", "source", ".", "bunx", "tsx", "cross-env"):
+    _WRAPPERS[_name] = _Wrapper()
+for _name in (
+    "poetry run",
+    "pipenv run",
+    "pdm run",
+    "bundle exec",
+    "pnpm exec",
+    "pnpm dlx",
+    "npm exec",
+    "yarn exec",
+):
+    _WRAPPERS[_name] = _Wrapper()
+for _name in ("docker", "podman", "docker compose", "docker-compose"):
+    _WRAPPERS[f"{_name} exec"] = _IN_A_CONTAINER
+    _WRAPPERS[f"{_name} run"] = _IN_A_CONTAINER
+_LONGEST_NAME_WORDS = 3
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+_SHELL = _Wrapper("-o +o -O --rcfile -euo -eo -euxo -exo", idle="-n")
+_FIND_ACTIONS = ("-exec", "-execdir", "-ok")
+
+
+def program_of(word: str) -> str:
+    """`/usr/bin/python3.12` is `python`."""
+    name = os.path.basename(word)
+    for versioned in ("python", "pip"):
+        if name.rstrip("0123456789.") == versioned:
+            return versioned
+    return name
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _after(wrapper: _Wrapper, arguments: list[str]) -> list[str]:
+    """What follows a wrapper's own options and operands."""
+    operands = wrapper.operands
+    position = 0
+    while position < len(arguments):
+        word = arguments[position]
+        if word in wrapper.idle:
+            return []
+        if word in wrapper.valued:
+            position += 1
+        elif not word.startswith("-"):
+            if not operands:
+                break
+            operands -= 1
+        position += 1
+    return arguments[position:]
+
+
+def _has_script_option(arguments: list[str]) -> bool:
+    """As `-c` and `-lc`, among a shell's own options."""
+    own = arguments[: len(arguments) - len(_after(_SHELL, arguments))]
+    return any(re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in own)
+
+
+def _in_find(arguments: list[str]) -> list[str]:
+    for position, word in enumerate(arguments):
+        if word in _FIND_ACTIONS:
+            rest = arguments[position + 1 :]
+            end = next((n for n, later in enumerate(rest) if later in (";", "+")), len(rest))
+            return rest[:end]
+    return []
+
+
+def wrapped(words: list[str]) -> list[str]:
+    """The command that `words` run in turn; empty if there is none."""
+    first, *arguments = words
+    program = program_of(first)
+    if _is_assignment(first):
+        return arguments
+    if program == "find":
+        return _in_find(arguments)
+    if program in _SHELLS:
+        return [] if _has_script_option(arguments) else _after(_SHELL, arguments)
+    for length in range(_LONGEST_NAME_WORDS):
+        wrapper = _WRAPPERS.get(" ".join([program, *arguments[:length]]))
+        if wrapper:
+            return _after(wrapper, arguments[length:])
+    return []
+
+
+def script_of(words: list[str], stdin: str) -> str:
+    """The text that `words` hand to a shell; "" if there is none."""
+    first, *arguments = words
+    program = program_of(first)
+    if program == "eval":
+        return " ".join(arguments)
+    if program == "watch":
+        return " ".join(wrapped(words))
+    if program in ("su", "flock") and "-c" in arguments[:-1]:
+        return arguments[arguments.index("-c") + 1]
+    if program not in _SHELLS or "-n" in arguments[:1]:
+        return ""
+    operands = _after(_SHELL, arguments)
+    if not operands:
+        return stdin
+    return operands[0] if _has_script_option(arguments) else ""

@@ -1,0 +1,13 @@
+"""The hook before a command runs or a file is changed. It holds a call that a guard matches."""
+
+import gc
+import os
+import sys
+
+gc.disable()  # the process ends before collecting would pay
+sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+try:
+    from acc_hooks.session.runner import run
+except Exception:  # a broken install must not break the agent; `acc doctor` finds it
+    sys.exit(0)
+run("guard")
