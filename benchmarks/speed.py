@@ -1,4 +1,4 @@
-"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|sync|scaling|writing]"""
+"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]"""
 
 import itertools
 import json
@@ -68,7 +68,11 @@ def stocked(scratch, size):
 
 
 def time_hook(machine, what, event, fields, *, delivers, before=lambda: None):
-    command = ("/bin/sh", "-c", machine.hook_command(event))
+    command = (
+        "/bin/sh",
+        "-c",
+        machine.guard_command() if event == "PreToolUse" else machine.hook_command(event),
+    )
 
     def payload():
         return json.dumps(
@@ -168,6 +172,35 @@ def hooks(scratch):
         )
 
 
+def guards(scratch):
+    for size in SIZES:
+        machine = stocked(scratch, size)
+        machine.project()
+        calls = {
+            "a command": {
+                "tool_name": "Bash",
+                "tool_input": {"command": "git status && make test > out.log"},
+            },
+            "an edit": {"tool_name": "Edit", "tool_input": {"file_path": f"{machine.cwd}/src/app.py"}},
+        }
+        machine.acc("route", "warm")
+        time_hook(machine, f"{size} notes: no guard", "PreToolUse", calls["a command"], delivers=False)
+        machine.learn("force", guard="block", commands="git push --force")
+        for number in range(1, 50):
+            trigger = (
+                {"paths": f"generated{number}/**"} if number % 5 == 0 else {"commands": f"tool{number} drop"}
+            )
+            machine.learn(f"guard{number}", guard="block", **trigger)
+        machine.acc("route", "warm")
+        for what, call in calls.items():
+            time_hook(machine, f"{size} notes: 50 guards, {what}", "PreToolUse", call, delivers=False)
+        for what, command in (("a near miss", "git push"), ("a held call", "git push -f")):
+            call = {"tool_name": "Bash", "tool_input": {"command": command}}
+            time_hook(
+                machine, f"{size} notes: 50 guards, {what}", "PreToolUse", call, delivers="held" in what
+            )
+
+
 def offline_commits(machine, count):
     for _ in range(count):
         machine.learn(f"n{machine.name}-{next(serial)}")
@@ -246,6 +279,6 @@ def writing(scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for part in (start, hooks, sync, scaling, writing):
+        for part in (start, hooks, guards, sync, scaling, writing):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(folder))

@@ -46,6 +46,8 @@ def test_a_description_of_the_users_own_stays_unless_the_new_text_outdates_it(st
         ("* **[Ports](ports.md)**: old\n  and wrapped\n", "* **[Ports](ports.md)**: New words\n"),
         ("- [[ports]]\n", "- [[ports]] — New words\n"),
         ("| [Ports](ports.md) | ops | the old hook |\n", "| [Ports](ports.md) | ops | New words |\n"),
+        ("- [Ports](ports.md) (2024) — old; ask ops\n", "- [Ports](ports.md) (2024) — New words; ask ops\n"),
+        ("Read [it](ports.md), then deploy.\n", "Read [it](ports.md), then deploy.\n"),
         ("- Ops: [Ports](ports.md), [B](b.md)\n", "- Ops: [Ports](ports.md), [B](b.md)\n"),
         ("", "# Memory\n\n- [Ports](ports.md) — New words\n"),
     ],
@@ -134,9 +136,9 @@ def test_what_cannot_be_saved_changes_nothing(staged):
     assert "index" in staged.refused("edit", "MEMORY.md", "--text", "x")
     assert staged.acc("edit", "staging", check=False).returncode == 2
     refusal = staged.refused("edit", "staging", env=editor(staged, 'printf -- "---\\nname: TYPED\\n" > "$1"'))
-    (draft,) = staged.home.glob(".local/state/acc-hooks/drafts/*")
-    assert draft.name in refusal
-    assert "TYPED" in draft.read_text()
+    drafts = {draft.read_text(): draft.name for draft in staged.home.glob(".local/state/acc-hooks/drafts/*")}
+    assert drafts.keys() == {"x\n", "---\nname: TYPED\n"}
+    assert drafts["---\nname: TYPED\n"] in refusal
     assert staged.read("staging.md") == before
 
 
@@ -152,3 +154,34 @@ def test_remember_takes_the_same_keys_and_points_to_edit(staged):
     assert "Resets drop" in staged.bash("make db")
     assert "`acc edit staging.md" in staged.refused("remember", "Something else.", "--name", "Staging")
     assert "`acc edit reset.md" in staged.refused("remember", "Resets drop the schema.")
+
+
+@pytest.mark.parametrize(
+    ("entry", "moved"),
+    [
+        (
+            "- **Urgent** [P](ports.md) (2024) — old\n  - see [B](b.md)\n",
+            "(2024) — old\n  - see [B](../b.md)\n",
+        ),
+        ("| [P](ports.md) | ops | the hook |\n", "- [P](ports.md) — ops; the hook\n"),
+    ],
+)
+def test_a_move_carries_every_word_of_the_entry(user, entry, moved):
+    user.write("ports.md", note("ports"))
+    user.write("MEMORY.md", entry)
+    user.acc("edit", "ports", "--domain", "infra")
+    assert user.read("infra/MEMORY.md").endswith(moved)
+    assert "b.md" not in user.read()
+
+
+def test_an_edit_says_what_it_leaves_or_widens(user):
+    user.acc("remember", "Jenkins deploys.", "--name", "ci", "--domain", "shop", "--cues", "jenkins down")
+    said = user.acc("edit", "ci", "--text", "A tag deploys.", "--domain", "archive").stdout
+    for part in (
+        "was:    - [Ci](ci.md) — Jenkins",
+        "cues stay: jenkins down",
+        "--repos acme/shop",
+        "only a search",
+    ):
+        assert part in said
+    assert user.prompt("the archived jenkins logs") == ""

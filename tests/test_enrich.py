@@ -142,3 +142,40 @@ def test_the_real_client_is_asked_without_tools_or_hooks(user):
     assert not request["body"].get("tools")
     assert session.sent(0).count("Deduplicate by event id.") == 1
     assert "webhooks.md" in user.prompt("the customer was charged twice")
+
+
+def test_a_note_that_one_machine_forgets_is_not_revived_by_cues_from_the_other(pair):
+    a, b = pair
+    for first, second, name in ((a, b, "one"), (b, a, "two")):
+        with_model(a).acc("enrich", name, "--apply")
+        b.acc("forget", name)
+        files = converge(first, second)
+        assert f"{name}.md" not in "".join([*files, files["MEMORY.md"]])
+
+
+def test_a_note_that_the_model_passes_over_holds_nothing_up_and_can_be_asked_about_again(user):
+    with_model(user, 'print(\'{"a.md": ["a cue"], "b.md": ["..."]}\')').learn("a")
+    user.learn("b")
+    assert "Skipped b.md" in user.acc("enrich").stdout
+    assert user.json("enrich", "--apply")["result"]["calls"] == 0
+    assert cues(user, "a.md") == ["a cue"]
+    with_model(user).acc("enrich", "--again", "--apply")
+    assert cues(user, "b.md")
+
+
+def test_commands_and_paths_come_from_the_note_and_no_guard_is_set_or_widened(user):
+    answer = {
+        "cues": ["x"],
+        "guard": "block",
+        "commands": ["make reset", "make", "rm -rf"],
+        "paths": ["db/seeds/**", "**"],
+    }
+    with_model(user, f"print({json.dumps({'a.md': answer, 'b.md': answer})!r})")
+    user.learn("a", "`make reset` loads db/seeds/.")
+    user.learn("b", "`make reset` loads db/seeds/.", guard="ask", commands="make drop")
+    user.acc("enrich", "--apply")
+    written = [Note(path, user.read(path)) for path in ("a.md", "b.md")]
+    assert [[each.items(key) for key in ("commands", "paths", "guard")] for each in written] == [
+        [["make reset"], ["db/seeds/**"], []],
+        [["make drop"], [], ["ask"]],
+    ]

@@ -128,3 +128,12 @@ def test_the_real_client_shows_the_model_every_line_once(fresh, as_plugin):
     )
     assert numbers_in(session.sent(0)) == list(range(199))
     assert numbers_in(session.sent(0, "LANE-A")) == list(range(199))
+
+
+def test_a_cut_keeps_the_preamble_and_is_counted_alike_everywhere(user):
+    fill(user, 260)
+    user.edit("shop/MEMORY.md", "# Shop\n", "# Shop\n\nRun migrations first.\n\n")
+    pages = "".join(user.pages(source="startup"))
+    assert pages.count("Run migrations first.") == 1
+    assert "[60 older lines left out" in pages
+    assert "the oldest 60 lines" in user.acc("status").stdout

@@ -176,3 +176,24 @@ def test_cues_survive_the_real_clients_rewriting(user, cues):
     assert "`cues`" in session.sent(0)
     assert "originSessionId" in user.read("webhooks.md")
     assert named(user.prompt("a customer says that they were charged twice")) == ["webhooks"]
+
+
+def test_a_short_question_about_a_notes_subject_gets_a_pointer_and_a_strong_match_the_body(user):
+    user.learn("kafka", "Consumers stall when a rebalance outlasts the poll interval.")
+    context = user.prompt("what about kafka?")
+    assert (named(context), in_full(context)) == (["kafka"], [])
+    assert user.prompt("kafka again") == ""
+    assert in_full(user.prompt("kafka consumers stall in a rebalance")) == ["kafka"]
+
+
+def test_two_everyday_words_bring_no_body(user):
+    user.learn("arm", "It means an image for another CPU.", description="Docker exec format error")
+    assert in_full(user.prompt("format the error nicely")) == []
+
+
+def test_an_error_in_other_words_than_the_notes_is_found(user):
+    user.acc(
+        "remember", "Staging is behind pgbouncer, so prepared statements fail there.", "--name", "staging"
+    )
+    error = 'E   psycopg.errors.InvalidSqlStatementName: prepared statement "_pg3_0" does not exist'
+    assert named(user.bash("pytest", f"Exit code 1\n{error}")) == ["staging"]

@@ -29,6 +29,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "recall.call_chars": (6000, "The most that one prompt or tool call is given."),
     "recall.session_chars": (40000, "The most that one context is given by routing. Compaction renews it."),
     "recall.announce": (True, "Show the user one line that names what was recalled."),
+    "capture.nudge": (True, "Remind the agent to save a note, when one seems called for."),
     "engine.command": (
         "",
         "The model for `acc engine` and `acc enrich`. Empty means `claude -p` with no tools.",

@@ -23,6 +23,7 @@ Settings = TypedDict(
         "recall.call_chars": int,
         "recall.session_chars": int,
         "recall.announce": bool,
+        "capture.nudge": bool,
         "engine.command": str,
         "engine.timeout_seconds": float,
     },
@@ -99,6 +100,9 @@ class Ledger(TypedDict):
     tasks: list[QueuedTask]
     task_known: bool
     warned: list[str]  # the notes whose `warn` has held a call
+    owed: str  # the state of the stores when the user asked for a note; "" if they have not
+    failures: dict[str, int]  # of each command since it last succeeded
+    nudges: int
     session: str
     agent: str  # as the user is told of it; "" for the session itself
     projects: list[str]  # the roots of those that it worked in

@@ -6,7 +6,7 @@ import shlex
 
 import click
 
-from acc_hooks.base import english, paths, text
+from acc_hooks.base import english, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Settings
 from acc_hooks.cli import output
@@ -63,8 +63,11 @@ def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
 @click.command(cls=Command)
 @click.argument("names", metavar="[NOTE]...", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the cues, in one commit.")
-def enrich(names: tuple[str, ...], apply: bool) -> None:
+@click.option("--again", is_flag=True, help="Ask again, in place of using an earlier run's proposals.")
+def enrich(names: tuple[str, ...], apply: bool, again: bool) -> None:
     """Have a model write cues for the notes that have none.
+
+    It may also propose commands and paths that a note names, but never a guard.
 
     It sends the start of each note to `engine.command`, and never a note that holds a secret. Without --apply it
     only shows the proposals, which are kept for the next run.
@@ -73,16 +76,21 @@ def enrich(names: tuple[str, ...], apply: bool) -> None:
     store = place.need_personal()
     notes, skipped = _chosen(store, names)
     work = enriching.Enrichment(store, notes)
+    if again:
+        work.discard()
     calls = _ask_model(work, place.settings) if notes else 0
     proposals = work.proposals()
-    lines = [f"{path}: {text.one_line('; '.join(cues))}" for path, cues in proposals.items()]
+    lines = []
+    for path, proposal in proposals.items():
+        lines.append(f"{path}: {'; '.join(proposal['cues'])}")
+        lines += [f"  {key}: {', '.join(values)}" for key, values in proposal.items() if key != "cues"]
     for note in notes:
         if note.path not in proposals:
-            skipped[note.path] = "the model gave no cues for it. The next run asks again"
+            skipped[note.path] = "the model gave no cues for it. `--again` asks once more"
     written: list[str] = []
     commit = None
     if not proposals:
-        ending = "No note needs cues."
+        ending = "There is nothing to write." if notes else "No note needs cues."
     elif apply:
         dates = shortcuts.dates(store)
         commit = undoable.undoably(

@@ -109,6 +109,8 @@ def add(entry: str | None, path: str | None, section: str | None, **options: Any
     wanted = write.Addition(output.text_or_stdin(entry), inner, section=section or "", **options)
     added = write.add(place.need_graph(), place.root, wanted)
     file = f"{GRAPH_FOLDER}/{added.node}.md"
+    if added.action in ("added", "created", "replaced"):
+        output.note_saved(place, place.need_graph().file(f"{added.node}.md"))
     lines = {
         "added": [f"Added to {added.section} in {file}."],
         "created": [f"Created {file} with the entry under {added.section}, and listed it in the index."],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
@@ -110,6 +111,8 @@ def add(path: str, entry: str | None, section: str) -> None:
     """
     found, _ = _memory_at(path)
     found.add(output.text_or_stdin(entry), section)
+    place = output.here()
+    output.note_saved(place, os.path.join(place.root, found.path))
     report(
         {"path": _boundary(found), "file": found.path, "action": "added", "bytes": found.size},
         [f"Added to {found.path}."],

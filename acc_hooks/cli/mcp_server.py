@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from acc_hooks import __version__
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.hints import Settings
-from acc_hooks.cli.output import here
+from acc_hooks.cli.output import here, note_saved
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import shortcuts
 from acc_hooks.recall import show as recall_show
@@ -79,14 +79,20 @@ def remember(
     keywords: list[str] | None = None,
     force: bool = False,
     cues: list[str] | None = None,
+    commands: list[str] | None = None,
+    guard: Literal["", "warn", "ask", "block"] = "",
 ) -> dict[str, Any]:
     """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced.
 
-    Give `cues`: a few phrases for when it should come up (the task, the symptom, synonyms).
+    Give `cues`: a few phrases for when it should come up (the task, the symptom, synonyms). A `guard` holds a
+    call that matches `commands` or `paths`, in clients that run our hooks.
     """
     with _place() as place:
         draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())
+        draft.commands = commands or ()
+        draft.guard = guard
         path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
+        note_saved(place, place.need_personal().file(path))
         return {"path": path, "index": index, "sync": _synced(place)}
 
 

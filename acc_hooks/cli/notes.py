@@ -8,21 +8,29 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import files, paths
+from acc_hooks.base import encoding, english, files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report
+from acc_hooks.hosts import launcher
+from acc_hooks.hosts.registry import HOSTS
+from acc_hooks.notes import guard
 from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
-from acc_hooks.recall import shortcuts
+from acc_hooks.recall import catalog, guard_changes, shortcuts
+from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.personal import edit as editing
 from acc_hooks.stores.personal import write
 from acc_hooks.sync import undoable
 
 _BY_ANYTHING = "auto"
+_NO_GUARD = "none"
 _TRIGGER_KEYS = ("keywords", "paths", "commands")
 _PRIVATE_MODE = 0o600
+_DRAFT_NAME_CHARS = 20
+_ARCHIVED = "It is in an archive folder, so only a search finds it."
 
 
 def _phrases(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -41,9 +49,18 @@ def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> li
     return split_list(",".join(values))
 
 
-def _recall(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+def _unless_usual(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
     """The usual way needs no key."""
-    return "" if value == _BY_ANYTHING else value
+    return "" if value in (_BY_ANYTHING, _NO_GUARD) else value
+
+
+class _GuardLevel(click.Choice[str]):
+    def __init__(self) -> None:
+        super().__init__([*guard.LEVELS, _NO_GUARD], case_sensitive=False)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        """An empty value removes a key, here as for the other options."""
+        return super().convert(value or _NO_GUARD, param, ctx)
 
 
 def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -63,8 +80,14 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
     command = click.option(
         "--recall",
         type=click.Choice([_BY_ANYTHING, BY_TRIGGERS], case_sensitive=False),
-        callback=_recall,
+        callback=_unless_usual,
         help="With `triggers`, only its keywords, paths and commands bring it, and not its text.",
+    )(command)
+    command = click.option(
+        "--guard",
+        type=_GuardLevel(),
+        callback=_unless_usual,
+        help="Before such a command runs or such a file changes: hold it once, ask the user, or refuse it.",
     )(command)
     for flag, parse, metavar, meaning in reversed(lists):
         command = click.option(flag, multiple=True, callback=parse, metavar=metavar, help=meaning)(command)
@@ -73,6 +96,26 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def _after_saving(place: ProjectStores, note: Note, old: Note | None = None) -> list[str]:
+    """Put a guard into force at once, and leave word for the hooks. Returns remarks for whoever saved it."""
+    store = place.need_personal()
+    output.note_saved(place, store.file(note.path))
+    level = guard.level_of(note)
+    if level or (old and guard.level_of(old)):
+        catalog.catch_up(store, catalog.hook_deadline())
+        if output.has_terminal():
+            guard_changes.count_as_told(store.root, [note.path, *([old.path] if old else [])])
+    lines = _unreachable(note)
+    if level:
+        triggers = [f"`{trigger}`" for trigger in note.items("commands") + note.items("paths")]
+        lines.append(f"Guard: {level} on {english.abbreviated_list(triggers)}.")
+        for host in filter(launcher.lacks_guard_hook, HOSTS.values()):
+            lines.append(
+                f"{host.title} will not apply it until you run `acc install{launcher.host_option(host.name)}`."
+            )
+    return lines
 
 
 def _unreachable(note: Note) -> list[str]:
@@ -99,42 +142,56 @@ def remember(body: str | None, force: bool, **fields: Any) -> None:
     path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
     store = place.need_personal()
     file = store.file(path)
-    report(
-        {"path": path, "file": file, "index": index},
-        [
-            f"Wrote {paths.tilde(file)}, and listed it in {index}.",
-            *_unreachable(Note(path, store.text(path))),
-        ],
-    )
+    lines = [
+        f"Wrote {paths.tilde(file)}, and listed it in {index}.",
+        *_after_saving(place, Note(path, store.text(path))),
+    ]
+    if "archive" in path and StoreIndexes(store).is_archived(path):
+        lines.append(_ARCHIVED)
+    report({"path": path, "file": file, "index": index}, lines)
 
 
 def _from_editor(note: Note, dated: float) -> Note:
-    """What was typed is kept if it has to be refused."""
+    """The editor gets a copy, which is kept if what was typed cannot be saved."""
     has_editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not has_editor and not output.has_terminal():
         raise click.UsageError("Say what to change, as with --text, or set EDITOR.")
+    draft = paths.state("drafts", f"{os.urandom(4).hex()}-{paths.key(note.stem)[:_DRAFT_NAME_CHARS]}.md")
+    files.write(draft, note.source, _PRIVATE_MODE)
+
+    def typed() -> str:
+        return encoding.editable(files.read_bytes(draft) or b"")
+
     try:
-        source = click.edit(note.source, extension=".md", require_save=False)
-    except (click.ClickException, UnicodeError) as error:
-        raise AccError(f"The editor failed: {error}", "Nothing was changed.") from None
-    try:
-        return editing.finished(note, source or "", dated)
-    except AccError as error:
-        if not source:
-            raise
-        kept = paths.state("drafts", f"{paths.key(source)[-8:]}-{os.path.basename(note.path)}")
-        files.write(kept, source, _PRIVATE_MODE)
-        raise AccError(error.message, f"{error.hint} Your version is in {paths.tilde(kept)}.") from None
+        click.edit(filename=draft)
+        new = editing.finished(note, typed(), dated)
+    except (click.ClickException, AccError) as error:
+        fault = (
+            error if isinstance(error, AccError) else AccError("The editor failed.", "Nothing was changed.")
+        )
+        if typed() not in ("", note.source):
+            raise AccError(fault.message, f"{fault.hint} Your version is in {paths.tilde(draft)}.") from None
+        files.remove(draft)
+        raise fault from None
+    files.remove(draft)
+    return new
 
 
-def _edited_lines(edited: editing.Edited, file: str) -> list[str]:
+def _edited_lines(edited: editing.Edited, file: str, old: Note, new: Note) -> list[str]:
     lines = [f"Changed {paths.tilde(file)}."]
     if edited.moved_from:
         lines = [f"Moved {edited.moved_from} to {paths.tilde(file)}."]
-    if edited.indexes:
-        lines.append(f"Its index line is now: {' '.join(edited.lines)}")
-    elif edited.lines:
-        lines.append(f"Its index line stays: {' '.join(edited.lines)}")
+    if edited.lines == edited.old_lines:
+        lines += [f"Its index line stays: {line}" for line in edited.lines]
+    else:
+        lines += [f"Its index line was:    {line}" for line in edited.old_lines]
+        lines += [f"Its index line is now: {line}" for line in edited.lines]
+    if new.body != old.body and new.cues and new.cues == old.cues:
+        lines.append(f"Its cues stay: {'; '.join(new.cues)}")
+    if edited.repos_before and not edited.repos and not new.items("repos"):
+        lines.append(f"It now applies in every project. `--repos {edited.repos_before[0]}` limits it again.")
+    if edited.is_archived:
+        lines.append(_ARCHIVED)
     if edited.has_conflict:
         lines.append(
             "It has two labelled versions of one passage. Keep what is right, and delete the labels."
@@ -177,7 +234,8 @@ def edit(note: str, body: str | None, description: str | None, domain: str | Non
     is_changed = bool(new.source != old.source or edited.indexes)
     lines = [f"{paths.tilde(file)} is unchanged."]
     if is_changed:
-        lines = _edited_lines(edited, file) + _unreachable(new)
+        lines = _edited_lines(edited, file, old, new)
+        lines += _after_saving(place, Note(edited.path, new.source), old)
     report({**vars(edited), "file": file, "changed": is_changed}, lines)
 
 

@@ -51,6 +51,14 @@ def has_terminal() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def note_saved(place: ProjectStores, file: str) -> None:
+    """Have the hooks tell the user of a note that an agent has saved. At a terminal, they saved it themselves."""
+    from acc_hooks.recall import saved
+
+    if not has_terminal():
+        saved.record(place.root, file)
+
+
 def quote(source: str) -> None:
     """Print a note's own text, which must not be able to steer the terminal. With `--json`, nothing."""
     if not wants_json():

@@ -13,19 +13,34 @@ from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
+from acc_hooks.notes import guard
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import delivery, ledger, listing, routing, sessions
+from acc_hooks.recall import delivery, guards, ledger, listing, routing, sessions
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import show as recall_show
+from acc_hooks.recall.shell import CommandLine
 from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
 
 _HIT_DESCRIPTION_CHARS = 100
 _LISTED_DESCRIPTION_CHARS = 80
+_EFFECTS = {
+    guard.WARN: "Would be held once (warn)",
+    guard.ASK: "Would be held for your approval (ask)",
+    guard.BLOCK: "Would be held every time (block)",
+}
 _store = click.option("--store", "kind", type=output.StoreName(), help="Only this store.")
 
 
 def _stores(kind: str | None) -> list[Store]:
     return output.here().named([kind] if kind else [])
+
+
+def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) -> list[dict[str, str]]:
+    offers = guards.holding(place, "", place.folder, edited)
+    for command in commands:
+        offers += guards.holding(place, command, place.folder, CommandLine(command, place.folder).written)
+    return [{"file": offer.file, "guard": offer.guard, "why": offer.why} for offer in offers]
 
 
 @click.command(cls=Command)
@@ -34,9 +49,9 @@ def _stores(kind: str | None) -> list[Store]:
 @click.option("--command", "commands", multiple=True, help="A command that runs.")
 @click.option("--error", "errors", multiple=True, help="The output of a command that failed.")
 def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], errors: tuple[str, ...]) -> None:
-    """Show what the hooks would inject, and why.
+    """Show what the hooks would inject or hold, and why.
 
-    This is for a fresh context, and counts as no delivery.
+    This is for a fresh context, and counts as no delivery. For guards, a --path counts as edited.
     """
     place = output.here()
     event = Event({"prompt": prompt})
@@ -49,12 +64,14 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
         {"file": d.offer.file, "kind": d.offer.kind, "why": d.offer.why, "in_full": d.in_full}
         for d in delivered
     ]
-    result = {"matches": matches, "context": wording, "chars": utf16_length(wording)}
+    held = _held(place, commands, [paths.absolute(path) for path in touched])
+    result = {"matches": matches, "context": wording, "chars": utf16_length(wording), "held": held}
+    lines = [f"{_EFFECTS[item['guard']]} by {paths.tilde(item['file'])}: {item['why']}." for item in held]
     if wording:
-        report(result)
+        report(result, [*lines, ""] if lines else [])
         output.quote(wording)
     else:
-        report(result, ["Nothing would be injected."])
+        report(result, lines or ["Nothing would be injected."])
 
 
 def _delivery_lines(session: sessions.Session) -> list[str]:
@@ -138,6 +155,8 @@ def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
         label = note.type or "-"
         if note.superseded:
             label = "superseded"
+        elif note.guard:
+            label += f", guard: {note.guard}"
         description = text.one_line(note.description, _LISTED_DESCRIPTION_CHARS)
         rows.append((note.store, note.path, label, f"{note.age_days}d", description))
     lines = output.table(rows) or ["There are no notes."]

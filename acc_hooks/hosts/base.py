@@ -71,6 +71,7 @@ class Host:
     start_event = "SessionStart"
     subagent_start_event = "SubagentStart"
     before_tool_event = "PreToolUse"
+    turn_end_event = "Stop"
     session_end_event = "SessionEnd"
     # Tool names, in lower case
     reading_tools: tuple[str, ...] = ("read", "notebookread")
@@ -170,6 +171,10 @@ class Host:
     def can_tell_user(self, event: str) -> bool:
         return event != self.session_end_event
 
+    def another_turn(self, text: str) -> dict[str, Any]:
+        """The answer that keeps the agent from stopping, and gives it `text`."""
+        return {"decision": "block", "reason": text}
+
     def exit_seconds(self, wired_timeout: float | None) -> float:
         """How long the hook at a session's end may run."""
         if wired_timeout is None:
@@ -192,6 +197,8 @@ class Host:
         answer: dict[str, Any] = {}
         if reply.message:
             answer["systemMessage"] = reply.message
+        if reply.go_on:
+            answer |= self.another_turn(reply.go_on)
         if specific:
             answer["hookSpecificOutput"] = {"hookEventName": event, **specific}
         return answer
@@ -217,6 +224,7 @@ class Reply:
         self.new_input = new_input
         self.refusal = refusal
         self.question = question
+        self.go_on = ""  # at a turn's end, the text for one more
 
     def to_json(self, event: Answerable) -> str:
         """Empty if there is nothing to say."""

@@ -94,6 +94,10 @@ class Claude(Host):
     def can_ask_user(self) -> bool:
         return self.is_attended()
 
+    def another_turn(self, text: str) -> dict[str, Any]:
+        """A `block` would be shown to the user as a problem."""
+        return {"hookSpecificOutput": {"hookEventName": self.turn_end_event, "additionalContext": text}}
+
     def has_old_memories(self) -> bool:
         return os.path.isdir(os.path.join(self.folder, "projects"))
 

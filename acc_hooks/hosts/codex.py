@@ -48,6 +48,11 @@ class Codex(Host):
         output = text_in(call, "tool_response")
         return output if re.search(_COMPLAINT, output[-_TELLING_CHARS:]) else ""
 
+    def is_attended(self) -> bool:
+        from acc_hooks.hosts import client_process
+
+        return client_process.is_interactive(self.name, ("exec", "e", "review"))
+
     def size(self, text: str) -> int:
         """Its cap of 2,500 tokens is 10,000 bytes."""
         return budget.utf8_size(text)

@@ -102,6 +102,8 @@ class Event:
         self.agent_type = text_in(payload, "agent_type")
         self.source = text_in(payload, "source")
         self.reason = text_in(payload, "reason")
+        self.is_extra_turn = bool(payload.get("stop_hook_active"))
+        self.is_planning = text_in(payload, "permission_mode") == "plan"
         self.transcript = text_in(payload, "transcript_path")
         self.folder = _working_folder(payload)
         self.launch_folder = self.adapter.launch_folder(self.folder)
@@ -115,6 +117,10 @@ class Event:
     @property
     def is_before_tool(self) -> bool:
         return self.name.lower() == self.adapter.before_tool_event.lower()
+
+    @property
+    def ends_turn(self) -> bool:
+        return self.name.lower() == self.adapter.turn_end_event.lower()
 
     @property
     def ends_session(self) -> bool:

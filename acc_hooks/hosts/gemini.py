@@ -28,6 +28,7 @@ class Gemini(Host):
     }
     other_events = {"BeforeTool": TOOLS}
     before_tool_event = "BeforeTool"
+    turn_end_event = "AfterAgent"
     reading_tools = ("read_file", "read_many_files")
     writing_tools = ("write_file", "replace")
     guarded_tools = "run_shell_command|write_file|replace"
@@ -47,7 +48,19 @@ class Gemini(Host):
             return output.partition("Output: ")[2].rpartition("\nExit Code: ")[0]
         return super().failed_output(call, command)
 
+    def is_attended(self) -> bool:
+        from acc_hooks.hosts import client_process
+
+        is_in_ci = "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS"))
+        return not is_in_ci and client_process.is_interactive(self.name, ("-p", "--prompt"))
+
+    def can_ask_user(self) -> bool:
+        """A headless run would wait for the answer for ever."""
+        return self.is_attended()
+
     def render(self, event: str, reply: Reply) -> dict[str, Any]:
+        if reply.question:
+            return {"decision": "ask", "reason": reply.question, "systemMessage": reply.question}
         if not reply.refusal:
             return super().render(event, reply)
         # Beside a refusal it passes no context on, so the reason has to carry that.

@@ -14,7 +14,7 @@ ROOT = "MEMORY.md"
 ROUTER_HEADER = ["| Domain | Index | Load when |", "|---|---|---|"]
 _MOST_REMEMBERED_INDEXES = 1024
 _TITLE_CHARS = 80
-_HOOK_CHARS = 120
+HOOK_CHARS = 120
 _MOST_WORDS_BEFORE_LINK = 3  # with more, an item only mentions the note in passing
 _LINK = (
     r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,400})\]"
@@ -203,8 +203,8 @@ def as_title(words: str) -> str:
     return text.one_line(words, _TITLE_CHARS)
 
 
-def as_hook(words: str) -> str:
-    return text.one_line(re.sub(_LINK, r"\1", words), _HOOK_CHARS).replace("<!--", "<! --")
+def as_hook(words: str, width: int = HOOK_CHARS) -> str:
+    return text.one_line(re.sub(_LINK, r"\1", words), width).replace("<!--", "<! --")
 
 
 def line_for(title: str, target: str, hook: str) -> str:
@@ -291,6 +291,22 @@ def _is_about(entry: Entry, note: Link) -> bool:
         return True
     before, _, _ = entry.line.partition(note.source)
     return _is_item(entry) and len(re.findall(r"\w+", before)) <= _MOST_WORDS_BEFORE_LINK
+
+
+def is_only_about(entry: Entry, note: Link) -> bool:
+    return len(entry.links) == 1 and _is_about(entry, note)
+
+
+def with_nested_lines(entry: Entry, lines: list[str]) -> range:
+    """The numbers of an entry's lines, and of those that are indented under it."""
+
+    def indent(number: int) -> int:
+        return len(lines[number]) - len(lines[number].lstrip())
+
+    end = entry.end
+    while end < len(lines) and lines[end].strip() and indent(end) > indent(entry.start):
+        end += 1
+    return range(entry.start, end)
 
 
 def _unlinked(line: str, dead: Link) -> str:

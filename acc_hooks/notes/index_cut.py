@@ -7,6 +7,8 @@ from collections.abc import Collection
 from acc_hooks.base import limits
 from acc_hooks.base.budget import Measure, utf16_length
 
+_MOST_PREAMBLE_LINES = 12
+
 
 def _unquoted(line: str) -> str:
     return line.removeprefix("> ")
@@ -33,7 +35,16 @@ def _from(lines: list[str], first: int, rows: Collection[int]) -> list[int]:
     return sorted(kept)
 
 
-def first_within_cap(lines: list[str]) -> int:
+def preamble(lines: list[str]) -> set[int]:
+    """The positions of the few lines of prose above the first entry, which apply to all of them."""
+    for position, line in enumerate(lines[: _MOST_PREAMBLE_LINES + 1]):
+        if _unquoted(line).lstrip().startswith(("- ", "* ", "+ ", "|")) or "](" in line:
+            has_prose = not all(_is_heading(above) or _goes_on(above) for above in lines[:position])
+            return set(range(position)) if has_prose else set()
+    return set()
+
+
+def _first_within_cap(lines: list[str]) -> int:
     """The position from which the lines are no more than Claude Code would load of its own index."""
     size = -1  # the last line has no line break
     for count, line in enumerate(reversed(lines)):
@@ -44,11 +55,11 @@ def first_within_cap(lines: list[str]) -> int:
 
 
 def within_cap(lines: list[str], rows: Collection[int]) -> list[int]:
-    """The positions of the lines to keep. Router `rows` stay, since they lead to everything else."""
-    first = first_within_cap(lines)
+    """The positions of the lines to keep. The preamble stays, and so do router `rows`, which lead to the rest."""
+    first = _first_within_cap(lines)
     if not first:
         return list(range(len(lines)))
-    return _from(lines, first, rows)
+    return _from(lines, first, {*rows, *preamble(lines)})
 
 
 def within_room(lines: list[str], rows: Collection[int], room: int, size: Measure) -> list[int]:
@@ -57,7 +68,7 @@ def within_room(lines: list[str], rows: Collection[int], room: int, size: Measur
     if sum(sizes) - 1 <= room:
         return list(range(len(lines)))
     kept_rows: set[int] = set()
-    for position in sorted(rows):
+    for position in [*sorted(rows), *sorted(preamble(lines).difference(rows))]:
         if sizes[position] > room:
             return sorted(kept_rows)
         kept_rows.add(position)

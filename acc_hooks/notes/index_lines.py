@@ -1,45 +1,86 @@
-"""Rewrite the words and the links of lines that stay where they are."""
+"""Rewrite the words and the links of index entries, keeping whatever else their authors put there."""
 
 from __future__ import annotations
+
+import textwrap
 
 from acc_hooks.base import text
 from acc_hooks.notes import index
 
-
-def _row(entry: index.Entry, link: str, hook: str) -> str:
-    """The hook is taken to be in the longest cell that has no link."""
-    own = entry.links[0].source
-    cells = index.cells(entry.line)
-    others = [position for position, cell in enumerate(cells) if own not in cell]
-    if others and hook != entry.hook:
-        longest = max(others, key=lambda position: len(cells[position]))
-        cells[longest] = index.as_hook(hook).replace("|", "\\|")
-    return f"| {' | '.join(cells)} |".replace(own, link, 1)
+_DASHES = (" — ", " – ", " - ")
 
 
-def _item(entry: index.Entry, link: str, hook: str) -> str:
-    before, _, after = entry.line.partition(entry.links[0].source)
-    if hook == entry.hook:
-        return before + link + after
-    separator = " — "
-    if entry.hook:
-        separator, _, _ = after.partition(entry.hook)
-    return before + link + separator + index.as_hook(hook)
+def _hook_cell(entry: index.Entry) -> str:
+    """In a table, the hook is taken to be the longest cell that has no link."""
+    return max(
+        (cell for cell in index.cells(entry.line) if entry.links[0].source not in cell), key=len, default=""
+    )
+
+
+def hook_of(entry: index.Entry) -> str:
+    """What an entry says of its note. A remark before the dash, such as a date, is not part of it."""
+    if entry.is_row:
+        return _hook_cell(entry)
+    _, _, after = entry.line.partition(entry.links[0].source)
+    for dash in _DASHES:
+        remark, found, hook = after.partition(dash)
+        if found and remark.strip("* ")[:1] in ("", "("):
+            return hook.strip()
+    return entry.hook
+
+
+def _with_hook(entry: index.Entry, hook: str) -> str:
+    old = hook_of(entry)
+    if hook == old:
+        return entry.line
+    hook = index.as_hook(hook, len(old) + index.HOOK_CHARS)
+    if entry.is_row:
+        hook = hook.replace("|", "\\|")
+    if not old:
+        return entry.line if entry.is_row else f"{entry.line.rstrip()} — {hook}"
+    before, _, after = entry.line.rpartition(old)
+    return before + hook + after
+
+
+def _own_entries(lines: list[str], target: str) -> list[index.Entry]:
+    """The last comes first, so that each can be replaced in turn."""
+    found = [entry for entry in index.entries(lines) if entry.target == target]
+    return [entry for entry in reversed(found) if index.is_only_about(entry, entry.links[0])]
 
 
 def reworded(source: str, target: str, title: str, hook: str) -> str:
-    """An index in which the entries that link only to `target` have this title and hook."""
+    """An index in which the entries that are about `target` have this title and hook."""
     lines = text.to_lines(source)
-    for entry in reversed(index.entries(lines)):
-        if [link.target for link in entry.links] != [target]:
-            continue
-        old = entry.links[0]
-        link = old.source
-        if title != old.title and "](" in link:
-            link = index.link(index.as_title(title), target)
-        rewrite = _row if entry.is_row else _item
-        lines[entry.start : entry.end] = [rewrite(entry, link, hook)]
+    for entry in _own_entries(lines, target):
+        line = _with_hook(entry, hook)
+        link = entry.links[0]
+        if title != link.title and "](" in link.source:
+            line = line.replace(link.source, index.link(index.as_title(title), target), 1)
+        lines[entry.start : entry.end] = [line]
     return text.from_lines(lines)
+
+
+def without_entry(source: str, target: str) -> str:
+    """With the lines that are nested under it."""
+    lines = text.to_lines(source)
+    for entry in _own_entries(lines, target):
+        own = index.with_nested_lines(entry, lines)
+        del lines[own.start : own.stop]
+    return text.from_lines(lines)
+
+
+def carried(source: str, entry: index.Entry, old_index: str, new_index: str, target: str) -> list[str]:
+    """An entry's lines, word for word, for another index in which its note is at `target`."""
+    link = entry.links[0]
+    new_link = link.source if link.wiki else index.link(link.title, target)
+    if entry.is_row:
+        others = [cell for cell in index.cells(entry.line) if cell and cell != link.source]
+        return [f"- {new_link} — {'; '.join(others)}".removesuffix(" — ")]
+    lines = text.to_lines(source)
+    own = index.with_nested_lines(entry, lines)
+    first, *nested = text.to_lines(textwrap.dedent(text.from_lines(lines[own.start : own.stop])))
+    rebased_lines = text.to_lines(rebased(text.from_lines(nested), old_index, new_index))
+    return [first.replace(link.source, new_link, 1), *rebased_lines]
 
 
 def rebased(source: str, old_path: str, new_path: str) -> str:

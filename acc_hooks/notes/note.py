@@ -13,6 +13,7 @@ TYPES = ("user", "feedback", "project", "reference")
 DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
 MODIFIED_LAYOUT = "%Y-%m-%dT%H:%M:%S.000Z"  # as Claude Code writes it
 BY_TRIGGERS = "triggers"  # the value of `recall` that keeps a note from coming by its text
+_ENRICHED_KEYS = ("cues", "commands", "paths", "modified")
 _INSTRUCTION_TYPES = ("user", "feedback")
 _DAY_SECONDS = 86400
 # A date without a time stands for its whole day, and one without a day for its month.
@@ -136,6 +137,15 @@ class Note:
         if isinstance(value, str):
             return split_phrases(value)
         return as_list(value)
+
+    def only_adds_cues_to(self, old: Note) -> bool:
+        """And perhaps the triggers and the date that `acc enrich` writes with them."""
+        if old.cues or not self.cues or self.body != old.body:
+            return False
+        own = {
+            key: value for key, value in self.values.items() if key in old.values or key not in _ENRICHED_KEYS
+        }
+        return own == old.values
 
     @property
     def comes_only_by_triggers(self) -> bool:

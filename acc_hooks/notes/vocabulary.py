@@ -30,9 +30,9 @@ FILLER = frozenset(
     oldu olsun once sadece sen sey simdi sonra su sunu tamam tesekkurler veya yani yok zaman
     aber alle alles als auch auf aus bei beim bis bitte damit danke dann dass dem den denn der des die diese diesem
     diesen dieser dieses doch durch ein eine einem einen einer eines er etwas fur habe haben hat hier ich im immer ist
-    jetzt kann kannst kein keine mal mehr mein meine mich mir mit muss nach nein nicht nichts noch nur ob oder ohne
-    schon sehr sein sich sie sind soll sollen sollte uber und uns unser unsere vom von vor war warum weil welche wenn
-    werden wie wieder wir wird wo wurde zu zum zur
+    jetzt kann kannst kein keine mal mehr mein meine mich mir mit muss mussen nach nein nicht nichts nie noch nur ob
+    oder ohne schon sehr sein sich sie sind soll sollen sollte uber und uns unser unsere vom von vor war warum weil
+    welche wenn werden wie wieder wir wird wo wurde zu zum zur
     au aussi aux avec ce ces cette dans du elle est et etre ils je leur mais merci moi mon ne notre nous pas peut peux
     pour pourquoi qu quand quel quelle qui quoi sans ses sont sur tous tout tres une vous """
     # Russian

@@ -144,6 +144,9 @@ def deliver(
     offers: list[Offer], place: ProjectStores, record: Ledger, cap: int, size: Measure = utf16_length
 ) -> list[Delivered]:
     """What is new to this context and fits. It is entered in the ledger's `record`."""
+    for offer in offers:
+        if offer.is_weak:
+            offer.key = f"pointer {offer.file}"  # so that a strong match can still bring the body
     new = [offer for offer in offers if not ledger.has_seen(record, offer.key, offer.file)]
     surplus = [offer for offer in new if offer.is_note][MOST_NOTES:]
     left_in_session = place.settings["recall.session_chars"] - record["used"]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from acc_hooks.base import files, limits, paths, remotes, scan, text
+from acc_hooks.base import files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
@@ -25,8 +25,6 @@ from acc_hooks.stores.base import Skipped
 from acc_hooks.stores.indexes import StoreIndexes
 
 _EXCERPT_CHARS = 12_000
-_REPO_FILES = ("readme", "license", "licence")  # they describe the store, and are no notes
-_ARCHIVE_FOLDERS = ("archive", "archives", "archived")
 _OWNED_BY_INDEXES = 0  # in place of a note's id, for a trigger that an index gives
 _BATCH_SECONDS = 0.1  # between batches, hooks can read and write
 _PAUSE_SECONDS = 0.01
@@ -148,7 +146,8 @@ class _Update:
         else:
             parsed.guard = guard.level_of(note, came_with_project=self.store.lives_in_project)
             cites = parsed.cites
-            if note.comes_only_by_triggers or note.stem.lower() in _REPO_FILES:
+            describes_the_store = note.stem.lower() == "readme" or note.stem in ("LICENSE", "LICENCE")
+            if note.comes_only_by_triggers or describes_the_store:
                 parsed.role = TRIGGERED
                 cites = []  # a citation is part of the text
             parsed.triggers = set(declared.of_note(self.store, note, cites))
@@ -200,17 +199,6 @@ class _Update:
             return " ".join(self.layout.repos_of(path))
         return " ".join(self.layout.repos_of_index(path))
 
-    def _is_archived(self, path: str) -> bool:
-        """Whether it lies in an archive folder. A project may have that name, though."""
-        if "archive" not in path.lower():
-            return False
-        of_projects = {domain.folder for domain in self.layout.domains if domain.repos}
-        for folder in paths.parents(path):
-            name = os.path.basename(folder).lower().strip("_")
-            if name in _ARCHIVE_FOLDERS and f"{folder}/" not in of_projects:
-                return True
-        return False
-
     def _is_listed_anew(self, row: sqlite3.Row) -> bool:
         """Whether the indexes now say something else about a file that has not changed itself."""
         was_index: bool = row["own_role"] == INDEX
@@ -238,7 +226,7 @@ class _Update:
             role = row["own_role"]
             if role in (NOTE, TRIGGERED) and path in superseded:
                 role = SUPERSEDED
-            elif role in (NOTE, TRIGGERED) and self._is_archived(path):
+            elif role in (NOTE, TRIGGERED) and self.layout.is_archived(path):
                 role = ARCHIVED
             repos = self._repos(path, row["own_repos"])
             if role != row["role"] or repos != row["repos"]:
@@ -252,8 +240,8 @@ class _Update:
         routes: list[tuple[int, Iterator[Trigger]]] = []
         sources: list[object] = []
         for domain in layout.domains:
-            is_routed_by_owner = bool(domain.source)
-            if domain.index in ids and (is_routed_by_owner or not self._is_archived(domain.index)):
+            is_routed_by_owner = bool(domain.globs or set(domain.topics) - {domain.name})
+            if domain.index in ids and (is_routed_by_owner or not self.layout.is_archived(domain.index)):
                 routes.append((ids[domain.index], declared.of_domain(domain)))
                 sources.append((ids[domain.index], domain.name, domain.topics, domain.globs, domain.repos))
         for name, scopes in self.store.scopes_in_index(layout.indexes.get(layout.root, "")):

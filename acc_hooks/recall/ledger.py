@@ -26,6 +26,9 @@ def blank() -> Ledger:
         "tasks": [],
         "task_known": False,
         "warned": [],
+        "owed": "",
+        "failures": {},
+        "nudges": 0,
         "session": "",
         "agent": "",
         "projects": [],
@@ -42,6 +45,12 @@ def path_of(session: str, agent: str = "") -> str:
 
 def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
     return records.Shared(path_of(session, agent), **blank())
+
+
+def read(session: str, agent: str = "") -> Ledger:
+    """Without the lock, for a look."""
+    record: Ledger = records.load(path_of(session, agent), **blank())
+    return record
 
 
 def can_be_kept() -> bool:

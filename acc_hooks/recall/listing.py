@@ -10,7 +10,7 @@ from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import catalog
 from acc_hooks.recall.database import Catalog
-from acc_hooks.recall.schema import SUPERSEDED
+from acc_hooks.recall.schema import NOTE, SUPERSEDED, TRIGGERED
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 
@@ -30,6 +30,7 @@ class ListedNote:
     age_days: int
     superseded: bool
     repos: str  # those that it is limited to
+    guard: str = ""  # as it acts
 
 
 def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
@@ -60,6 +61,7 @@ def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
                 age_days=max(int((time.time() - dated) // _DAY_SECONDS), 0),
                 superseded=row is not None and row["role"] == SUPERSEDED,
                 repos=repos,
+                guard=row["guard"] if row and row["role"] in (NOTE, TRIGGERED) else "",
             )
         )
     return found

@@ -13,6 +13,7 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     note = catalog.note(note_id)
     store = catalog.store
     offer = Offer(f"{store.name} note", store.file(note["path"]), why, rank, summary=note["description"])
+    offer.is_weak = not sure
     if sure:
         offer.body = note["excerpt"] or note["description"]
     offer.dated = note["dated"] or offer.dated

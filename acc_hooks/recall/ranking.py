@@ -28,8 +28,11 @@ PLAUSIBLE = 0.16  # the lead that a pointer needs
 SURE = 0.3  # the lead that a whole note needs
 _MOST_OFFERS = 2  # a third is nearly always off topic
 _RUNNER_UP_SHARE = 0.6  # of the best lead
-_FEWEST_WORDS_FOR_A_BODY = 2
-_UNTYPED_CAUTION_FACTOR = 1.3  # raises both leads for text that nobody typed
+_FEWEST_WORDS_FOR_A_BODY = 2  # an everyday word counts as a half
+# "Why is kafka lagging?" has no second word to offer. One name in a note's head is then worth a pointer.
+_SHORT_QUESTION_TERMS = 3
+_MOST_NOTES_PER_NAME = 2
+_UNTYPED_CAUTION_FACTOR = 1.1  # raises both leads for text that nobody typed
 
 # What is searched for
 _CANDIDATES = 12
@@ -41,7 +44,7 @@ _UNSEEN_NOTES = 50
 _SMOOTHING_NOTES = 0.5  # added to a term's frequency, as in BM25
 _EVERYDAY_SHARE = 0.7
 _TYPED_EVERYDAY_SHARE = 0.55
-_UNTYPED_EVERYDAY_SHARE = 0.1
+_UNTYPED_EVERYDAY_SHARE = 0.07
 _NUMBER_OR_LETTER_SHARE = 0.5
 
 # One part of a long prompt may be all that matters. Of many parts, some match by chance, so each counts for less.
@@ -63,13 +66,20 @@ class Weights:
         everyday = f" {catalog.meta('everyday')} "
         rarest = math.log(size / (1 + _SMOOTHING_NOTES))
         self.of: dict[str, float] = {}
+        self.everyday: set[str] = set()
         for term, notes in self._frequencies.items():
             weight = math.log(size / (notes + _SMOOTHING_NOTES)) / rarest
             if f" {term} " in everyday:
                 weight *= everyday_share
+                self.everyday.add(term)
             elif term.isdigit() or len(term) == 1:
                 weight *= _NUMBER_OR_LETTER_SHARE
             self.of[term] = weight
+
+    def is_a_name(self, term: str) -> bool:
+        """Whether it is so rare, here and in general, that it stands for one thing."""
+        is_rare_here = 0 < self._frequencies.get(term, 0) <= _MOST_NOTES_PER_NAME
+        return is_rare_here and term not in self.everyday and term.isascii() and term.isalpha()
 
     def searched(self) -> list[str]:
         """The most telling terms. In a large store the common ones cost the most time, and add nothing."""
@@ -121,6 +131,10 @@ class Ranking:
         for part in _parts(source, wanted):
             for candidate, lead in _leads(candidates, Passage(part, self._weight)).items():
                 leads[candidate] = max(leads[candidate], _PASSAGE_SHARE * lead)
+        self._everyday = weights.everyday
+        self._names: set[str] = set()
+        if typed and len(set(wanted)) <= _SHORT_QUESTION_TERMS:
+            self._names = set(filter(weights.is_a_name, wanted))
         self.leads = dict(sorted(leads.items(), key=lambda item: -item[1]))
 
     def shared_words(self, candidate: Candidate) -> list[str]:
@@ -139,8 +153,11 @@ class Ranking:
     def offer(self, candidate: Candidate, lead: float, what: str) -> Offer:
         """`what` names the text."""
         words = self.shared_words(candidate)
+        everyday = [word for word in words if self._everyday.issuperset(terms(word))]
         # Chinese and Japanese put no space between words.
-        has_enough_words = len(words) >= _FEWEST_WORDS_FOR_A_BODY or any(is_cjk(word) for word in words)
+        has_enough_words = len(words) - len(everyday) / 2 >= _FEWEST_WORDS_FOR_A_BODY or any(
+            map(is_cjk, words)
+        )
         sure = has_enough_words and lead >= SURE * self._caution
         offer = from_catalog(self._catalog, candidate.id, f"it matches {what}", lead, sure=sure)
         offer.why += f" ({', '.join(words[:_MOST_SHARED_WORDS])})"
@@ -148,6 +165,9 @@ class Ranking:
 
     def offers(self, what: str) -> list[Offer]:
         best = max(self.leads.values(), default=0)
+        if best < PLAUSIBLE:
+            named = [candidate for candidate in self.leads if candidate.is_headed_by(self._names)]
+            return [self.offer(candidate, best, what) for candidate in named[:1]]
         needed = max(PLAUSIBLE * self._caution, _RUNNER_UP_SHARE * best)
         leading = list(self.leads.items())[:_MOST_OFFERS]
         return [self.offer(candidate, lead, what) for candidate, lead in leading if lead >= needed]

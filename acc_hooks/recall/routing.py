@@ -120,13 +120,16 @@ def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_projec
 
         offers += triggers.by_keyword(found, place, work.prompt)
         offers += ranking.by_text(found, place, work.prompt, "the prompt")
+    of_commands = []
     if work.commands:
-        offers += triggers.by_command(found, place, work.commands)
+        of_commands += triggers.by_command(found, place, work.commands)
     for output in work.errors[:_MOST_ERRORS]:
         from acc_hooks.recall import failures
 
-        offers += failures.by_error(found, place, output)
-    return offers
+        of_commands += failures.by_error(found, place, output)
+    for offer in of_commands:
+        offer.is_about_command = True
+    return offers + of_commands
 
 
 def _merged(offers: list[Offer]) -> list[Offer]:
@@ -134,6 +137,7 @@ def _merged(offers: list[Offer]) -> list[Offer]:
     best: dict[str, Offer] = {}
     for offer in sorted(offers, key=lambda offer: (not offer.body, -offer.rank)):
         first = best.setdefault(offer.key, offer)
+        first.is_about_command |= offer.is_about_command
         if first is not offer and offer.rank < _TEXT_RANK_CEILING:
             first.rank += offer.rank
     return sorted(best.values(), key=lambda offer: -offer.rank)

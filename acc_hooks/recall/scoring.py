@@ -80,6 +80,10 @@ class Candidate:
             self._strengths[term] = strength
         return self._strengths[term]
 
+    def is_headed_by(self, terms: set[str]) -> bool:
+        """Whether its name, description or index line has any of them."""
+        return not self._head.isdisjoint(terms)
+
     def _phrase_strength(self, first: str, second: str) -> float:
         if not self.strength(first) or not self.strength(second):
             return 0

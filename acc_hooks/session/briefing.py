@@ -85,7 +85,9 @@ class Part:
         older = list(self.lines)
         while older and older[-1][0] in given:
             older.pop()
-        older = [(number, line) for number, line in older if number not in given & self.rows]
+        lines, rows = self._texts_and_rows()
+        said_once = (rows | index_cut.preamble(lines)).intersection(kept)
+        older = [numbered for position, numbered in enumerate(older) if position not in said_once]
         block = self._block([self.lines[position][1] for position in kept], goes_on=bool(older))
         if not older:
             return block, None

@@ -28,15 +28,21 @@ def offered_to(event: Event, place: ProjectStores) -> str:
     return folder_of(event, place)
 
 
-def collect(event: Event, place: ProjectStores) -> list[str]:
-    """Returns a line for the agent about each note. One that is refused stays where it is."""
+class Collected:
+    def __init__(self) -> None:
+        self.saved: list[str] = []  # the files in the store
+        self.said: list[str] = []  # a line for the agent about each note
+
+
+def move_in(event: Event, place: ProjectStores) -> Collected:
+    """A note that is refused stays where it is."""
+    result = Collected()
     folder = offered_to(event, place)
     if not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
-        return []
+        return result
     from acc_hooks.notes.note import Note
     from acc_hooks.stores.personal import write
 
-    said = []
     for name in files.names_in(folder):
         file = os.path.join(folder, name)
         source = "" if os.path.islink(file) else files.read_text(file)
@@ -53,15 +59,21 @@ def collect(event: Event, place: ProjectStores) -> list[str]:
             note.items("commands"),
             note.items("repos"),
             note.text("recall"),
+            note.text("guard").lower(),
         )
         try:
             # Forced, because a repeat is a smaller harm than a note left behind in the project.
             saved = write.remember(place, draft, force=True)[0]
         except AccError as error:
-            said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
+            result.said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
         else:
             files.remove(file)
-            said.append(f"{name} was saved to memory as {place.personal.file(saved)}.")
+            result.saved.append(place.personal.file(saved))
+            result.said.append(f"{name} was saved to memory as {place.personal.file(saved)}.")
     if not files.names_in(folder):
         os.rmdir(folder)
-    return said
+    return result
+
+
+def collect(event: Event, place: ProjectStores) -> list[str]:
+    return move_in(event, place).said

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from acc_hooks.base import text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver
+from acc_hooks.session import deliver, news
+from acc_hooks.session.capture import asked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,4 +20,9 @@ def respond(event: Event, place: ProjectStores) -> Reply:
     offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
-    return deliver.reply_with(event, place, offers, CAP)
+    nudge = asked.at_prompt(event, place, offers)
+    reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"\n\n{nudge}"))
+    if event.can_inject:
+        reply.context = text.paragraphs(reply.context, text.printable(nudge))
+    reply.message = news.added_to(reply.message, event, place)
+    return reply

@@ -12,8 +12,8 @@ from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import host_cap
-from acc_hooks.recall import ledger, routing
-from acc_hooks.session import background_sync, briefing, deliver, inbox, subagents
+from acc_hooks.recall import catalog, guard_list, ledger, routing
+from acc_hooks.session import background_sync, briefing, deliver, inbox, news, subagents
 from acc_hooks.stores import indexes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
@@ -45,6 +45,12 @@ def _sync_and_wait(place: ProjectStores) -> None:
     while awaited and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         awaited = [root for root in awaited if not _has_pulled(root, began)]
+
+
+def _list_guards(place: ProjectStores) -> None:
+    guard_list.forget_missing_stores()
+    for store in place.routed:
+        routing.isolated(store, lambda _: [], catalog.hook_deadline())
 
 
 def _redirected(place: ProjectStores, memory: NativeMemory) -> Problem:
@@ -147,6 +153,7 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
     if not keeps_context:
         ledger.renew(event.session)
     _sync_and_wait(place)
+    _list_guards(place)
 
     problems = background_sync.problems(place)
     memory = event.adapter.native_memory(event.launch_folder)
@@ -164,8 +171,9 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user:
-        news = [background_sync.news_for_user(problems), *(f"acc-hooks: {line}" for line in tidy)]
-        answers[0].message = program_name.with_program_name("\n".join(filter(None, news)))
+        lines = [background_sync.news_for_user(problems), *(f"acc-hooks: {line}" for line in tidy)]
+        message = program_name.with_program_name("\n".join(filter(None, lines)))
+        answers[0].message = news.added_to(message, event, place)
     return answers
 
 

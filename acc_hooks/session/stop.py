@@ -6,7 +6,8 @@ import time
 
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
-from acc_hooks.session import background_sync, inbox
+from acc_hooks.session import background_sync, inbox, news
+from acc_hooks.session.capture import asked
 from acc_hooks.sync import seen_index_lines
 
 TYPE_CHECKING = False
@@ -24,14 +25,16 @@ def _end_session(event: Event, place: ProjectStores) -> None:
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
-    inbox.collect(event, place)
+    saved = inbox.move_in(event, place).saved
     for store in place.synced:
         seen_index_lines.touch(store.root, event.session, ended=event.ends_session)
-    news = ""
+    reply = Reply()
     if event.can_tell_user:
-        news = background_sync.news_for_user(background_sync.problems(place))
+        of_sync = background_sync.news_for_user(background_sync.problems(place))
+        reply.message = news.added_to(of_sync, event, place, saved)
     if event.ends_session:
         _end_session(event, place)
     else:
         background_sync.start_those_due(place)
-    return Reply(message=news)
+        reply.go_on = asked.at_stop(event, place)
+    return reply

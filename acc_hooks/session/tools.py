@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import budget, paths, program_name, text
+import os
+
+from acc_hooks.base import budget, files, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, inbox
+from acc_hooks.session import deliver, inbox, news
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
 
 _FEEDBACK_UNITS = 2000
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")  # a rule may rightly go there
 
 
 class _Batch:
@@ -21,6 +25,9 @@ class _Batch:
         self.work = routing.Work()
         self.read: list[str] = []
         self.written: list[str] = []
+        self.failed: list[list[str]] = []  # the words of each command in a line that failed
+        self.succeeded: list[list[str]] = []
+        self.may_have_saved = False  # by our own command, or over MCP
         for call in event.calls:
             if not call.was_held:
                 self._add(call, event.folder)
@@ -31,13 +38,18 @@ class _Batch:
             self.read += call.files
         elif call.writes:
             self.written += call.files
+        if call.tool.endswith("remember") or "acc" in call.command:
+            self.may_have_saved = True
         if not call.command:
             return
         line = self.work.add_command(call.command, folder)
         self.written += line.written
         if not call.error:
             self.read += line.shown
-        elif not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
+            self.succeeded += line.innermost
+            return
+        self.failed += line.innermost
+        if not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
             self.work.errors.append(call.error)
 
     def _is_in_a_store(self, named: list[str]) -> bool:
@@ -52,27 +64,82 @@ def _may_be_index(file: str) -> bool:
     return "index" in file.lower() or file.endswith("MEMORY.md")
 
 
-def _remarks(event: Event, place: ProjectStores, written: list[str]) -> str:
-    remarks = inbox.collect(event, place)
-    memories = [file for file in dict.fromkeys(written) if _concerns_memory(place, file)]
-    if memories:
-        from acc_hooks.session import feedback
+def _is_note(place: ProjectStores, file: str) -> bool:
+    name = os.path.basename(file)
+    is_in_a_store = _concerns_memory(place, file) and any(store.holds_note(name) for store in place.known)
+    if not is_in_a_store or not os.path.isfile(file):
+        return False
+    from acc_hooks.notes import index
 
-        remarks += feedback.on_writes(event, place, memories)
-    said = text.printable(program_name.with_program_name("\n".join(remarks)))
-    return budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)
+    return not index.is_index(name, files.read_text(file))
+
+
+def _remarks_on_writes(event: Event, place: ProjectStores, written: list[str]) -> list[str]:
+    memories = [file for file in dict.fromkeys(written) if _concerns_memory(place, file)]
+    if not memories:
+        return []
+    from acc_hooks.session import feedback
+
+    for store in place.routed:
+        catalog.catch_up(store, catalog.hook_deadline())  # so that a new guard holds the very next call
+    return feedback.on_writes(event, place, memories)
+
+
+def _remarks_on_struggles(
+    event: Event, place: ProjectStores, batch: _Batch, offers: list[Offer]
+) -> list[str]:
+    if not place.settings["capture.nudge"] or not batch.work.commands:
+        return []
+    from acc_hooks.session.capture import struggles
+
+    is_covered = any(offer.is_about_command for offer in offers)
+    struggles.note_failures(event, struggles.names_of(batch.failed), is_covered=is_covered)
+    name = struggles.overcome(event, struggles.names_of(batch.succeeded))
+    if not name or is_covered:
+        return []
+    from acc_hooks.session.capture import asked
+
+    how = asked.how_to_save(event, place)
+    if not how:
+        return []
+    return [
+        f"acc-hooks: `{name}` failed repeatedly and now works, and no note covered it. "
+        f"If the cause is not plain from the code and could come back, it may be worth a note: {how}"
+    ]
+
+
+def _saved_by(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
+    found = [file for file in batch.written if _is_note(place, file)]
+    if batch.may_have_saved:
+        from acc_hooks.recall import saved
+
+        found += saved.take(place.root)
+    if found or any(os.path.basename(file) in _INSTRUCTION_FILES for file in batch.written):
+        from acc_hooks.session.capture import asked
+
+        asked.settle(event)
+    return found
 
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
     deliver.mark_read(event, place, batch.read + batch.written)
     deliver.remember_views(event, place, list(filter(_may_be_index, batch.read)))
-    said = _remarks(event, place, batch.written)
+    collected = inbox.move_in(event, place)
+    remarks = collected.said + _remarks_on_writes(event, place, batch.written)
+    if collected.saved:
+        catalog.catch_up(place.need_personal(), catalog.hook_deadline())
     offers = routing.route(place, batch.work, catalog.hook_deadline())
     if not event.can_inject:
         return Reply()
+    remarks += _remarks_on_struggles(event, place, batch, offers)
+    said = text.printable(program_name.with_program_name("\n".join(remarks)))
+    said = budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)
     reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
     reply.context = text.paragraphs(said, reply.context)
+    reply.message = news.added_to(
+        reply.message, event, place, collected.saved + _saved_by(event, place, batch)
+    )
     return reply
 
 

@@ -86,6 +86,10 @@ class Store:
 
         notes, skipped = self.read_all()
         yield from check_text.of_files(notes, skipped)
+        if self.is_routed:
+            from acc_hooks.stores import check_guards
+
+            yield from check_guards.findings(self, notes)
         yield from self.own_findings(notes, checkout)
 
     def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
@@ -143,6 +147,10 @@ class Store:
     def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
         """Lines on what is written here, and how. `inbox` is for a sandboxed agent, and may be ""."""
         return []
+
+    def how_to_save(self, checkout: Checkout, inbox: str) -> str:
+        """The end of a sentence that asks the agent to save a lesson here; "" if lessons go elsewhere."""
+        return ""
 
     @classmethod
     def watches(cls, file: str) -> bool:

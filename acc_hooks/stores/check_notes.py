@@ -209,13 +209,15 @@ def _past_the_cap(path: str, source: str) -> Iterator[Finding]:
     yield Finding(path, cut + 1, "ACC004", f"{message}.")
 
 
-def _oldest_lines_left_out(path: str, source: str) -> Iterator[Finding]:
-    lines = host_cap.loaded_lines(source)
-    first = index_cut.first_within_cap([line for _, line in lines])
-    if first:
+def _oldest_lines_left_out(layout: StoreIndexes, path: str) -> Iterator[Finding]:
+    lines = host_cap.loaded_lines(layout.indexes[path])
+    row_numbers = {domain.line - 1 for domain in layout.domains if domain.source == path}
+    rows = [position for position, (number, _) in enumerate(lines) if number in row_numbers]
+    left_out = len(lines) - len(index_cut.within_cap([line for _, line in lines], rows))
+    if left_out:
         message = (
             f"An agent gets at most {limits.INDEX_LINES} lines or {limits.INDEX_CHARS:,} characters of an index, "
-            f"so it never sees the oldest {english.plural(first, 'line')}."
+            f"so it never sees the oldest {english.plural(left_out, 'line')}."
         )
         yield Finding(path, 1, "ACC019", message)
 
@@ -223,4 +225,4 @@ def _oldest_lines_left_out(path: str, source: str) -> Iterator[Finding]:
 def cut_indexes(layout: StoreIndexes) -> Iterator[Finding]:
     yield from _past_the_cap(layout.root, layout.indexes.get(layout.root, ""))
     for path in sorted({domain.index for domain in layout.domains}):
-        yield from _oldest_lines_left_out(path, layout.indexes[path])
+        yield from _oldest_lines_left_out(layout, path)

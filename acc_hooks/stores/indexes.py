@@ -15,6 +15,7 @@ from acc_hooks.notes.links import Names
 from acc_hooks.stores.base import Store
 
 _MOST_STORES = 16
+_ARCHIVE_FOLDERS = ("archive", "archives", "archived")
 
 
 class IndexLink(NamedTuple):
@@ -143,6 +144,17 @@ class StoreIndexes:
             if row.index == path:
                 repos += row.repos
         return repos or self.repos_of(path)
+
+    def is_archived(self, path: str) -> bool:
+        """Whether it lies in an archive folder. A project may have that name, though."""
+        if "archive" not in path.lower():
+            return False
+        of_projects = {domain.folder for domain in self.domains if domain.repos}
+        for folder in paths.parents(path):
+            name = os.path.basename(folder).lower().strip("_")
+            if name in _ARCHIVE_FOLDERS and f"{folder}/" not in of_projects:
+                return True
+        return False
 
     def home_of(self, path: str) -> str:
         """The index in which a note's line belongs."""

@@ -131,6 +131,8 @@ class Outlines:
         path = self.path_of(name)
         try:
             self._store.source(path)
+            if os.path.islink(self._store.file(path)):
+                path = self.path_of(os.path.realpath(self._store.file(path)))
         except Skipped as reason:
             raise AccError(f"{paths.tilde(self._store.file(path))} is not read, because {reason}.") from None
         return Note(path, encoding.editable(files.read_bytes(self._store.file(path)) or b""))

@@ -26,7 +26,7 @@ _DEFAULT = (
     '{"disableAllHooks": true, "autoMemoryEnabled": false}',
 )
 _COMPLAINT_CHARS = 200
-_HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses the model."
+_HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses the model. It runs in an empty folder."
 
 
 def ask(settings: Settings, prompt: str) -> str:
@@ -36,7 +36,7 @@ def ask(settings: Settings, prompt: str) -> str:
         # An empty folder, so that the model's client loads nothing from the project.
         with tempfile.TemporaryDirectory() as folder:
             process = subprocess.Popen(
-                [os.path.expanduser(program), *arguments],
+                [os.path.expanduser(word) for word in (program, *arguments)],
                 cwd=folder,
                 env={**os.environ, processes.HOOKS_OFF: "1"},
                 stdin=subprocess.PIPE,

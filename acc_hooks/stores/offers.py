@@ -62,6 +62,8 @@ class Offer:
         self.terms: set[str] = set()  # of its body, to tell a near-duplicate
         self.headline = ""  # goes above the body
         self.needs_verifying = True
+        self.is_about_command = False  # whether a command or its error brought it
+        self.is_weak = False  # whether the match is what makes it a pointer
         self.remark = ""
         self.guard = ""  # its level, where that is why it is offered
         self.from_project = False

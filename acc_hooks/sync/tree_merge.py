@@ -9,6 +9,7 @@ from acc_hooks.base import encoding, log, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import conflicts, index, merge_indexes, renames
 from acc_hooks.notes.merge import merge_file
+from acc_hooks.notes.note import Note
 from acc_hooks.sync import tree_check
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.repo import EXECUTABLE, FILE, Blob, Repo, Tree, differing
@@ -52,12 +53,15 @@ class TreeMerge:
         self._local = dict(repo.tree(local))
         self._remote = dict(repo.tree(remote))
         self._survivors: set[str] = set()
+        self._forgotten: set[str] = set()  # deleted on one side, and only given cues on the other
         if base == remote:
             self.tree = dict(self._local)
             self._separate_twins()
             return
         self._follow(_renames(repo, repo.tree(base), repo.tree(remote)), self._local, self._remote)
         self._follow(_renames(repo, repo.tree(base), repo.tree(local)), self._remote, self._local)
+        self._drop_cues_of_deleted(self._local, self._remote)
+        self._drop_cues_of_deleted(self._remote, self._local)
         self.tree = dict(self._remote)
         self._apply_shared_moves()
         self._merge_files()
@@ -93,6 +97,16 @@ class TreeMerge:
             for old, new in moves.items():
                 tree[new] = tree.pop(old)
             self._retarget(tree, relinked)
+
+    def _drop_cues_of_deleted(self, side: Tree, other: Tree) -> None:
+        """An edit outlives a deletion. But `acc enrich` touches every note, and says nothing for any of them."""
+        for path in (self._base.keys() & side.keys()) - other.keys():
+            if side[path] == self._base[path] or not path.endswith(".md"):
+                continue
+            old = Note(path, self.repo.read_text(path, self._base[path]))
+            if Note(path, self.repo.read_text(path, side[path])).only_adds_cues_to(old):
+                side[path] = self._base[path]
+                self._forgotten.add(path)
 
     def _merge_files(self) -> None:
         changed = differing(self._base, self._local)
@@ -215,4 +229,5 @@ class TreeMerge:
     def _check(self, base: Tree, local: Tree, remote: Tree) -> None:
         for side, other in ((local, remote), (remote, local)):
             for path in tree_check.files_not_kept(self.repo, base, side, other, self.tree):
-                self.tree[self._free_name(path)] = side[path]
+                if path not in self._forgotten:
+                    self.tree[self._free_name(path)] = side[path]

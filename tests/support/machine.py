@@ -188,6 +188,16 @@ class Machine:
     def hook_command(self, event, settings_file=None):
         return self.hook_commands(event, settings_file)[0]
 
+    def guard_command(self, event="PreToolUse", settings_file=None):
+        return next(command for command in self.hook_commands(event, settings_file) if " guard " in command)
+
+    def before(self, tool, tool_input, **fields):
+        """The guard hook's decision on a call, or {}."""
+        reply = self.hook(
+            "PreToolUse", command=self.guard_command(), tool_name=tool, tool_input=tool_input, **fields
+        )
+        return reply.get("hookSpecificOutput", {})
+
     def hook(self, event, session="s1", env=None, command=None, **fields):
         """Fire the installed hook as the host does. Returns its JSON reply, or {}."""
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.cwd), **fields}

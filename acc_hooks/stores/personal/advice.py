@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from acc_hooks.base import paths
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.notes import index
+from acc_hooks.notes import guard, index
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import check_notes, indexes
 from acc_hooks.stores.base import StartIndex, Store, Written
@@ -61,9 +61,23 @@ def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
     if inbox:
         lines.append(
             f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
-            "(optional frontmatter: description, type, domain, cues). A hook moves it into the store."
+            "(optional frontmatter: description, type, domain, cues, commands, guard). A hook moves it into the store."
         )
     return lines
+
+
+def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
+    """By writing a file, which needs no permission and works in a sandbox."""
+    cues = "with `cues` (four phrases for when it should come up) in its frontmatter"
+    domain = ""
+    folder = ""
+    if checkout.git_dir and paths.relative(checkout.root, store.root) is None:
+        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
+        domain = f", and `domain: {home.name}` if it is only about this project"
+        folder = f", or in {store.file(home.folder)} if it is only about this project"
+    if inbox:
+        return f"save it as a Markdown file in {inbox}/, {cues}{domain}."
+    return f"save it as a note in {store.root}/{folder}, {cues}, and add its index line."
 
 
 def remarks_on(store: Store, written: Written) -> Iterator[str]:
@@ -78,6 +92,7 @@ def remarks_on(store: Store, written: Written) -> Iterator[str]:
 
 def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str]:
     file = store.file(note.path)
+    yield from (f"{file}: {fault}" for fault in guard.faults(note))
     twin = written.similar_note(store, note)
     if twin:
         yield f"{file} is a near-duplicate of {store.file(twin.path)}. One merged note would serve better."

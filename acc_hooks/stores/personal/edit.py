@@ -8,7 +8,7 @@ from functools import partial
 
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import conflicts, frontmatter, index, index_lines, secrets
+from acc_hooks.notes import conflicts, frontmatter, guard, index, index_lines, secrets
 from acc_hooks.notes.frontmatter import Value
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note, dated_as, stamped
@@ -35,7 +35,11 @@ class Edited:
     moved_from: str = ""
     indexes: list[str] = field(default_factory=list)  # those that changed
     lines: list[str] = field(default_factory=list)  # its index lines, as they now stand
+    old_lines: list[str] = field(default_factory=list)
     has_conflict: bool = False
+    repos_before: list[str] = field(default_factory=list)  # to which its folder limited it
+    repos: list[str] = field(default_factory=list)
+    is_archived: bool = False
 
 
 def _is_outdated(summary: str, old: Note, new: Note) -> bool:
@@ -57,6 +61,8 @@ def corrected(note: Note, correction: Correction) -> str:
     source = note.source
     description = correction.description
     if correction.text is not None:
+        if frontmatter.Document(correction.text).has_frontmatter:
+            raise AccError("The text starts with frontmatter.", "Give only the body. Nothing was changed.")
         source = _with_body(note, text.printable(correction.text))
         if description is None and _is_outdated(note.text("description"), note, Note(note.path, source)):
             description = ""
@@ -74,10 +80,16 @@ def finished(old: Note, source: str, dated: float) -> Note:
     new.document.refuse_if_unreadable(old.path)
     if not new.body.strip() and (old.body.strip() or not source.strip()):
         raise AccError("The note would be empty.", "Nothing was changed. `acc forget` removes a note.")
+    if secrets.find(source) and not secrets.find(new.body):
+        raise AccError(
+            "The note's description or another key holds a secret.", "Correct that too. Nothing was changed."
+        )
     secrets.refuse(source)
     write.refuse_unusable(source, set(new.items("paths")) - set(old.items("paths")))
     if source == old.source:
         return new
+    if list(guard.faults(new)) != list(guard.faults(old)):
+        write.refuse_idle_guard(new)
     was_derived = old.text("description") == write.first_sentence(old.body)
     if was_derived and new.description == old.description and new.body != old.body:
         source = frontmatter.with_field(source, "description", write.first_sentence(new.body))
@@ -90,25 +102,37 @@ def finished(old: Note, source: str, dated: float) -> Note:
     return Note(old.path, stamped(source))
 
 
-def _reworded(entry: index.Entry, old: Note, new: Note) -> tuple[str, str]:
-    """The title and the hook for a note's index line."""
-    title = entry.links[0].title
+def _new_hook(hook: str, old: Note, new: Note) -> str:
+    """As much as can be kept of what someone may have written by hand."""
+    if new.description != old.description and old.description and old.description in hook:
+        return hook.replace(old.description, new.description)
+    clauses = hook.split("; ")
+    outdated = [clause for clause in clauses if _is_outdated(clause, old, new)]
+    if new.description == old.description and not outdated:
+        return hook
+    summary = new.description
+    if not new.text("description") and new.body.startswith("#"):  # that would only be its title
+        _, _, below_title = new.body.partition("\n")
+        summary = write.first_sentence(below_title) or summary
+    elif new.description == old.description:
+        summary = write.first_sentence(new.body)
+    replaced = outdated or clauses[:1]
+    return "; ".join([summary, *(clause for clause in clauses if clause not in replaced)])
+
+
+def _new_title(title: str, old: Note, new: Note) -> str:
     if new.name != old.name and title in (old.name, old.title):
-        title = new.title
-    elif _is_outdated(title, old, new):
-        title = new.description
-    hook = entry.hook
-    if new.description != old.description or _is_outdated(hook, old, new):
-        hook = new.description
-    return title, hook
+        return new.title
+    return new.description if _is_outdated(title, old, new) else title
 
 
 def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) -> None:
     for source, entry, link, _ in layout.listed.get(old.path, []):
-        if len(entry.links) > 1:
-            continue  # the line is about other notes too
-        title, hook = _reworded(entry, old, new)
-        if (title, hook) == (link.title, entry.hook):
+        if not index.is_only_about(entry, link):
+            continue
+        title = _new_title(link.title, old, new)
+        hook = _new_hook(index_lines.hook_of(entry), old, new)
+        if (title, hook) == (link.title, index_lines.hook_of(entry)):
             continue
         change = partial(index_lines.reworded, target=link.target, title=title, hook=hook)
         if layout.store.edit(source, change):
@@ -147,15 +171,15 @@ def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Ho
         result.moved_from = note.path
     elif any(listing.source == home.index for listing in listings):
         return
-    title = note.title
-    hook = note.description
-    for _, entry, link, _ in listings:
-        if len(entry.links) == 1 and not entry.is_row:
-            title = link.title
-            hook = entry.hook
-    for source, _, link, _ in listings:
-        store.edit(source, partial(index.without, unwanted={link.target}))
-    domains.add_lines(layout, home, [index.line_for(title, index.relative(home.index, path), hook)])
+    lines = []
+    target = index.relative(home.index, path)
+    for source, entry, link, _ in listings:
+        if index.is_only_about(entry, link):
+            lines += index_lines.carried(layout.indexes[source], entry, source, home.index, target)
+            store.edit(source, partial(index_lines.without_entry, target=link.target))
+        else:
+            store.edit(source, partial(index.following, source, renamed={note.path: path}))
+    domains.add_lines(layout, home, lines or [index.line_for(note.title, target, note.description)])
     result.indexes += [listing.source for listing in listings] + [home.index]
 
 
@@ -174,7 +198,10 @@ def apply(store: Store, outlines: Outlines, old: Note, new: Note, home: domains.
     with locks.writing(store.root):
         store.edit(old.path, merged)
         result.has_conflict = conflicts.MARK in store.text(old.path)
-        _reword_lines(layout(), old, new, result)
+        before = layout()
+        result.old_lines = [listing.entry.line.strip() for listing in before.listed.get(old.path, [])]
+        result.repos_before = before.repos_of(old.path)
+        _reword_lines(before, old, new, result)
         now = layout()
         if home is None and old.path not in now.listed and not new.is_superseded:
             folder, slash, _ = old.path.rpartition("/")
@@ -183,5 +210,7 @@ def apply(store: Store, outlines: Outlines, old: Note, new: Note, home: domains.
             _move(now, outlines, new, home, result)
             now = layout()
         result.lines = [listing.entry.line.strip() for listing in now.listed.get(result.path, [])]
+        result.repos = now.repos_of(result.path)
+        result.is_archived = now.is_archived(result.path)
     result.indexes = sorted(set(result.indexes))
     return result

@@ -56,6 +56,11 @@ class PersonalStore(Store):
 
         return advice.guidance(self, checkout, inbox)
 
+    def how_to_save(self, checkout: Checkout, inbox: str) -> str:
+        from acc_hooks.stores.personal import advice
+
+        return advice.how_to_save(self, checkout, inbox)
+
     def remarks_on(self, written: Written) -> Iterator[str]:
         from acc_hooks.stores.personal import advice
 

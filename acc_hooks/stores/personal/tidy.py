@@ -43,10 +43,6 @@ def _belongs_in_root(note: Note) -> bool:
     return note.is_index or kind == "user" or (kind == "feedback" and is_general)
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
 def _introduced(lines: list[str], starts: set[int]) -> set[int]:
     """The entries under a sentence such as "Only on staging:", which would mean less without it."""
     found = set()
@@ -59,13 +55,6 @@ def _introduced(lines: list[str], starts: set[int]) -> set[int]:
             is_past_preamble = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
             is_introduced = is_past_preamble and line.rstrip().endswith(":") and not markdown.heading(line)
     return found
-
-
-def _with_nested_lines(entry: index.Entry, lines: list[str]) -> list[int]:
-    end = entry.end
-    while end < len(lines) and lines[end].strip() and _indent(lines[end]) > _indent(lines[entry.start]):
-        end += 1
-    return list(range(entry.start, end))
 
 
 def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[int]) -> Item:
@@ -97,7 +86,7 @@ def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: l
     items: list[Item] = []
     for listing in listings:
         entry = listing.entry
-        numbers = _with_nested_lines(entry, lines)
+        numbers = list(index.with_nested_lines(entry, lines))
         is_nested = items and entry.start in items[-1].numbers
         if not listing.path or is_nested or staying.intersection(numbers):
             continue

@@ -10,7 +10,7 @@ from functools import partial
 
 from acc_hooks.base import files, limits, locks, paths, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import frontmatter, globs, index, markdown, secrets, similar
+from acc_hooks.notes import frontmatter, globs, guard, index, markdown, secrets, similar
 from acc_hooks.notes.note import MODIFIED_LAYOUT, Note, utc
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
@@ -48,6 +48,7 @@ class Draft:
     commands: Sequence[str] = ()
     repos: Sequence[str] = ()
     recall: str = ""
+    guard: str = ""
 
     def source(self, name: str) -> str:
         return frontmatter.compose(
@@ -60,6 +61,7 @@ class Draft:
                 "keywords": list(self.keywords),
                 "commands": list(self.commands),
                 "repos": list(self.repos),
+                "guard": self.guard,
                 "recall": self.recall,
                 "modified": utc(MODIFIED_LAYOUT),
             },
@@ -80,12 +82,18 @@ def refuse_unusable(source: str, path_globs: Iterable[str]) -> None:
             raise AccError(f"`{glob}` cannot be used as a glob.", "Nothing was written.")
 
 
+def refuse_idle_guard(note: Note) -> None:
+    for fault in guard.faults(note):
+        raise AccError(f"{fault} It could never hold a call.", "Nothing was written.")
+
+
 def _refuse_unfit(draft: Draft) -> None:
     if not draft.body.strip():
         raise AccError("The note is empty.", "Give its text as an argument, or on standard input.")
     listed = [*draft.keywords, *draft.paths, *draft.cues, *draft.commands, *draft.repos]
     secrets.refuse("\n".join([draft.body, draft.name, draft.description, draft.domain, *listed]))
     refuse_unusable(draft.source("draft"), draft.paths)
+    refuse_idle_guard(Note("", draft.source("draft")))
     if ".." in draft.name or "/" in draft.name:
         raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
 
@@ -120,7 +128,7 @@ def remember(
             if draft.name:
                 _refuse_taken_name(layout, f"{home.folder}{stem}.md")
             _refuse_repeat(layout, unnamed, f"{home.folder}{stem}.md", alike(store, unnamed))
-        if index.has_index_name(f"{stem}.md"):
+        if index.has_index_name(f"{stem}.md") or stem == "readme":
             stem = f"note-{stem}-fact"
         taken = {path.lower() for path in layout.paths}
         for name in text.numbered(stem):
