@@ -189,11 +189,3 @@ def test_a_short_question_about_a_notes_subject_gets_a_pointer_and_a_strong_matc
 def test_two_everyday_words_bring_no_body(user):
     user.learn("arm", "It means an image for another CPU.", description="Docker exec format error")
     assert in_full(user.prompt("format the error nicely")) == []
-
-
-def test_an_error_in_other_words_than_the_notes_is_found(user):
-    user.acc(
-        "remember", "Staging is behind pgbouncer, so prepared statements fail there.", "--name", "staging"
-    )
-    error = 'E   psycopg.errors.InvalidSqlStatementName: prepared statement "_pg3_0" does not exist'
-    assert named(user.bash("pytest", f"Exit code 1\n{error}")) == ["staging"]

@@ -151,14 +151,24 @@ def deliver(
     surplus = [offer for offer in new if offer.is_note][MOST_NOTES:]
     left_in_session = place.settings["recall.session_chars"] - record["used"]
     room = min(cap, place.settings["recall.call_chars"], left_in_session)
-    delivered = _fitted([offer for offer in new if offer not in surplus], place, room, size)
+    delivered = deliver_regardless(
+        [offer for offer in new if offer not in surplus], place, record, room, size
+    )
+    record["used"] += size(render(delivered))
+    return delivered
+
+
+def deliver_regardless(
+    offers: list[Offer], place: ProjectStores, record: Ledger, room: int, size: Measure
+) -> list[Delivered]:
+    """What fits, even if it has come before or the context's budget is spent."""
+    delivered = _fitted(offers, place, room, size)
     for item in delivered:
         ledger.mark(record, item.offer.key, item.offer.file)
         kind = item.offer.kind
         if not item.in_full:
             kind += ledger.POINTER
         ledger.note_given(record, item.offer.file, kind, size(item.wording), item.offer.trigger)
-    record["used"] += size(render(delivered))
     return delivered
 
 

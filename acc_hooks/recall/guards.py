@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from acc_hooks.base import paths
 from acc_hooks.base.checkout import git_root
 from acc_hooks.notes import guard
 from acc_hooks.recall import routing, triggers
@@ -80,7 +81,7 @@ def holding(
             offers += routing.isolated(
                 store, partial(_by_command, place=place, line=_Line(command, folder)), deadline
             )
-    for project, paths_in_project in routing.by_project(place, list(written)).items():
+    for project, paths_in_project in routing.by_project(place, paths.spellings(list(written))).items():
         for store in project.routed if paths_in_project else []:
             offers += routing.isolated(
                 store, partial(_by_path, place=project, written=paths_in_project), deadline

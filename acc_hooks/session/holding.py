@@ -12,7 +12,7 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import MOST_NOTES, Offer
 
 _SUMMARY_CHARS = 200
-_ADVICE_UNITS = 1000  # kept free for the reason and for what follows the notes
+_ADVICE_UNITS = 2000  # kept free for the reason and for what follows the notes
 _NOT_RUN = (
     "This call did not run. Other calls in the same batch were not held, so check any that relied on it."
 )
@@ -32,18 +32,14 @@ def _reason(offer: Offer) -> str:
 
 
 def _new_to_context(event: Event, place: ProjectStores, offers: list[Offer]) -> tuple[list[Offer], str]:
-    """The notes that hold the call, and their text. They come even if they came before, and outside the budget."""
+    """The notes that hold the call, and their text."""
     with ledger.opened(event.session, event.agent) as record:
         holding = [offer for offer in offers if offer.guard != WARN or offer.file not in record["warned"]]
         if not holding:
             return [], ""
-        own = ledger.blank()
-        delivered = delivery.deliver(
-            holding[:MOST_NOTES], place, own, CAP - _ADVICE_UNITS, event.adapter.size
-        )
+        room = CAP - _ADVICE_UNITS
+        delivered = delivery.deliver_regardless(holding[:MOST_NOTES], place, record, room, event.adapter.size)
         record["warned"] += [offer.file for offer in holding if offer.guard == WARN]
-        record["seen"] |= own["seen"]
-        record["given"] += own["given"]
         deliver.label(record, event, place)
     others = [f"{offer.file} guards this call too." for offer in holding[MOST_NOTES:]]
     return holding, text.paragraphs(delivery.render(delivered), "\n".join(others[:MOST_NOTES]))

@@ -146,7 +146,11 @@ class Pattern:
     def needles(self) -> list[str]:
         """Text that every matching command line has, apart from quotes."""
         found = []
-        for word in (program_of(self._program), *self._subcommands):
+        operands = [operand.word for operand in self._rest.operands if not operand.word.startswith("~")]
+        long_options = [option for option in self._rest.options if option.startswith("--")]
+        if self._rest.options:
+            found.append("-")  # a short one may be spelled in several ways
+        for word in (program_of(self._program), *self._subcommands, *operands, *sorted(long_options)):
             before_class, _, _ = os.path.basename(word).partition("[")
             found += re.findall(r"[\w-]+", before_class)
         return found
