@@ -155,3 +155,23 @@ def test_an_attended_real_client_gets_one_more_turn_and_can_save_in_it(user):
     assert "no note has been saved" in session.sent(1)
     assert len(session.requests) == 3
     assert (user.store / "staging.md").exists()
+
+
+def test_another_command_or_a_hidden_status_is_no_success(user):
+    for _ in range(2):
+        user.bash("git pull && npm run build", "Exit code 1")
+    assert [
+        user.bash(line)
+        for line in ("git pull", "npm run lint", "npm run build | tail", "npm run build --help")
+    ] == [""] * 4
+    assert "failed repeatedly" in user.bash("npm run build")
+
+
+def test_an_edit_that_failed_saves_nothing(user):
+    user.learn("staging")
+    user.prompt(ASKED)
+    call = {"tool_name": "Edit", "tool_input": {"file_path": f"{user.store}/staging.md"}}
+    assert (
+        user.hook("PostToolBatch", tool_calls=[{**call, "tool_response": "<tool_use_error>Not found"}]) == {}
+    )
+    assert another_turn(user)

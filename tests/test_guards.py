@@ -230,7 +230,7 @@ def test_gemini_asks_only_at_a_terminal(fresh, arguments, expected):
     payload = {"hook_event_name": "BeforeTool", "cwd": str(fresh.cwd), "tool_name": "run_shell_command"}
     write(fresh.home / "payload", json.dumps({**payload, "tool_input": RESET}))
     hook = fresh.guard_command("BeforeTool", fresh.home / ".gemini/settings.json")
-    client = script(fresh.home / "gemini", f"sh -c {shlex.quote(hook)} < ~/payload > ~/reply; true")
+    client = script(fresh.home / "gemini", f"cat ~/payload | sh -c {shlex.quote(hook)} | tee ~/reply")
     ours, terminal = pty.openpty()
     subprocess.run([client, *arguments], stdin=terminal, stdout=terminal, env=fresh.env, check=True)
     os.close(ours)
@@ -297,3 +297,34 @@ def test_the_plugin_holds_a_subagents_command(fresh):
     )
     assert RULE in session.sent(1, "LANE-A")
     assert not (fresh.cwd / "ran").exists()
+
+
+def test_a_path_guard_follows_wildcards_folders_and_the_commands_own_folder(user):
+    guarded(user, "block", paths="config/prod.toml, .env")
+    write(user.cwd / "config/prod.toml", "")
+    changes = [
+        "cp .env.example .env 2>/dev/null",
+        "rm -rf config",
+        "mv /tmp/prod.toml config/",
+        "cp -t config /tmp/prod.toml",
+        "sed -ri s/a/b/ config/*.toml",
+        "find config -name '*.toml' -exec perl -0pi -e s/a/b/ {} +",
+        "pushd config && rm prod.toml",
+        f"cat > notes <<EOF\n{'text ' * 2000}\nEOF\necho A=1 >> .env",
+        "grep -rn '*** Begin Patch' docs; { echo x; } > .env",
+    ]
+    others = [
+        "(cd config && ls); echo x > prod.toml",
+        "cd config; cd -; echo x > prod.toml",
+        "git rm --cached .env",
+        "sed -i s/foo/.env/ README.md",
+        "make # > .env",
+        "mv a.toml config",
+    ]
+    assert [line for line in changes + others if decision(user, {"command": line})] == changes
+    assert decision(user, {"command": "rm prod.toml", "dir_path": "config"}) == "deny"
+
+
+def test_commands_may_be_a_block_with_one_on_each_line(user):
+    user.write("two.md", "---\nguard: block\ncommands: |\n  make deploy\n  make nuke\n---\nNo.\n")
+    assert decision(user, {"command": "make nuke"}) == "deny"

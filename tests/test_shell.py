@@ -12,6 +12,8 @@ TABLE = {
             "git -C . push origin main --force",
             "git -c core.pager=cat --no-pager push --force origin",
             "git push -f",
+            "git push origin +main",
+            "cat <<EOF | bash\ngit push --force\nEOF",
             "git push -uf origin main",
             "/usr/bin/git push --force",
             r"\git push --force",
@@ -112,6 +114,9 @@ TABLE = {
             "cd web && ../bin/db-reset.sh",
             '"$(git rev-parse --show-toplevel)/bin/db-reset.sh"',
             "docker compose exec -e A=1 web bin/db-reset.sh",
+            "docker compose -f dev.yml exec web bin/db-reset.sh",
+            "kubectl -n shop exec web -- bin/db-reset.sh",
+            "bash < bin/db-reset.sh",
             "kubectl exec -it web -- bin/db-reset.sh",
         ],
         [
@@ -155,6 +160,25 @@ TABLE = {
         ["pip uninstall x", "pipx install x"],
     ),
     "python manage.py flush": (["poetry run python3.12 ./manage.py flush"], ["python manage.py test"]),
+    "prisma migrate reset": (
+        [
+            "pnpm prisma migrate reset",
+            "npx prisma@latest migrate reset",
+            "pnpm --filter api exec prisma migrate reset",
+        ],
+        ["pnpm add prisma migrate reset"],
+    ),
+    "python scripts/seed.py": (
+        ["uv run scripts/seed.py", "cd scripts && python seed.py"],
+        ["cat scripts/seed.py"],
+    ),
+    "RAILS_ENV=production rails db:drop": (
+        ["RAILS_ENV=production bundle exec rails db:drop"],
+        ["rails db:drop"],
+    ),
+    "git commit --no-verify": (["git commit -nm wip"], ["git commit -m wip"]),
+    "npm install": (["npm i lodash"], ["npm info lodash"]),
+    "docker compose down -v": (["docker-compose down -v"], ["docker compose down"]),
     "sudo apt": (["sudo apt update"], ["apt list"]),
 }
 CASES = [
@@ -183,7 +207,20 @@ def test_without_a_guard_a_name_may_go_on():
 
 
 @pytest.mark.parametrize(
-    "pattern", ["curl * | sh", "a && b", "echo 'x", "--force", "$ make", "git push <remote>", r"^git\s+push"]
+    "pattern",
+    [
+        "curl * | sh",
+        "a && b",
+        "echo 'x",
+        "--force",
+        "$ make",
+        "curl*|sh",
+        "git push:*",
+        "DROP TABLE",
+        "git push —force",
+        "git push <remote>",
+        r"^git\s+push",
+    ],
 )
 def test_a_pattern_that_cannot_match_is_known(pattern):
     assert patterns.fault(pattern)

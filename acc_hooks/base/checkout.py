@@ -41,6 +41,7 @@ class Checkout:
 
     def __init__(self, folder: str) -> None:
         root = git_root(folder)
+        self.folder = folder
         self.root = root or _unversioned_root(folder)
         self.git_dir = self.common_dir = ""
         self._identities: list[str] | None = None
@@ -51,6 +52,10 @@ class Checkout:
                 self.git_dir = os.path.normpath(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
             common = files.read_text(os.path.join(self.git_dir, "commondir")).strip()
             self.common_dir = os.path.normpath(os.path.join(self.git_dir, common))
+
+    @property
+    def is_present(self) -> bool:
+        return os.path.isdir(self.folder)
 
     @property
     def main_root(self) -> str:

@@ -9,12 +9,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from acc_hooks.base.hints import Settings
+    from acc_hooks.base.hints import Settings, StoreEntry
 
 # key: (default, meaning)
 SETTINGS: dict[str, tuple[Any, str]] = {
     "store.path": ("", "The personal store, when Claude Code's settings name no `autoMemoryDirectory`."),
     "store.confirmed_repo": ("", "A repo around the store that may be synced although it holds other files."),
+    "store.read_only": (False, "Recall from the personal store and pull it, but never push."),
+    "plans.claim": (
+        "",
+        "The named store whose projects may write plans. Those of other claimed ones are held.",
+    ),
     "plans.path": ("", "The plans repo. `acc plan init` sets it."),
     "start.index": ("auto", "Inject `MEMORY.md`: `auto` (where the host does not), `always` or `never`."),
     "start.wait_seconds": (2.0, "How long a session's start waits for a sync, up to 45. 0 means never."),
@@ -36,6 +41,8 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     ),
     "engine.timeout_seconds": (120.0, "How long they wait for one reply."),
 }
+_STORES = "stores"  # a table with one for each named store, which `acc store` edits
+_COPY_FORMAT = "2"
 _MOST_DIGITS = 11
 _CHOICES = {"start.index": ("auto", "always", "never")}
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -47,6 +54,7 @@ def _with_defaults(given: dict[str, Any]) -> Settings:
     for key in values.keys() & given.keys():
         if type(given[key]) is type(values[key]):
             values[key] = given[key]
+    values[_STORES] = given.get(_STORES, {})
     settings: Settings = values
     return settings
 
@@ -99,6 +107,8 @@ def _tables() -> dict[str, Any]:
 def _by_dotted_key(tables: dict[str, Any]) -> list[tuple[str, object]]:
     pairs: list[tuple[str, object]] = []
     for table, content in tables.items():
+        if table.lower() == _STORES:
+            continue
         if isinstance(content, dict):
             pairs += [(f"{table}.{name}", value) for name, value in content.items()]
         else:
@@ -106,16 +116,67 @@ def _by_dotted_key(tables: dict[str, Any]) -> list[tuple[str, object]]:
     return pairs
 
 
+def _entry(name: str, given: object) -> StoreEntry:
+    values = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
+    repos = values.pop("repos", [])
+    if isinstance(repos, str):
+        repos = [repos]
+    entry: StoreEntry = {
+        "path": values.pop("path", ""),
+        "repos": repos,
+        "read_only": values.pop("read_only", False),
+        "trusted": values.pop("trusted", False),
+    }
+    fault = ""
+    if not isinstance(entry["path"], str) or not entry["path"].startswith(("/", "~")):
+        fault = "needs a `path` that starts with / or ~"
+    elif not isinstance(repos, list) or not all(isinstance(pattern, str) and pattern for pattern in repos):
+        fault = "needs a list of patterns as its `repos`"
+    elif not isinstance(entry["read_only"], bool) or not isinstance(entry["trusted"], bool):
+        fault = "needs true or false for `read_only` and `trusted`"
+    elif values and not repos:  # which may be a mistyped `repos`
+        fault = f"has the unknown key `{min(values)}`"
+    if fault:
+        raise AccError(f"{paths.tilde(paths.config_file())}: [{_STORES}.{name}] {fault}.", "Correct it.")
+    return entry
+
+
+def _entries(tables: dict[str, Any]) -> tuple[dict[str, StoreEntry], list[AccError]]:
+    found = {}
+    problems = []
+    for table, content in tables.items():
+        if table.lower() != _STORES:
+            continue
+        for name, given in content.items() if isinstance(content, dict) else [("NAME", content)]:
+            try:
+                found[name] = _entry(name, given)
+            except AccError as error:
+                problems.append(error)
+    return found, problems
+
+
 def read() -> tuple[Settings, list[AccError]]:
     """The settings, and what is wrong with any of them. A wrong one keeps its default."""
-    values = {}
-    problems = []
-    for key, value in _by_dotted_key(_tables()):
+    tables = _tables()
+    entries, problems = _entries(tables)
+    values: dict[str, Any] = {_STORES: entries}
+    for key, value in _by_dotted_key(tables):
         try:
             values[known(key)] = _convert(known(key), value)
         except AccError as error:
             problems.append(AccError(f"{paths.tilde(paths.config_file())}: {error.message}", error.hint))
     return _with_defaults(values), problems
+
+
+def problem_with_stores() -> str:
+    """Why the named stores in the file may not all be known; "" if they are."""
+    if f"[{_STORES}" not in files.read_text(paths.config_file()).lower():
+        return ""
+    try:
+        _, problems = _entries(_tables())
+    except AccError as error:
+        problems = [error]
+    return problems[0].message if problems else ""
 
 
 def problems() -> list[AccError]:
@@ -130,6 +191,7 @@ def load() -> Settings:
     stamp = files.stamp(paths.config_file())
     if not stamp:
         return defaults()
+    stamp += f" {_COPY_FORMAT}"  # an older release's copy lacks the named stores
     copy = records.load(paths.cache("config.json"), stamp="", values={})
     if copy["stamp"] != stamp:
         try:
@@ -159,3 +221,18 @@ def store(key: str, value: object) -> Any:
     tables[table][name] = converted
     files.write(paths.config_file(), tomli_w.dumps(tables))
     return converted
+
+
+def store_entry(name: str, entry: StoreEntry | None) -> None:
+    """Set a named store's table, or remove it."""
+    import tomli_w
+
+    tables = _tables()
+    stores = tables.setdefault(next((table for table in tables if table.lower() == _STORES), _STORES), {})
+    if entry is None:
+        stores.pop(name, None)
+    else:
+        stores[name] = dict(entry)
+    files.write(
+        paths.config_file(), tomli_w.dumps({key: table for key, table in tables.items() if table != {}})
+    )

@@ -59,6 +59,14 @@ def mtime(path: str) -> float:
         return 0.0
 
 
+def change_time(path: str) -> float:
+    """Unlike the mtime, a copy cannot bring it along. Where it is unknown, the file may have changed just now."""
+    try:
+        return os.lstat(path).st_ctime
+    except OSError:
+        return float("inf")
+
+
 def remove(path: str) -> None:
     try:
         os.unlink(path)

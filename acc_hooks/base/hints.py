@@ -7,12 +7,25 @@ from __future__ import annotations
 
 from typing import NotRequired, TypedDict
 
+
+class StoreEntry(TypedDict):
+    """A named store, in the config. `repos` are its claims."""
+
+    path: str
+    repos: list[str]
+    read_only: bool
+    trusted: bool
+
+
 Settings = TypedDict(
     "Settings",
     {
         "store.path": str,
         "store.confirmed_repo": str,
+        "store.read_only": bool,
+        "stores": dict[str, StoreEntry],
         "plans.path": str,
+        "plans.claim": str,
         "start.index": str,
         "start.wait_seconds": float,
         "sync.timeout_seconds": float,
@@ -126,6 +139,8 @@ class FileRow(TypedDict):
     date_slack: int
     is_instruction: int
     guard: str
+    authors: str | None  # None until git has been asked
+    is_own: int
     links: str  # the names and paths that it links to, one a line
 
 
@@ -138,6 +153,8 @@ class NoteRow(TypedDict):
     dated: float | None
     date_slack: int
     is_instruction: int
+    authors: str | None
+    is_own: int
     role: str
     repos: str
     head: str
@@ -192,4 +209,30 @@ class Guard(TypedDict):
 class GuardList(TypedDict):
     root: str
     fingerprint: str
+    is_trusted: bool
     guards: dict[str, Guard]  # by the note's path
+
+
+class Moved(TypedDict):
+    """Where a note has gone that an agent wrote in the personal store. `index` is the one that lists it there."""
+
+    root: str
+    path: str
+    index: str
+    session: str
+
+
+class Origins(TypedDict):
+    lines: dict[str, tuple[str, float]]  # by a line's digest: its origin, and when that was noted
+    files: dict[str, str]  # the origin of each note with text that may not go
+    moved: dict[str, Moved]
+
+
+class SessionOrigin(TypedDict):
+    stores: list[str]  # those whose claimed work it has seen
+    project: str
+
+
+class Presence(TypedDict):
+    since: float
+    ended: float  # 0 during a turn

@@ -20,7 +20,7 @@ def home() -> str:
 
 
 def _xdg(variable: str, default: str, parts: tuple[str, ...]) -> str:
-    # The hooks need these three folders on every call, and platformdirs is too slow to import.
+    # The hooks need these folders on every call, and platformdirs is too slow to import.
     base = os.environ.get(variable, "")
     if not os.path.isabs(base):
         base = os.path.join(home(), default)
@@ -40,14 +40,11 @@ def config_file() -> str:
 
 
 def data(*parts: str) -> str:
-    from platformdirs.unix import Unix
-
-    return os.path.join(Unix(APP).user_data_dir, *parts)
+    return _xdg("XDG_DATA_HOME", ".local/share", parts)
 
 
 def launcher() -> str:
-    """In the data folder, which is resolved here without platformdirs because hooks ask too."""
-    return _xdg("XDG_DATA_HOME", ".local/share", ("hook",))
+    return data("hook")
 
 
 def bin_folder() -> str:

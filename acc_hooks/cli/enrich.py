@@ -64,7 +64,8 @@ def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
 @click.argument("names", metavar="[NOTE]...", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the cues, in one commit.")
 @click.option("--again", is_flag=True, help="Ask again, in place of using an earlier run's proposals.")
-def enrich(names: tuple[str, ...], apply: bool, again: bool) -> None:
+@output.store_option
+def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str | None) -> None:
     """Have a model write cues for the notes that have none.
 
     It may also propose commands and paths that a note names, but never a guard.
@@ -72,8 +73,8 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool) -> None:
     It sends the start of each note to `engine.command`, and never a note that holds a secret. Without --apply it
     only shows the proposals, which are kept for the next run.
     """
-    place = output.here()
-    store = place.need_personal()
+    place = output.aimed_at(name_of_store)
+    store = place.need_target().for_user()
     notes, skipped = _chosen(store, names)
     work = enriching.Enrichment(store, notes)
     if again:
@@ -101,7 +102,8 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool) -> None:
         if written:
             ending += f" `git -C {paths.tilde(store.root)} revert {commit}` undoes it."
     else:
-        ending = f"`{shlex.join(['acc', 'enrich', *names, '--apply'])}` writes these, with no further call."
+        chosen = [f"--store={name_of_store}"] if name_of_store else []
+        ending = f"`{shlex.join(['acc', 'enrich', *names, *chosen, '--apply'])}` writes these, with no further call."
     lines += [f"Skipped {path}: {reason}." for path, reason in skipped.items()]
     result = {
         "applied": bool(written),

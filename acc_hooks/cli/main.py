@@ -14,10 +14,17 @@ _SECTIONS = {
         "install": "setup.install",
         "uninstall": "setup.uninstall",
         "import": "setup.import_",
+        "store": "stores.store",
         "config": "setup.config_",
         "doctor": "setup.doctor",
     },
-    "Sync": {"sync": "sync.sync", "status": "sync.status", "log": "sync.log", "restore": "sync.restore"},
+    "Sync": {
+        "sync": "sync.sync",
+        "status": "sync.status",
+        "log": "sync.log",
+        "restore": "sync.restore",
+        "release": "stores.release",
+    },
     "Recall": {
         "route": "recall.route",
         "why": "recall.why",

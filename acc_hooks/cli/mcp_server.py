@@ -17,6 +17,7 @@ from acc_hooks.cli.output import here, note_saved
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import shortcuts
 from acc_hooks.recall import show as recall_show
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import write
 from acc_hooks.sync import api as sync_api
@@ -43,29 +44,36 @@ def _place() -> Iterator[ProjectStores]:
         raise ToolError(f"{fault.message} {fault.hint}".strip()) from None
 
 
+def _stores(place: ProjectStores, name: str) -> list[Store]:
+    found = place.named([name] if name else [])
+    if name and not found:
+        raise AccError(f"There is no store called {name}.")
+    return found
+
+
 def _synced(place: ProjectStores) -> dict[str, Any]:
     """A client is waiting, so the network gets less time than a background sync would."""
     settings: Settings = {
         **place.settings,
         "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], _SYNC_TIMEOUT_SECONDS),
     }
-    outcome = sync_api.sync(place.personal_root, settings, sync_api.Options())
+    outcome = sync_api.sync(place.need_target().root, settings, sync_api.Options())
     return {"status": outcome.status, "problems": [problem["message"] for problem in outcome.problems]}
 
 
 @server.tool()
-def search(query: str, limit: int = 10) -> dict[str, Any]:
-    """Search the personal notes, the project's team and local notes, and the plans."""
+def search(query: str, limit: int = 10, store: str = "") -> dict[str, Any]:
+    """Search the notes and plans that apply to this project, or only the `store` of that name."""
     with _place() as place:
-        hits = searching.search(place.stores(), query, max(limit, 1))
+        hits = searching.search(_stores(place, store), query, max(limit, 1))
         return {"hits": [asdict(hit) for hit in hits]}
 
 
 @server.tool()
-def show(note: str) -> dict[str, Any]:
+def show(note: str, store: str = "") -> dict[str, Any]:
     """Read one note by its name or path, with its age, links and backlinks."""
     with _place() as place:
-        return recall_show.show(place.stores(), note)
+        return recall_show.show(_stores(place, store), note)
 
 
 @server.tool()
@@ -92,12 +100,13 @@ def remember(
         draft.commands = commands or ()
         draft.guard = guard
         path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
-        note_saved(place, place.need_personal().file(path))
-        return {"path": path, "index": index, "sync": _synced(place)}
+        note_saved(place, place.need_target().file(path))
+        return {"path": path, "index": index, "store": place.need_target().name, "sync": _synced(place)}
 
 
 @server.tool()
 def forget(note: str) -> dict[str, Any]:
-    """Delete a note that is wrong from the personal store, and sync that."""
+    """Delete a note that is wrong, and sync that."""
     with _place() as place:
+        shortcuts.holder_of(place, note)
         return {**asdict(undoable.forget(place, note, shortcuts.outlines)), "sync": _synced(place)}

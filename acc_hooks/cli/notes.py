@@ -1,4 +1,4 @@
-"""Commands that write, correct and remove single notes of the personal store."""
+"""Commands that write, correct and remove single notes of the personal store and the named ones."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import click
 
 from acc_hooks.base import encoding, english, files, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import output, sharing
 from acc_hooks.cli.output import Command, report
 from acc_hooks.hosts import launcher
 from acc_hooks.hosts.registry import HOSTS
@@ -20,7 +20,6 @@ from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
 from acc_hooks.recall import catalog, guard_changes, shortcuts
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.personal import edit as editing
 from acc_hooks.stores.personal import write
 from acc_hooks.sync import undoable
@@ -100,14 +99,14 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _after_saving(place: ProjectStores, note: Note, old: Note | None = None) -> list[str]:
     """Put a guard into force at once, and leave word for the hooks. Returns remarks for whoever saved it."""
-    store = place.need_personal()
+    store = place.need_target()
     output.note_saved(place, store.file(note.path))
     level = guard.level_of(note)
     if level or (old and guard.level_of(old)):
         catalog.catch_up(store, catalog.hook_deadline())
         if output.has_terminal():
             guard_changes.count_as_told(store.root, [note.path, *([old.path] if old else [])])
-    lines = _unreachable(note)
+    lines = _unreachable(note) + sharing.remarks(place, store, note)
     if level:
         triggers = [f"`{trigger}`" for trigger in note.items("commands") + note.items("paths")]
         lines.append(f"Guard: {level} on {english.abbreviated_list(triggers)}.")
@@ -131,16 +130,21 @@ def _unreachable(note: Note) -> list[str]:
 @click.option("--type", type=click.Choice(TYPES, case_sensitive=False), default="project", show_default=True)
 @click.option("--domain", default="", help="A topic or project to file it under, made if need be.")
 @_recall_options
-@click.option("--force", is_flag=True, help="Write it even if another note says nearly the same.")
-def remember(body: str | None, force: bool, **fields: Any) -> None:
+@output.store_option
+@click.option(
+    "--force", is_flag=True, help="Write it even if another note says nearly the same, or it is about you."
+)
+def remember(body: str | None, name_of_store: str | None, force: bool, **fields: Any) -> None:
     """Write one note and its index line.
 
     Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync.
     """
-    place = output.here()
+    place = output.aimed_at(name_of_store)
     draft = write.Draft(output.text_or_stdin(body), **_given(fields))
+    if name_of_store:
+        sharing.check(place.need_target(), draft.type, force=force)
     path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
-    store = place.need_personal()
+    store = place.need_target()
     file = store.file(path)
     lines = [
         f"Wrote {paths.tilde(file)}, and listed it in {index}.",
@@ -148,7 +152,7 @@ def remember(body: str | None, force: bool, **fields: Any) -> None:
     ]
     if "archive" in path and StoreIndexes(store).is_archived(path):
         lines.append(_ARCHIVED)
-    report({"path": path, "file": file, "index": index}, lines)
+    report({"path": path, "file": file, "index": index, "store": store.name}, lines)
 
 
 def _from_editor(note: Note, dated: float) -> Note:
@@ -204,22 +208,37 @@ def _edited_lines(edited: editing.Edited, file: str, old: Note, new: Note) -> li
 @click.option("--text", "body", help="Its new text, or - for standard input.")
 @click.option("--description", help="Its new summary, for its index line too.")
 @click.option("--domain", help='Move it to this topic or project, or with "" to the root.')
+@click.option("--store", "destination", metavar="NAME", help="Move it to this store.")
+@click.option("--force", is_flag=True, help="Move it even if it is about you.")
 @_recall_options
-def edit(note: str, body: str | None, description: str | None, domain: str | None, **keys: Any) -> None:
+def edit(
+    note: str,
+    body: str | None,
+    description: str | None,
+    domain: str | None,
+    destination: str | None,
+    force: bool,
+    **keys: Any,
+) -> None:
     """Correct a note and its index line.
 
     With no option it opens the note in $EDITOR. A list replaces the old one, and "" removes it.
     """
     place = output.here()
-    store = place.need_personal()
+    outlines = shortcuts.holder_of(place, note, also=destination)
+    store = place.need_target()
     dates = shortcuts.dates(store)
-    outlines = Outlines(store, shortcuts.outlines(store))
     old = outlines.note(note)
     dated = dates.get(old.path) or files.mtime(store.file(old.path))
     if body is not None:
         body = output.text_or_stdin(body)
     correction = editing.Correction(body, description, _given(keys))
-    if correction == editing.Correction() and domain is None:
+    target = place.memory_named(destination) if destination else store
+    if target.root != store.root:
+        new = editing.finished(old, editing.corrected(old, correction), dated)
+        sharing.move(place, outlines, old, new, target, domain=domain, dated=dated, force=force)
+        return
+    if correction == editing.Correction() and domain is None and not destination:
         new = _from_editor(old, dated)
     else:
         new = editing.finished(old, editing.corrected(old, correction), dated)
@@ -243,7 +262,10 @@ def edit(note: str, body: str | None, description: str | None, domain: str | Non
 @click.argument("note")
 def forget(note: str) -> None:
     """Remove a note and its index lines."""
-    gone = undoable.forget(output.here(), note, shortcuts.outlines)
+    place = output.here()
+    if len(place.memories) > 1:
+        shortcuts.holder_of(place, note)
+    gone = undoable.forget(place, note, shortcuts.outlines)
     if gone.indexes:
         lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
     else:

@@ -12,9 +12,9 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import encoding, limits, log, program_name, text
+from acc_hooks.base import claims, encoding, limits, log, program_name, text
 from acc_hooks.base.errors import AccError, describe
-from acc_hooks.hosts.locate_store import place_at
+from acc_hooks.hosts import locate_store
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
@@ -28,7 +28,40 @@ _SENTENCE_AFTER_DASH = r"-[^\s=]*\s"
 
 
 def here() -> ProjectStores:
-    return place_at(os.getcwd())
+    place = locate_store.place_at(os.getcwd())
+    if not claims.exist(place.settings):
+        return place
+    from acc_hooks.sync.origin import presence
+
+    if locate_store.is_run_by_agent():
+        place.write_as(presence.origin_of(locate_store.agents_session(), place.claimant))
+    elif has_terminal():
+        _take_as_users(place)
+    return place
+
+
+def _take_as_users(place: ProjectStores) -> None:
+    """The user has chosen where it goes, so nothing is held for the project that they happen to be in."""
+    for store in place.synced:
+        store.writer = store.for_user().writer
+
+
+store_option = click.option(
+    "--store",
+    "name_of_store",
+    metavar="NAME",
+    help="By default, the one that claims this project, or the personal one.",
+)
+
+
+def aimed_at(name: str | None) -> ProjectStores:
+    """For a command's `--store` option."""
+    place = here()
+    if name:
+        place.aim_at(place.memory_named(name))
+        if not locate_store.is_run_by_agent():
+            _take_as_users(place)
+    return place
 
 
 class StoreName(click.Choice[str]):
@@ -144,11 +177,25 @@ def console(*, dry_run: bool = False) -> Console:
     def ask(question: str, default: bool) -> bool:
         return click.confirm(text.printable(question), default, err=True)
 
+    def choose(question: str, answers: list[str], default: str) -> str:
+        spelled = {
+            "y": default,
+            "yes": default,
+            "n": answers[-1],
+            "no": answers[-1],
+            **dict(zip(answers, answers, strict=True)),
+        }
+        prompt = f"{text.printable(question)} ({', '.join(answers)})"
+        answer = click.prompt(
+            prompt, default, type=click.Choice(spelled, False), show_choices=False, err=True
+        )
+        return spelled[answer]
+
     def show(line: str) -> None:
         click.echo(text.printable(program_name.with_program_name(line)), err=wants_json())
 
     if has_terminal():
-        return Console(show, ask, dry_run)
+        return Console(show, ask, dry_run, choose=choose)
     return Console(show, None, dry_run)
 
 

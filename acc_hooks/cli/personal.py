@@ -46,18 +46,19 @@ def _split_lines(plan: tidying.Plan, source: str) -> list[str]:
 @click.command(cls=Command)
 @click.argument("domain", default="")
 @click.option("--apply", is_flag=True, help="Make the change, in one commit.")
-def tidy(domain: str, apply: bool) -> None:
+@output.store_option
+def tidy(domain: str, apply: bool, name_of_store: str | None) -> None:
     """Shrink long indexes by moving their lines into indexes by topic.
 
     It splits MEMORY.md and each domain's index that is nearly full, or only the index of DOMAIN. User notes and
     general feedback stay where they are. Without --apply it only shows the diff.
     """
-    place = output.here()
+    place = output.aimed_at(name_of_store)
     commit = None
     if apply:
         plan, commit = undoable.tidy_now(place, domain)
     else:
-        plan = tidying.plan(place.need_personal(), domain)
+        plan = tidying.plan(place.need_target(), domain)
     if not plan.after:
         report(
             {"applied": False, "moved": {}, "diff": ""}, [f"Nothing in {plan.root} forms a topic to move."]
@@ -69,12 +70,14 @@ def tidy(domain: str, apply: bool) -> None:
     lines = []
     for source in plan.split:
         lines += _split_lines(plan, source)
-    undo = f"Committed. `git -C {paths.tilde(place.personal_root)} revert {commit}` undoes it."
+    undo = f"Committed. `git -C {paths.tilde(place.need_target().root)} revert {commit}` undoes it."
     result = {"applied": apply, "commit": commit, "moved": plan.moved, "diff": text.from_lines(diff)}
     if apply:
         report(result, [*lines, undo])
     else:
-        again = shlex.join(filter(None, ["acc", "tidy", domain, "--apply"]))
+        again = shlex.join(
+            filter(None, ["acc", "tidy", domain, name_of_store and f"--store={name_of_store}", "--apply"])
+        )
         report(result, [*diff, "", *lines, f"`{again}` does this."])
 
 
@@ -103,7 +106,7 @@ def stale(limit: int) -> None:
 def verify(note: str) -> None:
     """Stamp a note as checked against the code today."""
     found = lookup.find(output.here().routed, note)
-    key, value = verifying.verify(found.store, found.note)
+    key, value = verifying.verify(found.store.for_user(), found.note)
     report(
         {"path": found.path, "file": found.file, key: value}, [f"Stamped {found.path} with {key}: {value}."]
     )

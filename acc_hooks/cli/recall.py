@@ -18,7 +18,6 @@ from acc_hooks.notes.note import Note
 from acc_hooks.recall import delivery, guards, ledger, listing, routing, sessions
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import show as recall_show
-from acc_hooks.recall.shell import CommandLine
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 
@@ -39,7 +38,7 @@ def _stores(kind: str | None) -> list[Store]:
 def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) -> list[dict[str, str]]:
     offers = guards.holding(place, "", place.folder, edited)
     for command in commands:
-        offers += guards.holding(place, command, place.folder, CommandLine(command, place.folder).written)
+        offers += guards.holding(place, command, place.folder, [])
     return [{"file": offer.file, "guard": offer.guard, "why": offer.why} for offer in offers]
 
 

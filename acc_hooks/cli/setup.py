@@ -10,8 +10,8 @@ from acc_hooks.base import config, log, paths
 from acc_hooks.cli import output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
+from acc_hooks.setup import destinations, old_memories, repos
 from acc_hooks.setup import doctor as checks
-from acc_hooks.setup import importing, old_memories, repos
 from acc_hooks.setup import install as installing
 from acc_hooks.setup import uninstall as uninstalling
 from acc_hooks.setup.console import Console
@@ -46,6 +46,7 @@ def report_changes(console: Console, result: dict[str, Any], lines: list[str]) -
 @click.option(
     "--confirm-repo", is_flag=True, help="Sync the repo around the store although it holds other files."
 )
+@click.option("--read-only/--no-read-only", default=None, help="Recall and pull, but never push.")
 @_dry_run
 def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: Any) -> None:
     """Set this machine up: the store, its remote, and the hooks.
@@ -94,22 +95,29 @@ def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
 @click.command("import", cls=Command)
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path())
 @_exclude
+@click.option("--store", "name_of_store", metavar="NAME", help="For the projects that no store claims.")
 @_dry_run
-def import_(folder: str | None, exclude: tuple[str, ...], dry_run: bool) -> None:
+def import_(folder: str | None, exclude: tuple[str, ...], name_of_store: str | None, dry_run: bool) -> None:
     """Copy per-project memories into the store.
 
     DIR is a Claude Code config folder, by default yours, or one folder of notes. Each project becomes a
-    domain. The originals stay, and nothing is imported twice.
+    domain, in the store that claims it or the personal one. The originals stay, and nothing is imported twice.
     """
     console = output.console(dry_run=dry_run)
-    store = output.here().need_personal()
+    place = output.here()
+    place.need_personal()
     memories = old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder))
-    batches = importing.run(store, memories, exclude, console)
-    if batches and not dry_run:
-        repos.sync_now(store.root, console)
-    projects = [{"domain": b.domain, "from": b.memory.folder, "notes": b.notes} for b in batches]
+    imported = destinations.import_all(place, memories, exclude, console, chosen=name_of_store)
+    projects = []
+    for store, batches in imported:
+        if not dry_run:
+            repos.sync_now(store.root, console)
+        projects += [
+            {"domain": b.domain, "from": b.memory.folder, "notes": b.notes, "store": store.name}
+            for b in batches
+        ]
     lines = []
-    if not batches:
+    if not projects:
         lines.append("There is nothing new to import.")
     report_changes(console, {"projects": projects}, lines)
 
@@ -140,7 +148,7 @@ def _current_settings() -> dict[str, object]:
     values, problems = config.read()
     for problem in problems:
         click.echo(f"Warning: {problem.message}", err=True)
-    return dict(values)
+    return {key: value for key, value in values.items() if key in config.SETTINGS}
 
 
 @click.command("config", cls=Command)

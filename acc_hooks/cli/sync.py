@@ -61,6 +61,8 @@ def _outcome_lines(outcome: sync_api.Outcome) -> Iterator[str]:
         yield f"  Pushed: {english.plural(outcome.pushed, 'commit')}"
     if outcome.unpushed:
         label = "Would push" if dry else "Not pushed yet, but safe here"
+        if outcome.read_only:
+            label = "Read-only, so kept on this machine"
         yield f"  {label}: {english.plural(outcome.unpushed, 'commit')}"
     yield from _left_out_lines(outcome.left_out)
     yield from _problem_lines(outcome.problems)
@@ -110,7 +112,9 @@ def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
         yield "  Last sync: never"
     if found.uncommitted:
         yield f"  Not committed yet: {english.abbreviated_list(found.uncommitted)}"
-    if found.unpushed:
+    if found.read_only:
+        yield f"  Read-only: nothing is pushed. Only on this machine: {english.plural(found.unpushed, 'commit')}."
+    if found.unpushed and not found.read_only:
         yield f"  Unpushed: {english.plural(found.unpushed, 'commit')}. {found.failure or 'No sync has run since.'}"
     elif found.failure and not found.problems:
         yield f"  The last attempt failed: {found.failure}"
@@ -179,14 +183,21 @@ def status() -> None:
 @click.option(
     "--limit", "-n", default=30, type=click.IntRange(1), show_default=True, help="The most to show."
 )
-def log(note: str | None, limit: int) -> None:
+@click.option("--store", "kinds", multiple=True, type=output.StoreName(), help="Only this store. Repeatable.")
+def log(note: str | None, limit: int, kinds: tuple[str, ...]) -> None:
     """Show what was learned, changed and forgotten, and where."""
-    events = sync_status.activity(output.here(), note or "", limit + 1)
+    place = output.here()
+    events = sync_status.activity(place, note or "", limit + 1, kinds)
     rows = []
     for event in events[:limit]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(event["time"]))
         description = text.one_line(event["description"], _DESCRIPTION_CHARS)
-        rows.append((when, event["revision"], event["machine"], event["action"], event["path"], description))
+        who = event["machine"]
+        path = event["path"]
+        if event["store"] in place.settings["stores"]:
+            path = f"{event['store']}:{path}"
+            who = who if event["author"] == who else f"{event['author']} on {who}"
+        rows.append((when, event["revision"], who, event["action"], path, description))
     report(
         {"events": events[:limit]},
         output.table(rows) or ["No note has been committed yet."],

@@ -83,6 +83,8 @@ class Host:
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store
     store_setting = ""  # the key in its settings that names its memory folder
+    shell_variable = ""  # one that it sets for the commands that its agent runs
+    session_variable = ""  # likewise, with the session's id
     install_notice = ""
 
     def __init__(
@@ -98,7 +100,11 @@ class Host:
 
     @property
     def folder(self) -> str:
-        return paths.absolute(os.environ.get(self.config_variable) or f"~/.{self.name}")
+        return paths.absolute(os.environ.get(self.config_variable) or self.usual_folder)
+
+    @property
+    def usual_folder(self) -> str:
+        return paths.absolute(f"~/.{self.name}")
 
     @property
     def settings_file(self) -> str:
@@ -148,7 +154,7 @@ class Host:
         return text_in(call, "error", "error_message")
 
     def was_held(self, call: dict[str, Any]) -> bool:
-        """Whether a call that is reported as done was refused, and never ran."""
+        """Whether a call that is reported as done was refused or turned down as invalid, and never ran."""
         return False
 
     # Answering

@@ -13,7 +13,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 KEY = "autoMemoryDirectory"
-_REFUSALS = (HELD, "PreToolUse:", "The user doesn't want to proceed", "Permission to use ")
+_REFUSALS = (
+    HELD,
+    "<tool_use_error>",
+    "PreToolUse:",
+    "The user doesn't want to proceed",
+    "Permission to use ",
+)
 _MANAGED = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -74,6 +80,8 @@ class Claude(Host):
         "SessionEnd": STOP,
     }
     other_events = {"PostToolUse": TOOLS, "PostToolUseFailure": TOOLS, "StopFailure": STOP}
+    shell_variable = "CLAUDECODE"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     guarded_tools = "Bash|Edit|Write|MultiEdit|NotebookEdit"
     start_handlers = 4  # for an index as long as its own, beside the guidance, a graph's index and a plan
     needs_inbox = False

@@ -30,6 +30,8 @@ class Codex(Host):
     }
     other_events = {"PreToolUse": TOOLS}
     writing_tools = (*Host.writing_tools, "apply_patch")
+    shell_variable = "CODEX_THREAD_ID"
+    session_variable = "CODEX_THREAD_ID"
     guarded_tools = "Bash|apply_patch|Edit|Write"
     longest_exit_seconds = 3
     install_notice = (

@@ -48,8 +48,13 @@ class Call:
         self.script = self.command  # as it was given, even if it only carries a patch
         self.tool = tool
         self.was_held = adapter.was_held(raw)
+        self.folder = folder  # in which a command runs
+        if self.command:
+            self.folder = _absolute(text_in(self.input, "dir_path", "workdir").replace("\0", ""), folder)
         names = [text_in(self.input, *_PATH_KEYS)]
-        if _PATCH in self.command:
+        if self.command.startswith(_PATCH) or f"\n{_PATCH}" in self.command:
+            entered = re.match(r"cd\s+['\"]?([^'\"&;]+?)['\"]?\s*&&", self.command)
+            folder = os.path.join(self.folder, entered[1] if entered else "")
             names = re.findall(_PATCHED_FILE, self.command)
             self.command = ""
             self.writes = True

@@ -31,6 +31,7 @@ class Gemini(Host):
     turn_end_event = "AfterAgent"
     reading_tools = ("read_file", "read_many_files")
     writing_tools = ("write_file", "replace")
+    shell_variable = "GEMINI_CLI"
     guarded_tools = "run_shell_command|write_file|replace"
     timeout_units_per_second = 1000
 

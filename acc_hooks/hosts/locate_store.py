@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from acc_hooks.base import config
 from acc_hooks.hosts.base import read_settings
 from acc_hooks.hosts.claude import accepted
-from acc_hooks.hosts.registry import DEFAULT_HOST
+from acc_hooks.hosts.registry import ALL_HOSTS, DEFAULT_HOST
 from acc_hooks.stores.locate import ProjectStores
 
 TYPE_CHECKING = False
@@ -25,3 +27,12 @@ def personal_root(settings: Settings) -> str:
 def place_at(folder: str) -> ProjectStores:
     settings = config.load()
     return ProjectStores(folder, personal_root(settings), settings)
+
+
+def is_run_by_agent() -> bool:
+    return any(os.environ.get(host.shell_variable) for host in ALL_HOSTS)
+
+
+def agents_session() -> str:
+    """The id of the session whose agent runs this command; "" if that is not known."""
+    return next(filter(None, (os.environ.get(host.session_variable) for host in ALL_HOSTS)), "")

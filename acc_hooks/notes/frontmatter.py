@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Value = str | list[str]
 _KEY = r"""([ \t]*)["']?([^\W\d][\w .-]{0,60}?)["']?[ \t]*:(?!//)(.*)"""
 _PROSE_KEYS = ("name", "description", "summary", "title")
+_LINE_LIST_KEYS = ("commands", "paths", "cues")
 _BLOCK_HEADER_CHARS = 3  # `|` or `>`, with up to two modifiers, as in `|2-`
 _MOST_NESTING_LEVELS = 20
 
@@ -42,7 +43,8 @@ class Field:
         if starts_below and more and all(line.startswith("-") for line in more):
             return [_scalar(line.removeprefix("-").strip(), prose=False) for line in more]
         if head.startswith(("|", ">")) and len(head) <= _BLOCK_HEADER_CHARS:
-            return " ".join(filled)
+            is_one_a_line = head.startswith("|") and self.key in _LINE_LIST_KEYS
+            return filled if is_one_a_line else " ".join(filled)
         whole = " ".join([head, *more]).strip()
         if whole.startswith(("[", "{")) and not prose:
             return _bracketed(whole)

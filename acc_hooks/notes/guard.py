@@ -12,6 +12,18 @@ WARN = "warn"
 ASK = "ask"
 BLOCK = "block"
 LEVELS = (WARN, ASK, BLOCK)  # the weakest first
+_SYSTEM_FOLDERS = (
+    "/home/",
+    "/Users/",
+    "/root/",
+    "/etc/",
+    "/tmp/",
+    "/var/",
+    "/opt/",
+    "/mnt/",
+    "/srv/",
+    "/workspace",
+)
 _OFF = ("", "none", "off", "false", "no")
 
 
@@ -29,6 +41,8 @@ def faults(note: Note) -> Iterator[str]:
     from acc_hooks.shell import patterns
 
     stated = note.text("guard")
+    if not stated and note.text("guards").lower() in LEVELS:
+        yield "The key is `guard`, and not `guards`."
     if stated.lower() in _OFF:
         return
     if stated.lower() not in LEVELS:
@@ -40,6 +54,6 @@ def faults(note: Note) -> Iterator[str]:
         if fault:
             yield f"The guarded command `{command}` {fault}."
     for glob in note.items("paths"):
-        is_outside = glob.startswith(("~", "../", "$", "/home/", "/Users/", "/etc/"))
+        is_outside = glob.startswith(("~", "../", "$", *_SYSTEM_FOLDERS))
         if is_outside or not globs.to_regex(glob):
             yield f"The guarded path `{glob}` is no glob from the repo's root."

@@ -36,6 +36,13 @@ class Catalog:
         if not has_tables:
             self.db.executescript(f"BEGIN IMMEDIATE; {schema.TABLES} PRAGMA user_version = 1; COMMIT")
 
+    @property
+    def _guard(self) -> str:
+        """In SQL, a note's guard as it acts. Someone else's can only warn, unless the user trusts the store."""
+        if self.store.is_trusted:
+            return "guard"
+        return "CASE WHEN guard = '' OR is_own THEN guard ELSE 'warn' END"
+
     def meta(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
         return row["value"] if row else ""
@@ -72,7 +79,7 @@ class Catalog:
 
     def note(self, note_id: int) -> NoteRow:
         query = (
-            "SELECT id, path, name, dated, date_slack, is_instruction, role, repos, "
+            "SELECT id, path, name, dated, date_slack, is_instruction, authors, is_own, role, repos, "
             "head || ' ' || texts.hook AS head, cues, body, description, cites, excerpt "
             "FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
         )
@@ -80,7 +87,7 @@ class Catalog:
         return row
 
     def everything(self) -> list[FileRow]:
-        return self.db.execute("SELECT * FROM notes").fetchall()
+        return self.db.execute(f"SELECT {self._guard} AS guard, * FROM notes").fetchall()
 
     def set_aside(self) -> list[tuple[str, str]]:
         """The files that are left out, wholly or in part, each with the reason."""
@@ -90,7 +97,7 @@ class Catalog:
     def triggers(self, kind: str, condition: str, value: str) -> list[TriggerRow]:
         """The triggers of one kind that meet a condition with one parameter."""
         query = (
-            "SELECT note, kind, guard, needle, pattern, label, rank, role, repos "
+            f"SELECT note, kind, {self._guard} AS guard, needle, pattern, label, rank, role, repos "
             "FROM triggers CROSS JOIN notes ON id = note "
             f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{TRIGGERED}', '{INDEX}') "
             "ORDER BY rank DESC, path"
@@ -99,7 +106,7 @@ class Catalog:
 
     def guarded(self) -> list[GuardedRow]:
         query = (
-            f"SELECT path, guard, repos, kind = '{COMMAND}' AS is_command, label, needle "
+            f"SELECT path, {self._guard} AS guard, repos, kind = '{COMMAND}' AS is_command, label, needle "
             f"FROM triggers CROSS JOIN notes ON id = note WHERE kind IN ('{COMMAND}', '{PATH}') AND guard != '' "
             f"AND role IN ('{NOTE}', '{TRIGGERED}') ORDER BY path, label"
         )

@@ -40,7 +40,8 @@ class Delivered:
 def _about(offer: Offer, place: ProjectStores) -> str:
     """The file, and how far to trust it."""
     age = english.ago(time.time() - offer.dated)
-    remarks = [f"{offer.kind}, dated {age}", text.one_line(offer.why, _REASON_CHARS)]
+    by = f" by {offer.author}" if offer.author else ""
+    remarks = [f"{offer.kind}{by}, dated {age}", text.one_line(offer.why, _REASON_CHARS)]
     if offer.needs_verifying:
         remarks.append("verify it against the code")
     about = f"{offer.file} ({'; '.join(remarks)})"

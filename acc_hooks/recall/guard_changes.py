@@ -47,6 +47,11 @@ def _change(name: str, old: Guard | None, new: Guard | None) -> str:
 
 def _lines(root: str, told: dict[str, Guard], now: dict[str, Guard]) -> list[str]:
     changed = [path for path in sorted({*told, *now}) if told.get(path) != now.get(path)]
+    came = {os.path.basename(path): path for path in changed if path not in told}
+    for path in [path for path in changed if path not in now]:
+        new_path = came.get(os.path.basename(path), "")
+        if now.get(new_path) == told[path]:  # the note has only moved
+            changed = [other for other in changed if other not in (path, new_path)]
     changed.sort(key=lambda path: path not in told)  # what was weakened or removed matters most
     lines = []
     for path in changed[:_MOST_LINES]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, paths, records
+from acc_hooks.base import files, paths, records, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _stem(root: str) -> str:
 
 
 def _read(file: str) -> GuardList:
-    found: GuardList = records.load(file, root="", fingerprint="", guards={})
+    found: GuardList = records.load(file, root="", fingerprint="", is_trusted=True, guards={})
     return found
 
 
@@ -51,16 +51,22 @@ def update(catalog: Catalog) -> None:
     """From a catalog that is not whole, the list would seem to have lost guards. So that only adds to it."""
     root = catalog.store.root
     fingerprint = catalog.meta("fingerprint")
+    is_trusted = catalog.store.is_trusted
     old = load(root)
-    if fingerprint and old["fingerprint"] == fingerprint:
+    if fingerprint and (old["fingerprint"], old["is_trusted"]) == (fingerprint, is_trusted):
         return
+    if fingerprint and old["guards"] and fingerprint != scan.fingerprint(catalog.store.all_stamps()):
+        return  # a slow update must not take away a guard that was added since it began
     guards = _in_catalog(catalog)
     if not fingerprint:
         guards = old["guards"] | guards
     # Until every note has been read, any of them may have a guard.
     own, other = (_ON, _OFF) if guards or not fingerprint else (_OFF, _ON)
     try:
-        records.save(_stem(root) + own, {"root": root, "fingerprint": fingerprint, "guards": guards})
+        records.save(
+            _stem(root) + own,
+            {"root": root, "fingerprint": fingerprint, "is_trusted": is_trusted, "guards": guards},
+        )
         files.remove(_stem(root) + other)
     except OSError:
         pass  # without a list, every call asks the catalog

@@ -52,7 +52,7 @@ def _by_command(catalog: Catalog, place: ProjectStores, line: _Line) -> list[Off
     offers = []
     for row in rows:
         pattern = patterns.Pattern(row["pattern"])
-        folders = {run.folder for run in found if pattern.matches(run.words, run.folder)}
+        folders = {run.folder for run in found if pattern.matches(*run)}
         if any(_project_of(place, folder).matches_repos(row["repos"]) for folder in folders):
             offers.append(
                 _offer(catalog, row["note"], row["guard"], f"it guards the command `{row['label']}`")
@@ -65,7 +65,13 @@ def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list
     offers = []
     for path in written:
         possible = [row for row in guarded if row["needle"] in path]
-        for row in triggers.covering(possible, path):
+        is_folder = os.path.isdir(os.path.join(place.root, path))
+        under_it = [
+            row
+            for row in guarded
+            if is_folder and row["label"].lstrip("./").startswith(f"{path.lstrip('.')}/")
+        ]
+        for row in triggers.covering(possible, path) + under_it:
             why = f"it guards `{row['label']}`, which covers {path}"
             offers.append(_offer(catalog, row["note"], row["guard"], why))
     return offers
@@ -74,9 +80,12 @@ def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list
 def holding(
     place: ProjectStores, command: str, folder: str, written: Sequence[str], deadline: float | None = None
 ) -> list[Offer]:
-    """Each note once, the strictest first. `command` would run in `folder`, and `written` are absolute."""
+    """Each note once, the strictest first. `command` would run in `folder`, and `written` are the absolute paths that a tool would change."""
     offers = []
     if command:
+        from acc_hooks.shell import runs
+
+        written = [*written, *runs.written(runs.in_line(command, folder))]
         for store in place.routed:
             offers += routing.isolated(
                 store, partial(_by_command, place=place, line=_Line(command, folder)), deadline

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from acc_hooks.base import files, limits, remotes, scan, text
+from acc_hooks.base import english, files, limits, remotes, scan, text
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.sqlite import sqlite3
@@ -285,6 +285,27 @@ class _Update:
         self.db.executemany("UPDATE notes SET dated = ? WHERE path = ? AND dated IS NULL", dates)
         return True
 
+    def credit(self, deadline: float | None) -> bool:
+        """Say who wrote each note. One that is in no commit is the user's own."""
+        unknown = [path for (path,) in self.db.execute("SELECT path FROM notes WHERE authors IS NULL")]
+        if not self.store.may_be_shared or not unknown:
+            return True
+        if deadline and deadline - time.monotonic() < _GIT_SECONDS:
+            return False
+        from acc_hooks.recall import authors
+
+        found = authors.of_notes(self.store.root, deadline)
+        if found is None:
+            return not deadline  # they stay unknown, and so count as someone else's
+        rows = []
+        for path in unknown:
+            known = found.get(path, authors.Authorship([], has_others=False))
+            rows.append(
+                (english.abbreviated_list(known.names) if known.names else "", not known.has_others, path)
+            )
+        self.db.executemany("UPDATE notes SET authors = ?, is_own = ? WHERE path = ?", rows)
+        return True
+
 
 def _commit_times(root: str, deadline: float | None) -> dict[str, int]:
     from acc_hooks.base.errors import AccError
@@ -323,7 +344,7 @@ def update(catalog: Catalog, stamps: dict[str, int], deadline: float | None) -> 
     work.relate()
     if not catalog.meta("everyday"):
         work.set(everyday=" ".join(set(terms(EVERYDAY))))
-    finished = not waiting and not has_put_off and work.date(deadline)
+    finished = not waiting and not has_put_off and work.date(deadline) and work.credit(deadline)
     fingerprint = scan.fingerprint(stamps) if finished else ""
     work.set(fingerprint=fingerprint)
     db.execute("COMMIT")

@@ -21,13 +21,16 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.cites = note["cites"].split()
     offer.from_project = store.lives_in_project
     if note["role"] == INDEX:
-        offer.kind = "domain index"
+        offer.kind = f"{store.name} domain index"
         offer.cut = cut_at_line
         offer.needs_verifying = False
         return offer
     offer.is_note = True
     offer.terms = set(note["body"].split())
-    offer.needs_verifying = offer.from_project or not note["is_instruction"]
+    is_by_others = store.may_be_shared and not note["is_own"]
+    offer.needs_verifying = offer.from_project or is_by_others or not note["is_instruction"]
+    if store.may_be_shared:
+        offer.author = note["authors"] or ("this user" if note["is_own"] else "an author not yet known")
     if not _opens_with(offer.body, offer.summary):
         offer.headline = offer.summary
     return offer

@@ -7,15 +7,13 @@ import re
 import shlex
 from itertools import pairwise
 
-from acc_hooks.shell import wrappers
+from acc_hooks.shell import wrappers, writes
 
 _LINE_CHARS = 8000
 _MOST_ARGUMENTS = 50
 _MOST_NESTED_SHELLS = 2
 _KEYWORDS = ("do", "then", "else", "elif", "if", "while", "until", "!", "{")
 _VIEWERS = ("cat", "less", "more", "bat", "nl")
-_WRITERS = ("tee", "mv", "rm", "touch", "truncate", "unlink", "git rm", "git mv")
-_COPIERS = ("cp", "install", "rsync", "ln")
 _REDIRECTS = (">", ">>", ">|", "&>", "&>>")
 
 
@@ -111,26 +109,25 @@ class CommandLine:
 
     def _note_files(self, program: str, arguments: list[str], folder: str, *, is_whole: bool) -> None:
         name = os.path.basename(program)
-        has_in_place_option = any(word.startswith(("-i", "--in-place", "-pi", "-Ei")) for word in arguments)
-        edits_in_place = name in ("sed", "perl") and has_in_place_option
-        edits = edits_in_place or name in _WRITERS or " ".join([name, *arguments[:1]]) in _WRITERS
-        only_prints = name in ("echo", "printf")
+        outputs = [word for before, word in pairwise(arguments) if before in _REDIRECTS]
+        ends = [position for position, word in enumerate(arguments) if not word.strip("<>&|")]
+        own = arguments[: min(ends, default=len(arguments))]
+        if ends and own and own[-1].isdigit():  # the descriptor in `2>`
+            own.pop()
+        written = writes.absolute(outputs, folder) + writes.by([program, *own], folder)
+        self.written += written
+        self.files += written
+        if name in ("echo", "printf"):
+            return
         for before, word in pairwise(["", program, *arguments]):
             named = _file_name(word)
-            is_redirect = before in _REDIRECTS
-            if not named or (only_prints and not is_redirect):
-                continue
             file = os.path.normpath(os.path.join(folder, os.path.expanduser(named)))
-            is_argument = bool(before) and before != "<"
-            is_copy_target = name in _COPIERS and is_argument and word == arguments[-1]
-            is_written = is_redirect or (edits and is_argument) or is_copy_target
-            exists = os.path.lexists if is_written else os.path.isfile
-            if not (is_redirect or _looks_like_path(named) or (before and exists(file))):
+            if (
+                not named
+                or file in written
+                or not (_looks_like_path(named) or (before and os.path.isfile(file)))
+            ):
                 continue
             self.files.append(file)
-            if is_copy_target and os.path.isdir(file):
-                self.written += [os.path.join(file, os.path.basename(source)) for source in arguments[:-1]]
-            elif is_written:
-                self.written.append(file)
-            elif name in _VIEWERS and is_whole:
+            if name in _VIEWERS and is_whole:
                 self.shown.append(file)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import time
 
-from acc_hooks.base import files, text
+from acc_hooks.base import files, paths, text
+from acc_hooks.base.errors import AccError
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.terms import terms
 from acc_hooks.recall import catalog
@@ -13,6 +15,7 @@ from acc_hooks.recall.ranking import Weights
 from acc_hooks.recall.schema import INDEX
 from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outline
 
 _CATCH_UP_SECONDS = 2  # a catalog that needs longer is slower than the files, and is left to the background
@@ -53,3 +56,23 @@ def dates(store: Store) -> dict[str, float]:
     """The moment from which each note's age is counted."""
     rows = catalog.consult(store, Catalog.everything)
     return {row["path"]: row["dated"] or files.mtime(store.file(row["path"])) for row in rows}
+
+
+def holder_of(place: ProjectStores, name: str, also: str | None = None) -> lookup.Outlines:
+    """Aim `place` at the store that has a note: one that applies here, the one called `also`, or any by its file."""
+    file = paths.absolute(name) if "\0" not in name else ""
+    by_file = [store for store in place.memories if os.path.isfile(file) and paths.relative(file, store.root)]
+    stores = by_file or [store for store in place.memories if store.applies_here and store.name != also]
+    candidates = [
+        (store, lookup.Outlines(store, outlines(store))) for store in stores or [place.need_target()]
+    ]
+    holders = [(store, found) for store, found in candidates if found.has(name)]
+    if not holders and also:
+        store = place.memory_named(also)
+        holders = [(store, lookup.Outlines(store, outlines(store)))]
+    if len(holders) > 1:
+        shown = ", ".join(paths.tilde(store.file(found.path_of(name))) for store, found in holders)
+        raise AccError(f"Several notes go by {name}: {shown}.", "Give its path.")
+    store, found = (holders or candidates)[0]
+    place.aim_at(store)
+    return found

@@ -87,6 +87,6 @@ def _run_by(line: str, folder: str, rows: list[TriggerRow]) -> list[TriggerRow]:
     matched = []
     for row in rows:
         pattern = patterns.Pattern(row["pattern"])
-        if any(pattern.matches(run.words, run.folder, loosely=True) for run in found):
+        if any(pattern.matches(*run, loosely=True) for run in found):
             matched.append(row)
     return matched

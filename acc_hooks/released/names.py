@@ -71,6 +71,7 @@ MOVED = {
         "SUPERSEDED": "recall.schema:SUPERSEDED",
         "WITHHELD": "recall.schema:WITHHELD",
     },
+    "recall.triggers": {"CITATION": "recall.schema:CITATION"},
     "recall.delivery": {"wording": "recall.delivery:render"},
     "recall.inventory": {
         "Listed": "recall.listing:ListedNote",

@@ -13,27 +13,41 @@ if TYPE_CHECKING:
     from acc_hooks.hosts.events import Call, Event
     from acc_hooks.stores.locate import ProjectStores
 
+_SIGNS_OF_WRITING = (
+    ">",
+    "tee",
+    "mv",
+    "rm",
+    "touch",
+    "truncate",
+    "unlink",
+    "cp",
+    "install",
+    "rsync",
+    "ln",
+    "sed",
+    "perl",
+)
 
-def written_by(call: Call, folder: str) -> list[str]:
-    written = list(call.files) if call.writes else []
-    if call.command:
-        from acc_hooks.recall.shell import CommandLine
 
-        written += CommandLine(call.command, folder).written
-    return written
+def _may_change(call: Call, path_needles: list[str]) -> bool:
+    """Whether any part of a guarded path is named, or could be behind a wildcard."""
+    named = "\n".join(paths.spellings(call.files)) if call.writes else ""
+    if call.script and any(sign in call.script for sign in _SIGNS_OF_WRITING):
+        if "*" in call.script:
+            return True
+        named += f"\n{call.folder}\n{needles.unquoted(call.script)}"
+    return bool(named) and any(part in named for needle in path_needles for part in needle.split("/"))
 
 
-def _may_hold(known: GuardList, call: Call, place: ProjectStores) -> bool:
+def _may_hold(known: GuardList, call: Call) -> bool:
     line = needles.unquoted(call.script)
     path_needles: list[str] = []
     for guard in known["guards"].values():
         path_needles += guard["paths"].values()
         if line and any(needles.may_run(line, wanted) for wanted in guard["commands"].values()):
             return True
-    if not path_needles:
-        return False
-    written = "\n".join(paths.spellings(written_by(call, place.folder)))
-    return bool(written) and any(needle in written for needle in path_needles)
+    return bool(path_needles) and _may_change(call, path_needles)
 
 
 def _needs_a_look(call: Call, place: ProjectStores) -> bool:
@@ -41,7 +55,7 @@ def _needs_a_look(call: Call, place: ProjectStores) -> bool:
         return True  # another checkout has stores of its own
     for store in place.routed:
         known = guard_list.load(store.root)
-        if _may_hold(known, call, place) or known["fingerprint"] != scan.fingerprint(store.all_stamps()):
+        if _may_hold(known, call) or known["fingerprint"] != scan.fingerprint(store.all_stamps()):
             return True
     return False
 
@@ -52,4 +66,4 @@ def respond(event: Event, place: ProjectStores) -> Reply:
         return Reply()
     from acc_hooks.session import holding
 
-    return holding.respond(event, place, call, written_by(call, event.folder))
+    return holding.respond(event, place, call)

@@ -27,6 +27,8 @@ _ASKED = "The user was asked whether this call may run. Other calls in the same 
 def _reason(offer: Offer) -> str:
     """One line, which the user sees."""
     whose = "the project's note" if offer.from_project else "your note"
+    if offer.author:
+        whose = f"the {offer.kind}"
     summary = text.one_line(offer.summary, _SUMMARY_CHARS)
     return text.printable(text.one_line(f"{HELD} by {whose} {offer.name} (guard: {offer.guard}): {summary}"))
 
@@ -45,8 +47,9 @@ def _new_to_context(event: Event, place: ProjectStores, offers: list[Offer]) -> 
     return holding, text.paragraphs(delivery.render(delivered), "\n".join(others[:MOST_NOTES]))
 
 
-def respond(event: Event, place: ProjectStores, call: Call, written: list[str]) -> Reply:
-    offers = guards.holding(place, call.script, event.folder, written, catalog.hook_deadline())
+def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
+    written = call.files if call.writes else []
+    offers = guards.holding(place, call.script, call.folder, written, catalog.hook_deadline())
     if not ledger.can_be_kept():  # a warning that cannot be remembered would hold the call for ever
         offers = [offer for offer in offers if offer.guard != WARN]
     if not offers:

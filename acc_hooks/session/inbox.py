@@ -28,6 +28,19 @@ def offered_to(event: Event, place: ProjectStores) -> str:
     return folder_of(event, place)
 
 
+def _own_domain(place: ProjectStores, note_type: str) -> str:
+    """A note that says that it is about the project stays with it."""
+    from acc_hooks.stores.indexes import StoreIndexes
+    from acc_hooks.stores.personal import domains
+
+    if note_type != "project" or not place.checkout.git_dir:
+        return ""
+    store = next((store for store in place.memories if store.takes_lessons), place.need_personal())
+    return domains.home_for_project(
+        StoreIndexes(store), place.checkout.identities(), place.checkout.name
+    ).name
+
+
 class Collected:
     def __init__(self) -> None:
         self.saved: list[str] = []  # the files in the store
@@ -52,7 +65,7 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             note.name,
             note.text("description"),
             note.type or "project",
-            note.text("domain"),
+            note.text("domain") or _own_domain(place, note.type),
             note.items("paths"),
             note.items("keywords"),
             note.cues,
@@ -68,8 +81,8 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             result.said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
         else:
             files.remove(file)
-            result.saved.append(place.personal.file(saved))
-            result.said.append(f"{name} was saved to memory as {place.personal.file(saved)}.")
+            result.saved.append(place.need_target().file(saved))
+            result.said.append(f"{name} was saved to memory as {place.need_target().file(saved)}.")
     if not files.names_in(folder):
         os.rmdir(folder)
     return result

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 
 from acc_hooks import __version__
-from acc_hooks.base import limits, log, paths, posix, processes
+from acc_hooks.base import claims, limits, log, paths, posix, processes
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import locate_store, registry
@@ -134,6 +134,10 @@ def _answer(moment: str, arguments: list[str]) -> str:
         posix.interrupt_after(_START_SECONDS + int(wait), _give_up)
     elif event.ends_session:
         posix.interrupt_after(limits.EXIT_HOOK_SECONDS, _give_up)
+    if moment != STOP and claims.exist(place.settings):
+        from acc_hooks.session import attribution
+
+        attribution.arrive(event, place)
     return respond(event, place).to_json(event)
 
 

@@ -20,6 +20,7 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import state
 
 _AGENTS_WITHOUT_INDEX = ("Explore", "Plan")
+_ONLY_FOR_THE_USER = ("origin",)  # it names a file that may be another project's
 _PLAN_UNITS = 4000
 _MOST_PROBLEMS = 4
 _POLL_SECONDS = 0.015
@@ -37,7 +38,8 @@ def _sync_and_wait(place: ProjectStores) -> None:
     awaited = []
     for root in filter(os.path.isdir, place.synced_roots):
         has_remote = Checkout(os.path.realpath(root)).remote_urls()
-        if has_remote and not state.failed_recently(state.load(root)):
+        is_wanted = has_remote and place.synced_store(root).applies_here
+        if is_wanted and not state.failed_recently(state.load(root)):
             awaited.append(root)
         if has_remote or state.is_due(root, place.settings["sync.fetch_minutes"]):
             background_sync.start(place, root)
@@ -145,7 +147,7 @@ def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> l
 
 
 def _with_capped_index(place: ProjectStores) -> list[Store]:
-    return [store for store in place.stores() if store.index_is_capped]
+    return [store for store in place.stores() if store.is_loaded_by_host]
 
 
 def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
@@ -159,8 +161,12 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
     memory = event.adapter.native_memory(event.launch_folder)
     problems[f"{place.root}/.claude"] = setup_problems(place, memory)
     for_agent: list[Problem] = []
-    for found in problems.values():
-        for_agent += map(_for_agent, found)
+    elsewhere = [store.root for store in place.synced if not store.applies_here]
+    for root, found in problems.items():
+        if root not in elsewhere:
+            for_agent += [
+                _for_agent(problem) for problem in found if problem["code"] not in _ONLY_FOR_THE_USER
+            ]
     tidy: list[str] = []
     for store in _with_capped_index(place):
         tidy += _tidy_suggestion(store)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import budget, files, paths, program_name, text
+from acc_hooks.base import budget, claims, files, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
@@ -25,12 +25,15 @@ class _Batch:
         self.work = routing.Work()
         self.read: list[str] = []
         self.written: list[str] = []
-        self.failed: list[list[str]] = []  # the words of each command in a line that failed
-        self.succeeded: list[list[str]] = []
+        self.writes: list[tuple[Call, str]] = []  # each written file, after its call
+        self.failed: list[list[list[str]]] = []  # for each line, the words of its commands
+        self.succeeded: list[list[list[str]]] = []
         self.may_have_saved = False  # by our own command, or over MCP
         for call in event.calls:
             if not call.was_held:
-                self._add(call, event.folder)
+                known = len(self.written)
+                self._add(call, call.folder)
+                self.writes += [(call, file) for file in self.written[known:]]
 
     def _add(self, call: Call, folder: str) -> None:
         self.work.files += call.files
@@ -46,9 +49,11 @@ class _Batch:
         self.written += line.written
         if not call.error:
             self.read += line.shown
-            self.succeeded += line.innermost
+            hides_its_status = "|" in call.command or call.input.get("run_in_background")
+            if not hides_its_status:
+                self.succeeded.append(line.innermost)
             return
-        self.failed += line.innermost
+        self.failed.append(line.innermost)
         if not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
             self.work.errors.append(call.error)
 
@@ -121,14 +126,32 @@ def _saved_by(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
     return found
 
 
+def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
+    """Note where the new text came from, and move what belongs elsewhere. Returns remarks for the agent."""
+    in_stores = [(call, file) for call, file in batch.writes if place.syncs(file)]
+    if claims.exist(place.settings):
+        from acc_hooks.session import attribution
+
+        attribution.arrive(event, place, [file for file in batch.work.files if file not in batch.written])
+        for call, file in in_stores:
+            attribution.note_write(call, place, file)
+    if not in_stores or not place.personal:
+        return []
+    from acc_hooks.session import misplaced
+
+    remarks, batch.written = misplaced.move(event, place, batch.written)
+    return remarks
+
+
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
+    moves = _file_away(event, place, batch)
     deliver.mark_read(event, place, batch.read + batch.written)
     deliver.remember_views(event, place, list(filter(_may_be_index, batch.read)))
     collected = inbox.move_in(event, place)
-    remarks = collected.said + _remarks_on_writes(event, place, batch.written)
+    remarks = moves + collected.said + _remarks_on_writes(event, place, batch.written)
     if collected.saved:
-        catalog.catch_up(place.need_personal(), catalog.hook_deadline())
+        catalog.catch_up(place.need_target(), catalog.hook_deadline())
     offers = routing.route(place, batch.work, catalog.hook_deadline())
     if not event.can_inject:
         return Reply()

@@ -15,6 +15,9 @@ class Console:
     dry_run: bool = False
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    choose: Callable[[str, list[str], str], str] | None = (
+        None  # one of some answers, the last of which means no
+    )
 
     def did(self, done: str, would: str, what: str) -> None:
         change = f"{done} {what}"

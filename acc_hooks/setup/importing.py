@@ -117,7 +117,7 @@ def _copy(
         taken = {name.lower() for name in present.values()}
         for numbered in text.numbered(stem):
             name = numbered + extension
-            if name.lower() not in taken and files.create(paths.inside(store.root, name), data):
+            if name.lower() not in taken and store.create(name, data):
                 present[data] = name
                 break
         written = files.mtime(os.path.join(memory.folder, path))
@@ -187,18 +187,21 @@ def _joined(path: str, imported: str, current: str) -> str:
     return merge_text(path, "", current, additions, ("the store", "an import"))
 
 
-def _listed(batches: list[Batch], console: Console) -> None:
-    console.show("Memories to import:")
+def described(batch: Batch) -> str:
+    memory = batch.memory
+    origin = remotes.short_name(memory.identity)
+    if not origin and memory.name:
+        origin = "no remote"
+    words = f"{english.plural(batch.notes, 'note')} from {paths.tilde(memory.project or memory.folder)}"
+    return f"{words} ({origin})" if origin else words
+
+
+def _listed(store: Store, batches: list[Batch], console: Console) -> None:
+    console.show(
+        f"Memories to import into the store {store.name}:" if store.may_be_shared else "Memories to import:"
+    )
     for batch in batches:
-        memory = batch.memory
-        origin = remotes.short_name(memory.identity)
-        if not origin and memory.name:
-            origin = "no remote"
-        where = paths.tilde(memory.project or memory.folder)
-        line = f"  {batch.domain}: {english.plural(batch.notes, 'note')} from {where}"
-        if origin:
-            line += f" ({origin})"
-        console.show(line)
+        console.show(f"  {batch.domain}: {described(batch)}")
 
 
 def named(memories: list[OldMemory], names: Sequence[str]) -> list[OldMemory]:
@@ -227,6 +230,31 @@ def _batches(store: Store, memories: list[OldMemory], receipts: list[str], conso
     return batches
 
 
+def _known() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = records.load(paths.data("setup", "imports.json"), done=[], declined=[])
+    return found
+
+
+def wanted(memories: list[OldMemory], excluded: list[OldMemory], *, unasked: bool) -> list[OldMemory]:
+    declined = _known()["declined"] if unasked else []
+    return [memory for memory in memories if memory not in excluded and memory.folder not in declined]
+
+
+def news(stores: list[Store], store: Store, memory: OldMemory) -> Batch | None:
+    """What an import into `store` would bring. None if that is nothing, or another store has had it all."""
+    quiet = Console(lambda _: None)
+    batches = [_batches(each, [memory], _known()["done"], quiet) for each in (store, *stores)]
+    return batches[0][0] if all(batches) else None
+
+
+def copy_all(store: Store, memory: OldMemory) -> set[str]:
+    """Copy a folder in as a project's domain, whatever was imported before. Returns the paths that are now there."""
+    batch = _batch(StoreIndexes(store), memory, set(), set(), Console(lambda _: None))
+    with locks.writing(store.root):
+        _apply(store, batch)
+    return set(batch.new)
+
+
 def run(
     store: Store,
     memories: list[OldMemory],
@@ -238,13 +266,9 @@ def run(
     """An import that is `unasked`, as part of an install, leaves out what the user has left out before."""
     memories = [m for m in memories if paths.relative(m.folder, store.root) is None]
     excluded = named(memories, exclude)
-    known = records.load(paths.data("setup", "imports.json"), done=[], declined=[])
-    wanted = [memory for memory in memories if memory not in excluded]
-    if unasked:
-        wanted = [memory for memory in wanted if memory.folder not in known["declined"]]
-    batches = _batches(store, wanted, known["done"], console)
+    batches = _batches(store, wanted(memories, excluded, unasked=unasked), _known()["done"], console)
     if batches:
-        _listed(batches, console)
+        _listed(store, batches, console)
         if not console.confirm("Import them? They are pushed with the rest of the store.", default=True):
             console.show("Nothing was imported. `acc import --exclude PROJECT` does it later.")
             excluded = memories

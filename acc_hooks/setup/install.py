@@ -11,12 +11,15 @@ from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher, locate_store
+from acc_hooks.hosts.base import read_settings
 from acc_hooks.hosts.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.notes import index
-from acc_hooks.setup import importing, old_memories, repos, rival_hooks, skills
+from acc_hooks.setup import destinations, importing, named_stores, old_memories, repos, rival_hooks, skills
 from acc_hooks.setup.console import Console
+from acc_hooks.stores import origins
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.sync.remote import OFFLINE
 
@@ -32,6 +35,7 @@ class Request:
     exclude: Sequence[str] = ()
     replace_hook: bool = False
     confirm_repo: bool = False
+    read_only: bool | None = None  # None leaves it as it is
 
 
 @dataclass
@@ -75,8 +79,13 @@ def _old_memories(request: Request, root: str, previous: str) -> list[old_memori
 def _import_old(
     request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
 ) -> None:
-    if request.imports:
+    if request.imports and not os.path.isdir(root):  # a dry run
         importing.run(PersonalStore(root), memories, request.exclude, console, unasked=True)
+    elif request.imports:
+        place = ProjectStores(paths.home(), root, config.load())
+        for store, _ in destinations.import_all(place, memories, request.exclude, console, unasked=True):
+            if store.root != root and not console.dry_run:
+                repos.sync_now(store.root, console)
     elif memories:
         console.show(
             f"{english.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
@@ -126,12 +135,13 @@ def _wire(settings: SettingsFile, root: str, request: Request, console: Console)
         console.show(settings.host.install_notice)
 
 
-def _point_hooks_here(root: str, console: Console) -> None:
+def _point_hooks_here(root: str, console: Console, *, is_default: bool) -> None:
+    """The default store is for the hosts whose own settings name none."""
     if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
         console.did("Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
         if not console.dry_run:
             files.write(paths.launcher(), launcher.script(), _LAUNCHER_PERMISSIONS)
-    if config.load()["store.path"] != paths.tilde(root) and not console.dry_run:
+    if is_default and config.load()["store.path"] != paths.tilde(root) and not console.dry_run:
         config.store("store.path", paths.tilde(root))
 
 
@@ -150,6 +160,63 @@ def _start_index(root: str) -> None:
         files.create(os.path.join(root, index.ROOT), "# Memory\n")
 
 
+def _is_another_profiles(request: Request, root: str, previous: str) -> bool:
+    """Whether the store that was in use stays in use, by the host under another config folder."""
+    if not previous or paths.overlap(root, previous) or DEFAULT_HOST.name not in request.hosts:
+        return False
+    if not accepted(locate_store.named_by_host()):
+        return True
+    usual = os.path.join(DEFAULT_HOST.usual_folder, DEFAULT_HOST.file_name)
+    is_usual = paths.relative(DEFAULT_HOST.folder, DEFAULT_HOST.usual_folder) == ""
+    return not is_usual and accepted(read_settings(usual).get(DEFAULT_HOST.store_setting)) == previous
+
+
+def _predecessor(request: Request, root: str, previous: str, console: Console) -> str:
+    """The store whose notes and remote `root` takes over; "" for none."""
+    if not _is_another_profiles(request, root, previous):
+        return previous
+    console.show(f"{paths.tilde(previous)} is the store of another config folder. Nothing is copied from it.")
+    return ""
+
+
+def _is_default_profile(previous: str) -> bool:
+    """A second install under another config folder must not take the default over."""
+    is_usual = paths.relative(DEFAULT_HOST.folder, DEFAULT_HOST.usual_folder) == ""
+    return is_usual or config.load()["store.path"] in ("", paths.tilde(previous) if previous else "")
+
+
+def _refuse_mixing(root: str, previous: str, url: str) -> None:
+    place = ProjectStores(paths.home(), previous or root, config.load())
+    for store in place.memories:
+        if store.may_be_shared and paths.overlap(root, store.root):
+            raise AccError(f"{paths.tilde(root)} overlaps the {store.name} store.", "Nothing was changed.")
+    named_stores.refuse_shared_remote(place, place.personal_root, url)
+    is_moving = previous and not paths.overlap(root, previous)
+    if is_moving and origins.load(previous)["files"]:
+        hint = "Settle that with `acc release` first. Nothing was changed."
+        raise AccError(
+            f"{paths.tilde(previous)} has text that is held, which a move would let through.", hint
+        )
+
+
+def _set_read_only(request: Request, console: Console) -> None:
+    if request.read_only in (None, config.load()["store.read_only"]):
+        return
+    console.did("Made", "make", f"the store {'read-only' if request.read_only else 'push again'}.")
+    if not console.dry_run:
+        config.store("store.read_only", request.read_only)
+
+
+def _warning(request: Request, url: str) -> str:
+    if request.read_only or config.load()["store.read_only"]:
+        return ""
+    return (
+        f"Keep {remotes.without_credentials(url)} private: everything that your agents learn is pushed there.\n"
+        "Work projects can have a store and a remote of their own. Set that up before the first push: "
+        "`acc install`, then `acc store add work --remote URL --repos 'acme/*'`."
+    )
+
+
 def _requested_url(request: Request) -> str:
     if not request.remote:
         return ""
@@ -162,14 +229,18 @@ def install(request: Request, console: Console) -> Installed:
     url = _requested_url(request)
     previous = locate_store.personal_root(config.load())
     root = _chosen_store(request, previous, console)
+    is_default = _is_default_profile(previous) and not _is_another_profiles(request, root, previous)
+    previous = _predecessor(request, root, previous, console)
+    _refuse_mixing(root, previous, url)
     memories = _old_memories(request, root, previous)
     importing.named(memories, request.exclude)  # refuses a mistyped name
     is_new = not files.names_in(root)
     if is_new and previous and not url:  # a store that moves keeps its remote
         url = repos.remote_of(previous)
     repo = repos.prepare(root, console, confirmed=request.confirm_repo)
+    _set_read_only(request, console)
     if url:
-        repos.connect(root, repo, url, console)
+        repos.connect(root, repo, url, console, _warning(request, url))
     outcome = None
     if not console.dry_run:
         # The other machines' notes come first, so that an import finds their domains.
@@ -179,7 +250,7 @@ def install(request: Request, console: Console) -> Installed:
         root = repos.store_in_clone(root, was_named=root != paths.data("memory"))
     if not (repo and repo.is_foreign()):
         _import_old(request, root, memories, console)
-    _point_hooks_here(root, console)
+    _point_hooks_here(root, console, is_default=is_default)
     for name in request.hosts:  # each file is read afresh, as a question may have taken a while
         _wire(SettingsFile(HOSTS[name]), root, request, console)
     if outcome is None:

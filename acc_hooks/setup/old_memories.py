@@ -49,11 +49,15 @@ def _working_folders(project_folder: str) -> Iterator[str]:
     names = [name for name in files.names_in(project_folder) if name.endswith(".jsonl")]
     for name in names[:_MOST_TRANSCRIPTS]:
         head = files.read_bytes(os.path.join(project_folder, name), limits.NOTE_BYTES) or b""
-        for quoted in dict.fromkeys(re.findall(_WORKING_FOLDER, head)):
-            try:
-                yield json.loads(quoted)
-            except ValueError:
-                continue
+        yield from _folders_in(head)
+
+
+def _folders_in(transcript: bytes) -> Iterator[str]:
+    for quoted in dict.fromkeys(re.findall(_WORKING_FOLDER, transcript)):
+        try:
+            yield json.loads(quoted)
+        except ValueError:
+            continue
 
 
 def _project_of(project_folder: str) -> str:
@@ -112,3 +116,15 @@ def find(folder: str) -> list[OldMemory]:
     if not os.path.isdir(folder):
         raise AccError(f"{paths.tilde(folder)} is not a folder.", "Nothing was imported.")
     return [_described(memory) for memory in _memory_folders(folder) if scan.stamps(memory)]
+
+
+def folder_of_session(config_folder: str, session: str) -> str:
+    """Where a session worked, if its transcript is still there."""
+    if not re.fullmatch(r"[\w-]+", session):
+        return ""
+    projects = os.path.join(config_folder, "projects")
+    for name in files.names_in(projects):
+        head = files.read_bytes(os.path.join(projects, name, f"{session}.jsonl"), limits.NOTE_BYTES) or b""
+        for folder in _folders_in(head):
+            return folder
+    return ""

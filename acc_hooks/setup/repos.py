@@ -74,6 +74,13 @@ def remote_of(root: str) -> str:
     return repo.config.get(f"remote.{name}.url", "")
 
 
+def shown_remote_of(root: str) -> str:
+    try:
+        return remotes.without_credentials(remote_of(root))
+    except AccError:  # `acc status` says what is wrong with the repo
+        return ""
+
+
 def _counts_by_folder(notes: list[str]) -> str:
     """For example "python/ (3), top level (1)"."""
     counts: Counter[str] = Counter()
@@ -86,7 +93,8 @@ def _counts_by_folder(notes: list[str]) -> str:
     return ", ".join(f"{folder} ({count})" for folder, count in sorted(counts.items()))
 
 
-def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
+def connect(root: str, repo: Repo | None, url: str, console: Console, warning: str | None = None) -> None:
+    """`warning` says what the remote will get. It is "" for one that gets nothing."""
     name = ""
     if repo:
         name = remote.Remote(repo, repo.branch()).name
@@ -94,9 +102,12 @@ def connect(root: str, repo: Repo | None, url: str, console: Console) -> None:
         if repo.config.get(f"remote.{name}.url") == url:
             return
     shown = remotes.without_credentials(url)
-    console.show(f"Keep {shown} private: everything that your agents learn is pushed there.")
+    if warning is None:
+        warning = f"Keep {shown} private: everything that your agents learn is pushed there."
+    if warning:
+        console.show(warning)
     notes = [path for path in Store(root).note_paths() if not index.has_index_name(path)]
-    if notes:
+    if notes and warning:
         console.show(f"To be pushed: {_counts_by_folder(notes)}.")
         if not console.confirm(f"Push {english.plural(len(notes), 'note')} to {shown}?", default=True):
             raise AccError("The remote was not set.", "Nothing was pushed.")

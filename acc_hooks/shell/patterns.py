@@ -12,15 +12,16 @@ import shlex
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from acc_hooks.shell.wrappers import program_of
+from acc_hooks.shell.wrappers import is_assignment, program_of, respelled, without_interpreter
 
-_OPERATORS = ("|", "||", "&&", "&", ";", ">", ">>", "<")
 _CLUSTER = re.compile(r"-[A-Za-z]{1,5}")  # `-rf`, but not `-auto-approve`
 _WITHOUT_SUBCOMMANDS = ("make", "just", "rake", "mvn", "gradle", "gradlew", "rm")
 _WITHOUT_VALUE = ("--no-pager", "--paginate", "--bare", "--no-optional-locks", "--")
 # Other spellings of the options that rules are most often about.
 _SYNONYMS = {
     "git": {"--force": "-f"},
+    "git commit": {"--no-verify": "-n"},
+    "terraform": {"--auto-approve": "-auto-approve"},
     "rm": {"--force": "-f", "--recursive": "-r", "-R": "-r"},
 }
 
@@ -31,16 +32,18 @@ class _Operand(NamedTuple):
 
 
 class _Arguments:
-    def __init__(self, program: str, arguments: list[str]) -> None:
+    def __init__(self, program: str, arguments: list[str], subcommands: list[str]) -> None:
         self.options: set[str] = set()
         self.operands: list[_Operand] = []
-        self._synonyms = _SYNONYMS.get(program, {})
+        self._synonyms = _SYNONYMS.get(program, {}) | _SYNONYMS.get(" ".join([program, *subcommands[:1]]), {})
         follows_option = False
         are_options_over = False
         for word in arguments:
             if are_options_over or not word.startswith("-") or word == "-":
                 self.operands.append(_Operand(word, follows_option))
                 follows_option = False
+                if (program, *subcommands[:1]) == ("git", "push") and word.startswith("+"):
+                    self._add("--force")
                 continue
             option, equals, value = word.partition("=")
             self._add(option)
@@ -102,18 +105,22 @@ def _words(pattern: str) -> list[str]:
 class Pattern:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._program, *arguments = _words(source) or [""]
+        words = _words(source) or [""]
+        self._variables = set()
+        while words[1:] and is_assignment(words[0]):
+            self._variables.add(words.pop(0))
+        self._program, *arguments = respelled(without_interpreter(words))
         name = program_of(self._program)
         self._subcommands = []
         while arguments and not arguments[0].startswith("-") and name not in _WITHOUT_SUBCOMMANDS:
             self._subcommands.append(arguments.pop(0))
-        self._rest = _Arguments(name, arguments)
+        self._rest = _Arguments(name, arguments, self._subcommands)
 
     def _matches_words(self, words: list[str], folder: str) -> bool:
-        first, *arguments = words
+        first, *arguments = respelled(words)
         if not _is_same_program(self._program, first, folder):
             return False
-        given = _Arguments(program_of(first), arguments)
+        given = _Arguments(program_of(first), arguments, self._subcommands)
         others = _after_subcommands(self._subcommands, given.operands)
         if others is None:
             return False
@@ -134,9 +141,13 @@ class Pattern:
         word_goes_on = following.isalnum() or following in ("_", "-")  # `make` is not `makedepend`
         return line.startswith(self._source) and not word_goes_on
 
-    def matches(self, words: list[str], folder: str, *, loosely: bool = False) -> bool:
+    def matches(
+        self, words: list[str], folder: str, variables: tuple[str, ...] = (), *, loosely: bool = False
+    ) -> bool:
         """`loosely`, its last word may also be the start of a longer name, as `rails db` is of `rails db:drop`."""
-        if self._matches_words(words, folder):
+        if not words[0]:
+            return False
+        if self._variables.issubset(variables) and self._matches_words(words, folder):
             return True
         lines = (" ".join(words), " ".join([os.path.basename(words[0]), *words[1:]]))
         if _is_glob(self._source):
@@ -150,26 +161,30 @@ class Pattern:
         long_options = [option for option in self._rest.options if option.startswith("--")]
         if self._rest.options:
             found.append("-")  # a short one may be spelled in several ways
-        for word in (program_of(self._program), *self._subcommands, *operands, *sorted(long_options)):
+        subcommands = [word for word in self._subcommands if word != "install"]  # which may be `i`
+        for word in (program_of(self._program), *subcommands, *operands, *sorted(long_options)):
             before_class, _, _ = os.path.basename(word).partition("[")
             found += re.findall(r"[\w-]+", before_class)
         return found
 
 
+# What people write in place of a command, and why it cannot match.
+_MISTAKES = (
+    (r"^(?:[-#]|\$ |[A-Z]{3,}(?: |$))", "does not start with a program"),
+    (r"""^[^'"]*(?:[|;<]|&&| >| &$)""", "is more than one simple command"),
+    (r"(?<!\S)(?:\.\.\.|…)$", "has a placeholder, where `*` would match anything"),
+    (r"^\^|\\[sb]| \.\*\w", "is a regular expression, and not a command or a glob"),
+    (r"^Bash\(|^git \w+:\*$", "is a permission rule, and not a command or a glob"),
+    (r"(?<!\S)[—–]\w", "has a dash in place of hyphens"),
+)
+
+
 def fault(pattern: str) -> str:
     """Why a pattern can match no command; "" if it can."""
     try:
-        words = shlex.split(pattern)
+        shlex.split(pattern)
     except ValueError:
         return "has an open quote"
-    if not words or words[0].startswith(("-", "#")) or words[0] == "$":
-        return "does not start with a program"
-    if any(word in _OPERATORS or word.endswith(";") for word in pattern.split()) and not set("'\"") & set(
-        pattern
-    ):
-        return "is more than one simple command"
-    if re.search(r"(?<!\S)<[\w-]+>(?!\S)|(?<!\S)(\.\.\.|…)$", pattern):
+    if re.search(r"(?<!\S)<[\w-]+>(?!\S)", pattern):
         return "has a placeholder, where `*` would match anything"
-    if pattern.startswith("^") or re.search(r"\\[sb]|^Bash\(", pattern):
-        return "is not written as a command or a glob"
-    return ""
+    return next((reason for mistake, reason in _MISTAKES if re.search(mistake, pattern)), "")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acc_hooks.base import limits
-from acc_hooks.shell import syntax, wrappers
+from acc_hooks.shell import syntax, wrappers, writes
 
 _MOST_NESTED_SHELLS = 4
 _MOST_WRAPPERS = 20
@@ -15,8 +15,11 @@ _FOLDER_OPTIONS = {"git": "-C", "make": "-C", "env": "-C"}
 
 
 class Run(NamedTuple):
+    """`variables` are the assignments in front of it. A redirection to a file has "" for its program."""
+
     words: list[str]
     folder: str
+    variables: tuple[str, ...] = ()
 
 
 def _entered(folder: str, target: str) -> str:
@@ -33,28 +36,47 @@ def _own_folder(words: list[str], folder: str) -> str:
 
 def _of_simple(simple: syntax.Simple, folder: str, depth: int) -> Iterator[Run]:
     """The command as it stands, and with each part of `FOO=1 sudo uv run` taken off in turn."""
+    if simple.outputs:
+        yield Run(["", *simple.outputs], folder)
     words = simple.words
+    if words and wrappers.is_shell(words[0]) and not words[1:]:
+        words = [*words, *simple.inputs]  # `bash < script`
+    variables: tuple[str, ...] = ()
     for _ in range(_MOST_WRAPPERS):
         if not words:
             return
         folder = _own_folder(words, folder)
-        yield Run(words, folder)
+        yield Run(words, folder, variables)
         script = wrappers.script_of(words, simple.stdin)
         if script and depth < _MOST_NESTED_SHELLS:
             yield from _of_script(script, folder, depth + 1)
+        if wrappers.is_assignment(words[0]):
+            variables = (*variables, words[0])
         words = wrappers.wrapped(words)
 
 
 def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
-    folders: dict[tuple[int, ...], str] = {(): folder}
+    visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by scope, the current one last
     for simple in syntax.simple_commands(script):
         scope = simple.scope
-        while scope not in folders:
+        while scope not in visited:
             scope = scope[:-1]
-        yield from _of_simple(simple, folders[scope], depth)
-        if simple.words[:1] in (["cd"], ["pushd"]) and simple.words[1:]:
-            folders[simple.scope] = _entered(folders[scope], simple.words[-1])
+        folders = visited[scope]
+        yield from _of_simple(simple, folders[-1], depth)
+        if simple.words in (["cd", "-"], ["popd"]):
+            visited[simple.scope] = folders[:-1] or folders
+        elif simple.words[:1] in (["cd"], ["pushd"]) and simple.words[1:]:
+            visited[simple.scope] = [*folders, _entered(folders[-1], simple.words[-1])]
 
 
 def in_line(line: str, folder: str) -> list[Run]:
     return list(_of_script(line[: limits.COMMAND_CHARS], folder, 0))
+
+
+def written(found: list[Run]) -> list[str]:
+    """The files and folders that some runs would change, by their absolute paths."""
+    files = []
+    for run in found:
+        program, *arguments = run.words
+        files += writes.by(run.words, run.folder) if program else writes.absolute(arguments, run.folder)
+    return files

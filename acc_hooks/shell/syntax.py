@@ -11,6 +11,7 @@ from tree_sitter import Language, Node, Parser
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
+_OUTPUTS = (">", ">>", ">|", "&>", "&>>")
 _CHAINS = ("list", "pipeline", "negated_command")
 
 
@@ -21,6 +22,8 @@ class Simple:
     words: list[str]
     scope: tuple[int, ...]
     stdin: str  # from a here-document or a here-string
+    inputs: list[str]  # the files that it is redirected from
+    outputs: list[str]
 
 
 def _text(node: Node) -> str:
@@ -49,19 +52,35 @@ def _redirects(command: Node) -> list[Node]:
     return found
 
 
-def _simple(command: Node, scope: tuple[int, ...]) -> Simple:
-    parts = [child for child in command.named_children if not child.type.endswith("_redirect")]
-    stdin = ""
-    for redirect in _redirects(command):
+def _here_text(redirect: Node) -> str:
+    if redirect.type == "herestring_redirect":
+        return _word(redirect.named_children[-1])
+    return "".join(_text(child) for child in redirect.named_children if child.type == "heredoc_body")
+
+
+def _piped_here_text(command: Node) -> str:
+    """In `cat <<EOF | bash`, the grammar puts the rest of the pipeline inside the here-document's redirect."""
+    outer = command.parent.parent if command.parent and command.parent.type == "pipeline" else None
+    return _here_text(outer) if outer and outer.type == "heredoc_redirect" else ""
+
+
+def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
+    """`node` is a command, or a redirect of a file, which stands for a command with no words."""
+    if node.type == "file_redirect":
+        is_output = any(child.type in _OUTPUTS for child in node.children)
+        outputs = [_word(child) for child in node.children_by_field_name("destination")[:1] if is_output]
+        return Simple([], scope, stdin="", inputs=[], outputs=outputs)
+    parts = [child for child in node.named_children if not child.type.endswith("_redirect")]
+    stdin = _piped_here_text(node)
+    inputs = []
+    for redirect in _redirects(node):
         # In `git push >log --force`, the grammar takes the option for a second destination.
-        parts += redirect.children_by_field_name("destination")[1:]
-        parts += redirect.children_by_field_name("argument")
-        for child in redirect.named_children:
-            if child.type == "heredoc_body":
-                stdin = _text(child)
-            elif redirect.type == "herestring_redirect":
-                stdin = _word(child)
-    return Simple([_word(part) for part in parts], scope, stdin)
+        destinations = redirect.children_by_field_name("destination")
+        parts += destinations[1:] + redirect.children_by_field_name("argument")
+        stdin = _here_text(redirect) or stdin
+        if any(child.type == "<" for child in redirect.children):
+            inputs += map(_word, destinations[:1])
+    return Simple([_word(part) for part in parts], scope, stdin, inputs, outputs=[])
 
 
 def simple_commands(script: str) -> Iterator[Simple]:
@@ -70,7 +89,7 @@ def simple_commands(script: str) -> Iterator[Simple]:
     waiting: list[tuple[Node, tuple[int, ...]]] = [(tree.root_node, ())]
     while waiting:
         node, scope = waiting.pop()
-        if node.type == "command":
+        if node.type in ("command", "file_redirect"):
             yield _simple(node, scope)
         elif node.type in _OWN_PROCESS:
             scope = (*scope, node.start_byte)

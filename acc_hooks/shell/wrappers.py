@@ -27,6 +27,9 @@ _WRAPPERS = {
     "doas": _Wrapper("-u -C"),
     "env": _Wrapper("-u -C --unset --chdir"),
     "timeout": _Wrapper("-s -k --signal --kill-after", operands=1),
+    "gtimeout": _Wrapper("-s -k --signal --kill-after", operands=1),
+    "dotenv": _Wrapper("-e -f -c -v"),
+    "op run": _Wrapper("--env-file"),
     "time": _Wrapper("-f -o --format --output"),
     "nice": _Wrapper("-n --adjustment"),
     "ionice": _Wrapper("-c -n"),
@@ -51,21 +54,20 @@ _WRAPPERS = {
 }
 for _name in ("nohup", "setsid", "builtin", "caffeinate", "source", ".", "bunx", "tsx", "cross-env"):
     _WRAPPERS[_name] = _Wrapper()
-for _name in (
-    "poetry run",
-    "pipenv run",
-    "pdm run",
-    "bundle exec",
-    "pnpm exec",
-    "pnpm dlx",
-    "npm exec",
-    "yarn exec",
-):
+for _name in ("poetry run", "pipenv run", "pdm run", "bundle exec", "npm exec", "mise exec", "doppler run"):
     _WRAPPERS[_name] = _Wrapper()
-for _name in ("docker", "podman", "docker compose", "docker-compose"):
+for _name in ("pnpm", "yarn"):  # which run a package's program by its bare name too
+    for _verb in ("", " exec", " dlx"):
+        _WRAPPERS[_name + _verb] = _Wrapper("--filter -F -C --dir --cwd")
+for _name in ("docker", "podman", "docker compose"):
     _WRAPPERS[f"{_name} exec"] = _IN_A_CONTAINER
     _WRAPPERS[f"{_name} run"] = _IN_A_CONTAINER
-_LONGEST_NAME_WORDS = 3
+_MOST_SUBCOMMANDS = 2
+# Options that may stand before a wrapper's subcommand, as in `kubectl -n shop exec`.
+_BEFORE_SUBCOMMAND = _Wrapper(
+    "-f --file -p --project-name --profile --env-file -n --namespace --context --filter -F -C --dir"
+)
+_INTERPRETERS = ("python", "node", "ruby", "perl", "php")
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 _SHELL = _Wrapper("-o +o -O --rcfile -euo -eo -euxo -exo", idle="-n")
@@ -73,15 +75,15 @@ _FIND_ACTIONS = ("-exec", "-execdir", "-ok")
 
 
 def program_of(word: str) -> str:
-    """`/usr/bin/python3.12` is `python`."""
-    name = os.path.basename(word)
+    """`/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`."""
+    name, _, _ = os.path.basename(word).partition("@")
     for versioned in ("python", "pip"):
         if name.rstrip("0123456789.") == versioned:
             return versioned
     return name
 
 
-def _is_assignment(word: str) -> bool:
+def is_assignment(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isidentifier()
 
@@ -115,25 +117,51 @@ def _in_find(arguments: list[str]) -> list[str]:
         if word in _FIND_ACTIONS:
             rest = arguments[position + 1 :]
             end = next((n for n, later in enumerate(rest) if later in (";", "+")), len(rest))
-            return rest[:end]
+            found = arguments[0].rstrip("/") + "/*"  # what `{}` stands for, near enough
+            return [found if later == "{}" else later for later in rest[:end]]
     return []
 
 
 def wrapped(words: list[str]) -> list[str]:
     """The command that `words` run in turn; empty if there is none."""
-    first, *arguments = words
+    first, *arguments = respelled(words)
     program = program_of(first)
-    if _is_assignment(first):
+    if is_assignment(first):
         return arguments
     if program == "find":
         return _in_find(arguments)
     if program in _SHELLS:
         return [] if _has_script_option(arguments) else _after(_SHELL, arguments)
-    for length in range(_LONGEST_NAME_WORDS):
-        wrapper = _WRAPPERS.get(" ".join([program, *arguments[:length]]))
+    names = [program]
+    found = _after(_WRAPPERS[program], arguments) if program in _WRAPPERS else []
+    for _ in range(_MOST_SUBCOMMANDS):
+        subcommand, *arguments = _after(_BEFORE_SUBCOMMAND, arguments) or [""]
+        names.append(subcommand)
+        wrapper = _WRAPPERS.get(" ".join(names))
         if wrapper:
-            return _after(wrapper, arguments[length:])
-    return []
+            return _after(wrapper, arguments)
+    return found
+
+
+def is_shell(word: str) -> bool:
+    return program_of(word) in _SHELLS
+
+
+def without_interpreter(words: list[str]) -> list[str]:
+    """`bash bin/x.sh` and `python x.py` come to running the script. Other words stay as they are."""
+    is_interpreter = is_shell(words[0]) or program_of(words[0]) in _INTERPRETERS
+    names_a_script = words[1:] and not words[1].startswith("-") and ("/" in words[1] or "." in words[1])
+    return words[1:] if is_interpreter and names_a_script else words
+
+
+def respelled(words: list[str]) -> list[str]:
+    """In the one spelling by which commands are compared."""
+    first, *arguments = words
+    if program_of(first) == "docker-compose":
+        return ["docker", "compose", *arguments]
+    if program_of(first) == "npm" and arguments[:1] == ["i"]:
+        return [first, "install", *arguments[1:]]
+    return words
 
 
 def script_of(words: list[str], stdin: str) -> str:

@@ -60,15 +60,25 @@ class Store:
     has_indexes = False
     lives_in_project = False
     is_committed = True  # so that git can tell a note's age
-    index_is_capped = False  # by the host, which loads it
+    index_is_capped = False  # at the size that the host loads of its own
     wants_verifying = False  # so that an often used note without `verified` is stale
     most_by_path: int | None = None  # the notes that one file brings
+    holds_memories = False  # as one-fact notes, which `acc remember` and `acc edit` write
+    is_loaded_by_host = False
+    may_be_shared = False  # with other people, so that a note's author matters
     setup_command = ""  # what creates it, and takes `--remote`
 
     def __init__(self, root: str, name: str = "") -> None:
         """`name` tells apart several stores of one kind."""
         self.root = root
         self.name = name or self.kind
+        self.applies_here = True  # or else it is only synced, and searched when it is named
+        self.takes_lessons = False  # whether what is learned here goes to this store
+        self.is_read_only = False
+        self.is_trusted = True  # whether other people's guards may do more than warn
+        self.writer: str | None = (
+            None  # the origin of what is written through this object, where that matters
+        )
 
     @classmethod
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
@@ -199,7 +209,40 @@ class Store:
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         """Change a file's text, or create the file. The caller holds `locks.writing`."""
-        return files.edit(paths.inside(self.root, path), change)
+
+        def noted(old: str) -> str:
+            new = change(old)
+            self._note_origin(path, new, old)
+            return new
+
+        return files.edit(paths.inside(self.root, path), noted)
+
+    def create(self, path: str, data: bytes | str) -> bool:
+        """False, and no change, if the name is taken."""
+        file = paths.inside(self.root, path)
+        if os.path.lexists(file):
+            return False
+        self._note_origin(path, data if isinstance(data, str) else encoding.readable(data), "")
+        return files.create(file, data)
+
+    def _note_origin(self, path: str, new: str, old: str) -> None:
+        """Before the file is written, so that no sync can meet the text first."""
+        if self.writer is None or new == old:
+            return
+        from acc_hooks.notes.index import has_index_name
+        from acc_hooks.stores import origins
+
+        with origins.opened(self.root) as record:
+            lines = origins.added_lines(new, old)
+            origins.note_write(record, path, lines, self.writer, is_index=has_index_name(path))
+
+    def for_user(self, writer: str = "") -> Store:
+        """The same store, for a change that adds nothing a session has learned, or that the user has decided on."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        if self.writer is not None:
+            other.writer = writer
+        return other
 
     def read_all(self) -> tuple[dict[str, Note], dict[str, str]]:
         """The notes and indexes by path, and the reason for each file that was skipped."""

@@ -13,7 +13,7 @@ from acc_hooks.stores.findings import Finding
 
 
 def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
-    guarded = [note for note in notes.values() if note.text("guard")]
+    guarded = [note for note in notes.values() if note.text("guard") or note.text("guards")]
     if not guarded:
         return
     layout = layout_of(store, notes)

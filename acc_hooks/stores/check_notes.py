@@ -223,6 +223,9 @@ def _oldest_lines_left_out(layout: StoreIndexes, path: str) -> Iterator[Finding]
 
 
 def cut_indexes(layout: StoreIndexes) -> Iterator[Finding]:
-    yield from _past_the_cap(layout.root, layout.indexes.get(layout.root, ""))
+    if layout.store.is_loaded_by_host:
+        yield from _past_the_cap(layout.root, layout.indexes.get(layout.root, ""))
+    elif layout.root in layout.indexes:
+        yield from _oldest_lines_left_out(layout, layout.root)
     for path in sorted({domain.index for domain in layout.domains}):
         yield from _oldest_lines_left_out(layout, path)

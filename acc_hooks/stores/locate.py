@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import paths
+from acc_hooks.base import claims, paths
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.stores.base import Store
@@ -37,7 +37,21 @@ class ProjectStores:
         self.known: list[Store] = []
         for kind in KINDS.values():
             self.known += kind.locate(self.checkout, settings, personal_root)
-        self._present = [store for store in self.known if store.exists]
+        self._present = [store for store in self.known if store.applies_here and store.exists]
+        self.claimant = claims.claimant(settings, self.checkout)
+        self.origin = self.claimant
+        self._target: Store | None = None
+        self.write_as(self.claimant)
+
+    def write_as(self, origin: str) -> None:
+        """Say where what is written through these stores was learned: see `origins`."""
+        self.origin = origin
+        has_own_store = origin in self.settings["stores"]
+        for store in self.synced:
+            store.takes_lessons = store.name == origin if has_own_store else store.is_loaded_by_host
+            if self.settings["stores"]:
+                is_accepted = origin == claims.accepted_by(self.settings, store.root)
+                store.writer = "" if is_accepted else origin
 
     def at(self, folder: str) -> ProjectStores:
         return ProjectStores(folder, self.personal_root, self.settings)
@@ -47,10 +61,11 @@ class ProjectStores:
         return list(self._present)
 
     def named(self, names: Collection[str]) -> list[Store]:
-        """The stores with one of these names or kinds. With no names, all of them."""
+        """The stores with one of these names or kinds. With no names, all that apply here."""
         if not names:
             return self.stores()
-        return [store for store in self._present if store.name in names or store.kind in names]
+        of_kinds = [store for store in self._present if store.kind in names]
+        return [store for store in self.known if store in of_kinds or (store.name in names and store.exists)]
 
     @property
     def routed(self) -> list[Store]:
@@ -82,7 +97,7 @@ class ProjectStores:
     # For the commands that belong to one kind of store
 
     def _first(self, kind: type[Store]) -> Store | None:
-        return next((store for store in self._present if isinstance(store, kind)), None)
+        return next((store for store in self._present if type(store) is kind), None)
 
     @property
     def personal(self) -> Store | None:
@@ -104,6 +119,36 @@ class ProjectStores:
         if self.personal is None:
             raise AccError(f"There is no personal store {_where(self.personal_root)}.", "Run `acc install`.")
         return self.personal
+
+    @property
+    def memories(self) -> list[Store]:
+        """The personal store and the named ones, whether or not they apply here."""
+        return [store for store in self.known if store.holds_memories and store.exists]
+
+    def memory_named(self, name: str) -> Store:
+        for store in self.known:
+            if store.holds_memories and store.name == name:
+                return self._existing(store)
+        raise AccError(f"There is no store called {name} to keep notes in.", "`acc store list` shows them.")
+
+    @staticmethod
+    def _existing(store: Store) -> Store:
+        if not store.exists:
+            raise AccError(
+                f"There is no {store.name} store {_where(store.root)}.", f"Run `{store.setup_command}`."
+            )
+        return store
+
+    def aim_at(self, store: Store) -> None:
+        self._target = store
+
+    def need_target(self) -> Store:
+        """The store that a command on notes works on: the one that was chosen, or else that of this project."""
+        if self._target:
+            return self._target
+        return self._existing(
+            next((store for store in self.known if store.takes_lessons), None) or self.need_personal()
+        )
 
     def need_graph(self) -> Store:
         if self.graph is None:

@@ -117,6 +117,9 @@ class Outlines:
         self.by_path = {path: outline.name for path, outline in self._outlines.items()}
         self._names = Names(self.by_path.items())
 
+    def has(self, name: str) -> bool:
+        return bool(self._names.candidates(_path_in(self._store, name) or name))
+
     def path_of(self, name: str) -> str:
         """`name` is a note's name, file name or path. An index is refused."""
         path = _only(self._names, _path_in(self._store, name) or name)

@@ -65,6 +65,7 @@ class Offer:
         self.is_about_command = False  # whether a command or its error brought it
         self.is_weak = False  # whether the match is what makes it a pointer
         self.remark = ""
+        self.author = ""
         self.guard = ""  # its level, where that is why it is offered
         self.from_project = False
         self.key = file  # what the ledger knows it by

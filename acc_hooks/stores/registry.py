@@ -5,11 +5,13 @@ from __future__ import annotations
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.local.store import LocalStore
+from acc_hooks.stores.named.store import NamedStore
 from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.stores.plans.store import PlansStore
 
 _CLASSES: list[type[Store]] = [
     PersonalStore,
+    NamedStore,
     GraphStore,
     LocalStore,
     PlansStore,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from acc_hooks.base import locks, paths
+from acc_hooks.base import claims, locks, paths
 from acc_hooks.base.hints import Settings
 from acc_hooks.sync import blocked, changes, damage, state, transfer
 from acc_hooks.sync import repo as repos
@@ -88,6 +88,7 @@ def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Ou
         planned = changes.Changes(repo, status, allow_deletes=allow_deletes, held_before=held)
         remote = Remote(repo, repo.branch())
         outcome.remote = remote.url
+        outcome.read_only = claims.is_read_only(settings, root)
         outcome.committed = planned.summary()
         outcome.left_out = sorted(map(repo.in_store, planned.left_out))
         outcome.problems = planned.problems + blocked.problems(repo) + unsettled(repo)

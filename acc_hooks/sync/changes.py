@@ -16,9 +16,11 @@ from acc_hooks.base.hints import Problem
 from acc_hooks.notes import index
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
+from acc_hooks.stores import origins
 from acc_hooks.stores.base import is_note_path
 from acc_hooks.sync import blocked, guards, ignored
 from acc_hooks.sync.errors import FilterFailed
+from acc_hooks.sync.origin import judge
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
 from acc_hooks.sync.state import problem
 
@@ -146,7 +148,7 @@ class Changes:
         self._hold_deletions_that_a_filter_made()
         if not allow_deletes:
             self._hold_deletions(held_before)
-        self._hold_objectionable()
+        self._hold_objectionable(self._hold_foreign())
         self._drop_unchanged()
 
     def _drop_unchanged(self) -> None:
@@ -279,16 +281,58 @@ class Changes:
                 return guards.about(repo, path, "filter", what, failed.hint)
         return guards.examine(repo, path, data, lambda: self._committed_text(path))
 
-    def _hold_objectionable(self) -> None:
+    def _hold_foreign(self) -> dict[str, guards.Objection]:
+        """Text that was learned where another store claims it. An index goes on without such lines.
+
+        Returns the objections to whole files.
+        """
+        deciding = judge.Judge(self.repo)
+        found: dict[str, guards.Objection] = {}
+        if not deciding.is_needed or not self.written:
+            return found
+        with deciding.in_one_go():
+            for path in sorted(self.written, key=index.has_index_name):
+                source = encoding.readable(self._data(path))
+                old = self.status.in_store[path]
+                earlier = [encoding.readable(self.repo.contents({path: old}).get(path, b""))] if old else []
+                foreign = deciding.foreign_lines(
+                    path, source, earlier, files.change_time(self.repo.worktree_path(path))
+                )
+                objection = deciding.about_the_user(path, source, "".join(earlier))
+                is_index = (
+                    index.has_index_name(path) and index.is_index(path, source) and not self._is_link(path)
+                )
+                if foreign and is_index and (old or origins.added_lines(source, *foreign)):
+                    self._leave_lines_out(path, foreign, deciding.objection(path, foreign), found)
+                elif foreign:
+                    found[path] = deciding.objection(path, foreign)
+                elif objection:
+                    found[path] = objection
+        return found
+
+    def _leave_lines_out(
+        self, path: str, foreign: Collection[str], objection: guards.Objection, held: Collection[str]
+    ) -> None:
+        """A reworded entry keeps its old wording. The line of a `held` note needs no report of its own."""
+        lines = self._text(path).split("\n")
+        left_out = "\n".join(line for line in lines if line.strip() in foreign)
+        kept = "\n".join(line for line in lines if line.strip() not in foreign)
+        self._set_text(path, index.reinstated(kept, self._committed_text(path), index.targets(left_out)))
+        listed = [{index.resolve(path, link.target) for link in index.links_in(line)} for line in foreign]
+        if any(notes.isdisjoint(held) for notes in listed):
+            message = f"{objection.reason}, so those lines are not synced."
+            self.problems.append(problem(objection.code, message, objection.hint, objection.path))
+
+    def _hold_objectionable(self, foreign: dict[str, guards.Objection]) -> None:
         """Notes go first. A new note that is held keeps its index line back too, so an index is judged without it."""
         staying = set(self.left_out)
         for path in sorted(self.written, key=index.has_index_name):
             # Ask before any line is taken out, so that the line number is that of the file on disk.
-            objection = self._objection(path)
+            objection = self._objection(path) or foreign.get(path)
             if staying and index.has_index_name(path) and not self._is_link(path):
                 targets = {index.relative(path, note) for note in staying}
                 self._set_text(path, index.without(self._text(path), targets))
-                if not self._objection(path):
+                if not self._objection(path) and path not in foreign:
                     continue
             if objection:
                 self.problems.append(objection.as_problem())

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import tempfile
 
-from acc_hooks.base import encoding, files, paths
+from acc_hooks.base import claims, encoding, files, paths
 from acc_hooks.base.hints import Problem
 from acc_hooks.notes import index, secrets
 from acc_hooks.sync import blocked, destination, filters, guards, ignored, replay
+from acc_hooks.sync.commit import message_for
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.guards import Objection
+from acc_hooks.sync.origin import outgoing
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.replay import Commit
 from acc_hooks.sync.repo import FILE, SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
@@ -32,10 +34,15 @@ class Gate:
 
     def push(self, remote: Remote, tip: str, commit: str) -> bool:
         """Send `commit` to a remote that is at `tip`. False if another machine pushed first."""
+        if claims.is_read_only(self.repo.settings, self.repo.root):
+            raise Stopped("held", f"{paths.tilde(self.repo.root)} is read-only, so nothing is pushed.")
         for url, there in remote.push_targets(tip).items():
             destination.refuse_if_foreign(self.repo, remote, there, url)
-            outgoing = replay.read_log(self.repo, "--diff-merges=separate", commit, *replay.excluding(there))
-            reasons = self._reasons(outgoing, self._objections(there, outgoing))
+            commits = replay.read_log(self.repo, "--diff-merges=separate", commit, *replay.excluding(there))
+            verdict = outgoing.examine(self.repo, there, commits[::-1])
+            reasons = self._reasons(
+                commits, self._objections(there, commits) | verdict.versions, verdict.messages
+            )
             if reasons:
                 message = f"Nothing was pushed to {url}, because of what it would get: {reasons}."
                 hint = "The notes are safe here. Take that out of the store's history."
@@ -65,13 +72,17 @@ class Gate:
     def withdraw(self, base: str, commits: list[Commit]) -> Problem | None:
         """Take what may not leave out of the unpushed commits after `base`. The files stay as they are."""
         repo = self.repo
-        found = self._objections(base, commits)
-        reasons = self._reasons(commits, found)
+        verdict = outgoing.examine(repo, base, commits)
+        found = self._objections(base, commits) | verdict.versions
+        reasons = self._reasons(commits, found, verdict.messages)
         if not reasons:
             return None
         local = commits[-1].id
         final = self._without(found, commits)
         ref = replay.keep(repo, local, "withdrawn")
+        for commit in commits:
+            if commit.message in verdict.messages:
+                commit.message = message_for(repo, {})
         tip = replay.replay(repo, commits, base, final, {blob for _, blob in found})
         changed = differing(repo.tree(local), final)
         blocked.forget_bases(repo, set(changed))
@@ -103,10 +114,12 @@ class Gate:
         return final
 
     @staticmethod
-    def _reasons(commits: list[Commit], found: dict[Version, Objection]) -> str:
+    def _reasons(commits: list[Commit], found: dict[Version, Objection], messages: set[str]) -> str:
         reasons = sorted({objection.reason for objection in found.values()})
         if any(secrets.find(commit.message) for commit in commits):
             reasons.append("a secret in a commit's message")
+        if messages and not found:
+            reasons.append("a commit's message that may come from a claimed project")
         return "; ".join(reasons[:_MOST_REASONS])
 
     def _unchecked_versions(self, commits: list[Commit]) -> set[Version]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from acc_hooks.base import encoding, paths
+from acc_hooks.base import encoding, identity, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import literal
 from acc_hooks.notes import links, secrets
@@ -27,6 +27,7 @@ class NoteEvent:
     path: str
     description: str
     revision: str
+    author: str = ""
 
 
 class _Change(NamedTuple):
@@ -100,7 +101,8 @@ def _changes(repo: Repo, commit: replay.Commit, only: str) -> Iterator[_Change]:
 def _as_event(repo: Repo, change: _Change) -> NoteEvent:
     commit = change.commit
     subject, _, _ = commit.message.partition("\n")
-    author_name, _, _ = commit.author.partition(" <")
+    author_name, _, rest = commit.author.partition(" <")
+    email, _, _ = rest.partition(">")
     return NoteEvent(
         time=commit.time,
         machine=machine_in(subject) or author_name,
@@ -108,6 +110,7 @@ def _as_event(repo: Repo, change: _Change) -> NoteEvent:
         path=repo.in_store(change.path),
         description=_field(repo, change.path, change.blob, "description", "summary"),
         revision=short_id(commit.id),
+        author=identity.shown(author_name, email),
     )
 
 

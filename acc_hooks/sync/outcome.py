@@ -20,6 +20,7 @@ class Options:
     network: bool = True
     coalesce: bool = False  # leave the work to a sync that is already waiting for the lock
     subject: str = ""
+    change_may_delete: bool = False  # whether the caller's own change may remove most notes
     background: bool = False  # nobody waits, so a transfer may take as long as it makes progress
 
 
@@ -38,6 +39,7 @@ class Outcome:
     failure: str = ""
     problems: list[Problem] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # Markdown files that are ignored, or litter
+    read_only: bool = False
 
     @property
     def ok(self) -> bool:

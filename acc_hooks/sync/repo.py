@@ -6,12 +6,11 @@ import contextlib
 import hashlib
 import os
 import re
-import socket
 import tempfile
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from acc_hooks.base import encoding, files, paths, scan
+from acc_hooks.base import claims, encoding, files, identity, paths, scan
 from acc_hooks.base.checkout import git_root, is_repo
 from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
@@ -86,7 +85,9 @@ class Repo:
         self.root = root
         self.settings = settings or defaults()
         if not os.path.isdir(root):
-            raise Stopped("missing", f"The store {paths.tilde(root)} does not exist.", "Run `acc install`.")
+            named = claims.store_at(self.settings, root)
+            setup = f"acc store add {named[0]}" if named else "acc install"
+            raise Stopped("missing", f"The store {paths.tilde(root)} does not exist.", f"Run `{setup}`.")
         questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
         found = Git(root).attempt("rev-parse", "--path-format=absolute", *questions)
         if found.status:
@@ -94,7 +95,7 @@ class Repo:
         answers = os.fsdecode(found.out).split("\n")
         self.top, self.git_dir, self.common_dir, self.prefix = answers[: len(questions)]
         self.git = Git(self.top, terminal=terminal)
-        self.machine = self.settings["sync.machine"] or socket.gethostname().partition(".")[0]
+        self.machine = identity.machine(self.settings)
         self.config: dict[str, str] = {}
         for item in self.git.query_z("config", "-z", "--list"):
             key, _, value = item.partition("\n")
@@ -134,13 +135,9 @@ class Repo:
         return file
 
     def _set_identity(self) -> None:
-        host = re.sub(r"[^A-Za-z0-9-]", "-", self.machine)
-        email = os.environ.get("EMAIL") or f"acc-hooks@{host}.invalid"
         for role in ("author", "committer"):
-            for part, fallback in (("name", "acc-hooks"), ("email", email)):
-                variable = f"GIT_{role}_{part}".upper()
-                configured = self.config.get(f"{role}.{part}") or self.config.get(f"user.{part}")
-                self.git.env[variable] = os.environ.get(variable) or configured or fallback
+            self.git.env[f"GIT_{role.upper()}_NAME"] = identity.name(role, self.config)
+            self.git.env[f"GIT_{role.upper()}_EMAIL"] = identity.email(role, self.config, self.machine)
 
     def is_foreign(self) -> bool:
         """Whether the store is a folder in a repo that is kept for something else."""

@@ -7,6 +7,7 @@ import time
 
 from acc_hooks.base import files, paths, records, scan, text
 from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores import origins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,6 +108,9 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
     state = load(root)
     if state["snapshot"] != snapshot(root, files_fingerprint(root)):
         return True
+    holds_text = any(found["code"] in origins.PROBLEM_CODES for found in state["problems"])
+    if holds_text and files.mtime(origins.folder(root, "lines.json")) > state["started_at"]:
+        return True  # more is known of where it came from
     must_push_now = last_chance and state["unpushed"]
     if backing_off(state) and not must_push_now:
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,12 +13,13 @@ from acc_hooks.notes import index
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import history, state
+from acc_hooks.sync.origin import filing
 from acc_hooks.sync.repo import Repo, recreate_folder
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = (
     "secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable", "link", "filter",
-    "blocked",
+    "blocked", "origin", "user-note",
 )  # fmt: skip
 _SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory")
 
@@ -30,6 +32,7 @@ def roots(place: ProjectStores) -> list[str]:
 
 def sync_all(place: ProjectStores, options: sync_api.Options) -> list[sync_api.Outcome]:
     """Side by side, so that one hanging remote delays no other; in turn where ssh may ask for a passphrase."""
+    filing.before_sync(place)
     if options.terminal or len(roots(place)) == 1:
         return [sync_api.sync(root, place.settings, options) for root in roots(place)]
     with ThreadPoolExecutor() as pool:
@@ -49,6 +52,7 @@ class Standing:
     problems: list[Problem]
     left_out: list[str] = field(default_factory=list)
     name: str = ""
+    read_only: bool = False
 
 
 def standing(place: ProjectStores, root: str) -> Standing:
@@ -57,7 +61,7 @@ def standing(place: ProjectStores, root: str) -> Standing:
     last = state.load(root)
     waiting: SyncState = {
         **last,
-        "unpushed": now.unpushed,
+        "unpushed": 0 if now.read_only else now.unpushed,
         "unpushed_since": now.unpushed_since,
         "remote": now.remote,
     }
@@ -82,6 +86,7 @@ def standing(place: ProjectStores, root: str) -> Standing:
         problems=now.problems + [found for found in lasting if found not in now.problems],
         left_out=now.left_out,
         name=place.synced_store(root).name,
+        read_only=now.read_only,
     )
 
 
@@ -119,10 +124,13 @@ def _logged(place: ProjectStores, name: str) -> list[tuple[Repo, str]]:
     return [(repo, "") for repo in repos(place)]
 
 
-def activity(place: ProjectStores, name: str, most: int) -> list[dict[str, Any]]:
-    """Newest first, over all the repos or for one note."""
+def activity(place: ProjectStores, name: str, most: int, only: Collection[str] = ()) -> list[dict[str, Any]]:
+    """Newest first, over all the repos or for one note. With no names in `only`, of the stores that apply here."""
     found = []
+    wanted = [store.root for store in place.named(only)]
     for repo, path in _logged(place, name):
+        if repo.root not in wanted and not name:
+            continue
         for event in history.events(repo, path, most):
             found.append({**vars(event), "store": place.synced_store(repo.root).name})
     return sorted(found, key=lambda event: -event["time"])[:most]

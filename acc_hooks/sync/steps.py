@@ -7,8 +7,9 @@ import random
 import time
 from collections.abc import Callable
 
-from acc_hooks.base import files, locks, log
+from acc_hooks.base import claims, files, locks, log
 from acc_hooks.base.hints import Problem
+from acc_hooks.stores import origins
 from acc_hooks.sync import (
     advance,
     audit,
@@ -26,6 +27,7 @@ from acc_hooks.sync import (
 )
 from acc_hooks.sync.errors import Stopped, WrongObjectFormat
 from acc_hooks.sync.gate import Gate
+from acc_hooks.sync.origin import judge, outgoing, presence
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import OFFLINE, Remote
@@ -86,7 +88,9 @@ class Run:
 
     def _steps(self, repo: Repo) -> None:
         self.repo = repo
+        repo.settings["stores"] = judge.current_stores(repo)
         self._gate = Gate(repo)
+        self.outcome.read_only = claims.is_read_only(repo.settings, self.root)
         status = heal.heal(repo, self.state["branch"])
         self.state["branch"] = repo.branch()
         remote = Remote(repo, self.state["branch"], patient=self.options.background)
@@ -94,11 +98,13 @@ class Run:
         exchanges = bool(remote.url) and self.options.network
         self._defers_attachments = exchanges
         try:
+            self._judge_commits_by_hand(remote, status.head)
             has_moved_head = self._hold_deletions_by_hand(remote, status.head)
             if has_moved_head:
                 self._commit()  # `status` is out of date
             else:
                 self._commit(status)
+            presence.all_seen(self.root, self.started)
             self._make_change()
             if exchanges:
                 self._exchange(remote)
@@ -110,6 +116,13 @@ class Run:
         damage.keep_copies(repo)
         self._pack()
 
+    def _judge_commits_by_hand(self, remote: Remote, head: str) -> None:
+        """Now, while it is still known which sessions were at work. They may be pushed much later."""
+        if head and head != self.state["vetted"] and presence.doubt_since(self.root) is not None:
+            repo = self.repo
+            known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
+            outgoing.examine(repo, "", replay.between(repo, repo.merge_base(head, *known), head))
+
     def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
         repo = self.repo
         if not head or head == self.state["vetted"] or self.options.deletions == "allow":
@@ -120,7 +133,9 @@ class Run:
             return False
         return hand_commits.undo_mass_deletion(repo, base, head)
 
-    def _commit(self, status: changes.Dirty | None = None, subject: str = "") -> None:
+    def _commit(
+        self, status: changes.Dirty | None = None, subject: str = "", *, may_delete: bool = False
+    ) -> None:
         repo = self.repo
         with locks.writing(self.root):
             if status is None:
@@ -131,7 +146,7 @@ class Run:
             planned = changes.Changes(
                 repo,
                 status,
-                allow_deletes=self.options.deletions == "allow",
+                allow_deletes=may_delete or self.options.deletions == "allow",
                 held_before=self.state["held_deletions"],
             )
         if self._defers_attachments:
@@ -150,7 +165,8 @@ class Run:
         self._between = None
         if change:
             change()
-            self._commit(None, self.options.subject)
+            may_delete = self.options.change_may_delete and not self.state["held_deletions"]
+            self._commit(None, self.options.subject, may_delete=may_delete)
 
     def _send_attachments(self, remote: Remote) -> None:
         """After the notes. If they do not get through, they leave the branch, so no later note waits behind them."""
@@ -216,6 +232,12 @@ class Run:
         if self.outcome.pulled or self.held:
             self.state["problems"] = self.held + self._standing_problems()
         self._save()  # a session's start may be waiting for this
+        if self.outcome.read_only:
+            return self._conclude(remote, synced, tip, tip, 0)
+        return self._conclude(remote, synced, tip, local, count)
+
+    def _conclude(self, remote: Remote, synced: str, tip: str, local: str, count: int) -> bool:
+        """Bring the remote from `tip` to `local`, by `count` commits. False if another machine was first."""
         if local != tip:
             local = self._push(remote, tip, local)
             if not local:
@@ -224,6 +246,8 @@ class Run:
             self._record_synced(remote, synced, local)
         self.outcome.pushed += count
         self.state["synced_at"] = time.time()
+        if count and origins.is_kept(self.root):
+            origins.forget_unclaimed(self.root, self.started - state.DAY)
         return True
 
     def _start_synced_ref(self, remote: Remote, tracked: str) -> None:
@@ -328,7 +352,7 @@ class Run:
         waiting = unpushed(repo, remote)
         self.outcome.unpushed = len(waiting)
         self.outcome.unpushed_since = min(waiting, default=0)
-        self.state["unpushed"] = len(waiting)
+        self.state["unpushed"] = 0 if self.outcome.read_only else len(waiting)  # they wait for nothing
         self.state["unpushed_since"] = self.outcome.unpushed_since
         if not remote.url:
             self.state["remote"] = ""

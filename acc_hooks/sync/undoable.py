@@ -42,7 +42,7 @@ def _with_commit(place: ProjectStores, store: Store, subject: str, change: Calla
 def forget(
     place: ProjectStores, name: str, outline: Callable[[Store], list[lookup.Outline]] = lookup.outlines
 ) -> Forgotten:
-    store = place.need_personal()
+    store = place.need_target().for_user()
     outlines = lookup.Outlines(store, outline(store))
     path = outlines.path_of(name)
     holds_secret = bool(secrets.find(store.text(path)))  # and so was never committed
@@ -57,7 +57,7 @@ def forget(
 
 
 def edit(place: ProjectStores, outlines: lookup.Outlines, old: Note, new: Note, home: Home | None) -> Edited:
-    store = place.need_personal()
+    store = place.need_target()
     results: list[Edited] = []
 
     def change() -> None:
@@ -73,13 +73,14 @@ def fix(place: ProjectStores, store: Store) -> list[str]:
     if not (place.syncs(store.root) and git_root(store.root)):
         return check.fix(place, store)
     fixed: list[str] = []
+    store = store.for_user()
     _with_commit(place, store, "check --fix", lambda: fixed.extend(check.fix(place, store)))
     return fixed
 
 
 def tidy_now(place: ProjectStores, domain: str = "") -> tuple[tidy.Plan, str]:
     """Plan and apply under the sync lock, so that no line arrives in between. Returns the plan and the commit."""
-    store = place.need_personal()
+    store = place.need_target().for_user()
     plans = []
 
     def change() -> None:
@@ -92,8 +93,15 @@ def tidy_now(place: ProjectStores, domain: str = "") -> tuple[tidy.Plan, str]:
 
 def apply_tidy(place: ProjectStores, plan: tidy.Plan) -> str:
     """Returns the commit."""
-    store = place.need_personal()
+    store = place.need_target().for_user()
     return undoably(store.root, place.settings, "tidy", lambda: tidy.apply(store, plan))
+
+
+def moving_out(place: ProjectStores, store: Store, change: Callable[[], None]) -> None:
+    """A change that takes notes to another store, so that their going is no mass deletion."""
+    options = sync_api.Options(network=False, subject="move", change_may_delete=True)
+    if sync_api.sync(store.root, place.settings, options, change).failure:
+        change()  # it can be made twice
 
 
 def undoably(root: str, settings: Settings, subject: str, change: Callable[[], None]) -> str:

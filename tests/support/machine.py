@@ -2,12 +2,13 @@
 
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -100,6 +101,23 @@ class Machine:
 
     def acc(self, *args, env=None, **options):
         return self.run(self.commands / "acc", *args, env={**COVERAGE, **(env or {})}, **options)
+
+    def at_terminal(self, *args, typed=""):
+        """What `acc` prints to a user who types this."""
+        ours, theirs = pty.openpty()
+        os.write(ours, typed.encode())
+        command = [str(word) for word in (self.commands / "acc", *args)]
+        process = subprocess.Popen(
+            command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=self.cwd, env=self.env
+        )
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # which is how a terminal says that its last user has gone
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+        os.close(ours)
+        assert process.wait() == 0, shown
+        return shown.decode()
 
     def json(self, *args, **options):
         return json.loads(self.acc(*args, "--json", **options).stdout)

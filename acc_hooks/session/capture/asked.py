@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from acc_hooks.stores.locate import ProjectStores
     from acc_hooks.stores.offers import Offer
 
-_GUARD = " If it forbids a command, add `commands` and `guard: warn` (or `ask`, or `block`) to have such calls held."
+_GUARD = " If it forbids a command or an edit, add `commands` or `paths`, and `guard: warn` (or `ask`, or `block`)."
 
 
 def _state_of_stores(place: ProjectStores) -> str:

@@ -23,15 +23,22 @@ _LOOKUPS = (
 ).split()
 
 
-def names_of(commands: list[list[str]]) -> list[str]:
-    """Each as its program and first operand, since the fix is often another option or variable."""
-    found = []
-    for program, *arguments in commands:
+def _name(commands: list[list[str]]) -> str:
+    """A line's last command, as its program and subcommand. The fix is often another option or variable."""
+    for program, *arguments in reversed(commands):
         name = os.path.basename(program)
-        if name not in _LOOKUPS and "=" not in program:
-            operands = [word for word in arguments if word[:1].isalpha() and "=" not in word]
-            found.append(" ".join([name, *operands[:1]])[:_NAME_CHARS])
-    return found
+        if name in _LOOKUPS or "=" in program:
+            continue
+        if "--help" in arguments:
+            return ""
+        operands = [word for word in arguments if word[:1].isalpha() and "=" not in word]
+        count = 2 if operands[:1] in (["run"], ["compose"]) else 1
+        return " ".join([name, *operands[:count]])[:_NAME_CHARS]
+    return ""
+
+
+def names_of(lines: list[list[list[str]]]) -> list[str]:
+    return list(filter(None, map(_name, lines)))
 
 
 def _key(name: str) -> str:

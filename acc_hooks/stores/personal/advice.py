@@ -25,10 +25,12 @@ def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index
     found = []
     if mode != "never":
         host_loads_it = mode == "auto" and host_has_index and layout.root == index.ROOT
-        found.append(StartIndex(layout.root, "Personal memory index", host_loads_it=host_loads_it))
+        found.append(
+            StartIndex(layout.root, f"{store.name.capitalize()} memory index", host_loads_it=host_loads_it)
+        )
     own = domains.of_project(layout, checkout.identities(), checkout.name)
     for path in dict.fromkeys(domain.index for domain in own):
-        found.append(StartIndex(path, "Personal memory for this project"))
+        found.append(StartIndex(path, f"{store.name.capitalize()} memory for this project"))
     return found
 
 
@@ -57,13 +59,28 @@ def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
         ]
     else:
         lines = [general, '  `acc remember "FACT" --cues "CUE; CUE"` writes the note and its index line.']
-    lines.append(_CUES)
+    return [*lines, _CUES, *_about_inbox(inbox)]
+
+
+def _about_inbox(inbox: str) -> list[str]:
+    if not inbox:
+        return []
+    return [
+        f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
+        "(optional frontmatter: description, type, domain, cues, commands, guard). A hook moves it into the store."
+    ]
+
+
+def guidance_when_claimed(store: Store, inbox: str) -> list[str]:
+    how = "Save a new note as usual: a hook moves it and its index line there."
     if inbox:
-        lines.append(
-            f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
-            "(optional frontmatter: description, type, domain, cues, commands, guard). A hook moves it into the store."
-        )
-    return lines
+        how = '`acc remember "FACT" --cues "CUE; CUE"` writes there.'
+    claimed = (
+        f'- What is learned in this project belongs to the store "{store.name}", in {store.root}. {how} '
+        'To correct one there, use `acc edit NOTE --text "FACT"`. '
+        "Leave personal notes as they are: an edit from here is held."
+    )
+    return [claimed, _CUES, *_about_inbox(inbox)]
 
 
 def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
@@ -77,6 +94,10 @@ def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
         folder = f", or in {store.file(home.folder)} if it is only about this project"
     if inbox:
         return f"save it as a Markdown file in {inbox}/, {cues}{domain}."
+    if not store.is_loaded_by_host:
+        return (
+            f'save it as a new note, {cues}. A hook moves it to the store "{store.name}", in {store.root}/.'
+        )
     return f"save it as a note in {store.root}/{folder}, {cues}, and add its index line."
 
 

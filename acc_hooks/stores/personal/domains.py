@@ -10,6 +10,7 @@ from acc_hooks.base import remotes, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index, markdown
+from acc_hooks.notes.note import Note
 from acc_hooks.notes.router import Domain
 from acc_hooks.stores.indexes import StoreIndexes
 
@@ -131,3 +132,16 @@ def add_lines(layout: StoreIndexes, home: Home, lines: list[str]) -> None:
         layout.store.edit(home.index, lambda source: index.with_lines(source or f"# {home.name}\n", lines))
     if home.row:
         layout.store.edit(layout.root, partial(index.with_rows, rows=[home.row]))
+
+
+def like(layout: StoreIndexes, other: StoreIndexes, note: Note) -> Home:
+    """The home for a note of another store, which keeps it to the same project."""
+    repos = other.repos_of(note.path)
+    for listing in other.listed.get(note.path, []):
+        repos = repos or other.repos_of_index(listing.source)
+    if repos:
+        return home_for_project(layout, repos[:1], _last_name(repos[0]))
+    folder, slash, _ = note.path.partition("/")
+    if slash and markdown.slug(folder):
+        return home_named(layout, folder)
+    return Home("Memory", "", layout.root)

@@ -141,7 +141,7 @@ def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) ->
 
 def destination(place: ProjectStores, outlines: Outlines, path: str, domain: str) -> domains.Home:
     """Where `--domain` leads. Refuses to overwrite a file there."""
-    store = place.need_personal()
+    store = place.need_target()
     layout = StoreIndexes(store, names=outlines.by_path)
     home = write.home_for(place, layout, domain)
     new_path = home.folder + posixpath.basename(path)

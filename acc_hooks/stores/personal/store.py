@@ -20,6 +20,8 @@ class PersonalStore(Store):
     is_routed = True
     has_indexes = True
     index_is_capped = True
+    holds_memories = True
+    is_loaded_by_host = True
     wants_verifying = True
     setup_command = "acc install"
 
@@ -27,7 +29,9 @@ class PersonalStore(Store):
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
         if not personal_root:
             return []
-        return [cls(personal_root)]
+        store = cls(personal_root)
+        store.is_read_only = settings["store.read_only"]
+        return [store]
 
     def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
         from acc_hooks.stores import check_notes
@@ -54,12 +58,12 @@ class PersonalStore(Store):
     def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
         from acc_hooks.stores.personal import advice
 
-        return advice.guidance(self, checkout, inbox)
+        return advice.guidance(self, checkout, inbox) if self.takes_lessons else []
 
     def how_to_save(self, checkout: Checkout, inbox: str) -> str:
         from acc_hooks.stores.personal import advice
 
-        return advice.how_to_save(self, checkout, inbox)
+        return advice.how_to_save(self, checkout, inbox) if self.takes_lessons else ""
 
     def remarks_on(self, written: Written) -> Iterator[str]:
         from acc_hooks.stores.personal import advice

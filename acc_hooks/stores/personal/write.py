@@ -118,7 +118,7 @@ def remember(
 ) -> tuple[str, str]:
     """Write a note and its index line. Returns their files' paths in the store."""
     _refuse_unfit(draft)
-    store = place.need_personal()
+    store = place.need_target()
     with locks.writing(store.root):
         layout = StoreIndexes(store)
         home = home_for(place, layout, draft.domain)
@@ -135,7 +135,7 @@ def remember(
             note = Note(f"{home.folder}{name}.md", draft.source(name))
             if note.path.lower() in taken:
                 continue
-            if files.create(paths.inside(store.root, note.path), note.source):
+            if store.create(note.path, note.source):
                 break
         line = index.line_for(note.title, index.relative(home.index, note.path), note.description)
         domains.add_lines(layout, home, [line])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from acc_hooks.base import encoding, files, locks, paths, text
+from acc_hooks.base import encoding, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import markdown, secrets
 from acc_hooks.notes.frontmatter import Document, Value
@@ -178,7 +178,7 @@ def _refresh(store: Store, path: str, issue: Issue) -> bool:
 def _create(store: Store, issue: Issue) -> bool:
     given = {name: value for name, value in issue.fields.items() if value}
     source = write.template({"summary": issue.key, "type": "task", **given}, issue.description)
-    return files.create(store.file(keys.path_of(issue.key)), source)
+    return store.create(keys.path_of(issue.key), source)
 
 
 def merge_into(store: Store, issues: list[Issue]) -> Imported:

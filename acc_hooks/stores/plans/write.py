@@ -64,7 +64,7 @@ def new(store: Store, key: str, fields: dict[str, str]) -> str:
     source = template({field: parsed(field, value) or "" for field, value in fields.items()})
     with locks.writing(store.root):
         path = paths_by_key(store).get(key)
-        if path or not files.create(paths.inside(store.root, keys.path_of(key)), source):
+        if path or not store.create(keys.path_of(key), source):
             raise AccError(
                 f"{paths.tilde(store.file(path or keys.path_of(key)))} exists.", "It was left as it is."
             )

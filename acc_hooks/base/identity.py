@@ -1,0 +1,41 @@
+"""Who our commits are by."""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+from collections.abc import Mapping
+
+from acc_hooks.base.hints import Settings
+
+_NO_NAME = "acc-hooks"
+_NO_DOMAIN = ".invalid"
+
+
+def machine(settings: Settings) -> str:
+    return settings["sync.machine"] or socket.gethostname().partition(".")[0]
+
+
+def _configured(role: str, part: str, git_config: Mapping[str, str]) -> str:
+    variable = f"GIT_{role}_{part}".upper()
+    return os.environ.get(variable) or git_config.get(f"{role}.{part}") or git_config.get(f"user.{part}", "")
+
+
+def name(role: str, git_config: Mapping[str, str]) -> str:
+    """`role` is author or committer."""
+    return _configured(role, "name", git_config) or _NO_NAME
+
+
+def email(role: str, git_config: Mapping[str, str], machine_name: str) -> str:
+    host = re.sub(r"[^A-Za-z0-9-]", "-", machine_name)
+    return (
+        _configured(role, "email", git_config) or os.environ.get("EMAIL") or f"{_NO_NAME}@{host}{_NO_DOMAIN}"
+    )
+
+
+def shown(author_name: str, author_email: str) -> str:
+    """Someone who has not told git their name goes by their machine."""
+    if author_name != _NO_NAME:
+        return author_name
+    return author_email.removeprefix(f"{_NO_NAME}@").removesuffix(_NO_DOMAIN)

@@ -1,0 +1,88 @@
+"""What `acc remember` and `acc edit` do when a note goes to another store."""
+
+from __future__ import annotations
+
+from acc_hooks.base import paths
+from acc_hooks.base.errors import AccError
+from acc_hooks.cli import output
+from acc_hooks.cli.output import report
+from acc_hooks.hosts import locate_store
+from acc_hooks.notes.note import Note, dated_as
+from acc_hooks.recall import catalog
+from acc_hooks.stores import origins
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.lookup import Outlines
+from acc_hooks.stores.personal import domains, transfer, write
+from acc_hooks.stores.personal import edit as editing
+from acc_hooks.sync import undoable
+from acc_hooks.sync.origin import filing
+
+
+def check(store: Store, note_type: str, *, force: bool) -> None:
+    """Refuse what a store that was chosen by name cannot take, or not without the user's word."""
+    if store.is_read_only and store.may_be_shared:
+        hint = f"`acc store add {store.name} --no-read-only` changes that. Nothing was written."
+        raise AccError(f"The store {store.name} is read-only.", hint)
+    if note_type != "user" or not store.may_be_shared:
+        return
+    question = f"This note is about you, and everyone who has the store {store.name} can read it."
+    if not force and not output.console().confirm(f"{question} Share it?", default=False):
+        raise AccError(question, "`--force` shares it all the same. Nothing was written.")
+    if not locate_store.is_run_by_agent():
+        store.writer = origins.RELEASED
+
+
+def remarks(place: ProjectStores, store: Store, note: Note) -> list[str]:
+    """What keeps a note that was just written from being pushed."""
+    if store.is_read_only:
+        return [f"The {store.name} store is read-only, so this stays on this machine."]
+    if store.writer not in (None, *origins.FREE):
+        return ["It may hold what was learned in a claimed project, so it is held. `acc release` says more."]
+    if store.may_be_shared and note.stated_type == "user" and store.writer != origins.RELEASED:
+        return [f"It is about you. If others read the store {store.name}, it is held until `acc release`."]
+    return []
+
+
+def move(
+    place: ProjectStores,
+    outlines: Outlines,
+    old: Note,
+    new: Note,
+    target: Store,
+    *,
+    domain: str | None,
+    dated: float,
+    force: bool,
+) -> None:
+    source = place.need_target()
+    if not locate_store.is_run_by_agent():
+        target.writer = origins.RELEASED
+    elif source.may_be_shared and place.settings["stores"][source.name]["repos"]:
+        target.writer = source.name  # so it waits there for the user's word
+    check(target, new.stated_type, force=force)
+    layout = StoreIndexes(target)
+    home = domains.like(layout, StoreIndexes(source), new)
+    if domain is not None:
+        home = write.home_for(place, layout, domain)
+    was_committed = filing.committed_text(source, old.path) is not None
+    moved: list[str] = []
+
+    def change() -> None:
+        if not moved:
+            # Corrections are made first and are never committed here.
+            editing.apply(source, outlines, old, Note(old.path, dated_as(new.source, dated)), None)
+            moved.append(transfer.move_note(source, old.path, target, home))
+
+    undoable.moving_out(place, source, change)
+    with origins.opened(source.root) as record:
+        record["files"].pop(old.path, None)
+    catalog.catch_up(target, catalog.hook_deadline())
+    file = target.file(moved[0])
+    output.note_saved(place, file)
+    lines = [f"Moved {old.path} to {paths.tilde(file)}, and listed it in {home.index}."]
+    if was_committed:
+        lines.append(f"Its earlier text stays in the history of the {source.name} store.")
+    result = {"path": moved[0], "file": file, "moved_from": old.path, "store": target.name, "changed": True}
+    report(result, lines + remarks(place, target, new))

@@ -1,0 +1,183 @@
+"""Commands for named stores, and for text that is held because of them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from acc_hooks.base import english, paths, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.cli import output
+from acc_hooks.cli.output import Command, report
+from acc_hooks.cli.setup import report_changes
+from acc_hooks.hosts import locate_store
+from acc_hooks.notes import index, secrets
+from acc_hooks.setup import claimed_notes, named_stores, repos
+from acc_hooks.sync.origin import release as releasing
+from acc_hooks.sync.remote import OFFLINE
+
+_SHOWN_LINES = 5
+_LINE_CHARS = 120
+
+
+@click.group(cls=output.Group)
+def store() -> None:
+    """Keep work or team memory in a repo of its own."""
+
+
+@store.command()
+@click.argument("name")
+@click.option("--remote", default="", metavar="URL", help="Its git remote, to clone or join.")
+@click.option(
+    "--repos",
+    multiple=True,
+    metavar="PATTERN",
+    help="Claim the projects whose origin matches, such as 'acme/*' or a host, or those in a folder. Repeatable.",
+)
+@click.option(
+    "--dir", "folder", default="", type=click.Path(), metavar="DIR", help="The folder for its notes."
+)
+@click.option("--read-only/--no-read-only", default=None, help="Recall from it, and never push.")
+@click.option("--trust/--no-trust", "trusted", default=None, help="Let other people's guards ask and block.")
+@click.option(
+    "--move/--no-move", default=None, help="Move in the personal notes of the projects that it claims."
+)
+def add(move: bool | None, **options: Any) -> None:
+    """Add a store, or change the one of that name.
+
+    What is learned in a project that it claims goes only there. Without claims, it applies everywhere.
+    """
+    console = output.console()
+    request = named_stores.Request(**options)
+    outcome = named_stores.add(output.here(), request, console)
+    place = output.here()
+    entry = place.settings["stores"][request.name]
+    notes: list[str] = []
+    pushed: list[str] = []
+    if entry["repos"]:
+        found = claimed_notes.offer(place, request.name, console, move=move)
+        notes = found.notes
+        pushed = found.pushed
+    if notes:
+        outcome = repos.sync_now(outcome.store, console)
+        repos.sync_now(place.personal_root, console)
+    lines = [f"The store {request.name} is in {entry['path']}, and {named_stores.describe_scope(entry)}."]
+    if entry["repos"]:
+        lines.append("A claim holds on this machine. Run the same command on your others.")
+    result = {
+        "name": request.name,
+        **entry,
+        "remote": outcome.remote,
+        "belonging": notes,
+        "pushed_before": pushed,
+    }
+    report_changes(console, result, lines)
+    was_refused = request.remote and outcome.failure and outcome.status != OFFLINE
+    raise click.exceptions.Exit(int(bool(was_refused)))
+
+
+@store.command("list")
+def list_() -> None:
+    """List the personal store and the named ones."""
+    place = output.here()
+    found = []
+    lines = []
+    for each in filter(lambda each: each.holds_memories, place.synced):
+        entry = place.settings["stores"].get(each.name)
+        remote = repos.shown_remote_of(each.root)
+        notes = sum(not index.has_index_name(path) for path in each.note_paths())
+        found.append(
+            {
+                "name": each.name,
+                "path": each.root,
+                "remote": remote,
+                "notes": notes,
+                "repos": entry["repos"] if entry else [],
+                "read_only": each.is_read_only,
+                "trusted": each.is_trusted,
+                "applies_here": each.applies_here,
+                "takes_lessons_here": each.takes_lessons,
+            }
+        )
+        facts = [english.plural(notes, "note"), remote or "no remote"]
+        if entry:
+            facts.append(named_stores.describe_scope(entry))
+        flags = {
+            "read-only": each.is_read_only,
+            "trusted": bool(entry) and each.is_trusted,
+            "missing": not each.exists,
+        }
+        facts += [flag for flag, is_set in flags.items() if is_set]
+        lines += [f"{each.name}: {paths.tilde(each.root)}", f"  {'; '.join(facts)}"]
+        if each.takes_lessons:
+            lines.append("  What is learned here goes to this store.")
+    report({"stores": found}, lines or ["There is no store yet. Run `acc install`."])
+
+
+@store.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Stop recalling from a store and syncing it. Its files stay."""
+    entry = named_stores.remove(output.here(), name)
+    lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
+    if entry["repos"]:
+        lines.append(
+            f"What is learned in {', '.join(entry['repos'])} now goes to the personal store, and its remote."
+        )
+    report({"name": name, **entry}, lines)
+
+
+def _held_lines(waiting: list[releasing.Held]) -> list[str]:
+    if not waiting:
+        return ["Nothing is held for where it came from."]
+    lines = []
+    for item in waiting:
+        shown = item.doubtful_lines
+        lines.append(paths.tilde(item.file))
+        lines += [
+            f"  + {text.one_line(secrets.redacted(line), _LINE_CHARS)}" for line in shown[:_SHOWN_LINES]
+        ]
+        if len(shown) > _SHOWN_LINES:
+            lines.append(f"  and {len(shown) - _SHOWN_LINES} more lines")
+    return [
+        *lines,
+        "`acc release NOTE` lets one sync where it is. With `--store NAME`, its new text moves there.",
+    ]
+
+
+@click.command(cls=Command)
+@click.argument("names", metavar="[NOTE]...", nargs=-1)
+@click.option("--store", "destination", metavar="NAME", help="Move the held text to this store instead.")
+@click.option("--all", "everything", is_flag=True, help="Every held file.")
+def release(names: tuple[str, ...], destination: str | None, everything: bool) -> None:
+    """Let held text sync, or move it to its own store.
+
+    Text is held when it may come from a project that another store claims, or is about you and would reach a
+    team. Without NOTE, this lists it.
+    """
+    place = output.here()
+    waiting = releasing.held(place)
+    if not names and not everything:
+        report({"held": [item.file for item in waiting], "released": [], "moved": {}}, _held_lines(waiting))
+        return
+    if locate_store.is_run_by_agent():
+        raise AccError("That is for the user to decide.", "Ask them to run this in a terminal of their own.")
+    chosen = waiting if everything else [releasing.named(waiting, name) for name in names]
+    target = place.memory_named(destination) if destination else None
+    released = []
+    moved = {}
+    for item in chosen:
+        if target and target.root != item.store.root:
+            moved[item.file] = releasing.move(item, target)
+        else:
+            releasing.let_through(item)
+            released.append(item.file)
+    lines = [f"Released {paths.tilde(file)}." for file in released]
+    lines += [
+        f"Moved the held text of {paths.tilde(old)} to {paths.tilde(new)}." for old, new in moved.items()
+    ]
+    lines.append("The next sync pushes it." if chosen else "Nothing is held.")
+    report(
+        {"held": [item.file for item in releasing.held(place)], "released": released, "moved": moved}, lines
+    )

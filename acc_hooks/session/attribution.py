@@ -1,0 +1,122 @@
+"""Tell the sync where a session works, and which lines it has written. Without a claim, none of this runs."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from acc_hooks.base import claims, files, paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores import origins
+from acc_hooks.sync.origin import presence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Origins
+    from acc_hooks.hosts.events import Call, Event
+    from acc_hooks.stores.locate import ProjectStores
+
+_MOST_FOLDERS = 8
+_SHORTEST_FRAGMENT_CHARS = 3
+_RACE_SECONDS = 60  # a younger doubt came from a sync that ran between the write and its hook
+
+
+def _foreign_roots(event: Event, place: ProjectStores) -> list[str]:
+    """The synced stores that must not get what this session knows."""
+    seen = set(presence.session_record(event.session)["stores"])
+    return [root for root in place.synced_roots if seen - {claims.accepted_by(place.settings, root)}]
+
+
+def _claimants_of(place: ProjectStores, touched: list[str]) -> list[str]:
+    outside = [file for file in touched if paths.relative(file, place.root) is None]
+    found = []
+    for folder in list(dict.fromkeys(map(os.path.dirname, outside)))[:_MOST_FOLDERS]:
+        holders = [store for store in place.synced if paths.relative(folder, store.root) is not None]
+        if not holders:
+            found.append(claims.claimant(place.settings, Checkout(folder)))
+        found += [store.name for store in holders if not store.applies_here]
+    return found
+
+
+def identify(event: Event, place: ProjectStores, touched: list[str] | None = None) -> None:
+    """Work out the origin of what the session writes. `touched` are files that it has looked at."""
+    claimants = [place.claimant, *_claimants_of(place, touched or [])]
+    if event.launch_folder != event.folder:
+        claimants.append(claims.claimant(place.settings, Checkout(event.launch_folder)))
+    presence.note_claims(event.session, claimants, place.root)
+    place.write_as(presence.origin_of(event.session, place.claimant))
+
+
+def arrive(event: Event, place: ProjectStores, touched: list[str] | None = None) -> None:
+    """Before the session can write anything more."""
+    identify(event, place, touched)
+    for root in _foreign_roots(event, place):
+        presence.arrive(root, event.session)
+
+
+def leave(event: Event, place: ProjectStores) -> None:
+    from acc_hooks.sync import state
+
+    for root in _foreign_roots(event, place):
+        known = state.load(root)
+        is_unchanged = known["snapshot"] == state.snapshot(root, state.files_fingerprint(root))
+        presence.leave(root, event.session, is_all_seen=is_unchanged and not known["failures"])
+
+
+def _texts(value: object, key: str) -> list[str]:
+    """The values of a key in a tool's input, at any depth."""
+    if isinstance(value, list):
+        return [found for item in value for found in _texts(item, key)]
+    if not isinstance(value, dict):
+        return []
+    own = value.get(key)
+    return [own] if isinstance(own, str) else _texts(list(value.values()), key)
+
+
+def _lines_by(call: Call, source: str, *, is_index: bool) -> tuple[list[str], list[str]]:
+    """The lines of a file that a call has surely written, and those that it has written a part of."""
+    replaced = "\n".join(_texts(call.input, "old_string"))
+    whole = "\n".join(_texts(call.input, "content"))
+    said = "\n".join([*_texts(call.input, "new_string"), call.script, "" if is_index else whole])
+    fragments = [
+        line for line in origins.added_lines(said, replaced) if len(line) >= _SHORTEST_FRAGMENT_CHARS
+    ]
+    lines = origins.added_lines(source, replaced)
+    exact = [line for line in lines if line in said]
+    partly = [line for line in lines if line not in said and any(fragment in line for fragment in fragments)]
+    if call.writes and not is_index:  # the host rewrites the frontmatter
+        _, _, after_opening = source.partition("---\n")
+        head, _, _ = after_opening.partition("\n---")
+        exact += origins.own_lines(head) if source.startswith("---") and whole else []
+    return exact, partly
+
+
+def _is_settled_otherwise(record: Origins, path: str, line: str) -> bool:
+    known = origins.known_here(record, path, line)
+    if known is None or known[0] == origins.UNCLAIMED:
+        return False
+    origin, noted_at = known
+    if origin != origins.IN_DOUBT and path in record["moved"] and path not in record["files"]:
+        return False  # the claim was on an earlier note of the same name
+    is_from_a_race = origin == origins.IN_DOUBT and time.time() - noted_at < _RACE_SECONDS
+    return not is_from_a_race or path in record["files"]
+
+
+def note_write(call: Call, place: ProjectStores, file: str) -> None:
+    """`file` is in a synced store."""
+    from acc_hooks.notes import index
+
+    store = next(store for store in place.synced if paths.relative(file, store.root) is not None)
+    path = paths.relative(os.path.realpath(file), store.root) or ""
+    source = files.read_text(store.file(path))
+    is_index = index.has_index_name(path) and index.is_index(path, source)
+    exact, partly = _lines_by(call, source, is_index=is_index)
+    with origins.opened(store.root) as record:
+        if not store.writer:
+            lines = [line for line in exact + partly if not _is_settled_otherwise(record, path, line)]
+            origins.set_origin(record, path, lines, origins.UNCLAIMED)
+        else:
+            origins.note_write(record, path, exact, store.writer, is_index=is_index)
+            origins.note_write(
+                record, path, partly, origins.IN_DOUBT if is_index else store.writer, is_index=is_index
+            )

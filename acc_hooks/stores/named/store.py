@@ -1,0 +1,53 @@
+"""A named store, as the rest of the code sees it."""
+
+from __future__ import annotations
+
+from acc_hooks.base import claims, paths
+from acc_hooks.base.checkout import Checkout
+from acc_hooks.stores.base import StartIndex, Store
+from acc_hooks.stores.personal.store import PersonalStore
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import Settings
+
+
+class NamedStore(PersonalStore):
+    """Its notes, indexes and rules are the personal store's. No host loads it by itself."""
+
+    kind = "named"
+    is_loaded_by_host = False
+    may_be_shared = True
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        found: list[Store] = []
+        for name, entry in settings["stores"].items():
+            store = cls(paths.absolute(entry["path"]), name)
+            store.setup_command = f"acc store add {name}"
+            store.applies_here = not entry["repos"] or claims.covers(entry["repos"], checkout)
+            store.is_read_only = entry["read_only"]
+            store.is_trusted = entry["trusted"]
+            found.append(store)
+        return found
+
+    @property
+    def default_group(self) -> str:
+        return self.name
+
+    def start_indexes(
+        self, checkout: Checkout, settings: Settings, *, host_has_index: bool
+    ) -> list[StartIndex]:
+        from acc_hooks.stores.personal import advice
+
+        return advice.start_indexes(self, checkout, "always", host_has_index=False)
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        from acc_hooks.stores.personal import advice
+
+        if self.takes_lessons:
+            return advice.guidance_when_claimed(self, inbox)
+        if self.is_read_only:
+            return []
+        how = f'`acc remember "FACT" --store {self.name}`'
+        return [f'- The store "{self.name}" is shared. When the user asks, {how} writes there.']
