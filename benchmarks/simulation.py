@@ -9,12 +9,14 @@ from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from tests.support.origin_simulation import OriginSimulation
 from tests.support.simulation import Simulation
 
 
 def run(options, seed):
     with tempfile.TemporaryDirectory() as scratch:
-        simulation = Simulation(Path(scratch), seed, options.machines)
+        kind = OriginSimulation if options.claims else Simulation
+        simulation = kind(Path(scratch), seed, options.machines)
         faults = simulation.run(options.operations)
     stepped_in = simulation.done["checks that stepped in"]
     print(f"Seed {seed}: {faults or 'no fault'}; the checks stepped in {stepped_in} times", flush=True)
@@ -26,6 +28,7 @@ def main():
     parser.add_argument("--operations", type=int, default=500, help="in each run")
     parser.add_argument("--machines", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1, help="the first")
+    parser.add_argument("--claims", action="store_true", help="agents in claimed and unclaimed projects")
     parser.add_argument("--runs", type=int, default=40)
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:

@@ -1,4 +1,7 @@
-"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]"""
+"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]
+
+With --named, the hooks also have two named stores.
+"""
 
 import itertools
 import json
@@ -13,7 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks import corpus
 from tests.support.git_server import GitServer
-from tests.support.machine import COMMANDS, Machine, bare_remote
+from tests.support.machine import COMMANDS, Machine, bare_remote, note, write
 
 SIZES = (500, 5000)
 PLAIN_SYNC = "git add -A && git commit -qm sync && git pull -q --rebase --autostash && git push -q"
@@ -100,6 +103,16 @@ def start(scratch):
     show("acc --version", *side_by_side(*timers, 31))
 
 
+def add_named_stores(machine):
+    """One that claims the project and one for a team, with 100 notes each."""
+    for name, claim in (("work", ["--repos", "acme/*"]), ("team", [])):
+        machine.acc("store", "add", name, *claim)
+        chance = random.Random(name)
+        for number in range(100):
+            source = note(f"n{number}", corpus.words(chance, 380), corpus.words(chance, 12))
+            write(machine.home / f".local/share/acc-hooks/stores/{name}/n{number}.md", source)
+
+
 def hooks(scratch):
     """With all four stores present, in a project of 100,000 files. Every call is a new session's first."""
     project = Machine(scratch, "project").project()
@@ -110,6 +123,8 @@ def hooks(scratch):
         machine.cwd = project
         machine.acc("plan", "init")
         corpus.fill_plans(machine.home / "plans", 500)
+        if "--named" in sys.argv:
+            add_named_stores(machine)
         machine.acc("sync")
         machine.acc("route", "warm")
         wanted = machine.read("d1/n77.md").splitlines()[2].removeprefix("description: ")

@@ -118,7 +118,7 @@ def test_the_nudges_can_be_turned_off(user):
 
 
 def test_the_user_is_told_when_a_note_is_saved(user):
-    user.learn("ports")
+    user.learn("ports", type="reference")
     assert batch(user, "Write", {"file_path": f"{user.store}/ports.md"}) == {
         "systemMessage": "acc-hooks: Saved ~/memory/ports.md"
     }
@@ -154,7 +154,7 @@ def test_an_attended_real_client_gets_one_more_turn_and_can_save_in_it(user):
     session = clients.claude(user, ASKED, [{"text": "I will."}, saving, {"text": "Saved."}])
     assert "no note has been saved" in session.sent(1)
     assert len(session.requests) == 3
-    assert (user.store / "staging.md").exists()
+    assert (user.store / "shop/staging.md").exists()
 
 
 def test_another_command_or_a_hidden_status_is_no_success(user):

@@ -20,7 +20,12 @@ TRUSTED = "--dangerously-bypass-hook-trust"
 
 def guarded(machine, level, **keys):
     machine.learn(
-        "no-reset", RULE, description="Never reset", guard=level, **(keys or {"commands": "bin/db-reset.sh"})
+        "no-reset",
+        RULE,
+        description="Never reset",
+        type="feedback",
+        guard=level,
+        **(keys or {"commands": "bin/db-reset.sh"}),
     )
     return machine
 

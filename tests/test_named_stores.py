@@ -64,7 +64,7 @@ def test_the_hosts_own_writes_move_with_their_index_lines(office):
     assert (office.work / "shop/job-fact.md").exists()
     assert "job" not in str(snapshot(office.machine.store)).lower()
     assert office.machine.json("sync")["result"]["ok"]
-    assert office.machine.findings("--store", "work") == []
+    assert office.machine.codes("--store", "work") == ["ACC005"]  # the fact in the index
 
 
 def test_a_sync_between_a_write_and_its_hook_takes_nothing_and_loses_nothing(office):
@@ -409,3 +409,17 @@ def test_the_real_client_in_a_claimed_and_an_unclaimed_project_at_once(office):
             each.result()
     expected = ["-0 body", "-2 body", "-0 hook", "-1 hook", "-2 hook", "-3 by command"]
     assert_apart(office, work=[f"JOB{end}" for end in expected], personal=[f"MINE{end}" for end in expected])
+
+
+def test_held_text_is_not_let_through_by_being_moved(office):
+    machine = office.machine
+    worker, blogger = office.at_work(), office.at_home()
+    written = blogger.put_note("mine-fact", "MINE-1")
+    machine.append("mine-fact.md", "JOB-1\n")
+    blogger.report("Write", **written)
+    machine.write("job-long.md", "JOB-2 is long enough to be known anywhere.\n")
+    worker.stop()
+    assert "Settle that first" in machine.refused("edit", "mine-fact", "--domain", "ops")
+    assert "Settle that first" in machine.refused("tidy", "--apply")
+    (machine.store / "job-long.md").rename(machine.store / "other.md")
+    assert_apart(office)

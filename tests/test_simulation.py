@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.origin_simulation import OriginSimulation
 from tests.support.simulation import Simulation
 
 
@@ -12,3 +13,15 @@ def test_the_model_notices_a_loss(tmp_path):
     simulation = Simulation(tmp_path, 1, 2)
     simulation.machines[0].edit("n1.md", "fact-1", "gone")
     assert simulation.run(0) == {"lost facts": ["fact-1"]}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_each_remote_only_ever_gets_its_own_text(tmp_path, seed):
+    assert OriginSimulation(tmp_path, seed, 2).run(70) == {}
+
+
+def test_the_model_notices_a_leak(tmp_path):
+    simulation = OriginSimulation(tmp_path, 1, 1)
+    simulation.offices[0].machine.acc("store", "remove", "work")
+    simulation.note(simulation.sessions[0])
+    assert "work in the personal remote" in simulation.run(0)

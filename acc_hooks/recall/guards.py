@@ -80,7 +80,7 @@ def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list
 def holding(
     place: ProjectStores, command: str, folder: str, written: Sequence[str], deadline: float | None = None
 ) -> list[Offer]:
-    """Each note once, the strictest first. `command` would run in `folder`, and `written` are the absolute paths that a tool would change."""
+    """Each note once, the strictest first. `command` would run in `folder`, and a tool would change `written`."""
     offers = []
     if command:
         from acc_hooks.shell import runs

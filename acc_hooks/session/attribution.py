@@ -14,10 +14,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from acc_hooks.base.hints import Origins
     from acc_hooks.hosts.events import Call, Event
+    from acc_hooks.stores.base import Store
     from acc_hooks.stores.locate import ProjectStores
 
 _MOST_FOLDERS = 8
-_SHORTEST_FRAGMENT_CHARS = 3
+_TURN_SECONDS = 600  # between writing a note and listing it
 _RACE_SECONDS = 60  # a younger doubt came from a sync that ran between the write and its hook
 
 
@@ -76,18 +77,17 @@ def _texts(value: object, key: str) -> list[str]:
 def _lines_by(call: Call, source: str, *, is_index: bool) -> tuple[list[str], list[str]]:
     """The lines of a file that a call has surely written, and those that it has written a part of."""
     replaced = "\n".join(_texts(call.input, "old_string"))
-    whole = "\n".join(_texts(call.input, "content"))
-    said = "\n".join([*_texts(call.input, "new_string"), call.script, "" if is_index else whole])
-    fragments = [
-        line for line in origins.added_lines(said, replaced) if len(line) >= _SHORTEST_FRAGMENT_CHARS
-    ]
+    inserted = "\n".join(_texts(call.input, "new_string"))
+    whole = "" if is_index else "\n".join(_texts(call.input, "content"))
+    said = set(origins.own_lines(f"{inserted}\n{whole}"))
     lines = origins.added_lines(source, replaced)
-    exact = [line for line in lines if line in said]
-    partly = [line for line in lines if line not in said and any(fragment in line for fragment in fragments)]
-    if call.writes and not is_index:  # the host rewrites the frontmatter
-        _, _, after_opening = source.partition("---\n")
-        head, _, _ = after_opening.partition("\n---")
-        exact += origins.own_lines(head) if source.startswith("---") and whole else []
+    exact = [line for line in lines if line in said or line in call.script]
+    if whole and source.startswith("---"):  # the host rewrites the frontmatter
+        head, _, _ = source.partition("\n---")
+        exact += origins.own_lines(head)
+    partly = []
+    for fragment in origins.added_lines(inserted, replaced, source):
+        partly += [line for line in lines if fragment in line]
     return exact, partly
 
 
@@ -102,6 +102,28 @@ def _is_settled_otherwise(record: Origins, path: str, line: str) -> bool:
     return not is_from_a_race or path in record["files"]
 
 
+def _entries_of_free_notes(call: Call, record: Origins, store: Store, path: str) -> list[str]:
+    """A whole index holds other sessions' lines too. Those for the new notes of unclaimed ones are safe."""
+    from acc_hooks.notes import index
+
+    found = []
+    for line in origins.own_lines("\n".join(_texts(call.input, "content"))):
+        notes = [index.resolve(path, link.target) for link in index.links_in(line)]
+        if notes and all(_is_new_and_free(record, store, note) for note in notes):
+            found.append(line)
+    return found
+
+
+def _is_new_and_free(record: Origins, store: Store, path: str) -> bool:
+    moved = record["moved"].get(path)
+    if moved and moved["root"] == store.root and not os.path.lexists(store.file(path)):
+        path = moved["path"]
+    if time.time() - files.mtime(store.file(path)) > _TURN_SECONDS:
+        return False
+    lines = origins.own_lines(store.text(path))
+    return bool(lines) and all(origins.origin_of(record, path, line) in origins.FREE for line in lines)
+
+
 def note_write(call: Call, place: ProjectStores, file: str) -> None:
     """`file` is in a synced store."""
     from acc_hooks.notes import index
@@ -113,6 +135,10 @@ def note_write(call: Call, place: ProjectStores, file: str) -> None:
     exact, partly = _lines_by(call, source, is_index=is_index)
     with origins.opened(store.root) as record:
         if not store.writer:
+            if len(partly) > 1:  # some of them may be another session's
+                partly = []
+            if is_index:
+                exact += _entries_of_free_notes(call, record, store, path)
             lines = [line for line in exact + partly if not _is_settled_otherwise(record, path, line)]
             origins.set_origin(record, path, lines, origins.UNCLAIMED)
         else:

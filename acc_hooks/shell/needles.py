@@ -1,6 +1,6 @@
 """The cheap test that comes before any parsing. It imports nothing."""
 
-_QUOTING = str.maketrans("", "", "\"'\\")
+_QUOTING = str.maketrans("+", "-", "\"'\\")  # the `+` of a refspec stands for an option
 
 
 def may_run(line: str, needles: str) -> bool:

@@ -72,7 +72,7 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
         return Simple([], scope, stdin="", inputs=[], outputs=outputs)
     parts = [child for child in node.named_children if not child.type.endswith("_redirect")]
     stdin = _piped_here_text(node)
-    inputs = []
+    inputs: list[str] = []
     for redirect in _redirects(node):
         # In `git push >log --force`, the grammar takes the option for a second destination.
         destinations = redirect.children_by_field_name("destination")

@@ -68,7 +68,7 @@ def by(words: list[str], folder: str) -> list[str]:
     arguments = words[1:]
     if name == "git" and arguments:
         name = f"git {arguments.pop(0)}"
-    written = []
+    written: list[str] = []
     if name in _CHANGES_ALL and "--cached" not in arguments:
         _, written = _split(arguments, ("-s", "-t") if name in ("truncate", "mv") else ())
     if name == "mv" and "-t" not in arguments:

@@ -31,7 +31,7 @@ _STOCK_STARTS = (
     "keywords:\n", "commands:\n", "repos:\n", "<!-- acc:", "**On ", "| Domain | Index | Load when |\n", "# Memory\n",
 )  # fmt: skip
 _STOCK_LINE_CHARS = 70
-_TELLING_CHARS = 30  # such a line is known by its text alone, in whichever file it turns up
+_TELLING_CHARS = 24  # such a line is known by its text alone, in whichever file it turns up
 _DIGEST_BYTES = 10
 
 
@@ -103,7 +103,7 @@ def set_origin(record: Origins, path: str, lines: Iterable[str], origin: str) ->
         entry = (origin, time.time())
         previous = known_here(record, path, line)
         record["lines"][_key(path, line)] = entry
-        is_telling = len(line) >= _TELLING_CHARS and not line.startswith(("name:", "description:"))
+        is_telling = len(line) >= _TELLING_CHARS and not line.startswith(("name:", "#"))
         if origin != UNCLAIMED and is_telling:
             record["lines"][_key("", line)] = entry
         elif previous and previous[0] == IN_DOUBT:  # that doubt is now settled

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Settings
-from acc_hooks.notes import secrets
+from acc_hooks.notes import index, secrets
 from acc_hooks.notes.note import Note
-from acc_hooks.stores import check, lookup
+from acc_hooks.stores import check, lookup, origins
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import edit as editing
@@ -27,6 +27,15 @@ class Forgotten:
     linked_from: list[str]
     indexes: list[str] = field(default_factory=list)
     restorable: bool = False
+
+
+def _refuse_to_move_held_text(place: ProjectStores, store: Store, is_moved: Callable[[str], bool]) -> None:
+    """In another file, it would not be known again."""
+    if store.writer is None and not origins.is_kept(store.root):
+        return
+    for problem in sync_api.preview(store.root, place.settings).problems:
+        if problem["code"] in origins.PROBLEM_CODES and is_moved(problem["path"]):
+            raise AccError(problem["message"], f"Settle that first. {problem['hint']}")
 
 
 def _with_commit(place: ProjectStores, store: Store, subject: str, change: Callable[[], None]) -> bool:
@@ -58,6 +67,8 @@ def forget(
 
 def edit(place: ProjectStores, outlines: lookup.Outlines, old: Note, new: Note, home: Home | None) -> Edited:
     store = place.need_target()
+    if home:
+        _refuse_to_move_held_text(place, store, lambda path: path == old.path or index.has_index_name(path))
     results: list[Edited] = []
 
     def change() -> None:
@@ -81,6 +92,7 @@ def fix(place: ProjectStores, store: Store) -> list[str]:
 def tidy_now(place: ProjectStores, domain: str = "") -> tuple[tidy.Plan, str]:
     """Plan and apply under the sync lock, so that no line arrives in between. Returns the plan and the commit."""
     store = place.need_target().for_user()
+    _refuse_to_move_held_text(place, store, lambda _: True)
     plans = []
 
     def change() -> None:

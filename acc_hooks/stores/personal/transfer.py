@@ -68,8 +68,16 @@ def _replaced(data: bytes, _: str) -> str:
     return encoding.editable(data)
 
 
-def move_note(source: Store, path: str, target: Store, home: domains.Home, replaces: str = "") -> str:
-    """With its index line. Returns its new path, which is `replaces` if that names an earlier copy."""
+def move_note(
+    source: Store,
+    path: str,
+    target: Store,
+    home: domains.Home,
+    replaces: str = "",
+    *,
+    with_lines: bool = True,
+) -> str:
+    """Returns its new path, which is `replaces` if that names an earlier copy. Without its lines, it gets a new one."""
     file = source.file(path)
     while True:
         data = files.read_bytes(file) or b""
@@ -81,10 +89,12 @@ def move_note(source: Store, path: str, target: Store, home: domains.Home, repla
             os.utime(target.file(new_path), (saved_at, saved_at))
             if posixpath.dirname(new_path) != posixpath.dirname(path) and source.root == target.root:
                 target.edit(new_path, partial(index_lines.rebased, old_path=path, new_path=new_path))
-            list_in(target, home, new_path, entry_lines(StoreIndexes(source), path, home, new_path))
+            lines = entry_lines(StoreIndexes(source), path, home, new_path) if with_lines else []
+            list_in(target, home, new_path, lines)
         with locks.writing(source.root):
             if files.read_bytes(file) in (data, None):
-                unlist(StoreIndexes(source), path)
+                if with_lines:
+                    unlist(StoreIndexes(source), path)
                 files.remove(file)
                 return new_path
         replaces = new_path  # it was written to meanwhile

@@ -70,14 +70,16 @@ class Filing:
         found = [store for store in self.place.memories if store.name == name and store.may_be_shared]
         return found[0].for_user() if found else None
 
-    def _move(self, note: Note, target: Store, session: str, project: str) -> None:
+    def _move(
+        self, note: Note, target: Store, session: str, project: str, *, with_lines: bool = True
+    ) -> None:
         earlier = origins.load(self.personal.root)["moved"].get(note.path)
         replaces = ""
         is_rewritten = earlier and earlier["session"] == session and earlier["root"] == target.root
         if earlier and is_rewritten and os.path.isfile(target.file(earlier["path"])):
             replaces = earlier["path"]
         home = home_for(target, note, project)
-        path = transfer.move_note(self.personal, note.path, target, home, replaces)
+        path = transfer.move_note(self.personal, note.path, target, home, replaces, with_lines=with_lines)
         with origins.opened(self.personal.root) as record:
             moved: Moved = {"root": target.root, "path": path, "index": home.index, "session": session}
             recent = list(record["moved"].items())[-_MOST_REMEMBERED_MOVES:]
@@ -112,16 +114,28 @@ class Filing:
                     origins.note_write(record, path, origins.own_lines(source), target.name, is_index=False)
                 self._move(note, target, session, project)
 
+    def _is_free(self, path: str, source: str) -> bool:
+        """Whether text may be moved within the store. Under its new name, it would not be known again."""
+        record = origins.load(self.personal.root)
+        free: tuple[str | None, ...] = origins.FREE
+        if presence.doubt_since(self.personal.root) is None:
+            free = (*free, None)
+        lines = origins.own_lines(source)
+        return path not in record["files"] and all(
+            origins.origin_of(record, path, line) in free for line in lines
+        )
+
     def _project_note(self, path: str) -> None:
         note = Note(path, self.personal.text(path))
         is_candidate = "/" not in path and note.type == "project" and not note.is_index
         if not is_candidate or secrets.find(note.source) or committed_text(self.personal, path) is not None:
             return
-        if (
-            path not in origins.load(self.personal.root)["files"]
-            and home_for(self.personal, note, self.place.root).folder
-        ):
-            self._move(note, self.personal, self.session, self.place.root)
+        layout = StoreIndexes(self.personal)
+        has_free_lines = all(
+            self._is_free(each.source, each.entry.line) for each in layout.listed.get(path, [])
+        )
+        if self._is_free(path, note.source) and home_for(self.personal, note, self.place.root).folder:
+            self._move(note, self.personal, self.session, self.place.root, with_lines=has_free_lines)
 
     def _lines_of_moved_notes(self) -> None:
         moved = origins.load(self.personal.root)["moved"]
@@ -135,7 +149,10 @@ class Filing:
             if found or not now or now["root"] not in stores or not index.is_only_about(entry, link):
                 continue
             target = stores[now["root"]]
-            if not os.path.isfile(target.file(now["path"])):
+            stays_in_store = target.root == self.personal.root
+            if not os.path.isfile(target.file(now["path"])) or (
+                stays_in_store and not self._is_free(source, entry.line)
+            ):
                 continue
             link_target = index.relative(now["index"], now["path"])
             lines = index_lines.carried(layout.indexes[source], entry, source, now["index"], link_target)
