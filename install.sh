@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs acc-hooks into a private environment, links its commands, and runs `acc install`.
-# Run it again to upgrade. --with-mcp adds the MCP server; every other option goes to `acc install`.
+# Run it again to upgrade or repair. --with-mcp adds the MCP server; every other option goes to `acc install`.
 set -eu
 
 source="$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)"
@@ -34,12 +34,20 @@ fi
 started_in="$PWD"
 cd "$source"
 
-if ! is_new_enough "$venv/bin/python"; then
+# After an upgrade, the environment's Python may be another version than the one that its packages are for.
+is_sound() { is_new_enough "$venv/bin/python" && "$venv/bin/python" -I -c 'import acc_hooks, sqlite3, yaml' 2>/dev/null; }
+
+if ! is_sound; then
     python="$(sh "$source/scripts/find-python")" || exit 1
+    for package in "$venv"/lib/*/site-packages/mcp; do
+        [ ! -d "$package" ] || extras="[mcp]"
+    done
+    python="$("$python" -I -c 'import sys; print(sys._base_executable)')" # and not that of $venv itself
+    rm -rf "$venv"
     if command -v uv >/dev/null; then
-        uv venv --quiet --allow-existing --python "$python" "$venv"
+        uv venv --quiet --python "$python" "$venv"
     else
-        "$python" -m venv --clear "$venv" >&2 || fail "Python could not make an environment. On Debian, install python3-venv."
+        "$python" -m venv "$venv" >&2 || fail "Python could not make an environment. On Debian, install python3-venv."
     fi
 fi
 
@@ -47,13 +55,15 @@ say "Installing acc-hooks into $venv"
 if command -v uv >/dev/null; then
     uv pip install --quiet --python "$venv/bin/python" --reinstall-package acc-hooks "$source$extras"
 else
-    [ -x "$venv/bin/pip" ] || "$venv/bin/python" -m ensurepip --default-pip >/dev/null
+    "$venv/bin/python" -m pip --version >/dev/null 2>&1 || "$venv/bin/python" -m ensurepip --default-pip >/dev/null
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$source$extras" >&2
 fi
 
 link() {
     if [ "$(readlink "$bin/$1" || true)" = "$venv/bin/$1" ]; then
         return
+    elif grep -qs 'from acc_hooks' "$bin/$1" && ! "$bin/$1" --help >/dev/null 2>&1; then
+        ln -sf "$venv/bin/$1" "$bin/$1" # ours, from another installer, and broken
     elif [ -e "$bin/$1" ] || [ -L "$bin/$1" ]; then
         say "Left $bin/$1 alone: it is not ours."
     elif [ "$1" = acc ] && other="$(command -v acc)" && [ ! -e "${other%/*}/acc-sync" ]; then

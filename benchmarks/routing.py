@@ -1,7 +1,7 @@
 """How often the real hooks name a relevant note, how much of what they name is on topic, and how often they are
 rightly silent.
 
-    python benchmarks/routing.py PROMPTS.jsonl STORES_FOLDER [--cues FOLDER] [--files] [--misses]
+    python benchmarks/routing.py PROMPTS.jsonl STORES_FOLDER [--cues FOLDER] [--files] [--tidy] [--misses]
 
 Each line of PROMPTS is {"store", "prompt", "relevant": [file names]}, and may have "related" (on topic, but not
 needed), "files" (those that the work touched), "kind" and "lang". The cues of a store are in FOLDER/<store>.tsv, as
@@ -38,6 +38,10 @@ def machine_with(name, options, scratch, number):
     if options.cues:
         add_cues(machine.store, options.cues / f"{name}.tsv")
     machine.install().project(origin=None)
+    if options.tidy:
+        machine.acc("tidy", "--apply")
+        if options.misses:
+            print(*re.findall(r"(?m)^\|.*-index.md.*", machine.read()), sep="\n")
     machine.acc("search", "warm")
     return machine
 
@@ -75,6 +79,15 @@ def judge(row, context, named, results):
     return is_right
 
 
+def judge_indexes(row, context, results):
+    """An index is on topic if it lists a note that is."""
+    on_topic = [Path(path).name for path in row["relevant"] + row.get("related", [])]
+    loaded = re.findall(r"(\S+) \(domain index", context)
+    results["no index", "all"].append(not loaded)
+    for file in loaded:
+        results["on topic", "indexes"].append(any(name in Path(file).read_text() for name in on_topic))
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -85,6 +98,7 @@ def main():
     parser.add_argument(
         "--files", action="store_true", help=f"after each prompt, read {READ_FILES} of its files"
     )
+    parser.add_argument("--tidy", action="store_true", help="run `acc tidy --apply` first")
     parser.add_argument("--misses", action="store_true", help="print each prompt that went wrong")
     options = parser.parse_args()
     rows = [json.loads(row) for row in options.prompts.read_text().splitlines() if row.strip()]
@@ -94,6 +108,8 @@ def main():
         machines = {name: machine_with(name, options, scratch, n) for n, name in enumerate(names)}
         for number, row in enumerate(rows):
             context, named = delivered(machines[row["store"]], row, f"s{number}", options)
+            if options.tidy:
+                judge_indexes(row, context, results)
             if not judge(row, context, named, results) and options.misses:
                 print(
                     f"{row['store']}: {row['prompt'][:100]!r}\n  wanted {row['relevant']}, got {list(named)}"

@@ -2,7 +2,10 @@
 # The plugin's way in. A plugin cannot install Python packages, so this finds the Python that has ours.
 # Usage: plugin.sh start|more|prompt|guard|tools|stop [--part N]
 
-run() { exec "$1" -I "$scripts/$moment.py" --plugin --part "$part"; }
+run() {
+    [ "$moment" != start ] || "$1" -I "$scripts/works.py" </dev/null || return 0
+    exec "$1" -I "$scripts/$moment.py" --plugin --part "$part"
+}
 moment="$1"
 part="${3:-1}"
 
@@ -26,7 +29,9 @@ for command in "$(command -v acc-hooks)" "$HOME/.local/bin/acc-hooks"; do
 done
 
 told="${CLAUDE_PLUGIN_DATA:-${XDG_STATE_HOME:-$HOME/.local/state}/acc-hooks}/told-how-to-install"
-if [ "$moment" = start ] && mkdir -p "${told%/*}" && mkdir "$told" 2>/dev/null; then
+was_installed() { [ -d "${private%/*}" ] || [ -L "$HOME/.local/bin/acc-hooks" ]; }
+is_first_time() { mkdir -p "${told%/*}" && mkdir "$told" 2>/dev/null; }
+if [ "$moment" = start ] && { was_installed || is_first_time; }; then
     root="$(cd "$scripts/.." && pwd | sed 's/[\\"]/\\&/g')"
     printf '{"systemMessage": "The acc-hooks plugin needs its Python package. Install it with: sh %s"}\n' "'$root/install.sh'"
 fi

@@ -6,7 +6,6 @@ import re
 import pytest
 
 from tests.support.machine import converge, fake_token, line, note, snapshot, write
-from tests.test_install import in_terminal
 
 
 def old_memory(machine, project, notes, cwd=None):
@@ -78,9 +77,8 @@ def test_what_was_left_out_stays_out_until_asked_for(veteran, options):
 
 
 def test_with_a_terminal_it_asks_first(veteran, remote):
-    assert "shop: 2 notes" in in_terminal(
-        veteran, "n\n", "install", "--store", veteran.store, "--remote", remote
-    )
+    shown = veteran.at_terminal("install", "--store", veteran.store, "--remote", remote, typed="n\nn\n")
+    assert "2 notes from ~/code/shop" in shown
     assert veteran.git("ls-tree", "--name-only", "main", cwd=remote) == "MEMORY.md"
 
 

@@ -142,10 +142,10 @@ def test_fix_keeps_prose_order_and_line_ends_and_does_nothing_twice(user):
 
 
 def test_the_agent_hears_at_once_about_a_bad_write_and_nothing_about_a_good_one(user):
-    user.learn("ports", FACT)
+    user.learn("ports", FACT, type="reference")
     assert user.touch(user.store / "ports.md", "Write") + user.touch(user.store / "MEMORY.md", "Edit") == ""
     assert "near-duplicate" in user.touch(user.write("again.md", note("again", FACT)), "Write")
-    assert "not indexed" in user.touch(user.write("lone.md", note("lone")), "Write")
+    assert "not indexed" in user.touch(user.write("lone.md", note("lone", type="reference")), "Write")
     assert "not indexed" in user.bash("cat > ~/memory/lone.md <<EOF\nx\nEOF")
     said = user.touch(user.write("leak.md", note("leak", fake_token())), "Write")
     assert "leak.md:8 holds a secret" in said

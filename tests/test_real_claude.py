@@ -180,4 +180,4 @@ def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh,
     saves = [call("Write", file_path=fresh.store / "last.md", content=note("last"))]
     command = [*clients.own_process_table(), clients.INSTALLED / "claude", "-p", "remember"]
     clients.run(fresh, [*command, "--allowedTools", "Write"], saves)
-    assert "last.md" in fresh.git("ls-tree", "main", cwd=remote)
+    assert "last.md" in fresh.git("ls-tree", "-r", "main", cwd=remote)

@@ -1,10 +1,14 @@
-"""The project around a folder, read from `.git` without running git."""
+"""The project around a folder."""
 
 from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, paths, remotes
+from acc_hooks.base import files, git_answers, paths, remotes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.hints import KnownRemotes
 
 
 def ancestors(folder: str) -> list[str]:
@@ -30,10 +34,8 @@ def _unversioned_root(folder: str) -> str:
     return marked[-1] if marked else os.path.abspath(folder)
 
 
-def _text_in(git_dir: str, name: str) -> str:
-    if not git_dir:
-        return ""
-    return files.read_text(os.path.join(git_dir, name))
+def _identities(urls: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(remotes.identity, urls)))
 
 
 class Checkout:
@@ -44,8 +46,8 @@ class Checkout:
         self.folder = folder
         self.root = root or _unversioned_root(folder)
         self.git_dir = self.common_dir = ""
-        self._identities: list[str] | None = None
-        if root:
+        self._known: KnownRemotes | None = None
+        if root:  # these folders hold the files that tell whether git must be asked again
             self.git_dir = os.path.join(root, ".git")
             pointer = files.read_text(self.git_dir)
             if pointer.startswith("gitdir:"):
@@ -67,32 +69,38 @@ class Checkout:
         return os.path.basename(self.main_root)
 
     def branch(self) -> str:
-        head = _text_in(self.git_dir, "HEAD").strip()
-        return head.partition("refs/heads/")[2]
+        return git_answers.branch(self) if self.git_dir else ""
+
+    def _remotes(self) -> KnownRemotes:
+        if self._known is None:
+            self._known = git_answers.remotes(self)
+        return self._known
+
+    @property
+    def has_unknown_origin(self) -> bool:
+        """Whether git is missing, or cannot read the repo."""
+        return not self._remotes()["is_known"]
 
     def remote_urls(self) -> list[str]:
         """Without credentials, and `origin` first."""
-        urls: dict[str, str] = {}
-        section = ""
-        config = _text_in(self.common_dir, "config")
-        for line in config.split("\n"):
-            key, _, value = line.strip().partition("=")
-            if key.startswith("["):
-                section = key.lower()
-            elif section.startswith("[remote ") and key.strip().lower() == "url":
-                urls.setdefault(section, remotes.without_credentials(value.strip().strip('"')))
-        return [urls[section] for section in sorted(urls, key=lambda name: '"origin"' not in name)]
+        return self._remotes()["urls"]
+
+    def current_identities(self) -> list[str]:
+        return _identities(self.remote_urls())
+
+    def former_identities(self) -> list[str]:
+        """What this checkout's origin was before it moved."""
+        return [
+            each for each in _identities(self._remotes()["former"]) if each not in self.current_identities()
+        ]
 
     def identities(self) -> list[str]:
-        if self._identities is None:
-            self._identities = [remotes.identity(url) for url in self.remote_urls()]
-        return self._identities
+        return _identities(self.remote_urls() + self._remotes()["former"])
+
+    def origins(self) -> list[str]:
+        """The identities without those of further remotes, such as the upstream of a fork."""
+        return _identities(self._remotes()["origin"] + self._remotes()["former"])
 
     def is_among(self, repos: str) -> bool:
         """`repos` are identities joined by spaces. None means any."""
-        if not repos:
-            return True
-        for wanted in repos.split():
-            if any(remotes.same_repo(wanted, actual) for actual in self.identities()):
-                return True
-        return False
+        return not repos or remotes.is_among(repos.split(), self.identities())

@@ -58,7 +58,7 @@ def covers_folder(pattern: str, folder: str) -> bool:
 def _origins(checkout: Checkout) -> list[str]:
     """Its own, and that of each repo around it, since a submodule is part of the work."""
     outer = [Checkout(folder) for folder in ancestors(checkout.root)[1:] if is_repo(folder)]
-    return [each.identities()[0] for each in (checkout, *outer) if each.identities()]
+    return [identity for each in (checkout, *outer) for identity in each.origins()]
 
 
 def covers(patterns: list[str], checkout: Checkout) -> bool:

@@ -219,7 +219,7 @@ def store(key: str, value: object) -> Any:
     if not isinstance(tables.get(table), dict):
         tables[table] = {}
     tables[table][name] = converted
-    files.write(paths.config_file(), tomli_w.dumps(tables))
+    files.write_settings(paths.config_file(), tomli_w.dumps(tables))
     return converted
 
 
@@ -233,6 +233,6 @@ def store_entry(name: str, entry: StoreEntry | None) -> None:
         stores.pop(name, None)
     else:
         stores[name] = dict(entry)
-    files.write(
+    files.write_settings(
         paths.config_file(), tomli_w.dumps({key: table for key, table in tables.items() if table != {}})
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 _UTF8 = "utf-8"
+_LEGACY = "cp1252"
 _WIDE = ("utf-16", "utf-32")
 _WITH_BOM = ("utf-8-sig", *_WIDE)
 _SAMPLE_BYTES = 8000  # git looks at as many
@@ -17,6 +18,9 @@ class Style:
     def __init__(self, encoding: str, source: str) -> None:
         self.encoding = encoding
         self._source = source
+
+    def in_encoding(self, encoding: str) -> Style:
+        return Style(encoding, self._source)
 
     def encode(self, text: str) -> bytes:
         """Each old line keeps its line end, and a new one gets the commonest."""
@@ -63,14 +67,35 @@ def readable(data: bytes) -> str:
     text = editable(data)
     if text.isascii() or is_utf8(data):
         return text
+    return _with_legacy_letters(text, "replace")
+
+
+def _with_legacy_letters(text: str, on_error: str) -> str:
     high_bytes = bytes(range(0x80, 0x100))
     as_kept = high_bytes.decode("ascii", "surrogateescape")
-    return text.translate(str.maketrans(as_kept, high_bytes.decode("cp1252", "replace")))
+    return text.translate(str.maketrans(as_kept, high_bytes.decode(_LEGACY, on_error)))
+
+
+def is_legacy(data: bytes) -> bool:
+    """Whether it is in an encoding that nothing in it names."""
+    return _encoding_of(data) not in _WIDE and not is_utf8(data)
 
 
 def encode_like(original: bytes, text: str) -> bytes:
     """`text` with the BOM, encoding and line ends of `original`."""
     return decode(original)[1].encode(text)
+
+
+def encode_edit(original: bytes, text: str) -> bytes:
+    """As `encode_like`, but a Windows-1252 file stays in one encoding: its own, or UTF-8 if `text` needs that."""
+    source, style = decode(original)
+    has_utf8_letters = not source.encode(_UTF8, "ignore").isascii()
+    if not is_legacy(original) or has_utf8_letters:
+        return style.encode(text)
+    try:
+        return style.in_encoding(_LEGACY).encode(text)
+    except UnicodeEncodeError:
+        return style.encode(_with_legacy_letters(text, "surrogateescape"))
 
 
 def is_utf8(data: bytes) -> bool:

@@ -19,8 +19,12 @@ _OS_HINTS = {
     errno.EDQUOT: "Free some disk space and run it again. No note was lost.",
     errno.EACCES: "Make it readable and writable for your user, then run it again.",
     errno.EPERM: "Make it readable and writable for your user, then run it again.",
-    errno.EROFS: "The file system is read-only. Remount it writable, then run it again.",
+    errno.EROFS: "A sandbox may be the cause. If not, remount the file system writable.",
 }
+
+
+def is_refused_write(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def describe(error: BaseException) -> AccError:

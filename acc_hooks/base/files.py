@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 TEMP_PREFIX = ".acc-tmp-"
+_ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_CANNOT_BE_REPLACED = (errno.EBUSY, errno.EXDEV, errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
@@ -126,6 +129,23 @@ def write(path: str, data: bytes | str, mode: int | None = None, *, durable: boo
         remove(staged)
 
 
+def write_settings(path: str, data: bytes | str) -> None:
+    """For a file that the user manages. A read-only one is refused, and a mounted one is written in place."""
+    mode = mode_of(path)
+    if mode is not None and not mode & _ANY_WRITE_PERMISSION:
+        raise PermissionError(errno.EACCES, "It is read-only", path)
+    try:
+        write(path, data)
+    except OSError as error:
+        if mode is None or error.errno not in _CANNOT_BE_REPLACED:
+            error.filename = path  # and not our temporary file
+            raise
+        with open(path, "r+b") as file:
+            file.write(_as_bytes(data))
+            file.truncate()
+            os.fsync(file.fileno())
+
+
 def place(staged: str, path: str) -> bool:
     """Move a staged file to `path`, unless something is there."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -180,7 +200,7 @@ def edit(path: str, change: Callable[[str], str]) -> bool:
         new = change(old)
         if new == old:
             return False
-        after = encoding.encode_like(before or b"", new)
+        after = encoding.encode_edit(before or b"", new)
         if before is None:
             if create(path, after):
                 return True

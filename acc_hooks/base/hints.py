@@ -236,3 +236,14 @@ class SessionOrigin(TypedDict):
 class Presence(TypedDict):
     since: float
     ended: float  # 0 during a turn
+
+
+class KnownRemotes(TypedDict):
+    """What git last said of a project's remotes. All URLs are without credentials."""
+
+    stamps: dict[str, str]  # of the config files that the answer rests on
+    birthmark: str
+    origin: list[str]  # its spellings, before and after `insteadOf`
+    urls: list[str]  # of every remote, with the origin's first
+    former: list[str]  # what the origin was before
+    is_known: bool

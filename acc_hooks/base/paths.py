@@ -47,16 +47,32 @@ def launcher() -> str:
     return data("hook")
 
 
+def spare(*parts: str) -> str:
+    """The copy of our source from which an install is repaired."""
+    return data("source", *parts)
+
+
 def bin_folder() -> str:
     return os.path.join(home(), ".local", "bin")
 
 
 def bundled(name: str) -> str:
-    """A top-level folder of the project, which a wheel carries inside the package."""
+    """A folder or file of the project, which a wheel carries inside the package."""
     in_wheel = os.path.join(PACKAGE, "bundled", name)
-    if os.path.isdir(in_wheel):
+    if os.path.exists(in_wheel):
         return in_wheel
     return os.path.join(os.path.dirname(PACKAGE), name)
+
+
+def leave_deleted_folder() -> str:
+    """If the working folder is gone, move to the nearest one above it. Returns that, or "" if all is well."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        above = [folder for folder in parents(os.environ.get("PWD", "")) if folder.startswith("/")]
+        os.chdir(next(filter(os.path.isdir, [*above, home(), "/"])))
+        return os.getcwd()
+    return ""
 
 
 def absolute(path: str) -> str:

@@ -30,6 +30,13 @@ def detach(module: str, *arguments: str) -> None:
     posix.run_orphaned(["-E", "-m", module, *arguments], beside_the_package)
 
 
+def has_dependencies() -> bool:
+    """A quick look, which loads none of them."""
+    from importlib.util import find_spec
+
+    return all(find_spec(name.partition(".")[0]) for name in ("click", "git", *_DEPENDENCIES))
+
+
 def load_dependencies() -> None:
     """Raises if the install is broken. Most of these are loaded only when they are first needed."""
     import importlib

@@ -10,8 +10,9 @@ from __future__ import annotations
 import os
 import time
 
+from acc_hooks.base import remotes
 from acc_hooks.base.checkout import git_root
-from acc_hooks.base.git import Git, filters_off, literal, settings_as_variables
+from acc_hooks.base.git import Git, GitError, filters_off, literal, settings_as_variables
 
 __all__ = ["ProjectGit", "literal"]
 
@@ -24,14 +25,23 @@ _QUESTIONS = {
     "diff": _NO_DIFF_PROGRAMS,
     "log": _NO_DIFF_PROGRAMS,
     "ls-files": (),
+    "remote": ("get-url",),
     "rev-parse": (),
+    "branch": ("--show-current",),
     "status": ("--ignore-submodules=all",),
 }
 _READS_THE_WORK_TREE = ("diff", "status")
+_MOST_DELETIONS = 2000  # commits
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "diff.autoRefreshIndex": "false",  # writing the index would fire a hook
 }
+
+
+def _spellings(written: str, meant: str) -> list[str]:
+    """`meant` is the URL after `insteadOf`. It names the project better, unless it is a mirror on this machine."""
+    both = [written, meant] if meant.startswith(("/", ".", "file:")) else [meant, written]
+    return list(dict.fromkeys(map(remotes.without_credentials, both)))
 
 
 class ProjectGit(Git):
@@ -57,6 +67,47 @@ class ProjectGit(Git):
         listing = self.attempt("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
         keys = os.fsdecode(listing.out).split("\0")[:-1]
         return {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
+
+    def _answer(self, *args: str, deadline: float) -> str:
+        done = self.attempt(*args, deadline=deadline)
+        if done.status:
+            raise GitError(args[0], self.folder, done.err)
+        return os.fsdecode(done.out).removesuffix("\n")
+
+    def branch(self, deadline: float) -> str:
+        return self._answer("branch", deadline=deadline)
+
+    def remotes(self, deadline: float) -> tuple[dict[str, list[str]], list[str]]:
+        """The spellings of each remote's URL, with `origin` first, and the config files that were read."""
+        self._answer(
+            "rev-parse", "--git-dir", deadline=deadline
+        )  # `config` would pass over a repo that it rejects
+        fields = self._answer("config", "-z", "--list", "--show-origin", deadline=deadline).split("\0")
+        config_files = {source.removeprefix("file:") for source in fields[::2] if source.startswith("file:")}
+        written: dict[str, str] = {}
+        has_aliases = False
+        for setting in fields[1::2]:
+            key, _, value = setting.partition("\n")
+            has_aliases = has_aliases or key.endswith(".insteadof")
+            if key.startswith("remote.") and key.endswith(".url"):
+                written.setdefault(key.removeprefix("remote.").removesuffix(".url"), value)
+        urls = {}
+        for name in sorted(written, key=lambda name: name != "origin"):
+            meant = written[name]
+            if has_aliases:
+                meant = self._answer("remote", "--", name, deadline=deadline)
+            urls[name] = _spellings(written[name], meant)
+        return urls, [os.path.join(self.folder, file) for file in sorted(config_files)]
+
+    def files_past_and_present(self, deadline: float) -> set[bytes]:
+        """The tracked files, and those that recent commits have deleted."""
+        tracked = self.attempt("ls-files", "-z", deadline=deadline)
+        options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D", f"-{_MOST_DELETIONS}")
+        # `git rm` takes a file off the first list before any commit has deleted it.
+        staged = self.attempt("diff", "--cached", *options[:-1], deadline=deadline)
+        deleted = self.attempt("log", *options, deadline=deadline)
+        names = b"\0".join([tracked.out, staged.out, deleted.out]).split(b"\0")
+        return {name.lstrip(b"\n") for name in names} - {b""}
 
     def is_untracked(self, name: str) -> bool:
         """Whether git is sure that it does not track this file, in any letter case."""

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+_AZURE = "dev.azure.com"
+_AZURE_SSH_PARTS = 4  # v3/organisation/project/repo
+_HAVE_NO_SCM_FOLDER = ("gitlab.com", _AZURE)  # there, `scm` would be a group's name
+
 
 def without_credentials(text: str) -> str:
     """`text` with the user, password and query of every URL in it removed. An ssh user name stays."""
@@ -27,7 +31,25 @@ def identity(url: str) -> str:
         host = ""
         path = rest
     host = host.rpartition("@")[2].partition(":")[0]
-    return f"{host}/{path.strip('/')}".removesuffix("/.git").removesuffix(".git").strip("/")
+    whole = f"{host}/{path.strip('/')}".removesuffix("/.git").removesuffix(".git").strip("/")
+    return _without_forge_parts(whole)
+
+
+def _without_forge_parts(identity: str) -> str:
+    """Azure DevOps and Bitbucket Server put words in a path that differ between https and ssh."""
+    host, *parts = identity.split("/")
+    if host in ("ssh.dev.azure.com", "vs-ssh.visualstudio.com"):
+        host = _AZURE
+    elif host.endswith(".visualstudio.com"):
+        parts = [host.partition(".")[0], *(part for part in parts if part != "defaultcollection")]
+        host = _AZURE
+    if host == _AZURE and parts[1:2] == ["_git"]:  # a project with one repo of the same name
+        parts = [parts[0], *parts[2:], *parts[2:]]
+    if parts[:1] == ["v3"] and len(parts) == _AZURE_SSH_PARTS:
+        parts = parts[1:]
+    if parts[-3:-2] == ["scm"] and "." in host and host not in _HAVE_NO_SCM_FOLDER:
+        parts = parts[-2:]
+    return "/".join(part for part in (host, *parts) if part != "_git")
 
 
 def short_name(url: str) -> str:
@@ -40,3 +62,7 @@ def same_repo(wanted: str, actual: str) -> bool:
     has_host = len(rest) > 1 or (rest and "." in first)  # as in alias/owner/name, or example.org/name
     path = "/".join(rest) if has_host else wanted
     return f"/{actual}".endswith(f"/{path}")
+
+
+def is_among(wanted: list[str], actual: list[str]) -> bool:
+    return any(same_repo(one, other) for one in wanted for other in actual)

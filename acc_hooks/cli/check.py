@@ -18,7 +18,9 @@ from acc_hooks.stores.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, F
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import undoable
 
-_MOST_OF_A_KIND = 20
+_MOST_ERRORS_OF_A_KIND = 20
+_MOST_OTHERS_OF_A_KIND = 5
+_MATTERS_OF_FORM = ("ACC005", "ACC006", "ACC008", "ACC009")  # every note is found all the same
 _GRAVEST_FIRST = (ERROR, WARNING, INFO)
 
 
@@ -32,10 +34,13 @@ def _shown_path(place: ProjectStores, store: Store, finding: Finding) -> str:
 def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose: bool) -> None:
     """By rule, so that each remedy is said once."""
     say(f"{store.name.capitalize()} store {paths.tilde(store.root)}")
-    ordered = sorted(findings, key=lambda f: (_GRAVEST_FIRST.index(f.rule.severity), f.code))
+    ordered = sorted(
+        findings, key=lambda f: (_GRAVEST_FIRST.index(f.rule.severity), f.code in _MATTERS_OF_FORM, f.code)
+    )
     for code, group in itertools.groupby(ordered, lambda finding: finding.code):
         alike = list(group)
-        shown = alike if verbose else alike[:_MOST_OF_A_KIND]
+        most = _MOST_ERRORS_OF_A_KIND if alike[0].rule.severity == ERROR else _MOST_OTHERS_OF_A_KIND
+        shown = alike if verbose else alike[:most]
         for finding in shown:
             where = _shown_path(place, store, finding)
             if finding.line:
@@ -62,6 +67,14 @@ def _summary(counts: Counter[str]) -> str:
     return f"{english.plural(counts[ERROR], 'error')}, {english.plural(counts[WARNING], 'warning')}."
 
 
+def _repaired(place: ProjectStores, store: Store) -> list[str]:
+    try:
+        return [store.file(path) for path in undoable.fix(place, store)]
+    except checker.Harmful as harm:
+        click.echo(f"Warning: {harm}", err=True)
+        return []
+
+
 @click.command(cls=Command)
 @click.option("--fix", is_flag=True, help="Make the safe mechanical repairs first.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
@@ -81,8 +94,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
     stores = place.named(kinds)
     for store in stores:
         if fix:
-            repaired = undoable.fix(place, store)
-            fixed += [store.file(path) for path in repaired]
+            fixed += _repaired(place, store)
         findings = [f for f in checker.check(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
         if findings:
             _print(place, store, findings, verbose)

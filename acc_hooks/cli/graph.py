@@ -75,6 +75,16 @@ def show(name: str) -> None:
 
 
 @node.command()
+@click.argument("quote", metavar="WORDS")
+@click.option("--node", "name", default="", metavar="ID", help="Look only in this node.")
+def remove(quote: str, name: str) -> None:
+    """Remove the entry that has these words. A node goes with its last entry."""
+    node_id, entry = write.remove(output.here().need_graph(), quote, name)
+    shown = secrets.redacted(entry)
+    report({"node": node_id, "entry": shown}, [f"Removed from {node_id}: {shown}"])
+
+
+@node.command()
 @click.argument("entry", metavar="[TEXT]", required=False)
 @click.option(
     "--path", type=click.Path(), help="A file or folder that it is about. This finds or names the node."

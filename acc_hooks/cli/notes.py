@@ -18,6 +18,7 @@ from acc_hooks.notes import guard
 from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
 from acc_hooks.recall import catalog, guard_changes, shortcuts
+from acc_hooks.stores import lookup
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import edit as editing
@@ -258,13 +259,27 @@ def edit(
     report({**vars(edited), "file": file, "changed": is_changed}, lines)
 
 
+def _refuse_other_kinds(place: ProjectStores, name: str) -> None:
+    """Say what it is, if only a store that has other commands knows the name."""
+    others = [store for store in place.stores() if store.how_to_remove]
+    target = place.need_target()
+    if not others or lookup.Outlines(target, shortcuts.outlines(target)).has(name):
+        return
+    found = lookup.find(others, name)
+    raise AccError(
+        f"{paths.tilde(found.file)} is in the {found.store.name} store.", found.store.how_to_remove
+    )
+
+
 @click.command(cls=Command)
 @click.argument("note")
-def forget(note: str) -> None:
+@output.store_option
+def forget(note: str, name_of_store: str | None) -> None:
     """Remove a note and its index lines."""
-    place = output.here()
-    if len(place.memories) > 1:
+    place = output.aimed_at(name_of_store)
+    if len(place.memories) > 1 and not name_of_store:
         shortcuts.holder_of(place, note)
+    _refuse_other_kinds(place, note)
     gone = undoable.forget(place, note, shortcuts.outlines)
     if gone.indexes:
         lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
@@ -274,4 +289,6 @@ def forget(note: str) -> None:
         lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
     if gone.restorable:
         lines.append(f"`acc restore {gone.path}` brings it back.")
+    if gone.copy:
+        lines.append(f"Its held text is in no commit, so a copy is kept in {paths.tilde(gone.copy)}.")
     report(gone, lines)

@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import claims, encoding, limits, log, program_name, text
-from acc_hooks.base.errors import AccError, describe
+from acc_hooks.base import claims, encoding, limits, log, paths, program_name, text
+from acc_hooks.base.errors import AccError, describe, is_refused_write
 from acc_hooks.hosts import locate_store
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
@@ -73,6 +73,9 @@ class StoreName(click.Choice[str]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if value not in KINDS and here().named([value]):
             return str(value)
+        if value not in KINDS:
+            names = dict.fromkeys([*KINDS, *(store.name for store in here().known)])
+            self.fail(f"{value!r} is not one of {', '.join(map(repr, names))}.", param, ctx)
         return super().convert(value, param, ctx)
 
 
@@ -210,8 +213,23 @@ def text_or_stdin(given: str | None) -> str:
     return encoding.readable(data)
 
 
+def _way_round_a_sandbox() -> str:
+    """For the commands that save a note."""
+    if click.get_current_context().command.name not in ("remember", "edit"):
+        return ""
+    from acc_hooks.session import inbox
+
+    session = locate_store.agents_session()
+    folder = "the inbox folder that the session's start named, .acc-inbox-ID"
+    if session:
+        folder = f"the inbox, {inbox.folder_for(session, os.getcwd())}"
+    return f"In an agent's sandbox, write the note as a Markdown file in {folder}/. A hook moves it into the store."
+
+
 def show_error(error: Exception) -> None:
     fault = describe(error)
+    if is_refused_write(error):
+        fault.hint = f"{fault.hint} {_way_round_a_sandbox()}".strip()
     if not isinstance(error, AccError):
         log.failure(click.get_current_context().command_path, error)
     if wants_json():
@@ -234,6 +252,9 @@ class Command(click.Command):
             self.params.append(flag)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        instead = paths.leave_deleted_folder()
+        if instead:
+            click.echo(f"The working folder was deleted, so this runs in {paths.tilde(instead)}.", err=True)
         return super().parse_args(ctx, [_kept_from_options(arg) for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:

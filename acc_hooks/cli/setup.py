@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import sys
 from typing import Any
 
 import click
@@ -14,6 +17,7 @@ from acc_hooks.setup import destinations, old_memories, repos
 from acc_hooks.setup import doctor as checks
 from acc_hooks.setup import install as installing
 from acc_hooks.setup import uninstall as uninstalling
+from acc_hooks.setup import write_back as writing_back
 from acc_hooks.setup.console import Console
 
 _WORDS_AFTER_VERB = {"list": 0, "get": 1, "set": 2}
@@ -31,7 +35,9 @@ _HOST = click.Choice(list(HOSTS), case_sensitive=False)
 
 def report_changes(console: Console, result: dict[str, Any], lines: list[str]) -> None:
     warnings = (output.diagnostic("setup", "warning", "", message) for message in console.warnings)
-    report({**result, "dry_run": console.dry_run, "changes": console.changes}, lines, warnings)
+    left = [f"Still to do: {aim}." for aim in console.undone]
+    outcome = {"dry_run": console.dry_run, "changes": console.changes, "undone": console.undone}
+    report(result | outcome, lines + left, warnings)
 
 
 @click.command(cls=Command)
@@ -64,32 +70,46 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
     else:
         where = f"synced with {done.remote}"
     lines = []
-    if not console.changes:
+    if not console.changes and not console.undone:
         lines.append("Nothing to change.")
     if not dry_run:
         lines.append(f"Your notes are in {paths.tilde(done.store)}, {where}.")
     report_changes(console, vars(done), lines)
-    raise click.exceptions.Exit(int(done.refused))
+    raise click.exceptions.Exit(int(done.refused or bool(console.undone)))
 
 
 @click.command(cls=Command)
 @click.option("--host", "hosts", multiple=True, type=_HOST, help="Only this agent. Repeatable.")
+@click.option(
+    "--write-back",
+    is_flag=True,
+    help="Copy the notes to Claude Code's per-project folders, and have it use those.",
+)
 @_dry_run
-def uninstall(hosts: tuple[str, ...], dry_run: bool) -> None:
+def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
     """Remove the hooks, skills and links. The notes stay."""
+    if write_back and hosts and DEFAULT_HOST.name not in hosts:
+        raise click.UsageError(f"--write-back is for --host {DEFAULT_HOST.name}.")
     console = output.console(dry_run=dry_run)
     place = output.here()
+    if write_back:
+        writing_back.run(place, console)
     uninstalling.uninstall(hosts, console)
     lines = []
-    if not console.changes:
+    if not console.changes and not console.undone:
         lines.append("Nothing to remove.")
     if place.personal_root:
+        lines.append(f"Your notes stay in {paths.tilde(place.personal_root)}.")
+    if place.personal_root and not write_back and (not hosts or DEFAULT_HOST.name in hosts):
+        program = shlex.quote(os.path.realpath(sys.argv[0]))  # our links are gone by now
         lines.append(
-            f"Your notes stay in {paths.tilde(place.personal_root)}. autoMemoryDirectory is left as it is."
+            f"autoMemoryDirectory is left as it is, so {DEFAULT_HOST.title} still loads MEMORY.md, but no project's "
+            f"own index. To give those back to it, run: {program} uninstall --write-back"
         )
     if place.plans_root:
         lines.append(f"Your plans stay in {paths.tilde(place.plans_root)}.")
     report_changes(console, {"store": place.personal_root}, lines)
+    raise click.exceptions.Exit(int(bool(console.undone)))
 
 
 @click.command("import", cls=Command)

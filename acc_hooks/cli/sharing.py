@@ -39,7 +39,9 @@ def remarks(place: ProjectStores, store: Store, note: Note) -> list[str]:
     if store.is_read_only:
         return [f"The {store.name} store is read-only, so this stays on this machine."]
     if store.writer not in (None, *origins.FREE):
-        return ["It may hold what was learned in a claimed project, so it is held. `acc release` says more."]
+        return [
+            "It may come from a claimed project, so it is moved to that store or held. `acc release` says more."
+        ]
     if store.may_be_shared and note.stated_type == "user" and store.writer != origins.RELEASED:
         return [f"It is about you. If others read the store {store.name}, it is held until `acc release`."]
     return []

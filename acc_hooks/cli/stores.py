@@ -123,7 +123,7 @@ def remove(name: str) -> None:
     lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
     if entry["repos"]:
         lines.append(
-            f"What is learned in {', '.join(entry['repos'])} now goes to the personal store, and its remote."
+            f"What new sessions learn in {', '.join(entry['repos'])} now goes to the personal store, and its remote."
         )
     report({"name": name, **entry}, lines)
 

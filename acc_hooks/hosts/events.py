@@ -47,6 +47,7 @@ class Call:
         self.command = text_in(self.input, "command", "cmd")
         self.script = self.command  # as it was given, even if it only carries a patch
         self.tool = tool
+        self.output = text_in(raw, "tool_response") or text_in(raw.get("tool_response"), "llmContent")
         self.was_held = adapter.was_held(raw)
         self.folder = folder  # in which a command runs
         if self.command:

@@ -6,25 +6,54 @@ import os
 import shlex
 import sys
 
-from acc_hooks.base import paths
-from acc_hooks.hosts.base import GUARD, MORE, START, Host, read_settings
-from acc_hooks.hosts.registry import DEFAULT_HOST
+from acc_hooks.base import files, paths
+from acc_hooks.hosts.base import GUARD, MORE, START, Host, Reply, read_settings
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 PART_OPTION = "--part"
+_SCRIPT = """#!/bin/sh
+# Written by `acc install`. Usage: hook start|more|prompt|guard|tools|stop [--part N] [--host NAME]
+python={python}
+scripts={scripts}
+moment="$1"
+shift
+[ "$moment" != guard ] || . "$scripts/no-guards.sh"
+if [ "$moment" = start ] && ! "$python" -I "$scripts/works.py" </dev/null; then
+    case "$(command -p cat)" in *ubagentStart*) exit 0 ;; esac
+    case "$*" in
+{notices}
+    esac
+    exit 0
+fi
+exec "$python" -I "$scripts/$moment.py" "$@"
+"""
+
+
+def _broken_notice(host: Host) -> str:
+    """A branch of the launcher's `case`. The answer is made now, since there will be no Python to make it."""
+    import json
+
+    repair = f"sh {shlex.quote(paths.spare('install.sh'))}{host_option(host.name)}"
+    cause = (
+        "acc-hooks cannot run, as happens after a Python upgrade, so notes are neither recalled nor synced."
+    )
+    reply = Reply(
+        f"{cause} Tell the user, who can repair it with: {repair}", f"{cause} Repair it with: {repair}"
+    )
+    answer = json.dumps(host.render(host.start_event, reply))
+    arguments = f"'{host_option(host.name).strip()}'"
+    return f"        {arguments}) printf %s {shlex.quote(answer)} ;;"
 
 
 def script() -> str:
-    scripts = shlex.quote(paths.bundled("hooks"))
-    return (
-        "#!/bin/sh\n"
-        "# Written by `acc install`. Usage: hook start|more|prompt|guard|tools|stop [--part N] [--host NAME]\n"
-        'moment="$1"\nshift\n'
-        f'[ "$moment" != {GUARD} ] || . {scripts}/no-guards.sh\n'
-        f'exec {shlex.quote(sys.executable)} -I {scripts}/"$moment.py" "$@"\n'
+    return _SCRIPT.format(
+        python=shlex.quote(sys.executable),
+        scripts=shlex.quote(paths.bundled("hooks")),
+        notices="\n".join(map(_broken_notice, HOSTS.values())),
     )
 
 
@@ -101,6 +130,23 @@ def lacks_guard_hook(host: Host) -> bool:
     """As do the settings that the first release wrote."""
     has_it = any(f" {GUARD} " in handler["command"] for handler in _wired(host, host.before_tool_event))
     return bool(host.guarded_tools) and host.is_wired and not has_it
+
+
+def _arguments(line: str) -> list[str]:
+    """Those that a command gives the launcher, however it spells the launcher's path."""
+    _, _, rest = line.partition(f"{paths.APP}/hook")
+    return rest.partition("2>")[0].strip("\"'").split()
+
+
+def is_outdated(host: Host) -> bool:
+    """Whether an older release wired the host, and a hook that this one needs is missing."""
+    if not host.is_wired or not is_present():
+        return False
+    for wire in wiring(host):
+        wired = [_arguments(handler["command"]) for handler in _wired(host, wire.event)]
+        if any(_arguments(line) not in wired for line in wire.commands):
+            return True
+    return "works.py" not in files.read_text(paths.launcher())
 
 
 def wired_timeout(host: Host, event: str) -> float | None:

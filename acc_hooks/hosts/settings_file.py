@@ -31,6 +31,10 @@ def _objects_in(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)]
 
 
+def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
+
+
 def _handler_for(host: Host, event: str, command: str) -> Handler:
     return {"type": "command", "command": command, "timeout": host.timeout(event)}
 
@@ -147,6 +151,13 @@ class SettingsFile:
     def is_changed(self) -> bool:
         return self.values != self._parsed()
 
+    def to_paste(self) -> dict[str, Any]:
+        """The keys that have changed, and of the hooks only the events that have. One that is to go is null."""
+        changed = _differences(self._parsed(), self.values)
+        if changed.get("hooks"):
+            changed["hooks"] = _differences(self._parsed().get("hooks") or {}, self.values["hooks"])
+        return changed
+
     def save(self) -> None:
         """The file keeps its indentation, line ends and mode, and a private copy of the old one is kept."""
         if not self.is_changed:
@@ -163,4 +174,4 @@ class SettingsFile:
         indent = indented_key[1] if indented_key else "  "
         source = json.dumps(self.values, indent=indent, ensure_ascii=False) + "\n"
         source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", source)
-        files.write(self.file, encoding.encode_like(old, source))
+        files.write_settings(self.file, encoding.encode_like(old, source))

@@ -16,8 +16,10 @@ _MOST_REMEMBERED_INDEXES = 1024
 _TITLE_CHARS = 80
 HOOK_CHARS = 120
 _MOST_WORDS_BEFORE_LINK = 3  # with more, an item only mentions the note in passing
+_PREAMBLE_LINES = 8
+_MOST_PROSE_PER_ENTRY = 3  # in lines
 _LINK = (
-    r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,400})\]"
+    r"\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]"
     r"""\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\)){1,400}?))(?:\s+"[^"]*")?\s*\)"""
 )
 _WIKI = r"\[\[([^\[\]|#]{1,200})(?:[|#][^\[\]]*)?\]\]"
@@ -183,7 +185,8 @@ def is_index(path: str, source: str) -> bool:
     filled = [line for line in markdown.visible(lines) if line.strip() and not markdown.heading(line)]
     listed = sum(entry.end - entry.start for entry in entries(lines) if entry.is_row or _is_item(entry))
     if named and not document.has_frontmatter:
-        return listed > 0 or not filled
+        prose = len(filled) - listed
+        return not filled or (listed > 0 and prose <= max(_PREAMBLE_LINES, _MOST_PROSE_PER_ENTRY * listed))
     is_mostly_entries = listed >= len(filled) / 2
     return listed > 0 and is_mostly_entries
 

@@ -11,7 +11,13 @@ from acc_hooks.notes import terms
 from acc_hooks.notes.vocabulary import EVERYDAY, FILLER
 
 # An ending, and the fewest letters that must be left without it.
-_ENDINGS = (("ment", 5), ("ion", 5), ("ing", 3), ("ed", 3))
+_VERB_ENDINGS = (("ing", 3), ("ed", 3))
+_NOUN_ENDINGS = (("ment", 5), ("ion", 5))
+# Without its s, each of these is another word.
+_NOT_PLURAL = frozenset(
+    """news windows rails pandas https means goods economics graphics physics ethics arms customs
+    glasses cors""".split()
+)
 _ROUTER_PROSE = "touch involve deal discuss concern debug investigate modify topic anything relate"
 _SHORTEST_STEM_LETTERS = 3
 _MOST_KEYWORD_WORDS = 3  # more is prose
@@ -26,8 +32,8 @@ def _is_short(stem: str) -> bool:
     return ends_in_vowel_and_consonant and set(stem[:-2]).isdisjoint("aeiou")
 
 
-def _without_ending(word: str) -> str:
-    for ending, fewest_letters in _ENDINGS:
+def _without_ending(word: str, endings: tuple[tuple[str, int], ...]) -> str:
+    for ending, fewest_letters in endings:
         if word.endswith(ending) and len(word) - len(ending) >= fewest_letters:
             stem = word.removesuffix(ending)
             if _is_short(stem):
@@ -37,10 +43,11 @@ def _without_ending(word: str) -> str:
 
 
 def base_form(word: str) -> str:
-    is_plural = word.endswith("s") and not word.endswith(("ss", "us"))
+    is_plural = word.endswith("s") and not word.endswith(("ss", "us")) and word not in _NOT_PLURAL
     if is_plural and len(word) > _SHORTEST_STEM_LETTERS:
         word = word.removesuffix("s")
-    word = _without_ending(word)
+    word = _without_ending(word, _VERB_ENDINGS)
+    word = _without_ending(word, _NOUN_ENDINGS)  # "partitioned" has both
     needs_its_e = word.endswith("e") and _is_short(word.removesuffix("e"))
     if len(word) > _SHORTEST_STEM_LETTERS and not needs_its_e:
         word = word.removesuffix("e")

@@ -80,7 +80,9 @@ class Note:
         _, _, file_name = path.rpartition("/")
         self.stem, _, _ = file_name.rpartition(".")
         self.name = self.text("name") or self.text("node") or self.stem
-        self.description = self.text("description") or self.text("summary") or self._opening()
+        self.description = (
+            self.text("description") or self.text("summary") or self.text("title") or self._opening()
+        )
         self.type = self.text("type").lower()
         self.is_index = index.is_index(path, source)
 

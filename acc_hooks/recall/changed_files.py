@@ -34,7 +34,10 @@ def _is_edited_by_hand(checkout: Checkout, path: str) -> bool:
         return False
     blob = b"blob %d\0%b" % (len(content), content)
     object_ids = [hashlib.sha1(blob, usedforsecurity=False).digest(), hashlib.sha256(blob).digest()]
-    return not citations.in_git_index(checkout, object_ids)
+    listing = files.read_bytes(os.path.join(checkout.git_dir, "index")) or b""
+    # Every version of the index holds the ids as they are, unless it is split. Then git is asked.
+    is_split = any(name.startswith("sharedindex.") for name in files.names_in(checkout.git_dir))
+    return not is_split and not any(object_id in listing for object_id in object_ids)
 
 
 def _ask_git(checkout: Checkout, wanted: list[str]) -> dict[str, float]:

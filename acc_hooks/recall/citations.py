@@ -7,6 +7,7 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from acc_hooks.base.checkout import Checkout
+    from acc_hooks.recall.project_files import ProjectFiles
 
 MOST_PATHS = 30
 _COMMON_NAMES = {
@@ -26,36 +27,42 @@ def has_common_name(path: str) -> bool:
     return stem in _COMMON_NAMES
 
 
-def in_git_index(checkout: Checkout, sought: list[bytes]) -> set[bytes]:
-    """Those of `sought` that git's index holds. It lists every path and object id, and reading it needs no git."""
-    import mmap
-
-    try:
-        with (
-            open(os.path.join(checkout.git_dir, "index"), "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as listing,
-        ):
-            return {needle for needle in sought if listing.find(needle) >= 0}
-    except (OSError, ValueError):
-        return set()
-
-
-def _tracked_further_down(checkout: Checkout, paths: list[str]) -> set[str]:
-    """Notes often cite a path from some package's folder."""
-    endings = {os.fsencode(f"/{path}\0"): path for path in paths}
-    return {endings[ending] for ending in in_git_index(checkout, list(endings))}
-
-
 def _can_be_judged(path: str) -> bool:
     """A bare file name could be anywhere, and `example.com/a.json` is no file of ours. `.github/a.yml` is."""
     first_folder, slash, _ = path.partition("/")
     return bool(slash) and "." not in first_folder.removeprefix(".")
 
 
+def _judged(cited: list[str]) -> list[str]:
+    return [path for path in cited[:MOST_PATHS] if _can_be_judged(path)]
+
+
+def _is_nowhere(checkout: Checkout, listing: ProjectFiles, path: str) -> bool:
+    if os.path.lexists(os.path.join(checkout.root, path)):
+        return False
+    return not any(map(os.path.lexists, listing.ending_in(path)))
+
+
+def deleted(checkout: Checkout, listing: ProjectFiles, cited: list[str]) -> list[str]:
+    """Those that the repo once had."""
+    return [
+        path for path in _judged(cited) if _is_nowhere(checkout, listing, path) and listing.ending_in(path)
+    ]
+
+
 def gone(checkout: Checkout, cited: list[str]) -> list[str]:
-    paths = [path for path in cited[:MOST_PATHS] if _can_be_judged(path)]
-    missing = [path for path in paths if not os.path.lexists(os.path.join(checkout.root, path))]
-    if not missing or not checkout.git_dir:
-        return missing
-    elsewhere = _tracked_further_down(checkout, missing)
-    return [path for path in missing if path not in elsewhere]
+    """Also those that would be in one of the project's folders, as on another branch. `sys/types.h` is neither."""
+    paths = _judged(cited)
+    if not paths:
+        return []
+    from acc_hooks.recall.project_files import ProjectFiles
+
+    listing = ProjectFiles(checkout)
+    found = []
+    for path in paths:
+        if not _is_nowhere(checkout, listing, path):
+            continue
+        first_folder = os.path.join(checkout.root, path.partition("/")[0])
+        if listing.ending_in(path) or os.path.isdir(first_folder) or listing.is_empty:
+            found.append(path)
+    return found

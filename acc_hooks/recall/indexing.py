@@ -31,6 +31,8 @@ _PAUSE_SECONDS = 0.01
 # Even a late call works for this long, and reads this many of the newest files.
 _LEAST_WORK_SECONDS = 0.05
 _NEWEST_FILES = 4
+_DAY_SECONDS = 86400
+_RECENT_SECONDS = 365 * _DAY_SECONDS
 _GIT_SECONDS = 0.3
 # CPU time for one file. A hook leaves a slower one to the background, which sets it aside at its own limit.
 _FILE_SECONDS_IN_A_HOOK = 0.5
@@ -45,6 +47,7 @@ class _Parsed:
     problem: str = ""
     dated: float = 0
     date_slack: int = 0
+    month: float = 0  # the start of the one that the note names, where its day is still to be found
     is_instruction: bool = False
     guard: str = ""
     links: str = ""
@@ -121,6 +124,9 @@ class _Update:
         parsed.repos = _own_repos(note)
         parsed.supersedes = text.from_lines(note.supersedes)
         parsed.date_slack = note.date_slack
+        if note.date_slack > _DAY_SECONDS and time.time() - note.dated < _RECENT_SECONDS:
+            parsed.month = note.dated  # git or the file's time can tell the day
+            parsed.dated = 0
         parsed.is_instruction = note.is_instruction
         parsed.links = text.from_lines(note.all_links)
         if path in self.layout.indexes:
@@ -178,9 +184,9 @@ class _Update:
         }
         note_id = self.db.execute(
             "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, "
-            "problem, date_slack, is_instruction, guard, links) "
+            "problem, date_slack, month, is_instruction, guard, links) "
             "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, "
-            ":problem, :date_slack, :is_instruction, :guard, :links)",
+            ":problem, :date_slack, :month, :is_instruction, :guard, :links)",
             row,
         ).lastrowid
         assert note_id is not None
@@ -265,7 +271,7 @@ class _Update:
     def date(self, deadline: float | None) -> bool:
         """A note without a date of its own is as old as its last commit. A clone resets its mtime."""
         undated = self.db.execute(
-            f"SELECT path FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
+            f"SELECT path, month, date_slack FROM notes WHERE dated IS NULL AND role != '{INDEX}'"
         ).fetchall()
         times = {}
         if undated and self.store.is_committed and git_root(os.path.realpath(self.store.root)):
@@ -279,10 +285,15 @@ class _Update:
             if deadline and time.monotonic() > deadline:
                 return False
         dates = []
-        for (path,) in undated:
+        for path, month, slack in undated:
             dated = times.get(path) or files.mtime(self.store.file(path))
-            dates.append((dated, path))
-        self.db.executemany("UPDATE notes SET dated = ? WHERE path = ? AND dated IS NULL", dates)
+            if month and not month <= dated <= month + slack:
+                dates.append((month, slack, path))
+            else:
+                dates.append((dated, 0, path))
+        self.db.executemany(
+            "UPDATE notes SET dated = ?, date_slack = ? WHERE path = ? AND dated IS NULL", dates
+        )
         return True
 
     def credit(self, deadline: float | None) -> bool:

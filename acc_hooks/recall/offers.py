@@ -21,7 +21,8 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.cites = note["cites"].split()
     offer.from_project = store.lives_in_project
     if note["role"] == INDEX:
-        offer.kind = f"{store.name} domain index"
+        is_the_only_store = store.is_loaded_by_host and store.writer is None
+        offer.kind = "domain index" if is_the_only_store else f"{store.name} domain index"
         offer.cut = cut_at_line
         offer.needs_verifying = False
         return offer

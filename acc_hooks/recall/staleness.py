@@ -10,6 +10,7 @@ from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes.note import Note, cited_files
 from acc_hooks.recall import citations, usage
 from acc_hooks.recall.listing import listed
+from acc_hooks.recall.project_files import ProjectFiles
 from acc_hooks.stores.locate import ProjectStores
 
 _DAY_SECONDS = 86400
@@ -39,10 +40,15 @@ class Stale:
 
 
 def _judge_citations(
-    entry: Stale, note: Note, dated: float, place: ProjectStores, changed: dict[str, int]
+    entry: Stale,
+    note: Note,
+    dated: float,
+    place: ProjectStores,
+    listing: ProjectFiles,
+    changed: dict[str, int],
 ) -> None:
     cited = cited_files(note.body)
-    gone = citations.gone(place.checkout, cited)
+    gone = citations.deleted(place.checkout, listing, cited)
     if gone:
         entry.because(f"cites files that are gone: {', '.join(gone[:_MOST_FILES_NAMED])}", _GONE_WEIGHT)
     written_by = dated + note.date_slack
@@ -56,6 +62,7 @@ def stale(place: ProjectStores) -> list[Stale]:
     """Cited files are judged only inside a project, and only for notes that apply to it."""
     deliveries = Counter(usage.deliveries())
     in_project = bool(place.checkout.git_dir) and place.root != place.personal_root
+    listing = ProjectFiles(place.checkout, afresh=in_project)
     changed = {}
     if in_project:
         changed = ProjectGit(place.root).last_changed()
@@ -69,7 +76,7 @@ def stale(place: ProjectStores) -> list[Stale]:
                 weight = min(item.age_days / _YEAR_DAYS, _MOST_AGE_WEIGHT)
                 entry.because(f"old: {english.plural(item.age_days, 'day')}", weight)
             if in_project and place.matches_repos(item.repos):
-                _judge_citations(entry, note, item.dated, place, changed)
+                _judge_citations(entry, note, item.dated, place, listing, changed)
             times = deliveries[item.file]
             if store.wants_verifying and times >= _MANY_DELIVERIES and not note.text("verified"):
                 entry.because(f"delivered {times} times and never verified", _UNVERIFIED_WEIGHT)

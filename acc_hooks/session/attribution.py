@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
 import time
 
 from acc_hooks.base import claims, files, paths
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
     from acc_hooks.stores.base import Store
     from acc_hooks.stores.locate import ProjectStores
 
-_MOST_FOLDERS = 8
+_MOST_FOLDERS = 64
+_MOST_WORDS = 200
+_MOST_OUTPUT_CHARS = 100_000
 _TURN_SECONDS = 600  # between writing a note and listing it
 _RACE_SECONDS = 60  # a younger doubt came from a sync that ran between the write and its hook
 
@@ -29,19 +33,35 @@ def _foreign_roots(event: Event, place: ProjectStores) -> list[str]:
 
 
 def _claimants_of(place: ProjectStores, touched: list[str]) -> list[str]:
-    outside = [file for file in touched if paths.relative(file, place.root) is None]
+    """A claimed project may lie under the session's own folder, so every path counts."""
+    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in touched]
     found = []
-    for folder in list(dict.fromkeys(map(os.path.dirname, outside)))[:_MOST_FOLDERS]:
+    for folder in list(dict.fromkeys(folders))[:_MOST_FOLDERS]:
         holders = [store for store in place.synced if paths.relative(folder, store.root) is not None]
-        if not holders:
+        if not holders and folder != place.folder:
             found.append(claims.claimant(place.settings, Checkout(folder)))
         found += [store.name for store in holders if not store.applies_here]
     return found
 
 
+def looked_into(call: Call, place: ProjectStores) -> list[str]:
+    """What a call has shown beside the files that it names: folders, the hits of a search, and stores by name."""
+
+    def absolute(name: str) -> str:
+        return os.path.normpath(os.path.join(call.folder, os.path.expanduser(name.replace("$HOME", "~"))))
+
+    words = re.findall(r"[^\s\0'\"=;|&()<>]+", call.command)[:_MOST_WORDS]
+    found = list(filter(os.path.isdir, map(absolute, words)))
+    hits = re.findall(r"(?m)^[^\s\0:]*/[^\s\0:]+", call.output[:_MOST_OUTPUT_CHARS]) if not call.reads else []
+    found += filter(os.path.isfile, map(absolute, list(dict.fromkeys(hits))[:_MOST_WORDS]))
+    asked_for = [name for option, name in itertools.pairwise(words) if option == "--store"]
+    asked_for += _texts(call.input, "store")
+    return found + [store.root for store in place.synced if store.name in asked_for]
+
+
 def identify(event: Event, place: ProjectStores, touched: list[str] | None = None) -> None:
     """Work out the origin of what the session writes. `touched` are files that it has looked at."""
-    claimants = [place.claimant, *_claimants_of(place, touched or [])]
+    claimants = [place.claimant, place.origin, *_claimants_of(place, touched or [])]
     if event.launch_folder != event.folder:
         claimants.append(claims.claimant(place.settings, Checkout(event.launch_folder)))
     presence.note_claims(event.session, claimants, place.root)
@@ -118,7 +138,7 @@ def _is_new_and_free(record: Origins, store: Store, path: str) -> bool:
     moved = record["moved"].get(path)
     if moved and moved["root"] == store.root and not os.path.lexists(store.file(path)):
         path = moved["path"]
-    if time.time() - files.mtime(store.file(path)) > _TURN_SECONDS:
+    if time.time() - files.mtime(store.file(path)) > _TURN_SECONDS or path in record["files"]:
         return False
     lines = origins.own_lines(store.text(path))
     return bool(lines) and all(origins.origin_of(record, path, line) in origins.FREE for line in lines)

@@ -16,9 +16,13 @@ if TYPE_CHECKING:
     from acc_hooks.stores.locate import ProjectStores
 
 
-def folder_of(event: Event, place: ProjectStores) -> str:
+def folder_for(session: str, working_folder: str) -> str:
     """Under the folder that the agent works in, which is what its sandbox lets it write."""
-    return os.path.join(place.folder, f".acc-inbox-{paths.key(event.session)[-16:]}")
+    return os.path.join(working_folder, f".acc-inbox-{paths.key(session)[-16:]}")
+
+
+def folder_of(event: Event, place: ProjectStores) -> str:
+    return folder_for(event.session, place.folder)
 
 
 def offered_to(event: Event, place: ProjectStores) -> str:
@@ -50,8 +54,9 @@ class Collected:
 def move_in(event: Event, place: ProjectStores) -> Collected:
     """A note that is refused stays where it is."""
     result = Collected()
-    folder = offered_to(event, place)
-    if not place.personal or not os.path.isdir(folder) or os.path.islink(folder):
+    folder = folder_of(event, place)  # even where none is offered: a command that a sandbox refuses names it
+    is_there = os.path.isdir(folder) and not os.path.islink(folder)
+    if not place.personal or not is_there or event.session == NO_SESSION:
         return result
     from acc_hooks.notes.note import Note
     from acc_hooks.stores.personal import write

@@ -141,8 +141,14 @@ def _answer(moment: str, arguments: list[str]) -> str:
     return respond(event, place).to_json(event)
 
 
+def is_complete() -> bool:
+    """For `hooks/works.py`, which has shown by importing this module that our own code is there."""
+    return processes.has_dependencies()
+
+
 def run(moment: str) -> None:
     try:
+        paths.leave_deleted_folder()
         posix.interrupt_after(_SECONDS, _give_up)
         answer = _answer(moment, sys.argv[1:])
         posix.interrupt_after(0, _give_up)

@@ -8,12 +8,13 @@ import time
 from acc_hooks.base import budget, limits, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Problem
+from acc_hooks.hosts import launcher
 from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import host_cap
 from acc_hooks.recall import catalog, guard_list, ledger, routing
-from acc_hooks.session import background_sync, briefing, deliver, inbox, news, subagents
+from acc_hooks.session import background_sync, briefing, deliver, inbox, moved_origin, news, subagents
 from acc_hooks.stores import indexes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
@@ -79,6 +80,17 @@ def setup_problems(place: ProjectStores, memory: NativeMemory | None) -> list[Pr
         )
         return [state.problem("missing", message, "Run `acc install`.")]
     return []
+
+
+def _outdated_wiring(event: Event) -> list[str]:
+    """Said at every start, since a guard that holds nothing must not be forgotten."""
+    host = event.adapter
+    if not host.events or not launcher.is_outdated(host):
+        return []
+    return [
+        f"{paths.tilde(host.settings_file)} lacks hooks that this release needs, so some features are off. "
+        f"Run `acc install{launcher.host_option(host.name)}`."
+    ]
 
 
 def _for_agent(problem: Problem) -> Problem:
@@ -177,7 +189,10 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user:
-        lines = [background_sync.news_for_user(problems), *(f"acc-hooks: {line}" for line in tidy)]
+        lines = [background_sync.news_for_user(problems)]
+        lines += [
+            f"acc-hooks: {line}" for line in (*tidy, *_outdated_wiring(event), *moved_origin.notices(place))
+        ]
         message = program_name.with_program_name("\n".join(filter(None, lines)))
         answers[0].message = news.added_to(message, event, place)
     return answers

@@ -132,7 +132,11 @@ def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
     if claims.exist(place.settings):
         from acc_hooks.session import attribution
 
-        attribution.arrive(event, place, [file for file in batch.work.files if file not in batch.written])
+        seen = [file for file in batch.work.files if not (file in batch.written and place.syncs(file))]
+        for call in event.calls:
+            if not call.was_held:
+                seen += attribution.looked_into(call, place)
+        attribution.arrive(event, place, seen)
         for call, file in in_stores:
             attribution.note_write(call, place, file)
     if not in_stores or not place.personal:

@@ -11,7 +11,7 @@ from functools import partial
 from acc_hooks.base import claims, english, files, locks, paths
 from acc_hooks.base.checkout import Checkout, is_repo
 from acc_hooks.hosts.registry import DEFAULT_HOST
-from acc_hooks.notes import markdown
+from acc_hooks.notes import index, markdown
 from acc_hooks.notes.note import Note
 from acc_hooks.setup import importing, old_memories
 from acc_hooks.setup.console import Console
@@ -20,7 +20,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains, transfer
-from acc_hooks.sync import undoable
+from acc_hooks.sync import replay, undoable
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import Repo
 
@@ -122,6 +122,32 @@ def hold_back(place: ProjectStores, found: Belongings) -> None:
                 origins.set_origin(record, source, own, origins.IN_DOUBT)
 
 
+def _hold_back_earlier_versions(place: ProjectStores, name: str, found: Belongings) -> None:
+    """Unpushed commits also have what has been reworded or forgotten since."""
+    store = place.need_personal()
+    layout = StoreIndexes(store)
+    claim = _Claim(place.settings["stores"][name]["repos"])
+    repo = Repo(store.root, place.settings)
+    published = repo.git.commit_id(Remote(repo, repo.branch()).synced_ref)
+    versions = []
+    for commit in replay.between(repo, published, repo.head()) if repo.head() else []:
+        for path, (_, blob) in commit.changes.items():
+            source = repo.read_text(path, blob)
+            earlier = repo.read_text(path, repo.tree(published).get(path))
+            versions.append((Note(repo.in_store(path), source), origins.added_lines(source, earlier)))
+    claimed = set(found.files)
+    for note, _ in versions:
+        if note.path.startswith(tuple(found.folders)) or _is_claimed(note, layout, claim):
+            claimed.add(note.path)
+    with origins.opened(store.root) as record:
+        for note, lines in versions:
+            for line in lines:
+                linked = {index.resolve(note.path, link.target) for link in index.links_in(line)}
+                is_claimed = note.path in claimed or (note.is_index and linked & claimed)
+                if is_claimed and origins.origin_of(record, note.path, line) != origins.RELEASED:
+                    origins.set_origin(record, note.path, [line], origins.IN_DOUBT)
+
+
 def _move_folder(store: Store, folder: str, identity: str, target: Store) -> None:
     layout = StoreIndexes(store)
     name = os.path.basename(folder.rstrip("/"))
@@ -163,9 +189,10 @@ def offer(place: ProjectStores, name: str, console: Console, *, move: bool | Non
     """With `move` as None, a user at a terminal is asked."""
     store = place.need_personal().for_user()
     found = find(place, name)
+    hold_back(place, found)
+    _hold_back_earlier_versions(place, name, found)
     if not found.notes:
         return found
-    hold_back(place, found)
     console.show(
         f"The personal store has {english.plural(len(found.notes), 'note')} of the projects that {name} claims:"
     )

@@ -5,21 +5,23 @@ from __future__ import annotations
 import hashlib
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from acc_hooks.base import encoding, english, files, limits, locks, paths, records, remotes, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
-from acc_hooks.notes import index, secrets
+from acc_hooks.notes import index, index_lines, secrets
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
+from acc_hooks.setup import old_files
 from acc_hooks.setup.console import Console
+from acc_hooks.setup.old_files import is_about_user, with_age, without_date
 from acc_hooks.setup.old_memories import OldMemory
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
-from acc_hooks.stores.personal import domains
+from acc_hooks.stores.personal import domains, transfer
 
 
 @dataclass
@@ -40,22 +42,36 @@ def _record() -> records.Shared:
     return records.Shared(paths.data("setup", "imports.json"), done=[], declined=[])
 
 
-def _blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+def _blob_id(data: bytes, algorithm: str = "sha1") -> str:
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def _ever_committed(store: Store) -> set[tuple[str, str]]:
-    """The top folder and blob of every file in the history, which knows other machines' imports too."""
-    listing = ProjectGit(store.root).attempt(
-        "log", "-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--format="
-    )
-    fields = os.fsdecode(listing.out).split("\0")
-    committed = set()
-    # The fields alternate: ":OLD_MODE MODE OLD_ID ID STATUS", then the path.
-    for about, path in zip(fields[::2], fields[1::2], strict=False):
-        _old_mode, _mode, _old_id, blob_id, *_ = about.split()
-        committed.add((_top(path), blob_id))
-    return committed
+class _History:
+    """What a store has ever had. It knows other machines' imports too."""
+
+    def __init__(self, store: Store | None = None) -> None:
+        self._blobs: set[tuple[str, str]] = set()  # each after its top folder
+        self._versions: dict[str, set[str]] = {}  # the blobs of each path
+        if store is None:
+            return
+        self._git = ProjectGit(store.root)
+        listing = self._git.attempt(
+            "log", "-z", "--raw", "--no-abbrev", "--no-renames", "--relative", "--format="
+        )
+        fields = os.fsdecode(listing.out).split("\0")
+        # The fields alternate: ":OLD_MODE MODE OLD_ID ID STATUS", then the path.
+        for about, path in zip(fields[::2], fields[1::2], strict=False):
+            _old_mode, _mode, _old_id, blob_id, *_ = about.split()
+            self._blobs.add((_top(path), blob_id))
+            self._versions.setdefault(path, set()).add(blob_id)
+
+    def has(self, path: str, data: bytes) -> bool:
+        if any((_top(path), _blob_id(data, algorithm)) in self._blobs for algorithm in ("sha1", "sha256")):
+            return True
+        versions = (
+            self._git.attempt("cat-file", "blob", blob_id).out for blob_id in self._versions.get(path, ())
+        )
+        return any(without_date(version) == without_date(data) for version in versions)
 
 
 def _top(path: str) -> str:
@@ -80,25 +96,16 @@ def _receipt(store: Store, memory: OldMemory, path: str, data: bytes) -> str:
 
 
 def _batch(
-    layout: StoreIndexes, memory: OldMemory, done: set[str], committed: set[tuple[str, str]], console: Console
+    layout: StoreIndexes, memory: OldMemory, done: set[str], history: _History, console: Console
 ) -> Batch:
     home = _home(layout, memory)
     batch = Batch(memory, domain=home.name)
-    source = Store(memory.folder)
-    for path in sorted(source.all_stamps()):
-        file = paths.contained(memory.folder, path)
-        data = None
-        if file:
-            data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES)
-        if data is None or len(data) > limits.COMMITTED_FILE_BYTES:
-            console.warn(
-                f"{paths.tilde(source.file(path))} is over 10 MiB or a link to elsewhere, and is not imported."
-            )
-        elif data.strip() and _receipt(layout.store, memory, path, data) not in done:
+    for path, data in old_files.read(memory.folder, console.warn).items():
+        if data.strip() and _receipt(layout.store, memory, path, data) not in done:
             batch.new[path] = data
     known = []
     for path, data in batch.new.items():
-        if (_top(home.folder + path), _blob_id(data)) in committed:
+        if history.has(home.folder + path, data) or (is_about_user(path, data) and history.has(path, data)):
             known.append(path)
     known_notes = sum(not index.has_index_name(path) for path in known)
     # Where every note is known already, the old index could only bring back lines that were removed since.
@@ -112,25 +119,25 @@ def _copy(
     store: Store, memory: OldMemory, folder: str, path: str, data: bytes, present: dict[bytes, str]
 ) -> str:
     """Returns the file's path in the store. An identical note is there already; a clashing name gets a number."""
-    if data not in present:
+    content = without_date(data)
+    if content not in present:
+        written = os.path.getmtime(os.path.join(memory.folder, path))
         stem, extension = posixpath.splitext(folder + path)
         taken = {name.lower() for name in present.values()}
         for numbered in text.numbered(stem):
             name = numbered + extension
-            if name.lower() not in taken and store.create(name, data):
-                present[data] = name
+            if name.lower() not in taken and store.create(name, with_age(path, data, written)):
+                present[content] = name
                 break
-        written = files.mtime(os.path.join(memory.folder, path))
-        os.utime(store.file(present[data]), (written, written))
-    return present[data]
+        os.utime(store.file(present[content]), (written, written))
+    return present[content]
 
 
-def _paths_by_content(store: Store, folder: str) -> dict[bytes, str]:
+def _paths_by_content(store: Store, is_wanted: Callable[[str], bool]) -> dict[bytes, str]:
     found = {}
-    for path in store.all_stamps():
-        if path.startswith(folder):
-            data = files.read_bytes(store.file(path), limits.COMMITTED_FILE_BYTES) or b""
-            found[data] = path
+    for path in filter(is_wanted, store.all_stamps()):
+        data = files.read_bytes(store.file(path), limits.COMMITTED_FILE_BYTES) or b""
+        found[without_date(data)] = path
     return found
 
 
@@ -155,7 +162,10 @@ def _imported_index(
 
 
 def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]) -> list[str]:
-    listed = StoreIndexes(store).listed
+    lists = [
+        path for path in placed.values() if store.holds_note(path) and index.is_index(path, store.text(path))
+    ]
+    listed = StoreIndexes(store, also=lists).listed
     lines = []
     for path in dict.fromkeys(placed.values()):
         if path in listed or not store.holds_note(path):
@@ -170,15 +180,34 @@ def _apply(store: Store, batch: Batch) -> None:
     layout = StoreIndexes(store)
     memory = batch.memory
     home = _home(layout, memory)
-    old = StoreIndexes(Store(memory.folder))
-    present = _paths_by_content(store, home.folder)
+    old = StoreIndexes(old_files.AsRead(memory.folder))
+    present = _paths_by_content(store, lambda path: path.startswith(home.folder))
+    general = [path for path, data in batch.new.items() if home.folder and is_about_user(path, data)]
     placed = {}
     for path, data in batch.new.items():
-        if path != old.root:
+        if path != old.root and path not in general:
             placed[path] = _copy(store, memory, home.folder, path, data, present)
-    imported = _imported_index(store, batch, home, old, placed)
+    in_root = _copy_to_root(store, batch, old, general)
+    imported = _imported_index(store, batch, home, old, placed | in_root)
+    for path in in_root.values():
+        imported = index_lines.without_entry(imported, index.relative(home.index, path))
     store.edit(home.index, partial(_joined, home.index, imported))
     domains.add_lines(layout, home, _lines_for_unlisted(store, home, placed))
+
+
+def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[str]) -> dict[str, str]:
+    """With their index lines. Returns where each now is."""
+    if not wanted:
+        return {}
+    root = domains.Home("Memory", "", StoreIndexes(store).root)
+    present = _paths_by_content(store, lambda path: "/" not in path)
+    store.edit(root.index, lambda source: source or "# Memory\n")
+    placed = {}
+    for path in wanted:
+        placed[path] = _copy(store, batch.memory, "", path, batch.new[path], present)
+        if placed[path] not in StoreIndexes(store).listed and not secrets.find(store.text(placed[path])):
+            transfer.list_in(store, root, placed[path], transfer.entry_lines(old, path, root, placed[path]))
+    return placed
 
 
 def _joined(path: str, imported: str, current: str) -> str:
@@ -220,11 +249,11 @@ def _batches(store: Store, memories: list[OldMemory], receipts: list[str], conso
     layout = StoreIndexes(store)
     if not memories:
         return []
-    committed = _ever_committed(store)
+    history = _History(store)
     done = set(receipts)
     batches = []
     for memory in memories:
-        batch = _batch(layout, memory, done, committed, console)
+        batch = _batch(layout, memory, done, history, console)
         if batch.new:
             batches.append(batch)
     return batches
@@ -249,7 +278,7 @@ def news(stores: list[Store], store: Store, memory: OldMemory) -> Batch | None:
 
 def copy_all(store: Store, memory: OldMemory) -> set[str]:
     """Copy a folder in as a project's domain, whatever was imported before. Returns the paths that are now there."""
-    batch = _batch(StoreIndexes(store), memory, set(), set(), Console(lambda _: None))
+    batch = _batch(StoreIndexes(store), memory, set(), _History(), Console(lambda _: None))
     with locks.writing(store.root):
         _apply(store, batch)
     return set(batch.new)

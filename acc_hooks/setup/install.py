@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
@@ -16,7 +16,7 @@ from acc_hooks.hosts.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.notes import index
-from acc_hooks.setup import destinations, importing, named_stores, old_memories, repos, rival_hooks, skills
+from acc_hooks.setup import destinations, importing, named_stores, old_memories, repos, spare, wiring
 from acc_hooks.setup.console import Console
 from acc_hooks.stores import origins
 from acc_hooks.stores.locate import ProjectStores
@@ -94,55 +94,30 @@ def _import_old(
             importing.decline(memories)
 
 
-def _handle_rivals(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
-    shown = paths.tilde(settings.file)
-    for event, _, handler in rival_hooks.find(settings, root):
-        rival = rival_hooks.described(event, handler)
-        if request.replace_hook:
-            console.did("Disabled", "disable", f"{rival}. `acc uninstall` puts it back.")
-        else:
-            console.warn(
-                f"In {shown}, {rival} runs git on the store without our lock and guards. "
-                "`acc install --replace-hook` disables it."
-            )
-    if request.replace_hook:
-        rival_hooks.disable(settings, root, dry_run=console.dry_run)
-
-
-def _wire(settings: SettingsFile, root: str, request: Request, console: Console) -> None:
-    _handle_rivals(settings, root, request, console)
-    shown = paths.tilde(settings.file)
-    before = copy.deepcopy(settings.values)
-    settings.wire()
-    if settings.values != before:
-        console.did("Wired", "wire", f"the hooks into {shown}.")
-    key = settings.host.store_setting
-    if key and accepted(settings.values.get(key)) != root:
-        settings.values[key] = paths.tilde(root)
-        console.did("Set", "set", f"{key} to {paths.tilde(root)}.")
-    stale = skills.outdated(settings.host)
-    if stale:
-        console.did(
-            "Put",
-            "put",
-            f"{english.plural(len(stale), 'skill')} in {paths.tilde(settings.host.folder)}/skills.",
-        )
-    if not console.dry_run:
-        settings.save()
-        for file, source in stale.items():
-            files.write(file, source)
-    if settings.host.install_notice:
-        console.show(settings.host.install_notice)
+def _write_launcher() -> None:
+    spare.renew()
+    files.write(paths.launcher(), launcher.script(), _LAUNCHER_PERMISSIONS)
 
 
 def _point_hooks_here(root: str, console: Console, *, is_default: bool) -> None:
     """The default store is for the hosts whose own settings name none."""
     if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
-        console.did("Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
-        if not console.dry_run:
-            files.write(paths.launcher(), launcher.script(), _LAUNCHER_PERMISSIONS)
-    if is_default and config.load()["store.path"] != paths.tilde(root) and not console.dry_run:
-        config.store("store.path", paths.tilde(root))
+        console.do(_write_launcher, "Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
+    elif not spare.is_current():
+        console.attempt(
+            spare.renew, "Renewed", "renew", f"the copy for repairs in {paths.tilde(paths.spare())}."
+        )
+    if is_default and config.load()["store.path"] != paths.tilde(root):
+        aim = f'set `path = "{paths.tilde(root)}"` under `[store]` in {paths.tilde(paths.config_file())}'
+        console.tried(partial(config.store, "store.path", paths.tilde(root)), aim)
+
+
+def _wire_hosts(request: Request, root: str, console: Console) -> None:
+    for name, host in HOSTS.items():
+        if name in request.hosts:
+            wiring.wire(host, root, console, replace_hook=request.replace_hook)
+        elif not console.dry_run and launcher.is_outdated(host):
+            console.warn(f"{host.title} lacks newer hooks. `acc install --host {name}` adds them.")
 
 
 def _check_prerequisites(request: Request, console: Console) -> None:
@@ -202,9 +177,8 @@ def _refuse_mixing(root: str, previous: str, url: str) -> None:
 def _set_read_only(request: Request, console: Console) -> None:
     if request.read_only in (None, config.load()["store.read_only"]):
         return
-    console.did("Made", "make", f"the store {'read-only' if request.read_only else 'push again'}.")
-    if not console.dry_run:
-        config.store("store.read_only", request.read_only)
+    what = f"the store {'read-only' if request.read_only else 'push again'}, under every config folder."
+    console.do(partial(config.store, "store.read_only", request.read_only), "Made", "make", what)
 
 
 def _warning(request: Request, url: str) -> str:
@@ -251,8 +225,7 @@ def install(request: Request, console: Console) -> Installed:
     if not (repo and repo.is_foreign()):
         _import_old(request, root, memories, console)
     _point_hooks_here(root, console, is_default=is_default)
-    for name in request.hosts:  # each file is read afresh, as a question may have taken a while
-        _wire(SettingsFile(HOSTS[name]), root, request, console)
+    _wire_hosts(request, root, console)
     if outcome is None:
         return Installed(store=root, remote=remotes.without_credentials(url))
     if not outcome.failure:

@@ -118,6 +118,18 @@ def find(folder: str) -> list[OldMemory]:
     return [_described(memory) for memory in _memory_folders(folder) if scan.stamps(memory)]
 
 
+def known_projects(config_folder: str) -> dict[str, str]:
+    """The projects that the host has worked in and that are still there, by the folder for each one's memory."""
+    holder = os.path.join(config_folder, "projects")
+    found = {}
+    for name in files.names_in(holder):
+        project = _project_of(os.path.join(holder, name))
+        if os.path.isdir(project):
+            main = Checkout(project).main_root  # the host keeps one memory for all of a repo's worktrees
+            found[os.path.join(holder, _slug(main), "memory")] = main
+    return found
+
+
 def folder_of_session(config_folder: str, session: str) -> str:
     """Where a session worked, if its transcript is still there."""
     if not re.fullmatch(r"[\w-]+", session):

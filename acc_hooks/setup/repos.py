@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from functools import partial
 
 from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
@@ -52,16 +53,16 @@ def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | N
         repos.recreate_folder(root)
     repo = _opened(root)
     if repo is None or _is_empty_in_foreign_repo(repo):
-        console.did("Created", "create", f"a git repo in {paths.tilde(root)}.")
+        console.do(partial(repos.create, root), "Created", "create", f"a git repo in {paths.tilde(root)}.")
         if console.dry_run:
             return None
-        repos.create(root)
         return Repo(root, config.load())
     question = f"{paths.tilde(root)} is in the repo {paths.tilde(repo.top)}, which holds other things. Sync that repo?"
     if repo.is_foreign() and (confirmed or console.confirm(question, default=False)):
-        console.did("Confirmed", "confirm", f"that {paths.tilde(repo.top)} may be rebased and pushed.")
-        if not console.dry_run:
-            config.store("store.confirmed_repo", paths.tilde(repo.top))
+        confirm = partial(config.store, "store.confirmed_repo", paths.tilde(repo.top))
+        console.do(
+            confirm, "Confirmed", "confirm", f"that {paths.tilde(repo.top)} may be rebased and pushed."
+        )
         repo.settings["store.confirmed_repo"] = paths.tilde(repo.top)
     return repo
 
@@ -111,10 +112,10 @@ def connect(root: str, repo: Repo | None, url: str, console: Console, warning: s
         console.show(f"To be pushed: {_counts_by_folder(notes)}.")
         if not console.confirm(f"Push {english.plural(len(notes), 'note')} to {shown}?", default=True):
             raise AccError("The remote was not set.", "Nothing was pushed.")
-    console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
     if repo and not console.dry_run:
         action = "set-url" if name else "add"
         repo.git.output("remote", action, "--", name or "origin", url)
+    console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
 
 
 def sync_now(root: str, console: Console) -> sync_api.Outcome:

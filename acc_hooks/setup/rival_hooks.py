@@ -82,13 +82,19 @@ def _record_file(settings: SettingsFile) -> str:
     return paths.data("setup", f"replaced-{paths.key(settings.file)}.json")
 
 
+def keep(settings: SettingsFile, rivals: list[tuple[str, dict[str, Any], Handler]]) -> None:
+    """Save them for `put_back`. Raises if that is impossible."""
+    record = records.load(_record_file(settings), hooks=[])
+    entries = ([event, {**group, "hooks": [handler]}] for event, group, handler in rivals)
+    record["hooks"] += [entry for entry in entries if entry not in record["hooks"]]
+    records.save(_record_file(settings), record, durable=True)
+
+
 def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
     """Take them out of the settings, and keep them for `put_back`."""
     rivals = find(settings, root)
     if rivals and not dry_run:
-        with records.Shared(_record_file(settings), hooks=[]) as record:
-            new = ([event, {**group, "hooks": [handler]}] for event, group, handler in rivals)
-            record["hooks"] += [entry for entry in new if entry not in record["hooks"]]
+        keep(settings, rivals)
     settings.remove(lambda handler: any(handler is rival for *_, rival in rivals))
 
 

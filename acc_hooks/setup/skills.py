@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 
 from acc_hooks.base import files, paths, program_name
 from acc_hooks.hosts.base import Host
@@ -41,7 +42,22 @@ def installed(host: Host) -> list[str]:
     return [file for file in found if _MARK in files.read_text(file)]
 
 
-def remove(file: str) -> None:
-    files.remove(file)
-    if not files.names_in(os.path.dirname(file)):
-        os.rmdir(os.path.dirname(file))
+def _remove_if_empty(folder: str) -> None:
+    if os.path.isdir(folder) and not files.names_in(folder):
+        os.rmdir(folder)
+
+
+def remove(file: str, in_use: Collection[str] = ()) -> None:
+    """A skill or its folder may be a link into a pool. The pool's copy goes too, unless it is `in_use`."""
+    folder = os.path.dirname(file)
+    real = os.path.realpath(file)
+    if os.path.islink(folder):
+        os.unlink(folder)
+    elif os.path.islink(file):
+        os.unlink(file)
+    if real not in in_use and os.access(os.path.dirname(real), os.W_OK):
+        files.remove(real)
+        _remove_if_empty(os.path.dirname(real))
+    elif os.path.lexists(file) and real not in in_use:
+        os.unlink(file)  # raises, and says why
+    _remove_if_empty(folder)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 from acc_hooks.base import english, files, paths, program_name
 from acc_hooks.hosts import launcher
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import rival_hooks, skills
+from acc_hooks.setup import rival_hooks, skills, spare, wiring
 from acc_hooks.setup.console import Console
 
 
@@ -18,14 +19,13 @@ def wired_hosts() -> list[str]:
 
 
 def _unwire(settings: SettingsFile, console: Console) -> None:
+    changes: list[wiring.Change] = []
     if settings.ours():
-        console.did("Removed", "remove", f"the hooks from {paths.tilde(settings.file)}.")
+        changes.append(("Removed", "remove", f"the hooks from {paths.tilde(settings.file)}."))
     settings.remove(launcher.is_ours)
-    for rival in rival_hooks.put_back(settings):
-        console.did("Put back", "put back", f"{rival}.")
-    if not console.dry_run:
-        settings.save()
-        rival_hooks.forget(settings)
+    changes += [("Put back", "put back", f"{rival}.") for rival in rival_hooks.put_back(settings)]
+    if wiring.save(settings, changes, console):
+        console.tried(partial(rival_hooks.forget, settings), "remove the record of replaced hooks")
 
 
 def _links() -> list[str]:
@@ -38,16 +38,27 @@ def _links() -> list[str]:
     return links
 
 
-def _announce_skills(hosts: list[str], console: Console) -> list[str]:
-    """Say which skills go, and return their files."""
-    skill_files = []
-    for name in hosts:
-        found = skills.installed(HOSTS[name])
-        if found:
-            count = english.plural(len(found), "skill")
-            console.did("Removed", "remove", f"{count} from {paths.tilde(HOSTS[name].folder)}/skills.")
-            skill_files += found
-    return skill_files
+def _remove_skills(found: list[str], in_use: set[str]) -> None:
+    for file in found:
+        skills.remove(file, in_use)
+
+
+def _remove_skills_of(chosen: list[str], console: Console) -> None:
+    """All are listed first, because hosts may share them through links."""
+    installed = {name: skills.installed(host) for name, host in HOSTS.items()}
+    in_use: set[str] = set()
+    for name in installed.keys() - chosen:
+        in_use.update(map(os.path.realpath, installed[name]))
+    for name in chosen:
+        if installed[name]:
+            what = f"{english.plural(len(installed[name]), 'skill')} from {paths.tilde(HOSTS[name].folder)}/skills."
+            console.attempt(partial(_remove_skills, installed[name], in_use), "Removed", "remove", what)
+
+
+def _remove_shared(shared_files: list[str]) -> None:
+    for file in shared_files:
+        files.remove(file)
+    spare.remove()
 
 
 def uninstall(hosts: Sequence[str], console: Console) -> None:
@@ -58,17 +69,12 @@ def uninstall(hosts: Sequence[str], console: Console) -> None:
     settings_files = [SettingsFile(HOSTS[name]) for name in chosen if name in wired]
     for settings in settings_files:
         _unwire(settings, console)
-    skill_files = _announce_skills(chosen, console)
-    shared_files = []
-    no_host_remains = set(wired) <= set(chosen)
-    if no_host_remains:
-        shared_files = [file for file in (paths.launcher(), *_links()) if os.path.lexists(file)]
-    if shared_files:
-        console.did("Removed", "remove", f"{', '.join(map(paths.tilde, shared_files))}.")
-    if not console.dry_run:
-        for file in skill_files:
-            skills.remove(file)
-        for file in shared_files:
-            files.remove(file)
-    if shared_files and os.path.isdir(paths.data("venv")):
+    _remove_skills_of(chosen, console)
+    shared_files = [file for file in (paths.launcher(), *_links()) if os.path.lexists(file)]
+    a_host_remains = not set(wired) <= set(chosen)
+    if a_host_remains or not shared_files:
+        return
+    what = f"{', '.join(map(paths.tilde, shared_files))}."
+    console.attempt(partial(_remove_shared, shared_files), "Removed", "remove", what)
+    if os.path.isdir(paths.data("venv")):
         console.show(f"The program itself is in {paths.tilde(paths.data('venv'))}, which you can delete.")

@@ -66,6 +66,7 @@ class Store:
     holds_memories = False  # as one-fact notes, which `acc remember` and `acc edit` write
     is_loaded_by_host = False
     may_be_shared = False  # with other people, so that a note's author matters
+    how_to_remove = ""  # a note of it, where `acc forget` does not
     setup_command = ""  # what creates it, and takes `--remote`
 
     def __init__(self, root: str, name: str = "") -> None:
@@ -96,6 +97,8 @@ class Store:
 
         notes, skipped = self.read_all()
         yield from check_text.of_files(notes, skipped)
+        if self.is_routed or self.is_synced:
+            yield from check_text.encodings(self, notes)
         if self.is_routed:
             from acc_hooks.stores import check_guards
 

@@ -24,7 +24,9 @@ _TARGETS_BEFORE_ELLIPSIS = 10
 
 
 def layout_of(store: Store, notes: dict[str, Note]) -> StoreIndexes:
-    return StoreIndexes(store, names={path: note.name for path, note in notes.items()})
+    names = {path: note.name for path, note in notes.items()}
+    lists = [path for path, note in notes.items() if note.is_index and note.stem.lower() != "readme"]
+    return StoreIndexes(store, names=names, also=lists)
 
 
 def is_fact(note: Note) -> bool:
@@ -48,7 +50,9 @@ def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
 
 
 def unreachable(layout: StoreIndexes) -> list[str]:
-    return [path for path in layout.indexes if path != layout.root and path not in layout.listed]
+    """A list under a name of the owner's own, such as an archive, is not meant to be routed to."""
+    indexes = filter(index.has_index_name, layout.indexes)
+    return [path for path in indexes if path != layout.root and path not in layout.listed]
 
 
 def _is_prose(listing: IndexLink) -> bool:
@@ -62,10 +66,20 @@ def _is_prose(listing: IndexLink) -> bool:
     return runs_on or stem.isupper()
 
 
-def is_dead(layout: StoreIndexes, listing: IndexLink) -> bool:
-    """Whether a link that is meant as one leads to no file of the store."""
+def _cites_project_file(layout: StoreIndexes, listing: IndexLink, project: str) -> bool:
+    link = listing.link
+    if link.wiki or index.has_index_name(link.target):
+        return False
+    is_in_project = project and os.path.isfile(paths.contained(project, link.target) or "")
+    folder = paths.contained(layout.store.root, index.resolve(listing.source, os.path.dirname(link.target)))
+    is_bare_path = "](" not in link.source and not os.path.isdir(folder or "")
+    return bool(is_in_project or is_bare_path)
+
+
+def is_dead(layout: StoreIndexes, listing: IndexLink, project: str = "") -> bool:
+    """Whether a link that is meant as one leads to no file of the store, nor of the `project` that we are in."""
     target = paths.contained(layout.store.root, index.resolve(listing.source, listing.link.target))
-    if listing.path or _is_prose(listing):
+    if listing.path or _is_prose(listing) or _cites_project_file(layout, listing, project):
         return False
     return not (target and os.path.exists(target))
 
@@ -80,7 +94,7 @@ def doubled(layout: StoreIndexes) -> Iterator[tuple[IndexLink, IndexLink]]:
                 yield listing, earlier
 
 
-def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
+def findings(store: Store, notes: dict[str, Note], project: str = "") -> Iterator[Finding]:
     layout = layout_of(store, notes)
     facts = [note for note in notes.values() if is_fact(note)]
     for note in facts:
@@ -92,7 +106,7 @@ def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
         yield Finding(note.path, 1, "ACC001", "No index lists this note.")
     for path in unreachable(layout):
         yield Finding(path, 1, "ACC018", "No router row leads to this index.")
-    yield from _links(layout)
+    yield from _links(layout, project)
     for path in layout.indexes.keys() & notes.keys():
         yield from _index_text(notes[path])
     if store.index_is_capped:
@@ -111,10 +125,10 @@ def _note(note: Note, layout: StoreIndexes) -> Iterator[Finding]:
             yield Finding(note.path, line_of(note, f"[[{name}"), "ACC015", f"[[{name}]] is worth recording.")
 
 
-def _links(layout: StoreIndexes) -> Iterator[Finding]:
+def _links(layout: StoreIndexes, project: str) -> Iterator[Finding]:
     rows = {path: _router_rows(layout, path) for path in layout.indexes}
     for listing in layout.listings:
-        if is_dead(layout, listing):
+        if is_dead(layout, listing, project):
             yield _dead_link(layout, listing, rows[listing.source])
     for listing, earlier in doubled(layout):
         message = f"{listing.path} is also on line {earlier.entry.start + 1}."
@@ -164,9 +178,14 @@ def _router_rows(layout: StoreIndexes, source: str) -> dict[int, str]:
 def _index_text(note: Note) -> Iterator[Finding]:
     lines = note.document.lines
     entries = [entry for entry in index.entries(lines) if entry.is_row or markdown.bullet(entry.line)]
-    for entry in entries:
-        if not entry.is_row and len(entry.line) > _LINE_CHARS_PER_LINK * len(entry.links):
-            yield Finding(note.path, entry.start + 1, "ACC006", f"The line has {len(entry.line)} characters.")
+    items = [entry for entry in entries if not entry.is_row]
+    long = [entry for entry in items if len(entry.line) > _LINE_CHARS_PER_LINK * len(entry.links)]
+    if long:
+        message = f"The line has {len(long[0].line)} characters."
+        if long[1:]:
+            others = english.abbreviated_list([str(entry.start + 1) for entry in long[1:]])
+            message += f" Too long as well: {english.plural(len(long) - 1, 'other line')} ({others})."
+        yield Finding(note.path, long[0].start + 1, "ACC006", message)
     content = _content_lines(note, entries)
     if content:
         message = f"The index holds {english.plural(len(content), 'line')} of content, starting here."

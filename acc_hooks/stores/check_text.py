@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from acc_hooks.base import limits, text
+from acc_hooks.base import encoding, files, limits, text
 from acc_hooks.base.isolation import Isolated
 from acc_hooks.base.progress import tracked
 from acc_hooks.notes import conflicts, frontmatter, secrets
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.note import Note
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import Finding
 
 
@@ -97,3 +98,11 @@ def of_files(notes: dict[str, Note], skipped: dict[str, str]) -> Iterator[Findin
         if attempt.problem:
             yield Finding(note.path, 1, "ACC016", f"It is not checked, because {attempt.problem}.")
         yield from found
+
+
+def encodings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
+    for path, note in notes.items():
+        if not note.source.isascii() and encoding.is_legacy(files.read_bytes(store.file(path)) or b""):
+            yield Finding(
+                path, 1, "ACC022", "It is not UTF-8. It is read as Windows-1252, which may garble it."
+            )

@@ -41,6 +41,7 @@ RULES = {
     "ACC019": Rule(WARNING, "A domain's index is longer than an agent is given", "`acc tidy` splits it by topic."),
     "ACC020": Rule(ERROR, "A guard can never match", "Give it `commands` or `paths`, each a plain command or a glob. `acc route --command` tries it."),
     "ACC021": Rule(INFO, "A project's note can only warn", "Put the rule in your personal store to have it ask or block."),
+    "ACC022": Rule(WARNING, "A file is not UTF-8", "Convert it, as with `iconv -f ENCODING -t UTF-8`."),
     # Local notes
     "ACC050": Rule(WARNING, "A local memory has no `AGENTS.md` in its folder or above", "Add an `AGENTS.md` beside it, or move its entries to the root's memory."),
     "ACC051": Rule(INFO, "A local memory is empty (shown with `--verbose`)", "`acc memory add` writes an entry."),

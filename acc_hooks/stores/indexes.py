@@ -27,11 +27,24 @@ class IndexLink(NamedTuple):
     path: str | None
 
 
+def may_list_old_lines(path: str) -> bool:
+    """As `MEMORY-archive.md` or `memory_2024.md` may."""
+    name = path.rpartition("/")[2].lower()
+    return name.startswith("memory") or "archive" in name
+
+
 class StoreIndexes:
     def __init__(
-        self, store: Store, known: Iterable[str] | None = None, names: dict[str, str] | None = None
+        self,
+        store: Store,
+        known: Iterable[str] | None = None,
+        names: dict[str, str] | None = None,
+        also: Iterable[str] = (),
     ) -> None:
-        """With the notes' `names` by path, `[[links]]` that use them are understood too."""
+        """With the notes' `names` by path, `[[links]]` that use them are understood too.
+
+        `also` are indexes that only their text shows to be such, for a caller that has read every file.
+        """
         self.store = store
         if known is None:
             known = store.note_paths()
@@ -41,27 +54,32 @@ class StoreIndexes:
         self.indexes: dict[str, str] = {}
         self.listings: list[IndexLink] = []
         self._around: dict[str, list[router.Domain]] = {}
-        self._read_indexes()
+        self._read_indexes(also)
         self.root = router.root_index(self.indexes)
         self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
 
-    def _read_indexes(self) -> None:
-        waiting = sorted(filter(index.has_index_name, self.paths))
-        tried = set(waiting)
-        for path in waiting:
+    def _read_indexes(self, also: Iterable[str]) -> None:
+        named = [path for path in self.paths if index.has_index_name(path) or may_list_old_lines(path)]
+        waiting = [(path, False) for path in sorted({*named, *also})]
+        routed = set()
+        for path, is_routed in waiting:
             listings: list[IndexLink] = []
             with Isolated("index", limits.FILE_SECONDS):
-                listings = self._read_index(path)
+                listings = self._read_index(path, is_routed)
             self.listings += listings
             for listing in listings:
                 # A table row may lead to an index of any name.
-                if listing.entry.is_row and listing.path and listing.path not in tried:
-                    tried.add(listing.path)
-                    waiting.append(listing.path)
+                if listing.entry.is_row and listing.path and listing.path not in routed:
+                    routed.add(listing.path)
+                    waiting.append((listing.path, True))
 
-    def _read_index(self, path: str) -> list[IndexLink]:
+    def _read_index(self, path: str, is_routed: bool) -> list[IndexLink]:
+        """A file that a router row calls an index is one, however much prose it has."""
+        if path in self.indexes:
+            return []
         source = self.store.text(path)
-        if not index.is_index(path, source):
+        is_called_one = is_routed and index.has_index_name(path) and not source.startswith("---")
+        if not index.is_index(path, source) and not (is_called_one and index.entries_in(source)):
             return []
         listings = []
         for entry in index.entries_in(source):

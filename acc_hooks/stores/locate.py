@@ -5,6 +5,7 @@ from __future__ import annotations
 from acc_hooks.base import claims, paths
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
+from acc_hooks.stores import origins
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER
 from acc_hooks.stores.graph.store import GraphStore
@@ -41,7 +42,8 @@ class ProjectStores:
         self.claimant = claims.claimant(settings, self.checkout)
         self.origin = self.claimant
         self._target: Store | None = None
-        self.write_as(self.claimant)
+        may_be_claimed = not self.claimant and claims.exist(settings) and self.checkout.has_unknown_origin
+        self.write_as(origins.IN_DOUBT if may_be_claimed else self.claimant)
 
     def write_as(self, origin: str) -> None:
         """Say where what is written through these stores was learned: see `origins`."""

@@ -115,6 +115,7 @@ class Outlines:
         self._store = store
         self._outlines = {outline.path: outline for outline in sorted(found)}
         self.by_path = {path: outline.name for path, outline in self._outlines.items()}
+        self.indexes = [outline.path for outline in found if outline.is_index]
         self._names = Names(self.by_path.items())
 
     def has(self, name: str) -> bool:

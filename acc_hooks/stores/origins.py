@@ -8,6 +8,7 @@ digests, and no text. With one store, it only says which notes have moved to a d
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from acc_hooks.base import paths, records
@@ -26,11 +27,18 @@ FREE = (UNCLAIMED, RELEASED)
 PROBLEM_CODES = ("origin", "user-note")  # of text that is held until the user decides
 
 # Every note has such lines, so they say nothing of where one came from.
-_STOCK_STARTS = (
-    "metadata:", "node_type:", "type:", "modified:", "verified:", "originSessionId:", "cues:\n", "paths:\n",
-    "keywords:\n", "commands:\n", "repos:\n", "<!-- acc:", "**On ", "| Domain | Index | Load when |\n", "# Memory\n",
-)  # fmt: skip
-_STOCK_LINE_CHARS = 70
+_STOCK_LINES = (
+    r"(metadata|cues|paths|keywords|commands|repos):",
+    r"node_type: memory",
+    r"type: .?(user|feedback|project|reference).?",
+    r"(modified|verified): .?[\d:TZ.+ -]+.?",
+    r"originSessionId: .?[\w-]+.?",
+    r"<!-- acc:(end|allow-secret|conflict|conflict: two machines wrote this [\w .,]{55,65}) -->",
+    r"\*\*On [\w.-]+:\*\*",
+    r"\| Domain \| Index \| Load when \|",
+    r"# Memory",
+)
+_STOCK_LINE = "|".join(_STOCK_LINES)
 _TELLING_CHARS = 24  # such a line is known by its text alone, in whichever file it turns up
 _DIGEST_BYTES = 10
 
@@ -62,7 +70,7 @@ def own_lines(source: str) -> list[str]:
     """The lines that say something, each once and without the space around it."""
     found = []
     for line in dict.fromkeys(map(str.strip, source.split("\n"))):
-        is_stock = len(line) <= _STOCK_LINE_CHARS and f"{line}\n".startswith(_STOCK_STARTS)
+        is_stock = re.fullmatch(_STOCK_LINE, line)
         if any(map(str.isalnum, line)) and not is_stock:
             found.append(line)
     return found
@@ -98,9 +106,13 @@ def origin_of(record: Origins, path: str, line: str) -> str | None:
     return UNCLAIMED if here else None
 
 
-def set_origin(record: Origins, path: str, lines: Iterable[str], origin: str) -> None:
+def set_origin(
+    record: Origins, path: str, lines: Iterable[str], origin: str, *, is_presumed: bool = False
+) -> None:
+    """A doubt that a sync has only presumed is dated, since the hook of whoever wrote the line may yet come."""
+    is_final = origin == IN_DOUBT and not is_presumed
     for line in lines:
-        entry = (origin, time.time())
+        entry = (origin, 0.0 if is_final else time.time())
         previous = known_here(record, path, line)
         record["lines"][_key(path, line)] = entry
         is_telling = len(line) >= _TELLING_CHARS and not line.startswith(("name:", "#"))
@@ -121,6 +133,13 @@ def note_write(record: Origins, path: str, lines: list[str], origin: str, *, is_
     elif origin != UNCLAIMED and lines and not is_index:
         is_mixed = had_free_text or record["files"].get(path, origin) != origin
         record["files"][path] = IN_DOUBT if is_mixed else origin
+
+
+def forget_free_lines(record: Origins, path: str, lines: list[str]) -> None:
+    """Their note has moved, and the next one of its name has nothing to do with it."""
+    for line in lines:
+        if origin_of(record, path, line) == UNCLAIMED:
+            del record["lines"][_key(path, line)]
 
 
 def forget_unclaimed(root: str, before: float) -> None:

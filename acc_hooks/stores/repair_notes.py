@@ -9,22 +9,27 @@ from functools import partial
 
 from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.notes import conflicts, index, markdown, router, secrets
+from acc_hooks.notes import conflicts, host_cap, index, index_lines, markdown, router, secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import check_notes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
 from acc_hooks.stores.personal import domains
 
+_OVERFLOW = "MEMORY-more.md"
+_OVERFLOW_LINE = index.line_for("More notes", _OVERFLOW, "those for which this index has no room")
 
-def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None) -> None:
+
+def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None, project: str = "") -> None:
     """With the `checkout` that we are in, a folder that was started for it gets its `repo:` row."""
     if checkout:
+        project = checkout.root
         home = domains.started_for(check_notes.layout_of(store, notes), checkout)
         if home:
             store.edit(home.index, lambda source: source or f"# {home.name}\n")
             domains.add_lines(StoreIndexes(store), home, [])
-    for step in (_mend_dead_lines, _drop_doubles, _add_rows, _add_lines):
+    _mend_dead_lines(check_notes.layout_of(store, notes), notes, project)
+    for step in (_drop_doubles, _add_rows, _add_lines):
         step(check_notes.layout_of(store, notes), notes)
 
 
@@ -42,7 +47,20 @@ def _is_in_store(layout: StoreIndexes, path: str) -> bool:
     return os.path.isdir(paths.contained(layout.store.root, posixpath.dirname(path)) or "")
 
 
-def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
+def _follow(layout: StoreIndexes, listing: IndexLink, path: str) -> bool:
+    """Take a line to the index of the domain that its note was moved to. False if it is to stay where it is."""
+    source, entry, link, _ = listing
+    home = layout.home_of(path)
+    has_changed_domain = home not in (source, layout.home_of(index.resolve(source, link.target)))
+    if not has_changed_domain or not index.is_only_about(entry, link):
+        return False
+    lines = index_lines.carried(layout.indexes[source], entry, source, home, index.relative(home, path))
+    _list(layout, home, lines)
+    layout.store.edit(source, partial(index_lines.without_entry, target=link.target))
+    return True
+
+
+def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note], project: str) -> None:
     orphans = defaultdict(list)
     for note in check_notes.unindexed(layout, notes):
         orphans[posixpath.basename(note.path).lower()].append(note.path)
@@ -52,11 +70,12 @@ def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     for listing in layout.listings:
         source = listing.source
         target = listing.link.target
-        if not check_notes.is_dead(layout, listing):
+        if not check_notes.is_dead(layout, listing, project):
             continue
         moved = orphans.get(posixpath.basename(target).lower(), [])
         if len(moved) == 1:
-            moves[source][target] = index.relative(source, moved[0])
+            if not _follow(layout, listing, moved[0]):
+                moves[source][target] = index.relative(source, moved[0])
         elif _is_plain(listing) and _is_in_store(layout, index.resolve(source, target)):
             gone[source].add(target)
         else:
@@ -102,4 +121,18 @@ def _add_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
             home = layout.home_of(note.path)
             new[home].append(index.line_for(note.title, index.relative(home, note.path), note.description))
     for home, lines in new.items():
-        layout.store.edit(home, partial(index.with_lines, new=lines))
+        _list(layout, home, lines)
+
+
+def _list(layout: StoreIndexes, home: str, lines: list[str]) -> None:
+    """Lines that would take an index past the cap go in a further one beside it."""
+    store = layout.store
+    if not store.index_is_capped or host_cap.fullness(index.with_lines(store.text(home), lines)) <= 1:
+        store.edit(home, partial(index.with_lines, new=lines))
+        return
+    overflow = index.resolve(home, _OVERFLOW)
+    store.edit(overflow, lambda source: index.with_lines(source or "# More notes\n", lines))
+    linked = index.with_lines(store.text(home), [_OVERFLOW_LINE])
+    has_room = host_cap.fullness(linked) <= 1 or host_cap.fullness(store.text(home)) > 1
+    if has_room and _OVERFLOW not in index.targets(store.text(home)):
+        store.edit(home, partial(index.with_lines, new=[_OVERFLOW_LINE]))

@@ -16,6 +16,7 @@ from acc_hooks.sync import guards, replay
 from acc_hooks.sync.repo import Blob, Repo, machine_in, short_id
 
 _MOST_NAMED_CANDIDATES = 5
+_RESTORING = "chore(memory): restore "
 _COMMITS_READ_PER_EVENT = 5  # some commits touch no note
 
 
@@ -23,7 +24,7 @@ _COMMITS_READ_PER_EVENT = 5  # some commits touch no note
 class NoteEvent:
     time: int
     machine: str
-    action: str  # learned, changed, moved or forgotten
+    action: str  # learned, changed, moved, forgotten or restored
     path: str
     description: str
     revision: str
@@ -93,6 +94,8 @@ def _changes(repo: Repo, commit: replay.Commit, only: str) -> Iterator[_Change]:
             action = "forgotten"
         elif new in gone:
             action = "moved"
+        elif commit.message.startswith(_RESTORING):
+            action = "restored"
         else:
             action = "learned"
         yield _Change(commit=commit, path=path, action=action, blob=new or old)

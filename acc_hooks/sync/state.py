@@ -85,7 +85,8 @@ def files_fingerprint(root: str) -> str:
 def snapshot(root: str, fingerprint: str) -> str:
     """Differs once a file, a commit or a remote does."""
     git_dir = Checkout(os.path.realpath(root)).git_dir
-    commits = files.stamp(os.path.join(git_dir, "logs/HEAD"))
+    reflogs = ("logs/HEAD", "reftable/tables.list")  # a repo has one of them
+    commits = "".join(files.stamp(os.path.join(git_dir, name)) for name in reflogs)
     remotes = files.stamp(os.path.join(git_dir, "config"))
     return " ".join([fingerprint, commits, remotes])
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from acc_hooks.base import files, paths
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Settings
+from acc_hooks.base.hints import Problem, Settings
 from acc_hooks.notes import index, secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import check, lookup, origins
@@ -27,14 +30,20 @@ class Forgotten:
     linked_from: list[str]
     indexes: list[str] = field(default_factory=list)
     restorable: bool = False
+    copy: str = ""  # of a note whose text was held, and so is in no commit
+
+
+def _holds(place: ProjectStores, store: Store) -> list[Problem]:
+    if store.writer is None and not origins.is_kept(store.root):
+        return []
+    problems = sync_api.preview(store.root, place.settings).problems
+    return [problem for problem in problems if problem["code"] in origins.PROBLEM_CODES]
 
 
 def _refuse_to_move_held_text(place: ProjectStores, store: Store, is_moved: Callable[[str], bool]) -> None:
     """In another file, it would not be known again."""
-    if store.writer is None and not origins.is_kept(store.root):
-        return
-    for problem in sync_api.preview(store.root, place.settings).problems:
-        if problem["code"] in origins.PROBLEM_CODES and is_moved(problem["path"]):
+    for problem in _holds(place, store):
+        if is_moved(problem["path"]):
             raise AccError(problem["message"], f"Settle that first. {problem['hint']}")
 
 
@@ -56,12 +65,15 @@ def forget(
     path = outlines.path_of(name)
     holds_secret = bool(secrets.find(store.text(path)))  # and so was never committed
     result = Forgotten(path, outlines.linking_to(path))
+    if any(problem["path"] == path for problem in _holds(place, store)):
+        result.copy = paths.data("forgotten", f"{int(time.time())}-{os.path.basename(path)}")
+        files.write(result.copy, files.read_bytes(store.file(path)) or b"", 0o600)
 
     def change() -> None:
-        result.indexes.extend(write.forget(store, path, outlines.by_path))
+        result.indexes.extend(write.forget(store, path, outlines.by_path, outlines.indexes))
 
     if _with_commit(place, store, "forget", change):
-        result.restorable = not holds_secret
+        result.restorable = not holds_secret and not result.copy
     return result
 
 
@@ -85,7 +97,17 @@ def fix(place: ProjectStores, store: Store) -> list[str]:
         return check.fix(place, store)
     fixed: list[str] = []
     store = store.for_user()
-    _with_commit(place, store, "check --fix", lambda: fixed.extend(check.fix(place, store)))
+    harms = []
+
+    def change() -> None:
+        try:
+            fixed.extend(check.fix(place, store))
+        except check.Harmful as harm:  # which is no failure of the sync
+            harms.append(harm)
+
+    _with_commit(place, store, "check --fix", change)
+    if harms:
+        raise harms[0]
     return fixed
 
 

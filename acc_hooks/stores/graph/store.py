@@ -22,6 +22,10 @@ class GraphStore(Store):
     is_routed = True
     has_indexes = True
     lives_in_project = True
+    how_to_remove = (
+        'It is a node of the team\'s graph. `acc node remove "WORDS"` removes one entry. '
+        "To remove all, delete the file and run `acc check --fix`."
+    )
     most_by_path = 3  # the most specific scopes win, even once they have been seen
 
     @classmethod
@@ -44,7 +48,7 @@ class GraphStore(Store):
             yield from check.findings(graph)
             yield from check.against_project(graph, checkout.root)
         else:
-            yield from check_notes.findings(self, notes)
+            yield from check_notes.findings(self, notes, checkout.root)
 
     def fix(self, checkout: Checkout) -> None:
         from acc_hooks.stores import repair_notes
@@ -56,7 +60,7 @@ class GraphStore(Store):
         if is_graph(notes):
             repair.repair(self, Graph(notes))
         else:
-            repair_notes.repair(self, notes, None)
+            repair_notes.repair(self, notes, None, checkout.root)
 
     def verified_field(self, note: Note) -> tuple[str, str, bool]:
         """A node has room for no key but `updated`."""

@@ -1,4 +1,4 @@
-"""Create the graph, and merge one entry into it."""
+"""Create the graph, merge one entry into it, or take one out."""
 
 from __future__ import annotations
 
@@ -297,3 +297,26 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
     if not existing:
         added.action = "created"
     return added
+
+
+def remove(store: Store, quote: str, node_name: str = "") -> tuple[str, str]:
+    """Take one entry out, and with a node's last one the node. Returns the node's id and the entry."""
+    with locks.writing(store.root):
+        graph = load(store)
+        nodes = [need_node(graph, node_name)] if node_name else list(graph.nodes.values())
+        node, entry = entry_named(nodes, quote)
+        source = editing.touched(editing.without_entries(node.note.source, [entry]))
+        body = text.to_lines(frontmatter.Document(source).body)
+        is_emptied = not any(line.strip() and not markdown.heading(line) for line in body)
+        listing = graph.index
+        for line in graph.lines_of(node)[:1]:
+            if is_emptied:
+                listing = editing.without_lines(listing, range(line.start, line.end), rules.GROUPS)
+            else:
+                listing = editing.with_index_line(
+                    listing, line.id, line.scopes, _hook(line, node, source, "replaced")
+                )
+        repair.save(store, graph, graph.with_files({node.path: source, graph.index_path: listing}))
+        if is_emptied:
+            files.remove(store.file(node.path))
+    return node.id, entry.text

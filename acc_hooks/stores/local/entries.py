@@ -12,6 +12,7 @@ STANDING = ("Gotchas", "Invariants", "Decisions", "Tried & Rejected", "Open Ques
 _LONG_CHARS = 128 * limits.KIB
 _GAP_CHARS = 2  # the blank line between two blocks
 _TIME = r"\d{4}-\d\d-\d\d"
+_SEED = rf"Cloned on {_TIME} from [^\n]+\.|Started on {_TIME}, with no origin\."
 _HEADING_OR_UNDERLINE = r" {0,3}(#{1,6}(\s|$)|[-=]+\s*$)"
 _SECTION_HEADING = r" {0,3}##\s"
 
@@ -45,6 +46,19 @@ def is_entry(part: markdown.Section) -> bool:
 
 def parts_of(source: str) -> list[markdown.Section]:
     return [part for part in markdown.sections(text.to_lines(source)) if part.text.strip()]
+
+
+def without_seed(source: str) -> str:
+    """Without the entry in which `acc init` records the clone. "" if only empty headings are left."""
+    parts = parts_of(source)
+    kept = [part for part in parts if not (is_entry(part) and re.fullmatch(_SEED, part.body.strip()))]
+    if len(kept) == len(parts):
+        return source
+    rest = "\n\n".join(part.text for part in kept)
+    says_something = any(
+        line.strip() and not markdown.heading(line) for line in markdown.visible(text.to_lines(rest))
+    )
+    return rest if says_something else ""
 
 
 def standing(source: str) -> dict[str, str]:

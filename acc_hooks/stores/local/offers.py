@@ -16,7 +16,7 @@ def _offer(root: str, path: str, folder: str) -> Offer | None:
     file = paths.contained(root, folder + boundaries.MEMORY)
     if not file or os.path.islink(file):
         return None
-    source = entries.readable(file)
+    source = entries.without_seed(entries.readable(file))
     if not source.strip():
         return None
     why = f"{path} is under {folder or 'the project root'}"

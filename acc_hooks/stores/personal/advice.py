@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 
 from acc_hooks.base import paths
@@ -34,53 +33,51 @@ def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index
     return found
 
 
-def _where_project_notes_go(store: Store, checkout: Checkout) -> tuple[str, str]:
-    """A sentence, and the name of the project's domain."""
-    layout = indexes.as_first_read(store)
-    home = domains.home_for_project(layout, checkout.identities(), checkout.name)
+def _where_project_notes_go(store: Store, home: domains.Home) -> str:
     sentence = (
         f"A note about this project belongs in {store.file(home.folder)}, "
         f"with its index line in {store.file(home.index)}"
     )
     if home.row:
-        return f"{sentence}, which needs this router row in {layout.root}: {home.row}", home.name
-    return f"{sentence}.", home.name
+        return f"{sentence}, which needs this router row in {indexes.as_first_read(store).root}: {home.row}"
+    return f"{sentence}."
 
 
 def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
+    """It asks for a file to be written. Unlike a command, that needs no approval and works in a sandbox."""
     general = f"- What is learned about the user, and their own observations, goes in {store.root}: one fact a file."
-    is_in_a_project = checkout.git_dir and paths.relative(checkout.root, store.root) is None
-    if is_in_a_project:
-        sentence, domain = _where_project_notes_go(store, checkout)
-        lines = [
-            f"{general} {sentence}",
-            f'  `acc remember "FACT" --cues "CUE; CUE" --domain {shlex.quote(domain)}` does all of that. '
-            "Without `--domain`, the note applies everywhere.",
-        ]
-    else:
-        lines = [general, '  `acc remember "FACT" --cues "CUE; CUE"` writes the note and its index line.']
-    return [*lines, _CUES, *_about_inbox(inbox)]
+    domain = ""
+    if checkout.git_dir and paths.relative(checkout.root, store.root) is None:
+        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
+        domain = home.name
+        if not inbox:
+            general += f" {_where_project_notes_go(store, home)}"
+    how = (
+        _about_inbox(inbox, domain) if inbox else "  Write the note and its index line with your file tools."
+    )
+    return [general, how, _CUES]
 
 
-def _about_inbox(inbox: str) -> list[str]:
-    if not inbox:
-        return []
-    return [
-        f"  If the sandbox does not allow that, write the fact to a new Markdown file in {inbox}/ "
-        "(optional frontmatter: description, type, domain, cues, commands, guard). A hook moves it into the store."
-    ]
+def _about_inbox(inbox: str, domain: str = "") -> str:
+    only_here = f", `domain: {domain}` if it is only about this project" if domain else ""
+    return (
+        f"  To save a note, write it as a new Markdown file in {inbox}/ (optional frontmatter: description, type, "
+        f"commands, guard{only_here}). A hook moves it into the store."
+    )
 
 
 def guidance_when_claimed(store: Store, inbox: str) -> list[str]:
-    how = "Save a new note as usual: a hook moves it and its index line there."
-    if inbox:
-        how = '`acc remember "FACT" --cues "CUE; CUE"` writes there.'
     claimed = (
-        f'- What is learned in this project belongs to the store "{store.name}", in {store.root}. {how} '
-        'To correct one there, use `acc edit NOTE --text "FACT"`. '
+        f'- What is learned in this project belongs to the store "{store.name}", in {store.root}. '
+        'To correct a note there, use `acc edit NOTE --text "FACT"`. '
         "Leave personal notes as they are: an edit from here is held."
     )
-    return [claimed, _CUES, *_about_inbox(inbox)]
+    how = (
+        _about_inbox(inbox)
+        if inbox
+        else "  Save a new note as usual: a hook moves it and its index line there."
+    )
+    return [claimed, how, _CUES]
 
 
 def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:

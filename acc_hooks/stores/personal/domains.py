@@ -47,7 +47,7 @@ def _new(layout: StoreIndexes, names: list[str], load_when: str) -> Home:
 
 def of_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> list[Domain]:
     """The domains with the project's `repo:`, or else one that has its name and no `repo:`."""
-    by_repo = [domain for domain in layout.domains if _has_repo(domain, identities)]
+    by_repo = [domain for domain in layout.domains if remotes.is_among(domain.repos, identities)]
     if by_repo:
         return by_repo
     names = {_last_name(folder_name)}
@@ -55,11 +55,6 @@ def of_project(layout: StoreIndexes, identities: list[str], folder_name: str) ->
         names.add(_last_name(identities[0]))
     unlimited = [domain for domain in layout.domains if domain.folder and not domain.repos]
     return [domain for domain in unlimited if markdown.slug(domain.name) in names]
-
-
-def _has_repo(domain: Domain, identities: list[str]) -> bool:
-    pairs = itertools.product(domain.repos, identities)
-    return any(remotes.same_repo(wanted, actual) for wanted, actual in pairs)
 
 
 def _last_name(path: str) -> str:

@@ -36,7 +36,7 @@ class PersonalStore(Store):
     def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
         from acc_hooks.stores import check_notes
 
-        return check_notes.findings(self, notes)
+        return check_notes.findings(self, notes, checkout.root)
 
     def fix(self, checkout: Checkout) -> None:
         from acc_hooks.stores import repair_notes

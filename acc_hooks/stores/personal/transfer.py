@@ -64,8 +64,13 @@ def unlist(layout: StoreIndexes, path: str) -> None:
             layout.store.edit(source, partial(index.without, unwanted={link.target}))
 
 
-def _replaced(data: bytes, _: str) -> str:
-    return encoding.editable(data)
+def _replaced(data: bytes, earlier: str) -> str:
+    """A fragment was appended to the place that the note had left."""
+    source = encoding.editable(data)
+    is_whole = source.startswith(("---", earlier))
+    if is_whole:
+        return source
+    return text.from_lines([*text.to_lines(earlier), *text.to_lines(source)])
 
 
 def move_note(

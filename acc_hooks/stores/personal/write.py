@@ -165,10 +165,12 @@ def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, others: Iterable[
         )
 
 
-def forget(store: Store, path: str, names: dict[str, str] | None = None) -> list[str]:
+def forget(
+    store: Store, path: str, names: dict[str, str] | None = None, lists: Iterable[str] = ()
+) -> list[str]:
     """Remove a note and its index lines. Returns the indexes that changed. `names` spares reading every note."""
     with locks.writing(store.root):
-        layout = StoreIndexes(store, names=names) if names else layout_of(store, store.notes())
+        layout = StoreIndexes(store, names=names, also=lists) if names else layout_of(store, store.notes())
         listings = layout.listed.get(path, [])
         # Lines go first, so that no reader follows one to a missing file.
         for source, _, link, _ in listings:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class PlansStore(Store):
     kind = "plans"
     is_synced = True
+    how_to_remove = "It is a ticket. Close it with `acc plan set`, or delete the file."
     setup_command = "acc plan init"
 
     @staticmethod

@@ -44,6 +44,8 @@ class Ticket:
 
     def __init__(self, note: Note) -> None:
         self.note = note
+        if note.text("title") and not note.text("summary"):
+            note.values["summary"] = note.text("title")
         self.key = note.stem.upper()
         self.board = keys.board_of(self.key)
         self.status = note.text("status")

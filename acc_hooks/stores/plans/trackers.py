@@ -18,6 +18,7 @@ from acc_hooks.stores.plans import keys, rich_text, write
 # The tracker owns these. It only seeds the others.
 _REFRESHED = ("status", "status_category", "priority")
 _TYPE_LABELS = ("bug", "feature", "enhancement", "epic", "task")
+_JIRA_FIELDS = "key,summary,status,issuetype,priority,parent,issuelinks,description"
 _BOARD_CHARS = 30  # the most that a key allows
 _SUBSECTION_LEVEL = 3
 
@@ -81,14 +82,35 @@ def _from_jira(issue: dict[str, Any]) -> Issue:
     return Issue(keys.checked(issue["key"]), fields, _jira_description(described))
 
 
+def _repo_of(issue: dict[str, Any]) -> str:
+    """As `owner/name`; "" if it is not given."""
+    in_url = re.search(r"([^/]+/[^/]+)/(?:issues|pull)/\d+$", issue.get("url") or "")
+    if in_url:
+        return in_url[1].lower()
+    return (_word(issue, "repository", "nameWithOwner") or "").lower()
+
+
+def _board_for(repo: str) -> str:
+    """A key starts with a letter."""
+    name = re.sub(r"[^a-z0-9]", "", repo.rpartition("/")[2])
+    return name[:_BOARD_CHARS] if name[:1].isalpha() else ""
+
+
 def _from_github(issue: dict[str, Any], board: str) -> Issue:
-    repo = re.search(r"/([A-Za-z][^/]*)/issues/\d+$", issue.get("url") or "")
-    if board:
-        prefix = board
-    elif repo:
-        prefix = re.sub(r"[^A-Za-z0-9]", "", repo[1])[:_BOARD_CHARS]
-    else:
-        prefix = "GH"
+    repo = _repo_of(issue)
+    prefix = board or _board_for(repo) or "GH"
+
+    def key_of(other: dict[str, Any]) -> str:
+        """A blocker or a parent may be in another repo, which may even have the same name."""
+        other_repo = _repo_of(other)
+        own_prefix = prefix
+        if repo and other_repo and other_repo != repo:
+            is_namesake = _board_for(other_repo).lower() == prefix.lower()
+            own_prefix = _board_for(other_repo)
+            if is_namesake or not own_prefix:
+                own_prefix = _board_for(f"gh{other_repo.replace('/', '')}")
+        return keys.checked(f"{own_prefix}-{other['number']}")
+
     labels = [(_word(label, "name") or "").lower() for label in issue.get("labels") or []]
     kinds = (label for label in labels if label in _TYPE_LABELS)
     fields: dict[str, Value | None] = {
@@ -99,16 +121,22 @@ def _from_github(issue: dict[str, Any], board: str) -> Issue:
     blockers = issue.get("blockedBy") or []
     if isinstance(blockers, dict):
         blockers = blockers.get("nodes") or []
-    fields["blocked_by"] = [keys.checked(f"{prefix}-{blocker['number']}") for blocker in blockers]
+    fields["blocked_by"] = [key_of(blocker) for blocker in blockers]
     parent = issue.get("parent")
     if parent:
-        fields["epic"] = keys.checked(f"{prefix}-{parent['number']}")
+        fields["epic"] = key_of(parent)
     if "state" in issue:
         fields["status"] = issue["state"].lower()
     return Issue(keys.checked(f"{prefix}-{issue['number']}"), fields, issue.get("body") or "")
 
 
 def _from_tracker(issue: dict[str, Any], board: str) -> Issue:
+    is_jira_without_fields = "fields" not in issue and (
+        "key" in issue or issue.keys() <= {"id", "self", "expand"}
+    )
+    if issue and (is_jira_without_fields or ("fields" in issue and "key" not in issue)):
+        hint = f"Ask Jira for them by adding `fields={_JIRA_FIELDS}` to the search. Nothing was changed."
+        raise AccError("The issues have only their ids, and no fields.", hint)
     if "key" in issue:
         return _from_jira(issue)
     return _from_github(issue, board)

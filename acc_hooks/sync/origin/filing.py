@@ -57,6 +57,11 @@ def home_for(store: Store, note: Note, project: str) -> domains.Home:
     return domains.Home("Memory", "", layout.root)
 
 
+def _last_move(record: Origins, path: str, session: str) -> Moved | None:
+    """Two sessions may use one name at once. Each is taken to mean its own note."""
+    return record["moved"].get(f"{path}\0{session}") or record["moved"].get(path)
+
+
 class Filing:
     """`session` is the one whose hook is running, if any."""
 
@@ -73,7 +78,7 @@ class Filing:
     def _move(
         self, note: Note, target: Store, session: str, project: str, *, with_lines: bool = True
     ) -> None:
-        earlier = origins.load(self.personal.root)["moved"].get(note.path)
+        earlier = _last_move(origins.load(self.personal.root), note.path, session)
         replaces = ""
         is_rewritten = earlier and earlier["session"] == session and earlier["root"] == target.root
         if earlier and is_rewritten and os.path.isfile(target.file(earlier["path"])):
@@ -83,7 +88,8 @@ class Filing:
         with origins.opened(self.personal.root) as record:
             moved: Moved = {"root": target.root, "path": path, "index": home.index, "session": session}
             recent = list(record["moved"].items())[-_MOST_REMEMBERED_MOVES:]
-            record["moved"] = {**dict(recent), note.path: moved}
+            record["moved"] = {**dict(recent), note.path: moved, f"{note.path}\0{session}": moved}
+            origins.forget_free_lines(record, note.path, origins.own_lines(note.source))
             record["files"].pop(note.path, None)
         self.filed.append(Filed(self.personal.file(note.path), target.file(path), target, is_note=True))
 
@@ -131,28 +137,43 @@ class Filing:
         if not is_candidate or secrets.find(note.source) or committed_text(self.personal, path) is not None:
             return
         layout = StoreIndexes(self.personal)
+        if any(each.source != layout.root for each in layout.listed.get(path, [])):
+            return  # the agent has chosen a domain for it
         has_free_lines = all(
             self._is_free(each.source, each.entry.line) for each in layout.listed.get(path, [])
         )
         if self._is_free(path, note.source) and home_for(self.personal, note, self.place.root).folder:
             self._move(note, self.personal, self.session, self.place.root, with_lines=has_free_lines)
 
+    def _may_follow(self, path: str, entry: index.Entry, target: Store) -> bool:
+        """Whether an index line may go where its note has gone. It may be for a new note of the same name."""
+        if target.root == self.personal.root:
+            return self._is_free(path, entry.line)
+        record = origins.load(self.personal.root)
+        known = origins.known_here(record, path, entry.line.strip())
+        return known is None or known[0] in (target.name, origins.IN_DOUBT)
+
+    def _forget_undone_edits(self) -> None:
+        for path in origins.load(self.personal.root)["files"]:
+            is_gone = not os.path.lexists(self.personal.file(path))
+            source = self.personal.text(path)
+            if is_gone or (source and source == committed_text(self.personal, path)):
+                with origins.opened(self.personal.root) as record:
+                    record["files"].pop(path, None)
+
     def _lines_of_moved_notes(self) -> None:
-        moved = origins.load(self.personal.root)["moved"]
+        record = origins.load(self.personal.root)
         layout = StoreIndexes(self.personal)
         stores = {store.root: store.for_user() for store in self.place.memories}
         for source, entry, link, found in layout.listings:
             old_path = index.resolve(source, link.target)
             if link.wiki:
                 old_path = f"{old_path}.md"
-            now = moved.get(old_path)
+            now = _last_move(record, old_path, self.session)
             if found or not now or now["root"] not in stores or not index.is_only_about(entry, link):
                 continue
             target = stores[now["root"]]
-            stays_in_store = target.root == self.personal.root
-            if not os.path.isfile(target.file(now["path"])) or (
-                stays_in_store and not self._is_free(source, entry.line)
-            ):
+            if not os.path.isfile(target.file(now["path"])) or not self._may_follow(source, entry, target):
                 continue
             link_target = index.relative(now["index"], now["path"])
             lines = index_lines.carried(layout.indexes[source], entry, source, now["index"], link_target)
@@ -180,8 +201,7 @@ class Filing:
         for name, lines in by_store.items():
             new = [line for line in lines if line.strip() in origins.added_lines(line, committed)]
             target = self._writable(name)
-            if new and target:
-                move_lines(self.personal, path, new, target)
+            if new and target and move_lines(self.personal, path, new, target):
                 self.filed.append(
                     Filed(self.personal.file(path), target.file(index.ROOT), target, is_note=False)
                 )
@@ -216,11 +236,12 @@ class Filing:
                 for path, source in StoreIndexes(self.personal).indexes.items():
                     self._claimed_prose(path, source)
                 self._emptied_indexes()
+                self._forget_undone_edits()
         return self.filed
 
 
-def move_lines(source: Store, path: str, lines: list[str], target: Store) -> None:
-    """From an index to the end of another store's root index. A heading with nothing under it is only dropped."""
+def move_lines(source: Store, path: str, lines: list[str], target: Store) -> bool:
+    """From an index to the end of another store's root index. False for bare headings, which are only dropped."""
     has_text = any(not line.lstrip().startswith("#") for line in lines)
 
     def added(current: str) -> str:
@@ -235,6 +256,7 @@ def move_lines(source: Store, path: str, lines: list[str], target: Store) -> Non
             target.edit(StoreIndexes(target).root, added)
     with locks.writing(source.root):
         source.edit(path, removed)
+    return has_text
 
 
 def before_sync(place: ProjectStores) -> list[Store]:

@@ -99,7 +99,7 @@ class Judge:
         with self.in_one_go() as record:
             unknown = [line for line in lines if origins.origin_of(record, name, line) is None]
             if presumed != UNCLAIMED:
-                origins.set_origin(record, name, unknown, presumed)
+                origins.set_origin(record, name, unknown, presumed, is_presumed=True)
             elif self.repo.settings["stores"]:
                 origins.set_origin(record, name, unknown, UNCLAIMED)
             found = {line: origins.origin_of(record, name, line) or UNCLAIMED for line in lines}

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 from acc_hooks.base import encoding, files, locks, paths, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import index
+from acc_hooks.notes import index, markdown
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import origins
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal import domains, transfer
+from acc_hooks.stores.personal import domains, transfer, write
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.origin import filing, judge
 from acc_hooks.sync.repo import Repo
+
+_STEM_CHARS = 48
 
 
 @dataclass
@@ -37,11 +39,14 @@ class Held:
 
     @property
     def doubtful_lines(self) -> list[str]:
-        """In an index, other sessions' lines stand beside them."""
-        if not index.has_index_name(self.path):
-            return self.lines
+        """Other sessions' lines may stand beside them."""
         record = origins.load(self.store.root)
-        return [line for line in self.lines if origins.origin_of(record, self.path, line) not in origins.FREE]
+        found = [
+            line for line in self.lines if origins.origin_of(record, self.path, line) not in origins.FREE
+        ]
+        if index.has_index_name(self.path):
+            return found
+        return found or self.lines
 
 
 def held(place: ProjectStores) -> list[Held]:
@@ -91,6 +96,22 @@ def let_through(item: Held) -> None:
             origins.note_write(record, path, lines, origins.RELEASED, is_index=False)
 
 
+def _note_of_new_lines(item: Held) -> tuple[str, bytes]:
+    """A name and a content. The rest of the note, and its name, are not the other store's."""
+    draft = write.Draft("\n".join(item.lines))
+    stem = markdown.slug(write.first_sentence(draft.body), _STEM_CHARS) or "note"
+    return f"{stem}.md", draft.source(stem).encode("utf-8", "replace")
+
+
+def _home_of_attachment(item: Held, target: Store) -> domains.Home | None:
+    """Where the link of a note that has moved ahead of it leads."""
+    for path in target.note_paths():
+        if f"]({item.path})" in target.text(path):
+            folder = posixpath.dirname(index.resolve(path, item.path))
+            return domains.Home("Memory", f"{folder}/".lstrip("/"), index.ROOT)
+    return None
+
+
 def move(item: Held, target: Store) -> str:
     """Returns the file that now has the text. A note that was edited is left here as it was committed."""
     target = target.for_user(origins.RELEASED)
@@ -106,12 +127,17 @@ def move(item: Held, target: Store) -> str:
             item.store.edit(item.path, lambda current: index.reinstated(current, earlier, reworded))
         return target.file(root)
     home = domains.like(StoreIndexes(target), StoreIndexes(item.store), Note(item.path, source))
+    if not item.store.holds_note(item.path):
+        home = _home_of_attachment(item, target) or home
     if item.committed is None:
         path = transfer.move_note(item.store, item.path, target, home)
     else:
         with locks.writing(target.root):
             data = files.read_bytes(item.file) or b""
-            path = transfer.copy_in(target, home.folder, posixpath.basename(item.path), data)
+            name, content = posixpath.basename(item.path), data
+            if target.may_be_shared and item.store.holds_note(item.path):
+                name, content = _note_of_new_lines(item)
+            path = transfer.copy_in(target, home.folder, name, content)
             transfer.list_in(target, home, path, [])
         with locks.writing(item.store.root):
             if files.read_bytes(item.file) == data:

@@ -1,0 +1,116 @@
+"""What git says of a project. An answer is kept until a file that it rests on changes, so a warm hook runs no git."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from acc_hooks.base import files, paths, records
+from acc_hooks.base.errors import AccError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from acc_hooks.base.checkout import Checkout
+    from acc_hooks.base.hints import KnownRemotes
+    from acc_hooks.base.project_git import ProjectGit
+
+_GIT_SECONDS = 1.5
+
+
+def _git(checkout: Checkout) -> tuple[ProjectGit, float]:
+    """With the deadline for its answers."""
+    from acc_hooks.base.project_git import ProjectGit
+
+    return ProjectGit(checkout.root), time.monotonic() + _GIT_SECONDS
+
+
+def _stamps(watched: list[str]) -> dict[str, str]:
+    return {file: files.stamp(file) for file in watched}
+
+
+def _is_current(stamps: dict[str, str]) -> bool:
+    return bool(stamps) and stamps == _stamps(list(stamps))
+
+
+def keep(file: str, record: dict[str, object]) -> None:
+    try:
+        records.save(file, record)
+    except OSError:
+        pass  # git is then asked every time
+
+
+def branch(checkout: Checkout) -> str:
+    file = paths.cache("branches", paths.key(checkout.git_dir))
+    known = records.load(file, stamps={}, branch="")
+    if _is_current(known["stamps"]):
+        return str(known["branch"])
+    stamps = _stamps([os.path.join(checkout.git_dir, name) for name in ("HEAD", "reftable/tables.list")])
+    git, deadline = _git(checkout)
+    try:
+        name = git.branch(deadline)
+    except AccError:
+        return ""
+    keep(file, {"stamps": stamps, "branch": name})
+    return name
+
+
+def remotes_file(checkout: Checkout) -> str:
+    return paths.state("remotes", paths.key(checkout.common_dir))
+
+
+def _usual_config_files(checkout: Checkout) -> list[str]:
+    """Git names only those that exist, and one may yet be made."""
+    config_home = os.path.dirname(os.path.dirname(paths.config_file()))
+    return [
+        os.path.join(checkout.common_dir, "config"),
+        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.join(paths.home(), ".gitconfig"),
+        os.path.join(config_home, "git", "config"),
+    ]
+
+
+def _birthmark(checkout: Checkout) -> str:
+    """Tells a repo from an earlier one in the same folder. Git writes this file once, when it makes a repo."""
+    return files.stamp(os.path.join(checkout.common_dir, "description"))
+
+
+def _asked_again(checkout: Checkout, known: KnownRemotes) -> KnownRemotes:
+    stamps = _stamps(_usual_config_files(checkout))  # before the question, so that no change is missed
+    git, deadline = _git(checkout)
+    urls, config_files = git.remotes(deadline)
+    origin = next(iter(urls.values()), [])
+    everywhere = [url for spellings in urls.values() for url in spellings]
+    former = []
+    if known["birthmark"] and known["birthmark"] == _birthmark(checkout):
+        former = [url for url in dict.fromkeys(known["origin"] + known["former"]) if url not in origin]
+    return {
+        "stamps": _stamps(config_files) | stamps,
+        "birthmark": _birthmark(checkout),
+        "origin": origin,
+        "urls": everywhere,
+        "former": former,
+        "is_known": True,
+    }
+
+
+def remotes(checkout: Checkout) -> KnownRemotes:
+    """If git cannot answer, its last answer stands. Without one, `is_known` is false."""
+    file = remotes_file(checkout)
+    blank: KnownRemotes = {
+        "stamps": {},
+        "birthmark": "",
+        "origin": [],
+        "urls": [],
+        "former": [],
+        "is_known": False,
+    }
+    if not checkout.git_dir or not os.path.exists(os.path.join(checkout.common_dir, "config")):
+        return {**blank, "is_known": True}
+    known: KnownRemotes = records.load(file, **blank)
+    if _is_current(known["stamps"]):
+        return known
+    try:
+        known = _asked_again(checkout, known)
+    except AccError:
+        return known
+    keep(file, dict(known))
+    return known

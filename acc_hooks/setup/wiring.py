@@ -1,0 +1,84 @@
+"""Wire one host: its hooks, its memory folder and its skills. Each change is reported once it is made."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+from functools import partial
+
+from acc_hooks.base import english, files, paths
+from acc_hooks.hosts.base import Host
+from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.setup import rival_hooks, skills
+from acc_hooks.setup.console import Console
+
+Change = tuple[str, str, str]  # the arguments of `Console.did`
+
+
+def save(settings: SettingsFile, changes: list[Change], console: Console) -> bool:
+    """Where the file cannot be written, as under nix, the user gets what to put there."""
+    shown = paths.tilde(settings.file)
+    if not console.tried(settings.save, f"change {shown}"):
+        console.show(f"Wherever you keep the source of {shown}, give these keys these values:")
+        console.show(json.dumps(settings.to_paste(), indent=2, ensure_ascii=False))
+        return False
+    for change in changes:
+        console.did(*change)
+    if changes and _is_kept_by_chezmoi(settings.file):
+        console.show(f"chezmoi manages {shown}, and would undo this. Run `chezmoi re-add {shown}`.")
+    return True
+
+
+def _is_kept_by_chezmoi(file: str) -> bool:
+    """Its source has `dot_` for a leading dot, and may have prefixes such as `private_`."""
+    inner = paths.relative(file, paths.home())
+    if not inner or os.path.islink(file):
+        return False
+    names = [f"dot_{name[1:]}" if name.startswith(".") else name for name in inner.split("/")]
+    pattern = "/".join(f"*{glob.escape(name)}" for name in names)
+    source = os.path.join(os.path.dirname(paths.data()), "chezmoi")
+    return bool(glob.glob(f"**/{pattern}*", root_dir=source, recursive=True))
+
+
+def _without_rivals(settings: SettingsFile, root: str, console: Console, *, replace: bool) -> list[Change]:
+    rivals = rival_hooks.find(settings, root)
+    names = [rival_hooks.described(event, handler) for event, _, handler in rivals]
+    if not replace:
+        for name in names:
+            console.warn(
+                f"In {paths.tilde(settings.file)}, {name} runs git on the store without our lock and guards. "
+                "`acc install --replace-hook` disables it."
+            )
+        return []
+    keep = partial(rival_hooks.keep, settings, rivals)
+    if not rivals or not console.tried(keep, f"keep a record of {names[0]}, so it stays in place"):
+        return []
+    rival_hooks.disable(settings, root, dry_run=True)  # the record is kept already
+    return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
+
+
+def _write_all(sources: dict[str, str]) -> None:
+    for file, source in sources.items():
+        files.write(file, source)
+
+
+def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None:
+    settings = SettingsFile(host)
+    changes = _without_rivals(settings, root, console, replace=replace_hook)
+    before = json.dumps(settings.values)
+    settings.wire()
+    if json.dumps(settings.values) != before:
+        changes.append(("Wired", "wire", f"the hooks into {paths.tilde(settings.file)}."))
+    key = host.store_setting
+    if key and accepted(settings.values.get(key)) != root:
+        settings.values[key] = paths.tilde(root)
+        changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
+    save(settings, changes, console)
+    stale = skills.outdated(host)
+    if stale:
+        what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."
+        console.attempt(partial(_write_all, stale), "Put", "put", what)
+    if host.install_notice:
+        console.show(host.install_notice)
