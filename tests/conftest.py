@@ -20,7 +20,9 @@ MEASURED_TESTS = ("graph", "import", "install", "local", "personal", "plans", "r
 INDEX_SETTINGS = {
     name: value
     for name, value in os.environ.items()
-    if name.upper().startswith(("PIP_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"))
+    if name.upper().startswith(
+        ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+    )
 }
 
 

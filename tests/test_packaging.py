@@ -83,3 +83,44 @@ def test_from_a_built_wheel_with_the_real_client(newcomer, machines, remote):
     other.learn("quokka")
     other.sync()
     assert clients.claude(newcomer, "hello").sent(0).count("about quokka") == 1
+
+
+def recipe(heading):
+    section = (PROJECT / "docs/install.md").read_text().partition(f"# {heading}\n")[2]
+    return section.partition("```sh\n")[2].partition("```")[0]
+
+
+def follow_recipe(machine, heading, remote):
+    for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
+        machine.git(*args, cwd=machine.checkout)
+    variables = {"ACC_HOOKS_REPO": f"file://{machine.checkout}", "MEMORY_REMOTE": str(remote)}
+    machine.run("sh", "-ec", f'{recipe(heading)}rm -rf "$clone"', env=variables)
+    shutil.rmtree(machine.checkout)
+    machine.store = machine.home / ".local/share/acc-hooks/memory"
+
+
+def test_the_recipe_for_ci_recalls_and_never_pushes(newcomer, machines, remote):
+    laptop = machines("laptop").install("--remote", remote)
+    laptop.learn("zebra", "ZEBRA", keywords="zebra")
+    laptop.sync()
+    follow_recipe(newcomer, "CI", remote)
+    assert "ZEBRA" in newcomer.prompt("zebra")
+    newcomer.learn("from-ci")
+    newcomer.hook("SessionEnd")
+    newcomer.settle()
+    assert laptop.sync().pulled == []
+
+
+def test_the_recipe_for_a_devcontainer_and_the_repair_after_a_python_upgrade(newcomer, machines, remote):
+    follow_recipe(newcomer, "A devcontainer", remote)
+    packages = next(newcomer.home.glob(".local/share/acc-hooks/venv/lib/python3*"))
+    packages.rename(packages.with_name("python3.1"))  # as its Python now looks for another version's
+    newcomer.learn("meanwhile")
+    notice = newcomer.hook("SessionStart", source="startup")["systemMessage"]
+    newcomer.run("sh", "-c", notice.partition("Repair it with: ")[2])
+    assert "systemMessage" not in newcomer.hook("SessionStart", source="startup")
+    newcomer.learn("last")
+    newcomer.hook("SessionEnd")
+    assert {"meanwhile.md", "last.md"} <= set(
+        newcomer.git("ls-tree", "--name-only", "main", cwd=remote).split()
+    )

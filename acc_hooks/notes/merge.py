@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from acc_hooks.base import encoding, text
-from acc_hooks.notes import conflicts, index, merge_check
+from acc_hooks.notes import conflicts, index, merge_check, merge_joining
 from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge_head import MergedHead, merge_head
@@ -60,7 +60,11 @@ def merge_text(path: str, base: str | None, first: str, second: str, machines: M
         bodies = [document.lines[document.body_start :] for document in documents]
     old_body, first_body, second_body = bodies
     base_body = None if base is None else old_body
-    lines = head.lines + _checked_body(base_body, first_body, second_body, machines, is_index)
+    is_joining = is_index and not old_body
+    if is_joining:
+        first_body, second_body = merge_joining.aligned(first_body, second_body, machines)
+    body = _checked_body(base_body, first_body, second_body, machines, is_index)
+    lines = head.lines + (merge_joining.spaced(body) if is_joining else body)
     if any(head.disputed):
         first_machine, second_machine = machines
         first_keys, second_keys = head.disputed

@@ -19,6 +19,7 @@ from acc_hooks.setup import old_files
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.old_files import is_about_user, with_age, without_date
 from acc_hooks.setup.old_memories import OldMemory
+from acc_hooks.stores import check_notes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import domains, transfer
@@ -165,10 +166,11 @@ def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]
     lists = [
         path for path in placed.values() if store.holds_note(path) and index.is_index(path, store.text(path))
     ]
-    listed = StoreIndexes(store, also=lists).listed
+    layout = StoreIndexes(store, also=lists)
+    unwanted = {*layout.listed, *layout.indexes, *check_notes.ignored_among(store, list(placed.values()))}
     lines = []
     for path in dict.fromkeys(placed.values()):
-        if path in listed or not store.holds_note(path):
+        if path in unwanted or not store.holds_note(path) or layout.is_archived(path):
             continue
         note = Note(path, store.text(path))
         if not secrets.find(note.source):

@@ -66,7 +66,7 @@ def read(folder: str, warn: Callable[[str], None]) -> dict[str, bytes]:
 class AsRead(Store):
     """A folder with its links followed."""
 
-    def note_paths(self) -> list[str]:
+    def note_paths(self, found: dict[str, int] | None = None) -> list[str]:
         return list(filter(is_note_path, _paths(self.root, lambda _: None)))
 
     def text(self, path: str) -> str:

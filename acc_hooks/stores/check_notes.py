@@ -43,10 +43,25 @@ def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
             replaced.add(layout.names.linked(name, note.path))
     found = []
     for note in notes.values():
-        is_current = not note.is_superseded and note.path not in replaced
+        is_current = not (note.is_superseded or note.path in replaced or layout.is_archived(note.path))
         if is_current and is_fact(note) and note.path not in layout.listed:
             found.append(note)
-    return found
+    private = ignored_among(layout.store, [note.path for note in found])
+    return [note for note in found if note.path not in private]
+
+
+def ignored_among(store: Store, wanted: list[str]) -> set[str]:
+    """Notes that git ignores stay on this machine, so a shared index must not tell of them."""
+    if not wanted:
+        return set()
+    from acc_hooks.base.project_git import ProjectGit
+
+    listing = ProjectGit(store.root).attempt(
+        "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(wanted))
+    )
+    ignored = set(os.fsdecode(listing.out).split("\0")) & set(wanted)
+    is_all_ignored = ignored and not ProjectGit(store.root).attempt("check-ignore", "-q", index.ROOT).status
+    return set() if is_all_ignored else ignored
 
 
 def unreachable(layout: StoreIndexes) -> list[str]:
@@ -88,7 +103,8 @@ def doubled(layout: StoreIndexes) -> Iterator[tuple[IndexLink, IndexLink]]:
     """Each line that leads with a note that its index has listed before, and that earlier line."""
     first: dict[tuple[str, str], IndexLink] = {}
     for listing in layout.listings:
-        if listing.path and listing.link is listing.entry.links[0]:
+        is_entry = listing.entry.is_row or markdown.bullet(listing.entry.line) is not None
+        if is_entry and listing.path and listing.link is listing.entry.links[0]:
             earlier = first.setdefault((listing.source, listing.path), listing)
             if earlier is not listing:
                 yield listing, earlier

@@ -70,7 +70,9 @@ def forget(
         files.write(result.copy, files.read_bytes(store.file(path)) or b"", 0o600)
 
     def change() -> None:
-        result.indexes.extend(write.forget(store, path, outlines.by_path, outlines.indexes))
+        result.indexes.extend(
+            write.forget(store, path, outlines.by_path, outlines.indexes + result.linked_from)
+        )
 
     if _with_commit(place, store, "forget", change):
         result.restorable = not holds_secret and not result.copy

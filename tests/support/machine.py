@@ -16,6 +16,10 @@ PROJECT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
 # The git under test comes first. No other folder of the real PATH, which may hold a real client, is used.
 TOOLS = Path(shutil.which("git")).parent
+# These make every new repo one of another kind, as in `GIT_DEFAULT_HASH=sha256 scripts/test`.
+REPO_KIND = {
+    name: os.environ[name] for name in ("GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT") if name in os.environ
+}
 COVERAGE = {}  # the variables that have `acc` measured; conftest.py fills them in for some tests
 
 
@@ -73,6 +77,7 @@ class Machine:
             "PATH": f"{COMMANDS}:{TOOLS}:/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
+            **REPO_KIND,
         }
         write(self.home / ".config/acc-hooks/config.toml", f'[sync]\nmachine = "{name}"\n')
 

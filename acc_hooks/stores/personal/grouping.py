@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from acc_hooks.notes import keywords, markdown, terms
+from acc_hooks.notes import markdown
+from acc_hooks.stores.personal import telling_words
 
 _FEWEST_ENTRIES = 3
 _DELIVERY_ENTRIES = 50  # about what one delivery holds
@@ -22,9 +22,8 @@ _OWN_SHARE = 0.75  # of the notes that mention a word, for it to be one group's 
 _SHORT_INDEX_ENTRIES = 30
 _MOST_TOPICS = 60
 _MOST_KEYWORDS = 8
-_NO_TOPIC = keywords.forms_in(
-    "memory memories index user feedback project reference notes misc miscellaneous md"
-)
+NAMING_SHARE = 0.6  # likewise, for it to name a group: see `benchmarks/routing.py --tidy`
+_COVERED_SHARE = 0.6  # of a group's entries that have one of its keywords, for these to route well
 
 
 @dataclass(eq=False)
@@ -44,24 +43,6 @@ class Item:
     mentioned: set[str]
 
 
-def words_of(source: str) -> dict[str, str]:
-    without_extensions = re.sub(r"(?<=\w)\.[a-z]{1,4}\b", "", source)
-    spellings = {}
-    for word in terms.words_in(without_extensions):
-        for piece in terms.pieces(word):
-            if not piece or not keywords.is_distinctive(piece) or piece[0].isdigit():
-                continue
-            form = keywords.base_form(piece)
-            if form not in _NO_TOPIC:
-                spellings[form] = piece
-    return spellings
-
-
-def _is_generic(word: str) -> bool:
-    lower = word.lower()
-    return keywords.base_form(lower) in _NO_TOPIC or lower in ("general", "other", "and") or word.isdigit()
-
-
 def _tally(forms_by_item: Iterable[Iterable[str]]) -> Counter[str]:
     return Counter(itertools.chain.from_iterable(forms_by_item))
 
@@ -71,20 +52,39 @@ def _commonest(values: Iterable[str]) -> str:
     return value
 
 
-def _by_heading(items: list[Item]) -> dict[str, list[Item]]:
+def mentions_in(items: list[Item]) -> Counter[str]:
+    return _tally(item.mentioned for item in items)
+
+
+def _routes_well(title: str, group: list[Item], everywhere: Counter[str]) -> bool:
+    """By a word of the owner's heading, or else by those of its entries."""
+    if telling_words.in_text(title):
+        return True
+    chosen = _chosen(title, group, everywhere)
+    covered = [item for item in group if not chosen.keys().isdisjoint(item.words)]
+    return len(covered) >= _COVERED_SHARE * len(group) and len(chosen) <= len(covered) / _FEWEST_ENTRIES
+
+
+def _by_heading(items: list[Item], everywhere: Counter[str]) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
     for item in items:
         title = item.heading.lstrip("# ")
-        is_generic = all(_is_generic(word) for word in terms.words_in(title))
-        if not is_generic and markdown.slug(title):
+        if markdown.slug(title):
             groups.setdefault(title, []).append(item)
     titles_only = len(groups) == 1 and items[0].heading.startswith("# ")
     if titles_only:
         return {}
-    return {title: group for title, group in groups.items() if len(group) > 1}
+    found = {}
+    for title, group in groups.items():
+        is_one_topic = telling_words.in_text(title) or len(group) <= _SHORT_INDEX_ENTRIES
+        if len(group) > 1 and is_one_topic and _routes_well(title, group, everywhere):
+            found[title] = group
+    return found
 
 
-def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
+def _by_word(
+    items: list[Item], most_groups: int, everywhere: Counter[str], share: float
+) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
     largest = min(max(_DELIVERY_ENTRIES, _LARGEST_SHARE * len(items)), _MOST_ENTRIES)
     while len(groups) < most_groups:
@@ -92,7 +92,7 @@ def _by_word(items: list[Item], most_groups: int) -> dict[str, list[Item]]:
         in_titles = _tally(item.named for item in items)
         fitting = []
         for form, count in counts.items():
-            if not _FEWEST_ENTRIES <= count <= largest:
+            if not _FEWEST_ENTRIES <= count <= largest or count < share * everywhere[form]:
                 continue
             if in_titles[form] > 1 or count > _CHANCE_ENTRIES:
                 fitting.append((count + _TITLE_WEIGHT * in_titles[form], form))
@@ -111,11 +111,12 @@ def ungrouped(items: list[Item], groups: dict[str, list[Item]]) -> list[Item]:
     return [item for item in items if item not in placed]
 
 
-def topics(items: list[Item]) -> dict[str, list[Item]]:
-    groups = _by_heading(items)
+def topics(items: list[Item], naming_share: float = NAMING_SHARE) -> dict[str, list[Item]]:
+    everywhere = mentions_in(items)
+    groups = _by_heading(items, everywhere)
     # Shared words are a guess, which a short index can do without.
     if len(items) > _SHORT_INDEX_ENTRIES:
-        guessed = _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups))
+        guessed = _by_word(ungrouped(items, groups), _MOST_TOPICS - len(groups), everywhere, naming_share)
         for name, members in guessed.items():
             groups.setdefault(name, []).extend(members)
     _join_by_links(items, groups)
@@ -137,17 +138,23 @@ def _join_by_links(items: list[Item], groups: dict[str, list[Item]]) -> None:
             joined = _commonest(near)
         else:
             joined = cited_from.get(item.path, "")
-        if joined:
+        # Its line must not go where nothing that the note says would lead.
+        if joined and not item.mentioned.isdisjoint(telling_words.in_text(joined)):
             groups[joined].append(item)
 
 
-def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list[str]:
+def _chosen(name: str, group: list[Item], everywhere: Counter[str]) -> dict[str, str]:
     """The name, and the words that are mostly this group's, chosen to cover as many entries as they can."""
     counts = _tally(item.words for item in group)
     mentions = _tally(item.mentioned for item in group)
-    repeated = [form for form, count in counts.items() if count > 1]
+    in_titles = _tally(item.named for item in group)
+    repeated = [
+        form
+        for form, count in counts.items()
+        if count > 1 and (in_titles[form] > 1 or count >= _FEWEST_ENTRIES)
+    ]
     own = {form for form in repeated if mentions[form] >= _OWN_SHARE * everywhere[form]}
-    chosen = words_of(name)
+    chosen = telling_words.in_text(name)
     uncovered = [item for item in group if chosen.keys().isdisjoint(item.words)]
     while len(chosen) < _MOST_KEYWORDS:
         left = own - chosen.keys()
@@ -157,4 +164,8 @@ def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list
         form = max(left, key=lambda form: (gains[form], counts[form], len(form), form))
         chosen[form] = next(item.words[form] for item in group if form in item.words)
         uncovered = [item for item in uncovered if form not in item.words]
-    return list(chosen.values()) or [name.lower()]
+    return chosen
+
+
+def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list[str]:
+    return list(_chosen(name, group, everywhere).values()) or [name.lower()]

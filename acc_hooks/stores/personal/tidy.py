@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
 from acc_hooks.base import locks, text
-from acc_hooks.notes import host_cap, index, keywords, markdown
+from acc_hooks.notes import host_cap, index, markdown
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
-from acc_hooks.stores.personal import domains, grouping
+from acc_hooks.stores.personal import domains, grouping, telling_words
 from acc_hooks.stores.personal.grouping import Item
 
 _LEFTOVERS_PER_INDEX = 40
 _TOPIC_SLUG_CHARS = 40
 _TABLE_HEADER_LINES = 2
+_ROW_CHARS = 100
 _ROUTER_OVERHEAD_LINES = 3  # what the router table takes besides its rows
 _BELOW_TITLE_LEVELS = (2, 3, 4, 5, 6)
+_ALWAYS_READ = (
+    r"(?i)\b(always|must[- ](read|know|follow)|read (this |these |me )?first|start here|required reading|critical"
+    r"|(every|each) (session|time|task)|important|pinned|essentials?|immer|wichtig\w*|siempre|sempre|toujours"
+    r"|importantes?|всегда|важно\w*|her zaman)\b|必ず|常に|常時|必読|毎回|重要|必读|始终|总是|항상|필독|중요"
+)
 
 
 @dataclass
@@ -57,6 +63,22 @@ def _introduced(lines: list[str], starts: set[int]) -> set[int]:
     return found
 
 
+def _always_read(lines: list[str]) -> set[int]:
+    """The lines under a heading that says to read them always, its subsections included."""
+    found = set()
+    pinned_level = 0
+    for number, line in enumerate(markdown.visible(lines)):
+        level, title = markdown.heading(line) or (0, "")
+        if level and level <= pinned_level:
+            pinned_level = 0
+        is_title = number == 0 and level == 1
+        if level and not pinned_level and not is_title and re.search(_ALWAYS_READ, title):
+            pinned_level = level
+        if pinned_level:
+            found.add(number)
+    return found
+
+
 def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[int]) -> Item:
     links = set()
     for name in note.links:
@@ -64,22 +86,22 @@ def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[in
         if target:
             links.add(target)
     title = listing.link.title
-    words = grouping.words_of(f"{title} {listing.entry.hook} {note.description} {note.text('keywords')}")
+    words = telling_words.in_text(f"{title} {listing.entry.hook} {note.description} {note.text('keywords')}")
     return Item(
         path=note.path,
         heading=listing.entry.heading,
         links=links,
         numbers=numbers,
         words=words,
-        named=keywords.forms_in(f"{title} {note.stem}"),
-        mentioned=keywords.forms_in(note.body) | words.keys(),
+        named=telling_words.all_forms(f"{title} {note.stem}"),
+        mentioned=telling_words.all_forms(note.body) | words.keys(),
     )
 
 
 def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: list[str]) -> list[Item]:
     """The entries that may leave the index `source`, each with the lines that are nested under it."""
     listings = [listing for listing in layout.listings if listing.source == source]
-    staying = _introduced(lines, {listing.entry.start for listing in listings})
+    staying = _introduced(lines, {listing.entry.start for listing in listings}) | _always_read(lines)
     for listing in listings:
         if listing.path not in notes or _belongs_in_root(notes[listing.path]):
             staying.add(listing.entry.start)
@@ -149,14 +171,22 @@ def _without_spare_blanks(lines: list[str]) -> list[str]:
     return kept
 
 
+def _fullness(lines: list[str], groups: dict[str, list[Item]]) -> float:
+    router_stand_in = f"|{'-' * _ROW_CHARS}|\n" * (len(groups) + _ROUTER_OVERHEAD_LINES)
+    return host_cap.fullness(_remaining(lines, groups) + router_stand_in)
+
+
 def _groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
-    """By topic. If the index would still be nearly full, the rest move too."""
+    """By topic. No keyword leads to the rest, so they move only as far as the host would cut them off anyway."""
     groups = grouping.topics(items)
-    router_stand_in = "|\n" * (len(groups) + _ROUTER_OVERHEAD_LINES)
-    if host_cap.fullness(_remaining(lines, groups) + router_stand_in) >= host_cap.NEARLY_FULL:
-        rest = grouping.ungrouped(items, groups)
-        for number, start in enumerate(range(0, len(rest), _LEFTOVERS_PER_INDEX), 1):
-            groups[f"misc {number}"] = rest[start : start + _LEFTOVERS_PER_INDEX]
+    if _fullness(lines, groups) > 1:  # a broad keyword is better than none
+        groups = grouping.topics(items, naming_share=0)
+    rest = grouping.ungrouped(items, groups)
+    number = 0
+    while rest and _fullness(lines, groups) > 1:
+        number += 1
+        groups[f"misc {number}"] = rest[:_LEFTOVERS_PER_INDEX]
+        del rest[:_LEFTOVERS_PER_INDEX]
     return groups
 
 
@@ -167,7 +197,7 @@ def _split(result: Plan, layout: StoreIndexes, notes: dict[str, Note], source: s
     groups = _groups(items, lines)
     if not groups:
         return
-    everywhere = Counter(chain.from_iterable(item.mentioned for item in items))
+    everywhere = grouping.mentions_in(items)
     rows = []
     for name, group in groups.items():
         path = _index_path(layout, source, name, result.after)
