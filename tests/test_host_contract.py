@@ -17,6 +17,8 @@ FAILED_COMMANDS = {
     "claude": ("Bash", f"Exit code 1\n{ERROR}"),
     "codex": ("Bash", f"{ERROR}\n"),
     "gemini": ("run_shell_command", {"llmContent": f"Output: {ERROR}\nExit Code: 1\nProcess Group PGID: 7"}),
+    "copilot": ("Bash", f"{ERROR}\n<shellId: 0 completed with exit code 1>"),
+    "opencode": ("bash", f"Exit code 1\n{ERROR}"),
 }
 
 
@@ -58,8 +60,8 @@ def test_each_event_is_read_as_its_moment(host, name, moment):
     assert event.ends_session == (name == "end")
 
 
-def test_the_host_is_recognised_where_the_command_names_none(host):
-    assert Event(recorded(host, "prompt")).host == host.name
+def test_a_command_that_names_no_host_is_claude_codes_whatever_the_payload(host):
+    assert Event(recorded(host, "prompt")).host == "claude"
 
 
 def test_a_failed_command_yields_its_output(host):

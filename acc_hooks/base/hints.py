@@ -115,6 +115,8 @@ class Ledger(TypedDict):
     warned: list[str]  # the notes whose `warn` has held a call
     owed: str  # the state of the stores when the user asked for a note; "" if they have not
     failures: dict[str, int]  # of each command since it last succeeded
+    late_start: str  # see session/late_start.py
+    has_late_start: bool
     nudges: int
     session: str
     agent: str  # as the user is told of it; "" for the session itself

@@ -14,7 +14,15 @@ if TYPE_CHECKING:
 # Set for a model that we call, so that its session does not set off our hooks.
 HOOKS_OFF = "ACC_HOOKS_OFF"
 WORKER = "acc_hooks.session.worker"
-_DEPENDENCIES = ("filelock", "psutil", "tree_sitter", "tree_sitter_bash", "wcmatch.glob", "yaml")
+_DEPENDENCIES = (
+    "filelock",
+    "psutil",
+    "tree_sitter",
+    "tree_sitter_bash",
+    "tree_sitter_json",
+    "wcmatch.glob",
+    "yaml",
+)
 _PATIENCE_SECONDS = 0.5
 
 

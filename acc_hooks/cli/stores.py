@@ -13,7 +13,7 @@ from acc_hooks.cli.output import Command, report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes import index, secrets
-from acc_hooks.setup import claimed_notes, named_stores, repos
+from acc_hooks.setup import claimed_notes, named_stores, repos, wiring
 from acc_hooks.sync.origin import release as releasing
 from acc_hooks.sync.remote import OFFLINE
 
@@ -52,6 +52,7 @@ def add(move: bool | None, **options: Any) -> None:
     request = named_stores.Request(**options)
     outcome = named_stores.add(output.here(), request, console)
     place = output.here()
+    wiring.follow_stores(place.personal_root, console)
     entry = place.settings["stores"][request.name]
     notes: list[str] = []
     pushed: list[str] = []
@@ -119,7 +120,9 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Stop recalling from a store and syncing it. Its files stay."""
-    entry = named_stores.remove(output.here(), name)
+    place = output.here()
+    entry = named_stores.remove(place, name)
+    wiring.follow_stores(place.personal_root, output.console(), [paths.absolute(entry["path"])])
     lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
     if entry["repos"]:
         lines.append(

@@ -37,10 +37,22 @@ def text_in(source: Any, *keys: str) -> str:
     return ""
 
 
-def read_settings(file: str) -> dict[str, Any]:
+def renamed(given: object, names: dict[str, str]) -> dict[str, Any]:
+    """A tool's input, with its keys as Claude Code names them."""
+    if not isinstance(given, dict):
+        return {}
+    return {names.get(key) or key: value for key, value in given.items()}
+
+
+def read_settings(file: str, *, allows_comments: bool = False) -> dict[str, Any]:
     """Empty if the file is missing or broken. `acc doctor` reports the latter."""
+    source = files.read_text(file)
     try:
-        found = json.loads(files.read_text(file))
+        if allows_comments and ("//" in source or "/*" in source):
+            from acc_hooks.hosts import commented_json
+
+            source = commented_json.without_comments(source)
+        found = json.loads(source)
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
@@ -65,6 +77,8 @@ class Host:
     name = ""
     title = ""
     file_name = "settings.json"
+    owns_file = False  # whether that file is ours alone, and goes when we do
+    allows_comments = False  # in that file
     config_variable = ""  # the variable that moves its config folder
     events: dict[str, str] = {}  # the moment of each event that we wire
     other_events: dict[str, str] = {}  # likewise for those that we only understand
@@ -73,6 +87,8 @@ class Host:
     before_tool_event = "PreToolUse"
     turn_end_event = "Stop"
     session_end_event = "SessionEnd"
+    compaction_event = ""  # for a host that fires no start after it has summarised the conversation
+    start_survives_resume = True  # whether a start's text is still in context then
     # Tool names, in lower case
     reading_tools: tuple[str, ...] = ("read", "notebookread")
     writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
@@ -83,6 +99,9 @@ class Host:
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store
     store_setting = ""  # the key in its settings that names its memory folder
+    folders_setting: tuple[str, ...] = ()  # the nested keys of its list of folders that the agent may open
+    shows_folders = False  # whether it tells the model what is in each of those
+    asks_before_reading_notes = False  # and has no such list, so that a hook must permit each read
     shell_variable = ""  # one that it sets for the commands that its agent runs
     session_variable = ""  # likewise, with the session's id
     install_notice = ""
@@ -126,6 +145,14 @@ class Host:
         """The tools for which an event is wired. Empty means all."""
         return ""
 
+    def companions(self) -> dict[str, str]:
+        """Further files that it needs from us, each with its text."""
+        return {}
+
+    def obstacles(self) -> list[str]:
+        """For each setting outside the user's own file that keeps our hooks from running, a sentence."""
+        return []
+
     def has_old_memories(self) -> bool:
         """Whether its config folder holds memories that it stops loading once it uses our store."""
         return False
@@ -139,9 +166,9 @@ class Host:
         """Whether a payload is surely this host's, whichever host the hook was wired for."""
         return False
 
-    def resembles(self, payload: dict[str, Any]) -> bool:
-        """Whether a payload looks like this host's, where the hook's command names none."""
-        return False
+    def normalised(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """With its fields as Claude Code names them."""
+        return payload
 
     def launch_folder(self, working_folder: str) -> str:
         return working_folder
@@ -161,6 +188,10 @@ class Host:
 
     def is_attended(self) -> bool:
         """Whether a person is surely there, and sees each answer of the agent."""
+        return False
+
+    def loses_prompt_after_start(self) -> bool:
+        """Whether text that is given at the start would cost the user's first prompt later on."""
         return False
 
     def can_ask_user(self) -> bool:
@@ -197,6 +228,8 @@ class Host:
         if reply.refusal:
             specific["permissionDecision"] = "deny"
             specific["permissionDecisionReason"] = reply.refusal
+        elif reply.permits:
+            specific["permissionDecision"] = "allow"
         elif reply.question:
             specific["permissionDecision"] = "ask"
             specific["permissionDecisionReason"] = reply.question
@@ -230,6 +263,7 @@ class Reply:
         self.new_input = new_input
         self.refusal = refusal
         self.question = question
+        self.permits = False  # the call, without the host's usual question
         self.go_on = ""  # at a turn's end, the text for one more
 
     def to_json(self, event: Answerable) -> str:

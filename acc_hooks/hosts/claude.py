@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import paths
+from acc_hooks.base import files, paths
 from acc_hooks.base.checkout import git_root
 from acc_hooks.hosts.base import HELD, PROMPT, START, STOP, TOOLS, Host, NativeMemory, read_settings, text_in
 
@@ -20,10 +20,23 @@ _REFUSALS = (
     "The user doesn't want to proceed",
     "Permission to use ",
 )
-_MANAGED = (
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-)
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+_SWITCHES = ("allowManagedHooksOnly", "disableAllHooks")
+
+
+def _managed_files() -> list[str]:
+    """An organisation's settings. A later file overrides an earlier one."""
+    found = []
+    for folder in _MANAGED_FOLDERS:
+        parts = os.path.join(folder, "managed-settings.d")
+        names = [
+            name for name in files.names_in(parts) if name.endswith(".json") and not name.startswith(".")
+        ]
+        found += [
+            os.path.join(folder, "managed-settings.json"),
+            *(os.path.join(parts, name) for name in names),
+        ]
+    return found
 
 
 def accepted(value: object) -> str:
@@ -49,7 +62,7 @@ class AutoMemory(NativeMemory):
             os.path.join(launch_folder, ".claude/settings.json"),
             os.path.join(root, ".claude/settings.local.json"),
             os.path.join(launch_folder, ".claude/settings.local.json"),
-            *_MANAGED,
+            *_managed_files(),
         ]
         variables = dict(os.environ)
         for file in lowest_first:
@@ -105,6 +118,13 @@ class Claude(Host):
     def another_turn(self, text: str) -> dict[str, Any]:
         """A `block` would be shown to the user as a problem."""
         return {"hookSpecificOutput": {"hookEventName": self.turn_end_event, "additionalContext": text}}
+
+    def obstacles(self) -> list[str]:
+        set_in: dict[str, str] = {}
+        for file in _managed_files():
+            settings = read_settings(file)
+            set_in |= {key: file if settings[key] else "" for key in _SWITCHES if key in settings}
+        return [f"{file} sets {key}, so your own hooks do not run." for key, file in set_in.items() if file]
 
     def has_old_memories(self) -> bool:
         return os.path.isdir(os.path.join(self.folder, "projects"))

@@ -1,36 +1,36 @@
-"""Tell whether a client that says nothing of it is being used at a terminal. Only Linux can."""
+"""Tell how a client that says nothing of it was started."""
 
 from __future__ import annotations
 
 import os
 
+import psutil
+
 _MOST_ANCESTORS = 6
 _PROGRAM_WORDS = 4  # a client may be a script, after `node` and its options
 
 
-def _read(process: int, name: str) -> str:
-    with open(f"/proc/{process}/{name}", "rb") as file:
-        return os.fsdecode(file.read())
-
-
-def _has_terminal(process: int) -> bool:
-    streams = [os.readlink(f"/proc/{process}/fd/{descriptor}") for descriptor in (0, 1)]
+def _has_terminal(process: psutil.Process) -> bool:
+    """Only Linux tells where a process's streams lead. Elsewhere, the terminal that controls it has to do."""
+    if not os.path.isdir("/proc/self/fd"):
+        return bool(process.terminal())
+    streams = [os.readlink(f"/proc/{process.pid}/fd/{descriptor}") for descriptor in (0, 1)]
     return all(stream.startswith(("/dev/pts/", "/dev/tty")) for stream in streams)
 
 
-def is_interactive(program: str, headless_words: tuple[str, ...]) -> bool:
-    """Whether the nearest `program` above this process has a terminal, and none of those arguments."""
-    process = os.getppid()
+def is_interactive(program: str, headless_words: tuple[str, ...]) -> bool | None:
+    """Whether the nearest `program` above this process has a terminal, and none of those arguments.
+
+    None if no such program is found.
+    """
     try:
-        for _ in range(_MOST_ANCESTORS):
-            words = _read(process, "cmdline").split("\0")
+        for process in psutil.Process().parents()[:_MOST_ANCESTORS]:
+            words = process.cmdline()
             names = [os.path.basename(word).removesuffix(".js") for word in words[:_PROGRAM_WORDS]]
-            if program in names:
+            is_our_launcher = "--host" in words
+            if program in names and not is_our_launcher:
                 options = {word.partition("=")[0] for word in words}
                 return _has_terminal(process) and options.isdisjoint(headless_words)
-            _, _, after_name = _read(process, "stat").rpartition(")")
-            _state, parent, *_ = after_name.split()
-            process = int(parent)
-    except (OSError, ValueError):
+    except (OSError, psutil.Error):
         pass
-    return False
+    return None

@@ -23,6 +23,7 @@ class Codex(Host):
     config_variable = "CODEX_HOME"
     events = {
         "SessionStart": START,
+        "SubagentStart": START,
         "UserPromptSubmit": PROMPT,
         "PostToolUse": TOOLS,
         "Stop": STOP,
@@ -38,9 +39,6 @@ class Codex(Host):
         "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
     )
 
-    def resembles(self, payload: dict[str, Any]) -> bool:
-        return "turn_id" in payload
-
     def failed_output(self, call: dict[str, Any], command: str) -> str:
         """Codex gives no exit status, so the output has to tell."""
         reported = super().failed_output(call, command)
@@ -53,7 +51,7 @@ class Codex(Host):
     def is_attended(self) -> bool:
         from acc_hooks.hosts import client_process
 
-        return client_process.is_interactive(self.name, ("exec", "e", "review"))
+        return bool(client_process.is_interactive(self.name, ("exec", "e", "review")))
 
     def size(self, text: str) -> int:
         """Its cap of 2,500 tokens is 10,000 bytes."""

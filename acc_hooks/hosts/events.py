@@ -102,6 +102,7 @@ class Event:
         """`host` is the one that the hook's command names, if any."""
         self.adapter = registry.sender_of(payload, host)
         self.host = self.adapter.name
+        payload = self.adapter.normalised(payload)
         self.name = text_in(payload, "hook_event_name")
         self.session = text_in(payload, "session_id", "conversation_id") or NO_SESSION
         self.agent = text_in(payload, "agent_id")
@@ -119,6 +120,10 @@ class Event:
     @property
     def starts_subagent(self) -> bool:
         return self.name.lower() == self.adapter.subagent_start_event.lower()
+
+    @property
+    def is_compaction(self) -> bool:
+        return self.name == self.adapter.compaction_event
 
     @property
     def is_before_tool(self) -> bool:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOOTER_CHARS = 500
+# Gemini escapes these two signs in a hook's text.
+_ESCAPES = "(Above, &lt; stands for the less-than sign and &gt; for the greater-than sign. Type the signs.)"
 
 
 class Gemini(Host):
@@ -21,12 +23,18 @@ class Gemini(Host):
     config_variable = "GEMINI_CLI_HOME"
     events = {
         "SessionStart": START,
+        "PreCompress": START,
         "BeforeAgent": PROMPT,
         "AfterTool": TOOLS,
         "AfterAgent": STOP,
         "SessionEnd": STOP,
     }
     other_events = {"BeforeTool": TOOLS}
+    allows_comments = True
+    compaction_event = "PreCompress"
+    start_survives_resume = False
+    folders_setting = ("context", "includeDirectories")
+    shows_folders = True
     before_tool_event = "BeforeTool"
     turn_end_event = "AfterAgent"
     reading_tools = ("read_file", "read_many_files")
@@ -40,8 +48,9 @@ class Gemini(Host):
         """Its variable stands for the home folder, and not for the config folder itself."""
         return os.path.join(os.environ.get(self.config_variable) or paths.home(), ".gemini")
 
-    def resembles(self, payload: dict[str, Any]) -> bool:
-        return "timestamp" in payload
+    def matcher(self, event: str) -> str:
+        """With `auto`, it fires before every turn, whether or not anything is compressed."""
+        return "manual" if event == self.compaction_event else ""
 
     def failed_output(self, call: dict[str, Any], command: str) -> str:
         output = text_in(call, "tool_response") or text_in(call.get("tool_response"), "llmContent")
@@ -49,11 +58,18 @@ class Gemini(Host):
             return output.partition("Output: ")[2].rpartition("\nExit Code: ")[0]
         return super().failed_output(call, command)
 
-    def is_attended(self) -> bool:
+    def _is_interactive(self) -> bool | None:
         from acc_hooks.hosts import client_process
 
+        return client_process.is_interactive(self.name, ("-p", "--prompt"))
+
+    def is_attended(self) -> bool:
         is_in_ci = "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS"))
-        return not is_in_ci and client_process.is_interactive(self.name, ("-p", "--prompt"))
+        return not is_in_ci and bool(self._is_interactive())
+
+    def loses_prompt_after_start(self) -> bool:
+        """Headless, it puts a start's text in front of the prompt. On a resume, it drops a message that starts so."""
+        return self._is_interactive() is False
 
     def can_ask_user(self) -> bool:
         """A headless run would wait for the answer for ever."""
@@ -63,6 +79,8 @@ class Gemini(Host):
         if reply.question:
             return {"decision": "ask", "reason": reply.question, "systemMessage": reply.question}
         if not reply.refusal:
+            if "<" in reply.context or ">" in reply.context:
+                reply = Reply(f"{reply.context}\n\n{_ESCAPES}", reply.message)
             return super().render(event, reply)
         # Beside a refusal it passes no context on, so the reason has to carry that.
         reason = f"{reply.refusal}\n\n{reply.context}".strip()

@@ -23,7 +23,7 @@ moment="$1"
 shift
 [ "$moment" != guard ] || . "$scripts/no-guards.sh"
 if [ "$moment" = start ] && ! "$python" -I "$scripts/works.py" </dev/null; then
-    case "$(command -p cat)" in *ubagentStart*) exit 0 ;; esac
+    case "$(command -p cat)" in *ubagentStart* | *agent_id* | *PreComp*) exit 0 ;; esac
     case "$*" in
 {notices}
     esac
@@ -91,7 +91,7 @@ def wiring(host: Host) -> list[Wire]:
     found = []
     for event, moment in host.events.items():
         commands = [command(moment, host.name)]
-        if moment == START:
+        if moment == START and event != host.compaction_event:
             commands += _further_commands(host).values()
         found.append(Wire(event, host.matcher(event), commands))
     if host.guarded_tools:
@@ -112,7 +112,7 @@ def _wired(host: Host, event: str) -> list[dict[str, Any]]:
     """Our handlers for an event, in the host's settings."""
     handlers = []
     try:
-        for group in read_settings(host.settings_file)["hooks"][event]:
+        for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:
             handlers += group["hooks"]
     except (LookupError, TypeError):
         pass
@@ -146,7 +146,9 @@ def is_outdated(host: Host) -> bool:
         wired = [_arguments(handler["command"]) for handler in _wired(host, wire.event)]
         if any(_arguments(line) not in wired for line in wire.commands):
             return True
-    return "works.py" not in files.read_text(paths.launcher())
+    companions = host.companions().items()
+    has_old_companion = any(files.read_text(file) != source for file, source in companions)
+    return has_old_companion or "works.py" not in files.read_text(paths.launcher())
 
 
 def wired_timeout(host: Host, event: str) -> float | None:

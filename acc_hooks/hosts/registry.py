@@ -5,8 +5,10 @@ from __future__ import annotations
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import Claude
 from acc_hooks.hosts.codex import Codex
+from acc_hooks.hosts.copilot import Copilot
 from acc_hooks.hosts.cursor import Cursor
 from acc_hooks.hosts.gemini import Gemini
+from acc_hooks.hosts.opencode import OpenCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +20,8 @@ ALL_HOSTS = [
     DEFAULT_HOST,
     Codex(),
     Gemini(),
+    Copilot(),
+    OpenCode(),
     Cursor(),
 ]
 # Those that `acc install` can wire.
@@ -29,10 +33,7 @@ def sender_of(payload: dict[str, Any], named: str) -> Host:
     for host in ALL_HOSTS:
         if host.claims(payload):
             return host
-    for host in ALL_HOSTS:
-        if host.name == named:
-            return host
-    return next((host for host in ALL_HOSTS if host.resembles(payload)), DEFAULT_HOST)
+    return next((host for host in ALL_HOSTS if host.name == named), DEFAULT_HOST)
 
 
 def moment_of(event: str) -> str | None:

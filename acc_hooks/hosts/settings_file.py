@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from acc_hooks.base import encoding, files, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import commented_json, launcher
 from acc_hooks.hosts.base import Host
 
 Handler = dict[str, Any]
@@ -35,6 +35,28 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
 
 
+def _edit_list(
+    values: dict[str, Any], keys: tuple[str, ...], wanted: list[str], unwanted: Collection[str]
+) -> None:
+    """A key goes when this empties it. One of an unexpected type is left alone."""
+    key, *inner = keys
+    old = values.get(key, {} if inner else [])
+    new: dict[str, Any] | list[Any]
+    if inner and isinstance(old, dict):
+        new = dict(old)
+        _edit_list(new, tuple(inner), wanted, unwanted)
+    elif not inner and isinstance(old, list):
+        present = [paths.absolute(entry) for entry in old if isinstance(entry, str)]
+        new = [entry for entry in old if not isinstance(entry, str) or paths.absolute(entry) not in unwanted]
+        new += [paths.tilde(folder) for folder in wanted if folder not in present]
+    else:
+        return
+    if new:
+        values[key] = new
+    elif old:
+        del values[key]
+
+
 def _handler_for(host: Host, event: str, command: str) -> Handler:
     return {"type": "command", "command": command, "timeout": host.timeout(event)}
 
@@ -54,12 +76,14 @@ class SettingsFile:
         self._original = files.read_bytes(self.file)
         self.values = self._parsed()
 
+    def _plain_source(self) -> str:
+        source = encoding.editable(self._original or b"")
+        return commented_json.without_comments(source) if self.host.allows_comments else source
+
     def _parsed(self) -> dict[str, Any]:
         hint = "It was left untouched. Correct it, and run this again."
         try:
-            found = json.loads(
-                encoding.editable(self._original or b"").strip() or "{}", object_pairs_hook=_refuse_repeats
-            )
+            found = json.loads(self._plain_source().strip() or "{}", object_pairs_hook=_refuse_repeats)
         except (ValueError, RecursionError) as error:
             raise AccError(f"{paths.tilde(self.file)} is not valid JSON: {error}.", hint) from None
         if not self._has_usual_shape(found):
@@ -147,6 +171,11 @@ class SettingsFile:
             lambda handler: launcher.is_ours(handler) and not any(handler is kept for kept in current)
         )
 
+    def open_folders(self, wanted: list[str], unwanted: Collection[str] = ()) -> None:
+        """Edit the host's list of folders that the agent may open. The user's own entries stay."""
+        if self.host.folders_setting:
+            _edit_list(self.values, self.host.folders_setting, wanted, unwanted)
+
     @property
     def is_changed(self) -> bool:
         return self.values != self._parsed()
@@ -170,8 +199,17 @@ class SettingsFile:
         if old:
             name = f"{self.host.name}-{time.strftime('%Y%m%d-%H%M%S')}-{paths.key(repr(old))[-8:]}.json"
             files.write(paths.state("backups", name), old, 0o600)
-        indented_key = re.search(r'(?m)^([ \t]+)"', encoding.editable(old))
-        indent = indented_key[1] if indented_key else "  "
-        source = json.dumps(self.values, indent=indent, ensure_ascii=False) + "\n"
-        source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", source)
+        if self.host.owns_file and not self.values:
+            files.remove(self.file)
+            return
+        source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", self._new_source())
         files.write_settings(self.file, encoding.encode_like(old, source))
+
+    def _new_source(self) -> str:
+        old = encoding.editable(self._original or b"")
+        has_comments = old != self._plain_source()
+        if not has_comments:
+            indented_key = re.search(r'(?m)^([ \t]+)"', old)
+            indent = indented_key[1] if indented_key else "  "
+            return json.dumps(self.values, indent=indent, ensure_ascii=False) + "\n"
+        return commented_json.edited(old, self.values)

@@ -28,6 +28,8 @@ def blank() -> Ledger:
         "warned": [],
         "owed": "",
         "failures": {},
+        "late_start": "",
+        "has_late_start": False,
         "nudges": 0,
         "session": "",
         "agent": "",
@@ -98,7 +100,7 @@ def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = ""
 def renew(session: str) -> None:
     """The context was emptied or compacted. What it was given stays on record. Old sessions' ledgers go."""
     with opened(session) as record:
-        record.update({"seen": {}, "used": 0, "tasks": [], "warned": []})
+        record.update({"seen": {}, "used": 0, "tasks": [], "warned": [], "has_late_start": False})
     records.expire(paths.state("sessions"), KEPT_DAYS)
 
 

@@ -88,7 +88,8 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             files.remove(file)
             result.saved.append(place.need_target().file(saved))
             result.said.append(f"{name} was saved to memory as {place.need_target().file(saved)}.")
-    if not files.names_in(folder):
+    is_about_to_be_used = event.calls and not result.saved  # some agents make the folder first
+    if not files.names_in(folder) and not is_about_to_be_used:
         os.rmdir(folder)
     return result
 

@@ -14,7 +14,16 @@ from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import host_cap
 from acc_hooks.recall import catalog, guard_list, ledger, routing
-from acc_hooks.session import background_sync, briefing, deliver, inbox, moved_origin, news, subagents
+from acc_hooks.session import (
+    background_sync,
+    briefing,
+    deliver,
+    inbox,
+    late_start,
+    moved_origin,
+    news,
+    subagents,
+)
 from acc_hooks.stores import indexes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
@@ -162,11 +171,20 @@ def _with_capped_index(place: ProjectStores) -> list[Store]:
     return [store for store in place.stores() if store.is_loaded_by_host]
 
 
+def _keeps_context(event: Event) -> bool:
+    if event.source not in ("resume", "fork"):
+        return False
+    if event.adapter.start_survives_resume:
+        return True
+    return event.adapter.loses_prompt_after_start() and late_start.is_in_conversation(event)
+
+
 def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
-    keeps_context = event.source in ("resume", "fork")
+    keeps_context = _keeps_context(event)
     if not keeps_context:
         ledger.renew(event.session)
-    _sync_and_wait(place)
+    if not event.is_compaction:
+        _sync_and_wait(place)
     _list_guards(place)
 
     problems = background_sync.problems(place)
@@ -183,6 +201,8 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
     for store in _with_capped_index(place):
         tidy += _tidy_suggestion(store)
     trouble = [f"Memory sync: {line}" for line in state.as_lines(for_agent, _MOST_PROBLEMS)]
+    if not event.can_tell_user:
+        trouble += [f"Tell the user: {line}" for line in _outdated_wiring(event)]
     fixed = program_name.with_program_name("\n".join(trouble + tidy))
     if not keeps_context:
         fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
@@ -202,7 +222,11 @@ def replies(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
     """One for each of the `handlers`, or fewer."""
     if event.starts_subagent:
         return _start_subagent(event, place, handlers)
-    return _start_session(event, place, handlers)
+    if not event.is_compaction and not event.adapter.loses_prompt_after_start():
+        return _start_session(event, place, handlers)
+    answers = _start_session(event, place, event.adapter.start_handlers)
+    late_start.put_off(event, answers)
+    return answers[:1]
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:

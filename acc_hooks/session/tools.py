@@ -8,7 +8,8 @@ from acc_hooks.base import budget, claims, files, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, inbox, news
+from acc_hooks.session import deliver, inbox, late_start, news
+from acc_hooks.stores.base import is_note_path
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
@@ -170,14 +171,26 @@ def _after_tools(event: Event, place: ProjectStores) -> Reply:
     return reply
 
 
+def _before_reading(event: Event, place: ProjectStores) -> Reply:
+    """Let the agent open a note of a store that applies here. A link that leads out of it is no note."""
+    reply = Reply()
+    if event.adapter.asks_before_reading_notes and len(event.calls) == 1:
+        call = event.calls[0]
+        roots = [os.path.realpath(store.root) for store in place.synced if store.applies_here]
+        inner = [paths.relative(os.path.realpath(file), root) for file in call.files for root in roots]
+        is_note = any(path and is_note_path(path) for path in inner)
+        reply.permits = is_note and call.tool in event.adapter.reading_tools
+    return reply
+
+
 def respond(event: Event, place: ProjectStores) -> Reply:
     has_task = any(call.task for call in event.calls)
     if event.is_before_tool and not has_task:
-        return Reply()
+        return _before_reading(event, place)
     if event.agent or has_task:
         from acc_hooks.session import subagents
 
         if event.is_before_tool:
             return subagents.before_task(event, place)
         subagents.after_tools(event)
-    return _after_tools(event, place)
+    return late_start.add_to(_after_tools(event, place), event)

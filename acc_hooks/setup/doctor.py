@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks import __version__
-from acc_hooks.base import config, english, paths, processes, program_name
+from acc_hooks.base import config, english, files, paths, processes, program_name
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher
@@ -106,6 +106,13 @@ def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
         yield Check(OK, f"{host.title}: {english.plural(len(wired), 'hook')} in {shown} fired and answered")
     if settings.values.get("disableAllHooks"):
         yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
+    for obstacle in host.obstacles():
+        yield Check(
+            FAILED, obstacle, "Ask whoever manages this machine to lift that, or to add our hooks there."
+        )
+    for file, source in host.companions().items():
+        if files.read_text(file) != source:
+            yield Check(FAILED, f"{paths.tilde(file)} is missing, or is another version's.", again)
 
 
 def _rival_hooks(settings: SettingsFile, root: str) -> Iterator[Check]:

@@ -118,6 +118,10 @@ def _wire_hosts(request: Request, root: str, console: Console) -> None:
             wiring.wire(host, root, console, replace_hook=request.replace_hook)
         elif not console.dry_run and launcher.is_outdated(host):
             console.warn(f"{host.title} lacks newer hooks. `acc install --host {name}` adds them.")
+    for host in wiring.others_found(request.hosts):
+        console.show(
+            f"{host.title} is on this machine too. `acc install --host {host.name}` gives it the same memory."
+        )
 
 
 def _check_prerequisites(request: Request, console: Console) -> None:

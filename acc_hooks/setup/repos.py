@@ -10,6 +10,7 @@ from functools import partial
 from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import index
+from acc_hooks.setup import wiring
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.base import Store
 from acc_hooks.sync import api as sync_api
@@ -180,4 +181,5 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> t
         connect(root, repo, url, console)
     if config.load()["plans.path"] != paths.tilde(root):
         config.store("plans.path", paths.tilde(root))
+    wiring.follow_stores(personal_root, console)
     return root, sync_now(root, console)

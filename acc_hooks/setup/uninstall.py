@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from acc_hooks.base import english, files, paths, program_name
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import launcher, locate_store
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.setup import rival_hooks, skills, spare, wiring
@@ -23,9 +23,12 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
     if settings.ours():
         changes.append(("Removed", "remove", f"the hooks from {paths.tilde(settings.file)}."))
     settings.remove(launcher.is_ours)
+    settings.open_folders([], locate_store.place_at(paths.home()).synced_roots)
     changes += [("Put back", "put back", f"{rival}.") for rival in rival_hooks.put_back(settings)]
     if wiring.save(settings, changes, console):
         console.tried(partial(rival_hooks.forget, settings), "remove the record of replaced hooks")
+    for file in filter(os.path.lexists, settings.host.companions()):
+        console.attempt(partial(files.remove, file), "Removed", "remove", f"{paths.tilde(file)}.")
 
 
 def _links() -> list[str]:

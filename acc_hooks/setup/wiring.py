@@ -5,14 +5,18 @@ from __future__ import annotations
 import glob
 import json
 import os
+import shutil
+from collections.abc import Collection
 from functools import partial
 
-from acc_hooks.base import english, files, paths
+from acc_hooks.base import config, english, files, paths
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.setup import rival_hooks, skills
 from acc_hooks.setup.console import Console
+from acc_hooks.stores.locate import ProjectStores
 
 Change = tuple[str, str, str]  # the arguments of `Console.did`
 
@@ -59,6 +63,37 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
 
 
+def _open_stores(settings: SettingsFile, root: str, removed: Collection[str] = ()) -> list[Change]:
+    """So that the agent can open a note that it is pointed to."""
+    place = ProjectStores(paths.home(), root, config.load())
+    hidden = set(removed)
+    if settings.host.shows_folders:  # in every project, and a claimed project's store is for that one alone
+        hidden |= {
+            paths.absolute(entry["path"]) for entry in place.settings["stores"].values() if entry["repos"]
+        }
+    before = json.dumps(settings.values)
+    settings.open_folders([folder for folder in place.synced_roots if folder not in hidden], hidden)
+    if json.dumps(settings.values) == before:
+        return []
+    return [
+        ("Listed", "list", f"the stores that {settings.host.title} may open in {paths.tilde(settings.file)}.")
+    ]
+
+
+def follow_stores(root: str, console: Console, removed: Collection[str] = ()) -> None:
+    """After a store has been added or removed."""
+    for host in HOSTS.values():
+        if host.folders_setting and host.is_wired:
+            settings = SettingsFile(host)
+            save(settings, _open_stores(settings, root, removed), console)
+
+
+def others_found(wanted: Collection[str]) -> list[Host]:
+    """The agents that are on this machine, and not wired."""
+    others = [host for host in HOSTS.values() if host.name not in wanted and not host.is_wired]
+    return [host for host in others if os.path.isdir(host.folder) or shutil.which(host.name)]
+
+
 def _write_all(sources: dict[str, str]) -> None:
     for file, source in sources.items():
         files.write(file, source)
@@ -75,7 +110,11 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if key and accepted(settings.values.get(key)) != root:
         settings.values[key] = paths.tilde(root)
         changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
+    changes += _open_stores(settings, root)
     save(settings, changes, console)
+    for file, source in host.companions().items():
+        if files.read_text(file) != source:
+            console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
     stale = skills.outdated(host)
     if stale:
         what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."

@@ -101,6 +101,19 @@ def _changes(repo: Repo, commit: replay.Commit, only: str) -> Iterator[_Change]:
         yield _Change(commit=commit, path=path, action=action, blob=new or old)
 
 
+def _with_restorations(newest_first: list[_Change]) -> list[_Change]:
+    """A note that comes back as it was forgotten is restored, whichever commit carries it."""
+    forgotten = set()
+    found = []
+    for change in reversed(newest_first):
+        version = (change.path, change.blob)
+        is_back = change.action == "learned" and version in forgotten
+        found.append(change._replace(action="restored") if is_back else change)
+        if change.action == "forgotten":
+            forgotten.add(version)
+    return found[::-1]
+
+
 def _as_event(repo: Repo, change: _Change) -> NoteEvent:
     commit = change.commit
     subject, _, _ = commit.message.partition("\n")
@@ -125,6 +138,6 @@ def events(repo: Repo, only: str, most: int) -> list[NoteEvent]:
     found: list[_Change] = []
     for commit in replay.read_log(repo, limit, "HEAD", "--", literal(only or repo.prefix)):
         found.extend(_changes(repo, commit, only))
-    newest = found[:most]
+    newest = _with_restorations(found)[:most]
     repo.preload(change.blob for change in newest)
     return [_as_event(repo, change) for change in newest]

@@ -114,6 +114,30 @@ def gemini(machine, prompt, script=(), *args):
     return run(machine, command, script, {"GEMINI_API_KEY": DUMMY_KEY, "GOOGLE_GEMINI_BASE_URL": "@URL@"})
 
 
+def copilot(machine, prompt, script=(), *args):
+    offline = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": "@URL@",
+        "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
+        "COPILOT_MODEL": "claude-sonnet-4.5",
+    }
+    # The scratch HOME is under the temporary folder, which it would otherwise open without asking.
+    command = [INSTALLED / "copilot", "--allow-all-tools", "--disallow-temp-dir", *args, "-p", prompt]
+    return run(machine, command, script, offline)
+
+
+def opencode(machine, prompt, script=(), *args):
+    provider = {"anthropic": {"options": {"baseURL": "@URL@/v1", "apiKey": DUMMY_KEY}}}
+    offline = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps({"provider": provider, "model": "anthropic/claude-sonnet-4-5"}),
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "npm_config_offline": "true",
+    }
+    return run(machine, [INSTALLED / "opencode", "run", "--title", "test", *args, prompt], script, offline)
+
+
 def call(tool, lane=None, **arguments):
     return {
         "calls": [[tool, {key: str(v) if isinstance(v, Path) else v for key, v in arguments.items()}]],

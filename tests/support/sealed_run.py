@@ -81,6 +81,12 @@ class Model(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
         dialect = next((events for ending, events in DIALECTS.items() if path.endswith(ending)), None)
+        if path.endswith(":generateContent"):  # which Gemini asks for a summary of the conversation
+            self.send_response(200)
+            self.end_headers()
+            summary = next(gemini_events({"text": "<state_snapshot>SUMMARY</state_snapshot>"}))
+            self.wfile.write(json.dumps(summary).encode())
+            return
         if dialect is None:
             self.send_error(404)
             return
