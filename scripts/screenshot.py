@@ -25,9 +25,16 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         when = f"{int(time.time() - 86400 * 400 * chance.random() ** 2)} +0000"
         machine.git("commit", "-m", f"[{chance.choice(['laptop', 'desktop'])}]", "--date", when)
     machine.acc("check", "--fix")
+    triggers = [
+        "--cues",
+        "order shipped twice; duplicate emails; stripe retries",
+        "--paths",
+        "payments/webhooks/**",
+    ]
+    machine.acc("edit", "webhook-event-dedup", *triggers, "--guard", "warn")
     machine.acc("view", "--output", file := machine.home / "view.html")
     page = browser.launch(playwright).new_page(
-        viewport={"width": 1280, "height": 720}, color_scheme=(sys.argv[1:] or ["light"])[0]
+        viewport={"width": 1280, "height": 760}, color_scheme=(sys.argv[1:] or ["light"])[0]
     )
     page.goto(f"{file.as_uri()}#personal%3Ashop%2Fwebhook-event-dedup.md")
     page.screenshot(path=PROJECT / "docs/view.png")

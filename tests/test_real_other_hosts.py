@@ -1,12 +1,13 @@
 """The real Codex CLI and Gemini CLI."""
 
+import json
 import re
 
 import pytest
 
 from tests.support import clients
 from tests.support.clients import call, codex, gemini
-from tests.support.machine import line
+from tests.support.machine import line, write
 
 pytestmark = clients.needs_clients
 # Codex's own switch for scripted runs whose hooks are the caller's. The product never passes it.
@@ -107,3 +108,26 @@ def test_gemini_can_save_a_note_inside_its_workspace(host_machine, remote):
     assert "was saved to memory" in session.sent()
     assert "Staging listens on 6543." in pushed(machine, remote)
     assert "    - port refused" in pushed(machine, remote)
+
+
+def test_a_codex_subagent_gets_the_index(host_machine):
+    steps = [call("multi_agent_v1.spawn_agent", message="SUBTASK"), call("exec_command", cmd="sleep 3")]
+    session = codex(host_machine("codex"), "delegate", [*steps, {"lane": "SUBTASK", "text": "done"}], TRUSTED)
+    assert session.sent(0, lane="SUBTASK").count("about zebra") == 1
+
+
+def test_gemini_gets_the_memory_again_after_a_compression(host_machine):
+    machine = host_machine("gemini")
+    file = machine.home / ".gemini/settings.json"
+    write(file, json.dumps({**json.loads(file.read_text()), "model": {"compressionThreshold": 0.002}}))
+    write(machine.cwd / "big.txt", "word word\n" * 1500)
+    gemini(machine, "hello", [call("read_file", file_path="big.txt")])
+    session = gemini(machine, "go on", [call("read_file", file_path="billing/tax.py")], "--resume", "latest")
+    assert "SUMMARY" in session.sent()
+    assert "about zebra" in session.sent()
+
+
+def test_gemini_is_told_what_its_escapes_stand_for(host_machine):
+    machine = host_machine("gemini")
+    machine.learn("logs", "Run make 2>&1.", keywords="quokka")
+    assert "&gt; for the greater-than sign" in gemini(machine, "quokka").sent(0).partition("2&gt;&1")[2]

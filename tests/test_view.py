@@ -91,3 +91,140 @@ def test_a_thousand_notes_in_light_and_dark(user, open_view):
 
 def test_with_no_notes(fresh, open_view):
     expect(open_view(fresh).locator("#note")).to_have_text("No notes yet")
+
+
+@pytest.fixture
+def tended(user):
+    """Notes of several stores, types, ages and states."""
+    user.learn(
+        "reset", "Never reset.", type="feedback", cues="wipe the db", commands="db-reset", guard="block"
+    )
+    user.learn("it's old", "Long ago.", verified="2020-01-01", keywords="zebra")
+    user.learn("replaced", "Old way.", superseded_by="reset")
+    user.learn("long", "\n\n".join(f"Paragraph {number}." for number in range(5000)) + " [[reset]]")
+    user.append("MEMORY.md", "- [gone](gone.md) — dead\n")
+    user.acc("remember", "In a domain.", "--name", "inside", "--domain", "local")
+    user.acc("plan", "init")
+    user.acc("plan", "new", "PAY-1", "--summary", "Refunds")
+    user.acc("plan", "set", "PAY-1", "status=doing")
+    user.prompt("zebra")
+    return user
+
+
+def titles(page):
+    return sorted(page.locator("#list a:visible").evaluate_all("all => all.map(a => a.childNodes[1].data)"))
+
+
+def test_filters_and_marks(tended, open_view):
+    page = open_view(tended)
+    for control, value, wanted in [
+        ("type", "feedback", ["Reset"]),
+        ("age", "old", ["It's old"]),
+        ("state", "guard", ["Reset"]),
+        ("state", "superseded", ["Replaced"]),
+    ]:
+        page.select_option(f"#by-{control}", value)
+        assert titles(page) == wanted
+        page.select_option(f"#by-{control}", "")
+    expect(page.locator("#list a", has_text="Replaced")).to_contain_text("superseded")
+    expect(page.locator("#list a", has_text="Inside")).to_contain_text("personal · local")
+    page.select_option("#by-store", "plans")
+    expect(page.locator("#list a:visible")).to_contain_text("doing")
+    page.fill("#search", "nothing like this")
+    expect(page.locator("#no-match")).to_be_visible()
+    page.click("#clear")
+    assert len(titles(page)) == 6
+
+
+def test_a_note_says_how_it_is_recalled_and_gives_commands_that_work(tended, open_view):
+    page = open_view(tended, permissions=["clipboard-read", "clipboard-write"])
+    page.click("#list a:has-text('Reset')")
+    for wanted in ("wipe the db", "db-reset", "guard: block", "never on this machine", "type: feedback"):
+        expect(page.locator("#note")).to_contain_text(wanted)
+    page.click("#list a:has-text('s old')")
+    expect(page.locator("#note dl")).to_contain_text("1 time on this machine")
+    expect(page.locator("#note dl")).to_contain_text("old: ")
+    for button, said in (("Verify", "Stamped"), ("Forget", "Removed")):
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(".commands")).to_contain_text("Copied")
+        assert said in tended.run("sh", "-c", page.evaluate("navigator.clipboard.readText()")).stdout
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_finding_leads_to_its_line_and_back_returns(tended, open_view, width):
+    page = open_view(tended, viewport={"width": width, "height": 700})
+    page.click("#list a:has-text('Long')")
+    expect(page.locator("#note h2")).to_be_in_viewport()
+    expect(page.locator("#note .warning").first).to_contain_text("Only the first 50,000 of 8")
+    page.get_by_text("Paragraph 900.", exact=True).first.scroll_into_view_if_needed()
+    page.evaluate("document.querySelector('#list a[href*=reset]').click()")
+    expect(page.locator("#note h2")).to_be_in_viewport()
+    page.go_back()
+    expect(page.get_by_text("Paragraph 900.", exact=True).first).to_be_in_viewport()
+    page.get_by_role("tab", name="Findings").click()
+    page.locator("#findings li", has_text="gone.md does not exist").get_by_role("link").click()
+    expect(page.locator(".marked")).to_have_text("- [gone](gone.md) — dead")
+    expect(page.locator(".marked")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("#findings")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_by_keyboard(user, open_view):
+    user.learn("first", "[x](a.md#b) [y](my%20file.md) [z](über.md) quokka")
+    for name in ("a", "my file", "über"):
+        user.write(f"{name}.md", note(name))
+    page = open_view(user)
+    for keys, title in ((["Enter"], "A"), (["Tab", "Enter"], "My file"), (["Tab", "Tab", "Enter"], "Über")):
+        page.keyboard.press("/")
+        page.fill("#search", "quokka")
+        for key in ["Enter", "Tab", *keys]:
+            page.keyboard.press(key)
+        expect(page.locator("#note h2:focus")).to_have_text(title)
+    for key in ("/", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#list a:focus")).to_contain_text("First")
+    for key in ("Tab", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.locator("#findings")).to_be_visible()
+
+
+def test_an_unknown_address_and_a_long_history_are_said(user, open_view):
+    for number in range(230):
+        user.write(f"n{number}.md", note(f"n{number}"))
+    user.sync()
+    page = open_view(user)
+    page.goto(f"{page.url}#personal%3Anope.md")
+    expect(page.locator("#note h2")).to_have_text("No such note")
+    page.get_by_role("tab", name="Activity").click()
+    expect(page.locator("#activity")).to_contain_text("newest 200 of 230 changes")
+    expect(page.locator("#activity li").first).to_contain_text("— About n")
+
+
+def test_the_map_and_the_theme(tended, open_view):
+    page = open_view(tended, has_touch=True)
+
+    def width():
+        return float(page.get_attribute("#map", "viewBox").split()[2])
+
+    whole, shown = width(), page.inner_text("#note h2")
+    dot = page.locator("#map .note", has_text="Replaced")
+    dot.hover()
+    page.mouse.down()
+    page.mouse.move(dot.bounding_box()["x"] + 60, dot.bounding_box()["y"] + 40, steps=5)
+    page.mouse.up()
+    assert page.inner_text("#note h2") == shown
+    for _ in range(12):
+        page.click("#zoom-in")
+    assert width() == pytest.approx(whole / 12)
+    page.click("#zoom-reset")
+    assert width() == whole
+    touch = page.context.new_cdp_session(page)
+    for kind, gap in (("touchStart", 20), ("touchMove", 80)):
+        points = [{"x": 1050 - gap, "y": 400}, {"x": 1050 + gap, "y": 400}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.wait_for_timeout(100)
+    assert width() < whole / 2
+    page.click("#theme")
+    page.reload()
+    assert page.evaluate("document.documentElement.style.colorScheme") == "dark"

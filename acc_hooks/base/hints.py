@@ -117,6 +117,7 @@ class Ledger(TypedDict):
     failures: dict[str, int]  # of each command since it last succeeded
     late_start: str  # see session/late_start.py
     has_late_start: bool
+    summary: str  # as `Host.last_summary`
     nudges: int
     session: str
     agent: str  # as the user is told of it; "" for the session itself

@@ -30,14 +30,15 @@ def _can_open_browser() -> bool:
     "--output", "target", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write the page."
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser. Without a terminal, none is opened.")
-def view(target: str | None, no_open: bool) -> None:
+@click.option("--store", "only", multiple=True, type=output.StoreName(), help="Only this store. Repeatable.")
+def view(target: str | None, no_open: bool, only: tuple[str, ...]) -> None:
     """Write and open one HTML page that shows all the notes."""
     from acc_hooks.view import page
 
     file = paths.absolute(target) if target else paths.cache("view.html")
     if file.lower().endswith(".md"):
         raise AccError(f"{paths.tilde(file)} would be a note, and the page is HTML.", "Nothing was written.")
-    files.write(file, page.render(output.here()), _OWNER_ONLY_MODE)
+    files.write(file, page.render(output.here(), only), _OWNER_ONLY_MODE)
     opened = False
     if not no_open and _can_open_browser():
         opened = webbrowser.open(Path(file).as_uri())

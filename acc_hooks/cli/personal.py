@@ -105,7 +105,9 @@ def stale(limit: int) -> None:
 @click.argument("note")
 def verify(note: str) -> None:
     """Stamp a note as checked against the code today."""
-    found = lookup.find(output.here().routed, note)
+    place = output.here()
+    by_file = [store for store in place.memories if paths.relative(paths.absolute(note), store.root)]
+    found = lookup.find(place.routed + by_file, note)
     key, value = verifying.verify(found.store.for_user(), found.note)
     report(
         {"path": found.path, "file": found.file, key: value}, [f"Stamped {found.path} with {key}: {value}."]

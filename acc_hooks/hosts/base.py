@@ -88,6 +88,7 @@ class Host:
     turn_end_event = "Stop"
     session_end_event = "SessionEnd"
     compaction_event = ""  # for a host that fires no start after it has summarised the conversation
+    may_start_late = False  # see session/late_start.py
     start_survives_resume = True  # whether a start's text is still in context then
     # Tool names, in lower case
     reading_tools: tuple[str, ...] = ("read", "notebookread")
@@ -169,6 +170,10 @@ class Host:
     def normalised(self, payload: dict[str, Any]) -> dict[str, Any]:
         """With its fields as Claude Code names them."""
         return payload
+
+    def last_summary(self, transcript: str) -> str:
+        """For a host with no event for it, something that changes whenever it has summarised the conversation."""
+        return ""
 
     def launch_folder(self, working_folder: str) -> str:
         return working_folder

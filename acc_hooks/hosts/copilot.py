@@ -36,6 +36,7 @@ class Copilot(Host):
         "SessionEnd": STOP,
     }
     compaction_event = "PreCompact"
+    may_start_late = True
     task_tools = ()  # a subagent's task arrives as its prompt
     shell_variable = "COPILOT_CLI"
     session_variable = "COPILOT_AGENT_SESSION_ID"

@@ -105,6 +105,7 @@ class Event:
         payload = self.adapter.normalised(payload)
         self.name = text_in(payload, "hook_event_name")
         self.session = text_in(payload, "session_id", "conversation_id") or NO_SESSION
+        self.is_compaction = bool(self.name) and self.name == self.adapter.compaction_event
         self.agent = text_in(payload, "agent_id")
         self.agent_type = text_in(payload, "agent_type")
         self.source = text_in(payload, "source")
@@ -120,10 +121,6 @@ class Event:
     @property
     def starts_subagent(self) -> bool:
         return self.name.lower() == self.adapter.subagent_start_event.lower()
-
-    @property
-    def is_compaction(self) -> bool:
-        return self.name == self.adapter.compaction_event
 
     @property
     def is_before_tool(self) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 
-from acc_hooks.base import paths
+from acc_hooks.base import files, paths
 from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, Reply, text_in
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOOTER_CHARS = 500
+_SUMMARY_OPENING = b'"text":"<state_snapshot>'
 # Gemini escapes these two signs in a hook's text.
 _ESCAPES = "(Above, &lt; stands for the less-than sign and &gt; for the greater-than sign. Type the signs.)"
 
@@ -23,7 +25,6 @@ class Gemini(Host):
     config_variable = "GEMINI_CLI_HOME"
     events = {
         "SessionStart": START,
-        "PreCompress": START,
         "BeforeAgent": PROMPT,
         "AfterTool": TOOLS,
         "AfterAgent": STOP,
@@ -31,7 +32,7 @@ class Gemini(Host):
     }
     other_events = {"BeforeTool": TOOLS}
     allows_comments = True
-    compaction_event = "PreCompress"
+    may_start_late = True
     start_survives_resume = False
     folders_setting = ("context", "includeDirectories")
     shows_folders = True
@@ -48,9 +49,11 @@ class Gemini(Host):
         """Its variable stands for the home folder, and not for the config folder itself."""
         return os.path.join(os.environ.get(self.config_variable) or paths.home(), ".gemini")
 
-    def matcher(self, event: str) -> str:
-        """With `auto`, it fires before every turn, whether or not anything is compressed."""
-        return "manual" if event == self.compaction_event else ""
+    def last_summary(self, transcript: str) -> str:
+        """Its PreCompress fires before every turn, whether or not anything is compressed. The transcript tells."""
+        _, found, after = (files.read_bytes(transcript) or b"").rpartition(_SUMMARY_OPENING)
+        summary, _, _ = after.partition(b"</state_snapshot>")
+        return str(zlib.crc32(summary)) if found else ""
 
     def failed_output(self, call: dict[str, Any], command: str) -> str:
         output = text_in(call, "tool_response") or text_in(call.get("tool_response"), "llmContent")

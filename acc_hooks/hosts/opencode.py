@@ -36,6 +36,7 @@ class OpenCode(Host):
     }
     other_events = {"PreToolUse": TOOLS}
     compaction_event = "PreCompact"
+    may_start_late = True
     writing_tools = (*Host.writing_tools, "apply_patch")
     task_tools = ()  # a subagent's task arrives as its prompt
     shell_variable = "OPENCODE"

@@ -30,6 +30,7 @@ def blank() -> Ledger:
         "failures": {},
         "late_start": "",
         "has_late_start": False,
+        "summary": "",
         "nudges": 0,
         "session": "",
         "agent": "",

@@ -11,6 +11,7 @@ from acc_hooks.notes.note import Note, cited_files
 from acc_hooks.recall import citations, usage
 from acc_hooks.recall.listing import listed
 from acc_hooks.recall.project_files import ProjectFiles
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 
 _DAY_SECONDS = 86400
@@ -58,7 +59,7 @@ def _judge_citations(
         entry.because(f"cites files that changed since: {named}", _CHANGED_WEIGHT)
 
 
-def stale(place: ProjectStores) -> list[Stale]:
+def stale(place: ProjectStores, stores: list[Store] | None = None) -> list[Stale]:
     """Cited files are judged only inside a project, and only for notes that apply to it."""
     deliveries = Counter(usage.deliveries())
     in_project = bool(place.checkout.git_dir) and place.root != place.personal_root
@@ -67,7 +68,7 @@ def stale(place: ProjectStores) -> list[Stale]:
     if in_project:
         changed = ProjectGit(place.root).last_changed()
     found = []
-    for store in place.routed:
+    for store in filter(lambda store: store.is_routed, stores or place.routed):
         notes = store.notes()
         for item in listed(store, notes):
             note = notes[item.path]

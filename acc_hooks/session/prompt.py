@@ -6,7 +6,7 @@ from acc_hooks.base import text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, late_start, news
+from acc_hooks.session import deliver, news
 from acc_hooks.session.capture import asked
 
 TYPE_CHECKING = False
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
-    return late_start.add_to(_routed(event, place), event)
-
-
-def _routed(event: Event, place: ProjectStores) -> Reply:
     if not event.prompt:
         return Reply()
     offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())

@@ -109,6 +109,15 @@ def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStore
     return respond
 
 
+def _allow_time(moment: str, event: Event, place: ProjectStores) -> None:
+    """For the two hooks that may wait for a sync."""
+    if moment == START:
+        wait = min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
+        posix.interrupt_after(_START_SECONDS + int(wait), _give_up)
+    elif event.ends_session:
+        posix.interrupt_after(limits.EXIT_HOOK_SECONDS, _give_up)
+
+
 def _answer(moment: str, arguments: list[str]) -> str:
     payload = _payload()
     can_do_without = moment == STOP  # a sync needs to know nothing
@@ -129,15 +138,15 @@ def _answer(moment: str, arguments: list[str]) -> str:
         if moment == START:
             import acc_hooks.session.start  # noqa: F401  (to show that it loads)
         return json.dumps({PROBE: __version__})
-    if moment == START:
-        wait = min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
-        posix.interrupt_after(_START_SECONDS + int(wait), _give_up)
-    elif event.ends_session:
-        posix.interrupt_after(limits.EXIT_HOOK_SECONDS, _give_up)
+    _allow_time(moment, event, place)
     if moment != STOP and claims.exist(place.settings):
         from acc_hooks.session import attribution
 
         attribution.arrive(event, place)
+    if event.adapter.may_start_late and moment in (PROMPT, TOOLS) and not event.is_before_tool:
+        from acc_hooks.session import late_start
+
+        return late_start.around(respond, event, place).to_json(event)
     return respond(event, place).to_json(event)
 
 

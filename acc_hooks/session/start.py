@@ -208,7 +208,7 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
         fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
-    if event.can_tell_user:
+    if event.can_tell_user and not event.is_compaction:
         lines = [background_sync.news_for_user(problems)]
         lines += [
             f"acc-hooks: {line}" for line in (*tidy, *_outdated_wiring(event), *moved_origin.notices(place))

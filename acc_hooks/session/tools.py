@@ -8,7 +8,7 @@ from acc_hooks.base import budget, claims, files, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, inbox, late_start, news
+from acc_hooks.session import deliver, inbox, news
 from acc_hooks.stores.base import is_note_path
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
@@ -193,4 +193,4 @@ def respond(event: Event, place: ProjectStores) -> Reply:
         if event.is_before_tool:
             return subagents.before_task(event, place)
         subagents.after_tools(event)
-    return late_start.add_to(_after_tools(event, place), event)
+    return _after_tools(event, place)

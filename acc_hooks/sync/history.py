@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -114,14 +115,27 @@ def _with_restorations(newest_first: list[_Change]) -> list[_Change]:
     return found[::-1]
 
 
+def _machine_of(commit: replay.Commit) -> str:
+    subject, _, _ = commit.message.partition("\n")
+    author_name, _, _ = commit.author.partition(" <")
+    return machine_in(subject) or author_name
+
+
+def counts_by_machine(repo: Repo) -> Counter[str]:
+    """Of all the events that there have ever been."""
+    counts: Counter[str] = Counter()
+    for commit in replay.read_log(repo, "HEAD", "--", literal(repo.prefix)) if repo.head() else []:
+        counts.update(_machine_of(commit) for _ in _changes(repo, commit, ""))
+    return counts
+
+
 def _as_event(repo: Repo, change: _Change) -> NoteEvent:
     commit = change.commit
-    subject, _, _ = commit.message.partition("\n")
     author_name, _, rest = commit.author.partition(" <")
     email, _, _ = rest.partition(">")
     return NoteEvent(
         time=commit.time,
-        machine=machine_in(subject) or author_name,
+        machine=_machine_of(commit),
         action=change.action,
         path=repo.in_store(change.path),
         description=_field(repo, change.path, change.blob, "description", "summary"),

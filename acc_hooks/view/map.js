@@ -1,8 +1,75 @@
-"use strict";
+const MOST_ZOOM = 12;
+const LEAST_ZOOM = 0.5;
+const ZOOM_STEP = 1.4;
+const WHEEL_STEP = 1.16;
+const DRAG_PIXELS = 4; // a press that moves less is a click
+const LABEL_PIXELS = 13;
+
+// Dragging, the wheel and pinching, for a drawing that takes up the box `whole`.
+function makeMovable(svg, whole) {
+  const view = { ...whole };
+  const pointers = new Map();
+  let moved = 0;
+
+  function show() {
+    svg.setAttribute("viewBox", `${view.x} ${view.y} ${view.width} ${view.height}`);
+    svg.style.fontSize = `${LABEL_PIXELS * Math.max(view.width / svg.clientWidth, view.height / svg.clientHeight)}px`;
+  }
+
+  // The point on the screen that is given stays where it is.
+  function zoom(factor, screen) {
+    const middle = { x: view.x + view.width / 2, y: view.y + view.height / 2 };
+    const fixed = screen ? new DOMPoint(screen.x, screen.y).matrixTransform(svg.getScreenCTM().inverse()) : middle;
+    const level = Math.min(Math.max((whole.width / view.width) * factor, LEAST_ZOOM), MOST_ZOOM);
+    const scale = whole.width / level / view.width;
+    view.x = fixed.x - (fixed.x - view.x) * scale;
+    view.y = fixed.y - (fixed.y - view.y) * scale;
+    view.width *= scale;
+    view.height *= scale;
+    show();
+  }
+
+  function onMove(event) {
+    const last = pointers.get(event.pointerId);
+    if (!last) return;
+    const now = { x: event.clientX, y: event.clientY };
+    const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+    const other = [...pointers.values()].find((point) => point !== last);
+    pointers.set(event.pointerId, now);
+    moved += distance(now, last);
+    if (other) return zoom(distance(now, other) / (distance(last, other) || 1), other);
+    view.x -= (now.x - last.x) / svg.getScreenCTM().a;
+    view.y -= (now.y - last.y) / svg.getScreenCTM().a;
+    show();
+  }
+
+  svg.addEventListener("pointerdown", (event) => {
+    if (!pointers.size) moved = 0;
+    pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+  });
+  addEventListener("pointermove", onMove);
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, (event) => pointers.delete(event.pointerId));
+  svg.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    zoom(WHEEL_STEP ** -Math.sign(event.deltaY), { x: event.clientX, y: event.clientY });
+  }, { passive: false });
+  addEventListener("resize", show);
+  show();
+
+  return {
+    wasDragged: () => moved > DRAG_PIXELS,
+    zoomIn: () => zoom(ZOOM_STEP),
+    zoomOut: () => zoom(1 / ZOOM_STEP),
+    reset: () => {
+      Object.assign(view, whole);
+      show();
+    },
+  };
+}
 
 // The notes as a map: a disc for each domain, with its newest notes in the middle. There is no
 // simulation, so a thousand notes are drawn at once and always in the same places.
-function drawMap(svg, notes, colourOf, onPick) {
+function drawMap(svg, notes, onPick) {
   const GOLDEN_ANGLE = 2.39996;
   const SPACING = 17;
 
@@ -29,12 +96,8 @@ function drawMap(svg, notes, colourOf, onPick) {
   }
 
   const edge = (axis, sign) => sign * Math.max(100, ...discs.map((disc) => sign * disc[axis] + disc.r + 50));
-  const view = { x: edge("x", -1), y: edge("y", -1) };
-  [view.width, view.height] = [edge("x", 1) - view.x, edge("y", 1) - view.y];
-  const show = () => {
-    svg.setAttribute("viewBox", `${view.x} ${view.y} ${view.width} ${view.height}`);
-    svg.style.fontSize = `${13 * Math.max(view.width / svg.clientWidth, view.height / svg.clientHeight)}px`;
-  };
+  const [x, y] = [edge("x", -1), edge("y", -1)];
+  const movable = makeMovable(svg, { x, y, width: edge("x", 1) - x, height: edge("y", 1) - y });
 
   const [areas, links, dots, labels, names] = [0, 1, 2, 3, 4].map(() => add(svg, "g", {}));
   for (const disc of discs) {
@@ -55,44 +118,17 @@ function drawMap(svg, notes, colourOf, onPick) {
       "fill-opacity": Math.max(0.25, 1 - 0.13 * Math.log2(1 + note.age_days / 7)),
     });
     add(note.dot, "title", {}, note.title);
-    note.dot.addEventListener("click", () => onPick(note));
+    note.dot.addEventListener("click", () => movable.wasDragged() || onPick(note));
   }
 
-  svg.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-    const factor = Math.exp(Math.sign(event.deltaY) * 0.15);
-    Object.assign(view, {
-      x: at.x - (at.x - view.x) * factor,
-      y: at.y - (at.y - view.y) * factor,
-      width: view.width * factor,
-      height: view.height * factor,
-    });
-    show();
-  }, { passive: false });
-  svg.addEventListener("pointermove", (event) => {
-    if (!event.buttons) return;
-    view.x -= event.movementX / svg.getScreenCTM().a;
-    view.y -= event.movementY / svg.getScreenCTM().a;
-    show();
-  });
-  addEventListener("resize", show);
-  show();
-
-  return function highlight(chosen) {
-    const neighbours = new Set([...chosen.targets, ...chosen.backlinks]);
+  // `chosen` is a note, or null.
+  function highlight(chosen) {
+    const neighbours = new Set(chosen ? [...chosen.targets, ...chosen.backlinks] : []);
     near.setAttribute("d", [...neighbours].map((other) => line(chosen, other)).join(""));
     for (const note of notes) note.dot.classList.toggle("near", note === chosen || neighbours.has(note));
     names.replaceChildren();
-    add(names, "text", { class: "name", x: chosen.x, y: chosen.y + 11, dy: "1em" }, chosen.title.slice(0, 40));
-  };
-}
-
-function grouped(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
-    groups.get(keyOf(item)).push(item);
+    if (chosen) add(names, "text", { class: "name", x: chosen.x, y: chosen.y + 11, dy: "1em" }, chosen.title.slice(0, 40));
   }
-  return groups;
+
+  return { ...movable, highlight };
 }

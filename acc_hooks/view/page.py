@@ -1,4 +1,4 @@
-"""Gather the notes, findings and activity, and put them in the page. Note text is never trusted."""
+"""Put the notes, findings and activity in one page. Note text is never trusted."""
 
 from __future__ import annotations
 
@@ -8,60 +8,13 @@ import json
 import os
 import re
 import time
-from typing import Any
+from collections.abc import Collection
 
-from markdown_it import MarkdownIt
-
-from acc_hooks.base import files, text
-from acc_hooks.base.errors import AccError
-from acc_hooks.notes import excerpt, secrets
-from acc_hooks.recall import listing
-from acc_hooks.stores import check
-from acc_hooks.stores.base import Store
-from acc_hooks.stores.findings import ONLY_WHEN_VERBOSE
+from acc_hooks.base import files
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.lookup import LinkedNotes
-from acc_hooks.sync import status as sync_status
+from acc_hooks.view import content
 
-_SHOWN_CHARS = 50_000
-_EVENTS = 200
-# Raw HTML stays text, and an image would be fetched from the network.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
-
-
-def _notes(store: Store) -> list[dict[str, Any]]:
-    linked = LinkedNotes(store)
-    found = []
-    for item in listing.listed(store, linked.notes):
-        note = linked.notes[item.path]
-        body = excerpt.opening(text.printable(secrets.redacted(note.body)), _SHOWN_CHARS)
-        found.append(
-            {
-                "id": f"{store.name}:{item.path}",
-                "title": secrets.redacted(store.title_of(note)),
-                "group": item.domain or store.default_group,
-                "path": item.path,
-                "type": item.type,
-                "description": item.description,
-                "age_days": item.age_days,
-                "links": {name: f"{store.name}:{path}" for name, path in linked.links(note).items() if path},
-                "html": _MARKDOWN.render(body),
-            }
-        )
-    return found
-
-
-def _findings(place: ProjectStores, store: Store) -> list[dict[str, Any]]:
-    return [
-        {
-            "note": f"{store.name}:{found.path}",
-            **vars(found),
-            "severity": found.rule.severity,
-            "remedy": found.rule.remedy,
-        }
-        for found in check.check(place, store)
-        if found.code not in ONLY_WHEN_VERBOSE
-    ]
+_SCRIPTS = ("shared.js", "map.js", "panels.js", "list.js", "page.js")
 
 
 def _asset(name: str) -> str:
@@ -74,21 +27,10 @@ def _allowed(source: str) -> str:
     return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
-def render(place: ProjectStores) -> str:
-    stores = place.stores()
-    try:
-        activity = sync_status.activity(place, "", _EVENTS)
-    except AccError:  # no store, or none with a history
-        activity = []
-    written = time.time()
-    notes = []
-    for store in stores:
-        notes += _notes(store)
-    findings = []
-    for store in stores:
-        findings += _findings(place, store)
-    data = {"written": written, "notes": notes, "findings": findings, "activity": activity}
-    script = _asset("map.js") + _asset("page.js")
+def render(place: ProjectStores, only: Collection[str] = ()) -> str:
+    """With no names in `only`, of the stores that apply here."""
+    data = {"written": time.time(), **content.gathered(place, only)}
+    script = "\n".join(map(_asset, _SCRIPTS))
     style = _asset("page.css")
     parts = {
         "policy": f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}",

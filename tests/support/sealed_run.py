@@ -44,7 +44,8 @@ def openai_events(step):
     items = [
         {
             "type": "function_call",
-            "name": tool,
+            "name": tool.rpartition(".")[2],
+            **({"namespace": tool.partition(".")[0]} if "." in tool else {}),
             "call_id": uuid.uuid4().hex,
             "arguments": json.dumps(arguments),
         }
@@ -90,7 +91,8 @@ class Model(BaseHTTPRequestHandler):
         if dialect is None:
             self.send_error(404)
             return
-        server, opening = self.server, json.dumps(body.get("messages", [])[:1])
+        said = [item for item in body.get("input", []) if item.get("role") == "user"]
+        server, opening = self.server, json.dumps(body.get("messages", [])[:1] + said)
         lane = next((name for name in server.lanes if name in opening), None)
         with server.lock:
             server.requests.append({"lane": lane, "body": body})

@@ -1,0 +1,130 @@
+"""What the page shows, as data. No secret gets into it."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from acc_hooks.base import program_name, text
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import excerpt, secrets
+from acc_hooks.notes.note import Note
+from acc_hooks.recall import listing, staleness, usage
+from acc_hooks.stores import check
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.findings import ONLY_WHEN_VERBOSE
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.lookup import LinkedNotes
+from acc_hooks.sync import history
+from acc_hooks.sync import status as sync_status
+
+_SHOWN_CHARS = 50_000
+_EVENTS = 200
+# Raw HTML stays text, and an image would be fetched from the network.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+
+
+def _commands(store: Store, file: str) -> dict[str, str]:
+    """What looks after a note, by the name of its button."""
+    quoted = shlex.quote(file)
+    program = program_name.name()
+    found = {"Edit": f"${{EDITOR:-vi}} {quoted}"}
+    if store.is_routed:
+        found["Verify"] = f"{program} verify {quoted}"
+    if store.holds_memories:
+        found["Edit"] = f"{program} edit {quoted}"
+        found["Forget"] = f"{program} forget {quoted}"
+    return found
+
+
+def _file(linked: LinkedNotes, note: Note) -> dict[str, Any]:
+    """What a note and an index both have."""
+    store = linked.store
+    return {
+        "id": f"{store.name}:{note.path}",
+        "store": store.name,
+        "path": note.path,
+        "title": note.path,
+        "links": {name: f"{store.name}:{path}" for name, path in linked.links(note).items() if path},
+        "html": _MARKDOWN.render(excerpt.opening(note.body, _SHOWN_CHARS)),
+        "source": note.source[:_SHOWN_CHARS],
+        "frontmatter": note.document.block,
+        "chars": len(note.source),
+        "is_cut": len(note.source) > _SHOWN_CHARS,
+    }
+
+
+def _facts(store: Store, note: Note, item: listing.ListedNote) -> dict[str, Any]:
+    return {
+        "title": store.title_of(note),
+        "domain": item.domain,
+        "group": f"{store.name}/{item.domain}" if item.domain else store.default_group,
+        "type": item.type,
+        "description": item.description,
+        "age_days": item.age_days,
+        "superseded": item.superseded,
+        "status": note.text("status"),
+        "guard": item.guard,
+        "is_routed": store.is_routed,
+        "recalled_by": {
+            "Cues": note.cues,
+            "Keywords": store.keywords_of(note),
+            "Paths": store.scopes_of(note),
+            "Commands": note.items("commands"),
+            "Only in": item.repos.split(),
+        },
+        "commands": _commands(store, item.file),
+    }
+
+
+def _findings(place: ProjectStores, store: Store) -> list[dict[str, Any]]:
+    return [
+        {
+            "note": f"{store.name}:{found.path}",
+            "store": store.name,
+            **vars(found),
+            "severity": found.rule.severity,
+            "remedy": program_name.with_program_name(found.rule.remedy),
+        }
+        for found in check.check(place, store)
+        if found.code not in ONLY_WHEN_VERBOSE
+    ]
+
+
+def _activity(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
+    roots = [store.root for store in place.named(only)]
+    totals: Counter[str] = Counter()
+    try:
+        events = sync_status.activity(place, "", _EVENTS, only)
+        for repo in sync_status.repos(place):
+            if repo.root in roots:
+                totals += history.counts_by_machine(repo)
+    except AccError:  # no store, or none with a history
+        events = []
+    return {"activity": events, "changes_by_machine": totals.most_common()}
+
+
+def gathered(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
+    stores = place.named(only)
+    deliveries = Counter(usage.deliveries())
+    reasons = {entry.file: entry.reasons for entry in staleness.stale(place, stores)}
+    notes = []
+    indexes = []
+    findings = []
+    for store in stores:
+        linked = LinkedNotes(store)
+        listed = {item.path: item for item in listing.listed(store, linked.notes)}
+        for path, original in linked.notes.items():
+            note = Note(path, text.printable(secrets.redacted(original.source)))
+            item = listed.get(path)
+            if item:
+                use = {"deliveries": deliveries[item.file], "stale": reasons.get(item.file, [])}
+                notes.append(_file(linked, note) | _facts(store, note, item) | use)
+            else:
+                indexes.append(_file(linked, note))
+        findings += _findings(place, store)
+    return {"notes": notes, "indexes": indexes, "findings": findings, **_activity(place, only)}
