@@ -2,6 +2,6 @@
 
 from acc_hooks import released
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 released.keep_importable()

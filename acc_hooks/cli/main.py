@@ -10,34 +10,37 @@ from acc_hooks import __version__
 
 # The sections of `acc --help`. Each command is its name, with its module and its function there.
 _SECTIONS = {
-    "Set-up": {
+    "Everyday": {
         "install": "setup.install",
-        "uninstall": "setup.uninstall",
-        "import": "setup.import_",
+        "status": "sync.status",
+        "remember": "notes.remember",
+        "search": "recall.search",
+        "why": "recall.why",
+        "edit": "notes.edit",
+        "forget": "notes.forget",
+        "view": "frontends.view",
         "store": "stores.store",
-        "config": "setup.config_",
         "doctor": "setup.doctor",
+    },
+    "Set-up": {
+        "import": "setup.import_",
+        "config": "setup.config_",
+        "mcp": "frontends.mcp",
+        "uninstall": "setup.uninstall",
     },
     "Sync": {
         "sync": "sync.sync",
-        "status": "sync.status",
         "log": "sync.log",
         "restore": "sync.restore",
         "release": "stores.release",
     },
     "Recall": {
         "route": "recall.route",
-        "why": "recall.why",
-        "search": "recall.search",
         "list": "recall.list_",
         "show": "recall.show",
-        "view": "frontends.view",
-        "mcp": "frontends.mcp",
     },
-    "Personal store": {
-        "remember": "notes.remember",
-        "edit": "notes.edit",
-        "forget": "notes.forget",
+    "Upkeep": {
+        "check": "check.check",
         "enrich": "enrich.enrich",
         "tidy": "personal.tidy",
         "stale": "personal.stale",
@@ -53,7 +56,6 @@ _SECTIONS = {
         "engine": "local.engine",
     },
     "Plans": {"plan": "plans.plan"},
-    "All stores": {"check": "check.check"},
 }
 _ADDRESSES = {name: address for section in _SECTIONS.values() for name, address in section.items()}
 _NAME_COLUMNS = 9

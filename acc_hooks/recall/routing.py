@@ -1,4 +1,4 @@
-"""From what the agent is doing to what it should be offered, across all four stores."""
+"""From what the agent is doing to what it should be offered, across all stores."""
 
 from __future__ import annotations
 

@@ -86,6 +86,7 @@ MOVED = {
     },
     "session.briefing": {"indexes": "released.shims:indexes", "guidance": "released.shims:guidance"},
     "setup.install": {"CODEX_TRUST": "released.shims:CODEX_TRUST"},
+    "setup.rival_hooks": {"disable": "released.shims:disable"},
     "stores.graph.nodes": {"Entry": "stores.graph.nodes:NodeEntry"},
     "stores.layout": {"Listing": "stores.indexes:IndexLink", "Layout": "stores.indexes:StoreIndexes"},
     "stores.local.finding": {"LocalStore": "stores.local.store:LocalStore"},

@@ -9,9 +9,11 @@ from acc_hooks.hosts.claude import Claude
 from acc_hooks.hosts.codex import Codex
 from acc_hooks.hosts.cursor import Cursor
 from acc_hooks.hosts.gemini import Gemini
+from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.recall import catalog
 from acc_hooks.recall.database import Catalog
 from acc_hooks.session import briefing
+from acc_hooks.setup import rival_hooks
 from acc_hooks.stores import base
 from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.indexes import StoreIndexes
@@ -88,3 +90,10 @@ def withdraw_objectionable(repo: Repo, base: str, commits: list[Commit]) -> Prob
 
 def refresh(self: Catalog, deadline: float | None) -> bool:
     return catalog.refresh(self, deadline)
+
+
+def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
+    rivals = rival_hooks.find(settings, root)
+    if rivals and not dry_run:
+        rival_hooks.keep(settings, rivals)
+    rival_hooks.take_out(settings, rivals)

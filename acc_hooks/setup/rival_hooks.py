@@ -12,6 +12,7 @@ from acc_hooks.hosts import launcher
 from acc_hooks.hosts.settings_file import Handler, SettingsFile
 from acc_hooks.notes import secrets
 
+Rival = tuple[str, dict[str, Any], Handler]  # after its event and its group
 _SHOWN_COMMAND_CHARS = 80
 _SYNCS = r"\bgit\b[^\n]{0,200}\b(?:commit|push|pull|rebase)\b|\bgit-sync\b"
 
@@ -64,7 +65,7 @@ def _runs_git_on(root: str, handler: Handler, config_folder: str) -> bool:
     return bool(re.search(_SYNCS, source) and (names_store or lives_there))
 
 
-def find(settings: SettingsFile, root: str) -> list[tuple[str, dict[str, Any], Handler]]:
+def find(settings: SettingsFile, root: str) -> list[Rival]:
     rivals = []
     for event, group, handler in settings.handlers():
         if not launcher.is_ours(handler) and _runs_git_on(root, handler, settings.host.folder):
@@ -82,7 +83,7 @@ def _record_file(settings: SettingsFile) -> str:
     return paths.data("setup", f"replaced-{paths.key(settings.file)}.json")
 
 
-def keep(settings: SettingsFile, rivals: list[tuple[str, dict[str, Any], Handler]]) -> None:
+def keep(settings: SettingsFile, rivals: list[Rival]) -> None:
     """Save them for `put_back`. Raises if that is impossible."""
     record = records.load(_record_file(settings), hooks=[])
     entries = ([event, {**group, "hooks": [handler]}] for event, group, handler in rivals)
@@ -90,11 +91,7 @@ def keep(settings: SettingsFile, rivals: list[tuple[str, dict[str, Any], Handler
     records.save(_record_file(settings), record, durable=True)
 
 
-def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
-    """Take them out of the settings, and keep them for `put_back`."""
-    rivals = find(settings, root)
-    if rivals and not dry_run:
-        keep(settings, rivals)
+def take_out(settings: SettingsFile, rivals: list[Rival]) -> None:
     settings.remove(lambda handler: any(handler is rival for *_, rival in rivals))
 
 

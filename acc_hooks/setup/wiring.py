@@ -59,7 +59,7 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     keep = partial(rival_hooks.keep, settings, rivals)
     if not rivals or not console.tried(keep, f"keep a record of {names[0]}, so it stays in place"):
         return []
-    rival_hooks.disable(settings, root, dry_run=True)  # the record is kept already
+    rival_hooks.take_out(settings, rivals)
     return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
 
 
