@@ -126,7 +126,8 @@ def test_a_store_saved_another_way_gives_the_same_results(user, saving):
     user.write("MEMORY.md", SAVINGS[saving]("# Memory\n\n| cafés | [c](cafe-index.md) | espresso |\n"))
     user.write("cafe-index.md", SAVINGS[saving]("- [Crème](Creme.MD) — hook\n"))
     user.write("Creme.MD", SAVINGS[saving](note("creme", "Crème brûlée.", keywords="dessert")))
-    assert user.codes() == []
+    is_guessed = saving == "Windows-1252"  # nothing in such a file names its encoding
+    assert user.codes() == (["ACC022"] if is_guessed else [])
     context = user.prompt("espresso and dessert")
     assert "— hook" in context
     assert "Crème brûlée." in context

@@ -133,10 +133,9 @@ def test_whatever_goes_wrong_the_call_goes_through(user):
 
 
 def test_without_a_guard_no_python_starts_and_a_new_one_acts_at_once(user):
-    launcher = user.home / ".local/share/acc-hooks/hook"
     trace = user.home / "python-ran"
     spy = script(user.home / "python", f'touch {trace}; exec {sys.executable} "$@"')
-    launcher.write_text(launcher.read_text().replace(sys.executable, str(spy)))
+    user.set_in_launcher("python", spy)
 
     def starts_python():
         trace.unlink(missing_ok=True)

@@ -265,6 +265,7 @@ def test_a_warm_hook_imports_nothing_slow(user, moment):
     user.acc("plan", "init")
     user.acc("plan", "new", "PAY-1")
     user.acc("sync")
+    user.acc("search", "warm")  # a hook on a busy machine would leave part of the catalog to the next one
     call = {
         "tool_name": "Bash",
         "tool_input": {"command": "cat billing/tax.py"},

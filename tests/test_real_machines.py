@@ -20,14 +20,13 @@ def told(user, **fields):
 @pytest.mark.parametrize("fault", ["python is gone", "packages are gone", "scripts are gone"])
 def test_a_broken_install_is_reported_at_every_start(user, fault):
     user.install("--host", "codex")
-    launcher = user.home / ".local/share/acc-hooks/hook"
     bare = script(user.home / "bare-python", f'exec {sys.executable} -S "$@"')
-    old, new = {
-        "python is gone": (sys.executable, "/nowhere/python"),
-        "packages are gone": (sys.executable, str(bare)),
-        "scripts are gone": ("scripts=", "scripts=/nowhere"),
+    variable, value = {
+        "python is gone": ("python", "/nowhere/python"),
+        "packages are gone": ("python", bare),
+        "scripts are gone": ("scripts", "/nowhere"),
     }[fault]
-    launcher.write_text(launcher.read_text().replace(old, new))
+    user.set_in_launcher(variable, value)
     repair = f"sh {user.home}/.local/share/acc-hooks/source/install.sh"
     assert told(user).endswith(repair)
     assert repair in user.start()
@@ -269,3 +268,21 @@ def test_notes_go_on_when_the_origin_moves(user):
     shutil.rmtree(user.home / "code/shop")
     user.project("shop", "git@example.invalid:other/thing.git")
     assert user.prompt("zebra", session="s4") == ""
+
+
+def test_outside_a_repo_no_file_is_called_gone(user):
+    user.learn("zebra", "Never run bin/db-reset.sh.", keywords="zebra")
+    user.cwd = user.home
+    assert "Never run" in user.prompt("zebra")
+    assert "gone" not in user.prompt("zebra", session="s2")
+
+
+def test_a_repo_that_is_too_slow_to_list_is_asked_once(user):
+    user.learn("zebra", "See old/job.py.", keywords="zebra")
+    user.acc("search", "warm")
+    calls = user.home / "calls"
+    body = f'case "$*" in *ls-files*) echo >>{calls}; exec sleep 3 ;; esac; exec {shutil.which("git")} "$@"'
+    slow = {"PATH": f"{script(user.home / 'slow/git', body).parent}:/usr/bin:/bin"}
+    for session in ("s1", "s2"):
+        assert "old/job.py" in user.prompt("zebra", session=session, env=slow)
+    assert calls.read_text() == "\n"

@@ -63,6 +63,6 @@ def gone(checkout: Checkout, cited: list[str]) -> list[str]:
         if not _is_nowhere(checkout, listing, path):
             continue
         first_folder = os.path.join(checkout.root, path.partition("/")[0])
-        if listing.ending_in(path) or os.path.isdir(first_folder) or listing.is_empty:
+        if listing.ending_in(path) or os.path.isdir(first_folder):
             found.append(path)
     return found

@@ -21,8 +21,12 @@ def _list_again(checkout: Checkout, file: str) -> None:
 
     try:
         names = ProjectGit(checkout.root).files_past_and_present(time.monotonic() + _GIT_SECONDS)
-        files.write(file, b"".join(b"\0/%b" % name for name in names) + b"\0", 0o600, durable=False)
-    except (AccError, OSError):
+        listing = b"".join(b"\0/%b" % name for name in names) + b"\0"
+    except AccError:
+        listing = files.read_bytes(file) or b""  # saved again, or a huge repo would cost every hook this wait
+    try:
+        files.write(file, listing, 0o600, durable=False)
+    except OSError:
         pass  # nothing is known, then
 
 
@@ -41,10 +45,6 @@ class ProjectFiles:
         if self._listing is None:
             self._listing = files.read_bytes(self._file) or b""
         return self._listing
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._read().strip(b"\0")
 
     def ending_in(self, path: str) -> list[str]:
         """Notes often cite a path from some package's folder. The result is absolute."""

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -203,6 +204,12 @@ class Machine:
 
         with self.entered():
             return sync_api.sync(str(self.store), config.load(), sync_api.Options(**options))
+
+    def set_in_launcher(self, variable, value):
+        launcher = self.home / ".local/share/acc-hooks/hook"
+        source, count = re.subn(f"(?m)^{variable}=.*", f"{variable}={value}", launcher.read_text())
+        assert count == 1
+        launcher.write_text(source)
 
     def hook_commands(self, event, settings_file=None):
         groups = json.loads((settings_file or self.settings_file).read_text())["hooks"][event]
