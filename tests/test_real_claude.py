@@ -170,7 +170,7 @@ def test_the_engine_asks_claude_without_tools_or_hooks(user):
     assert not (user.home / ".local/state/acc-hooks/sessions").exists()
 
 
-@pytest.mark.skipif(not clients.own_process_table(), reason="this system allows no PID namespace")
+@clients.needs_namespaces
 def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh, remote):
     fresh.install("--remote", remote).project()
     slow = script(fresh.home / "ssh", 'sleep 2; for last; do :; done; exec sh -c "git ${last#git-}"')

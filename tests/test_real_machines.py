@@ -73,6 +73,7 @@ def test_a_read_only_config_does_not_stop_the_install(fresh):
     assert fresh.acc("remember", "It works.").stdout.startswith("Wrote")
 
 
+@clients.needs_namespaces
 def test_mounted_settings_are_written_in_place(fresh):
     outside = write(fresh.home / "host/settings.json", '{"model": "opus"}')
     write(fresh.settings_file, "")
@@ -126,6 +127,7 @@ def test_commands_work_in_a_deleted_folder(user, command):
     assert "ZEBRA" in done.stdout if is_hook else "runs in ~/code/shop" in done.stderr
 
 
+@clients.needs_namespaces
 def test_a_sandbox_that_refuses_a_note_is_answered_with_the_inbox(user):
     inside = f"mount --bind -o ro {user.store} {user.store} && acc remember 'A fact.'"
     agent = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}

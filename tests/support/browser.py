@@ -3,7 +3,9 @@
 import os
 import shutil
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_MACOS_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+_NAMES = ("chromium", "chromium-browser", "google-chrome", _MACOS_CHROME)
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 
 
 def launch(playwright):

@@ -39,6 +39,9 @@ def own_process_table():
     return []
 
 
+needs_namespaces = pytest.mark.skipif(not own_process_table(), reason="this system allows no namespaces")
+
+
 def _strings(value):
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
