@@ -28,8 +28,10 @@ def register(package, adapter, class_name, after, entry):
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory):
     source = tmp_path_factory.mktemp("extended") / "source"
-    for folder in ("acc_hooks", "hooks", "skills"):
+    for folder in ("acc_hooks", "hooks", "skills", "scripts"):
         shutil.copytree(PROJECT / folder, source / folder)
+    for file in ("install.sh", "pyproject.toml", "README.md"):
+        shutil.copy(PROJECT / file, source)
     register(source / "acc_hooks/hosts", "otter", "Otter", "    Cursor(),", "Otter()")
     register(source / "acc_hooks/stores", "recipes", "RecipeStore", "    PlansStore,", "RecipeStore")
     return builds.installed(source)

@@ -127,13 +127,14 @@ def test_a_store_saved_another_way_gives_the_same_results(user, saving):
     user.write("cafe-index.md", SAVINGS[saving]("- [Crème](Creme.MD) — hook\n"))
     user.write("Creme.MD", SAVINGS[saving](note("creme", "Crème brûlée.", keywords="dessert")))
     is_guessed = saving == "Windows-1252"  # nothing in such a file names its encoding
-    assert user.codes() == (["ACC022"] if is_guessed else [])
+    findings = ["ACC022"] if is_guessed else []
+    assert user.codes() == findings
     context = user.prompt("espresso and dessert")
     assert "— hook" in context
     assert "Crème brûlée." in context
     user.acc("verify", "creme")
     assert "\nCrème brûlée." in user.acc("show", "creme").stdout
-    assert user.codes() == []
+    assert user.codes() == findings
 
 
 PIECES = [

@@ -76,7 +76,9 @@ def _working_folder(payload: dict[str, Any]) -> str:
     roots = payload.get("workspace_roots")
     if not folder and isinstance(roots, list) and roots:
         folder = str(roots[0])
-    return os.path.abspath(folder.replace("\0", ""))
+    # JSON can carry a NUL or half a surrogate pair, and no path can.
+    usable = folder.replace("\0", "").encode(errors="replace").decode()
+    return os.path.abspath(usable)
 
 
 def _raw_calls(payload: dict[str, Any]) -> list[dict[str, Any]]:
