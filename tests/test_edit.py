@@ -185,3 +185,14 @@ def test_an_edit_says_what_it_leaves_or_widens(user):
     ):
         assert part in said
     assert user.prompt("the archived jenkins logs") == ""
+
+
+def test_a_comma_in_a_command_can_be_kept(staged):
+    staged.acc("edit", "staging", "--commands", r"cut -d\, -f1, dropdb", "--commands", "make clean")
+    assert read(staged).items("commands") == ["cut -d, -f1", "dropdb", "make clean"]
+
+
+def test_a_guard_that_is_set_in_a_move_is_named(staged):
+    staged.acc("store", "add", "team")
+    said = staged.acc("edit", "staging", "--store", "team", "--commands", "dropdb", "--guard", "block").stdout
+    assert "Guard: block on `dropdb`." in said

@@ -234,6 +234,16 @@ def test_cursor_is_answered_in_its_own_format(user):
     reply = cursor("PostToolBatch", "postToolUse", tool_name="Read", tool_input={"file_path": "billing/a.py"})
     assert list(reply) == ["additional_context"]
     assert "BY-PATH" in reply["additional_context"]
+    user.acc("remember", "It drops staging.", "--commands", "dropdb", "--guard", "block")
+    held = user.hook(
+        "preToolUse",
+        command=user.guard_command(),
+        conversation_id="c",
+        tool_name="Shell",
+        tool_input={"command": "dropdb staging"},
+    )
+    assert held["permission"] == "deny"
+    assert "It drops staging." in held["agent_message"]
 
 
 def test_the_plugin_says_once_how_to_install_the_package(fresh):

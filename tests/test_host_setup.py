@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acc_hooks.hosts import claude, commented_json
+from acc_hooks.hosts.codex import Codex
 from tests.support.machine import note, script, write
 
 COMMENTED = """\
@@ -132,3 +133,34 @@ def test_managed_settings_that_stop_our_hooks_are_named(tmp_path, monkeypatch):
     assert claude.Claude().obstacles() == [
         f"{strict} sets allowManagedHooksOnly, so your own hooks do not run."
     ]
+
+
+def test_a_store_that_moves_is_closed_to_the_agent(user):
+    user.install("--host", "gemini")
+    user.acc("install", "--store", user.home / "moved")
+    assert values_of(user.home / ".gemini/settings.json")["context"]["includeDirectories"] == ["~/moved"]
+
+
+def test_a_store_command_fails_if_a_hosts_settings_cannot_follow(user):
+    user.install("--host", "gemini")
+    user.acc("store", "add", "team")
+    (user.home / ".gemini/settings.json").chmod(0o444)
+    for command in (["add", "other"], ["remove", "team"]):
+        done = user.acc("store", *command, check=False)
+        assert done.returncode == 1
+        assert "Still to do: change ~/.gemini/settings.json." in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "has_failed"),
+    [
+        ("test result: ok. 5 passed; 0 failed; 0 ignored", False),
+        ("Passed: 12, Failed: 0", False),
+        ("Finished with no error", False),
+        ("test result: 0 passed; 10 failed", True),
+        ("0 failed\nerror: could not write the report", True),
+        ("Failed: 03 of 12", True),
+    ],
+)
+def test_codex_tells_a_failure_by_its_output(output, has_failed):
+    assert bool(Codex().failed_output({"tool_response": output}, "make test")) == has_failed

@@ -1,5 +1,7 @@
 """Indirect ways for work text to reach the personal store, and holds that are not needed."""
 
+import shutil
+
 import pytest
 
 from tests.support.machine import line, note, write
@@ -58,6 +60,9 @@ def test_a_project_that_git_cannot_read_may_be_claimed(office):
 def test_a_claim_outlasts_a_move_of_the_origin(office):
     office.at_work().stop()
     office.machine.git("remote", "set-url", "origin", "git@example.invalid:newco/shop.git", cwd=office.shop)
+    office.machine.settle()
+    shutil.rmtree(office.machine.home / ".local/state")
+    shutil.rmtree(office.machine.home / ".cache")
     agent = office.at_work("w2")
     assert "--repos newco/shop" in agent.hook("SessionStart", source="startup")["systemMessage"]
     agent.save("job-fact", "JOB fact.")

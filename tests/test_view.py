@@ -228,3 +228,11 @@ def test_the_map_and_the_theme(tended, open_view):
     page.click("#theme")
     page.reload()
     assert page.evaluate("document.documentElement.style.colorScheme") == "dark"
+
+
+def test_a_secret_in_a_file_name_is_blanked_out(user, open_view):
+    user.learn(fake_token(), "A plain fact.")
+    user.learn("other", f"See [[{fake_token()}]].")
+    page = open_view(user)
+    assert fake_token() not in page.content()
+    assert "A plain fact." in page.content()

@@ -18,7 +18,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "store.read_only": (False, "Recall from the personal store and pull it, but never push."),
     "plans.claim": (
         "",
-        "The named store whose projects may write plans. Those of other claimed ones are held.",
+        "The named store whose projects may write plans. Plans from other claimed projects are held.",
     ),
     "plans.path": ("", "The plans repo. `acc plan init` sets it."),
     "start.index": ("auto", "Inject `MEMORY.md`: `auto` (where the host does not), `always` or `never`."),
@@ -32,14 +32,17 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "sync.sign": (False, "Sign the commits with your git signing key."),
     "sync.machine": ("", "This machine's name in commits. Empty means the short host name."),
     "recall.call_chars": (6000, "The most that one prompt or tool call is given."),
-    "recall.session_chars": (40000, "The most that one context is given by routing. Compaction renews it."),
+    "recall.session_chars": (
+        40000,
+        "The most that one context is given of recalled notes. Compaction renews it.",
+    ),
     "recall.announce": (True, "Show the user one line that names what was recalled."),
     "capture.nudge": (True, "Remind the agent to save a note, when one seems called for."),
     "engine.command": (
         "",
         "The model for `acc engine` and `acc enrich`. Empty means `claude -p` with no tools.",
     ),
-    "engine.timeout_seconds": (120.0, "How long they wait for one reply."),
+    "engine.timeout_seconds": (120.0, "How long to wait for one reply of that model."),
 }
 _STORES = "stores"  # a table with one for each named store, which `acc store` edits
 _COPY_FORMAT = "2"

@@ -55,7 +55,8 @@ def branch(checkout: Checkout) -> str:
 
 
 def remotes_file(checkout: Checkout) -> str:
-    return paths.state("remotes", paths.key(checkout.common_dir))
+    """It is no mere cache: a checkout stays claimed by the origins that it once had."""
+    return paths.data("remotes", paths.key(checkout.common_dir))
 
 
 def _usual_config_files(checkout: Checkout) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from acc_hooks.base import english, paths
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.stores import check as checker
 from acc_hooks.stores.base import Store
@@ -83,12 +83,12 @@ def _repaired(place: ProjectStores, store: Store) -> list[str]:
     "--store",
     "kinds",
     multiple=True,
-    type=output.StoreName(),
+    type=caller.StoreName(),
     help="Only this store. Repeatable.",
 )
 def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> None:
     """Check every store that applies here. Exits 1 on errors."""
-    place = output.here()
+    place = caller.here()
     fixed = []
     diagnostics = []
     stores = place.named(kinds)

@@ -9,7 +9,7 @@ import click
 from acc_hooks.base import english, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Settings
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import catalog, shortcuts
@@ -64,7 +64,7 @@ def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
 @click.argument("names", metavar="[NOTE]...", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the cues, in one commit.")
 @click.option("--again", is_flag=True, help="Ask again, in place of using an earlier run's proposals.")
-@output.store_option
+@caller.store_option
 def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str | None) -> None:
     """Have a model write cues for the notes that have none.
 
@@ -73,7 +73,7 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
     It sends the start of each note to `engine.command`, and never a note that holds a secret. Without --apply it
     only shows the proposals, which are kept for the next run.
     """
-    place = output.aimed_at(name_of_store)
+    place = caller.aimed_at(name_of_store)
     store = place.need_target().for_user()
     notes, skipped = _chosen(store, names)
     work = enriching.Enrichment(store, notes)

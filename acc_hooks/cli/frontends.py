@@ -12,7 +12,7 @@ import click
 
 from acc_hooks.base import files, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 
 _OWNER_ONLY_MODE = 0o600
@@ -30,7 +30,7 @@ def _can_open_browser() -> bool:
     "--output", "target", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write the page."
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser. Without a terminal, none is opened.")
-@click.option("--store", "only", multiple=True, type=output.StoreName(), help="Only this store. Repeatable.")
+@click.option("--store", "only", multiple=True, type=caller.StoreName(), help="Only this store. Repeatable.")
 def view(target: str | None, no_open: bool, only: tuple[str, ...]) -> None:
     """Write and open one HTML page that shows all the notes."""
     from acc_hooks.view import page
@@ -38,7 +38,7 @@ def view(target: str | None, no_open: bool, only: tuple[str, ...]) -> None:
     file = paths.absolute(target) if target else paths.cache("view.html")
     if file.lower().endswith(".md"):
         raise AccError(f"{paths.tilde(file)} would be a note, and the page is HTML.", "Nothing was written.")
-    files.write(file, page.render(output.here(), only), _OWNER_ONLY_MODE)
+    files.write(file, page.render(caller.here(), only), _OWNER_ONLY_MODE)
     opened = False
     if not no_open and _can_open_browser():
         opened = webbrowser.open(Path(file).as_uri())

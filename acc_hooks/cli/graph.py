@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from acc_hooks.base import paths, text
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import report
 from acc_hooks.cli.personal import as_list
 from acc_hooks.notes import secrets
@@ -39,7 +39,7 @@ def _described(graph: Graph, found: Node) -> dict[str, Any]:
 @node.command()
 def init() -> None:
     """Create the graph, and a pointer to it in AGENTS.md."""
-    written = write.init(output.here().root)
+    written = write.init(caller.here().root)
     if written:
         said = f"Wrote {' and '.join(written)}. Commit that with the project."
     else:
@@ -51,7 +51,7 @@ def init() -> None:
 @click.option("--path", type=click.Path(), help="Only the nodes whose scope has it, the most specific first.")
 def list_(path: str | None) -> None:
     """List the nodes."""
-    place = output.here()
+    place = caller.here()
     graph = write.load(place.need_graph())
     if path:
         found = graph.in_scope(in_project(place.root, path, must_exist=False))
@@ -68,7 +68,7 @@ def list_(path: str | None) -> None:
 @click.argument("name", metavar="NODE")
 def show(name: str) -> None:
     """Print a node."""
-    graph = write.load(output.here().need_graph())
+    graph = write.load(caller.here().need_graph())
     found = write.need_node(graph, name)
     report({**_described(graph, found), "contents": secrets.redacted(found.note.source)})
     output.quote(secrets.redacted(found.note.source))
@@ -79,7 +79,7 @@ def show(name: str) -> None:
 @click.option("--node", "name", default="", metavar="ID", help="Look only in this node.")
 def remove(quote: str, name: str) -> None:
     """Remove the entry that has these words. A node goes with its last entry."""
-    node_id, entry = write.remove(output.here().need_graph(), quote, name)
+    node_id, entry = write.remove(caller.here().need_graph(), quote, name)
     shown = secrets.redacted(entry)
     report({"node": node_id, "entry": shown}, [f"Removed from {node_id}: {shown}"])
 
@@ -112,7 +112,7 @@ def add(entry: str | None, path: str | None, section: str | None, **options: Any
     """
     if path and options["node"]:
         raise click.UsageError("Give --path or --node, not both.")
-    place = output.here()
+    place = caller.here()
     inner = None
     if path:
         inner = in_project(place.root, path, must_exist=False)
@@ -120,7 +120,7 @@ def add(entry: str | None, path: str | None, section: str | None, **options: Any
     added = write.add(place.need_graph(), place.root, wanted)
     file = f"{GRAPH_FOLDER}/{added.node}.md"
     if added.action in ("added", "created", "replaced"):
-        output.note_saved(place, place.need_graph().file(f"{added.node}.md"))
+        caller.note_saved(place, place.need_graph().file(f"{added.node}.md"))
     lines = {
         "added": [f"Added to {added.section} in {file}."],
         "created": [f"Created {file} with the entry under {added.section}, and listed it in the index."],
@@ -147,11 +147,11 @@ def add(entry: str | None, path: str | None, section: str | None, **options: Any
     help="Also fold in copies of these records.",
 )
 def recompact(apply: bool, copies: tuple[str, ...]) -> None:
-    """Fold in legacy records, drop repeats, split, and re-index.
+    """Take in older memory files, drop repeats, split, and re-index.
 
-    A legacy file is deleted only once all of its text has been read back from the graph.
+    A file in .claude/memory/ or .github/memory/ is deleted only once all of its text has been read back from the graph.
     """
-    done = recompacting.recompact(output.here(), [paths.absolute(folder) for folder in copies], apply=apply)
+    done = recompacting.recompact(caller.here(), [paths.absolute(folder) for folder in copies], apply=apply)
     lists = {
         "Files": [f"{path}: {size['before']} → {size['after']} lines" for path, size in done.nodes.items()],
         "Folded in": [
@@ -193,7 +193,7 @@ def promote(name: str, skill: str, quotes: tuple[str, ...], description: str) ->
 
     It reads the rewritten procedure from standard input, and refuses text that is pasted from the node.
     """
-    place = output.here()
+    place = caller.here()
     done = promoting.promote(
         place.need_graph(), place.root, name, skill, output.text_or_stdin(None), quotes, description
     )

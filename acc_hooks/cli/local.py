@@ -9,7 +9,7 @@ import click
 
 from acc_hooks.base import budget, english, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes import secrets
 from acc_hooks.stores.local import boundaries, entries, lessons, scaffold
@@ -20,7 +20,7 @@ _path = click.argument("path", type=click.Path())
 
 
 def _memory_at(path: str) -> tuple[Memory, str]:
-    root = output.here().root
+    root = caller.here().root
     inner = boundaries.in_project(root, path)
     return Memory(root, inner), inner
 
@@ -39,7 +39,7 @@ def _unreadable(found: Memory) -> list[dict[str, Any]]:
 @click.command(cls=Command)
 def init() -> None:
     """Git-ignore local notes, and seed the root's memory."""
-    written = scaffold.init(output.here().checkout)
+    written = scaffold.init(caller.here().checkout)
     said = "Local notes are set up already."
     if written:
         said = f"Wrote {' and '.join(written)}."
@@ -50,7 +50,7 @@ def init() -> None:
 @click.option("--yes", is_flag=True, help="Write a short AGENTS.md and a first memory record in each.")
 def build(yes: bool) -> None:
     """List the code folders that lack an AGENTS.md."""
-    root = output.here().root
+    root = caller.here().root
     Memory(root, "")  # a malformed config is refused before anything is written
     folders = scaffold.lacking_contracts(root)
     written = []
@@ -111,8 +111,8 @@ def add(path: str, entry: str | None, section: str) -> None:
     """
     found, _ = _memory_at(path)
     found.add(output.text_or_stdin(entry), section)
-    place = output.here()
-    output.note_saved(place, os.path.join(place.root, found.path))
+    place = caller.here()
+    caller.note_saved(place, os.path.join(place.root, found.path))
     report(
         {"path": _boundary(found), "file": found.path, "action": "added", "bytes": found.size},
         [f"Added to {found.path}."],
@@ -231,7 +231,7 @@ def engine(path: str | None, apply: bool, supervisor: bool) -> None:
 
     The diffs go to the command in your own engine.command setting, by default `claude -p` with no tools.
     """
-    place = output.here()
+    place = caller.here()
     inner = ""
     if path:
         inner = boundaries.in_project(place.root, path)

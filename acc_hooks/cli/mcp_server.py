@@ -13,7 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from acc_hooks import __version__
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.hints import Settings
-from acc_hooks.cli.output import here, note_saved
+from acc_hooks.cli import caller, saving
+from acc_hooks.notes.note import Note
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import shortcuts
 from acc_hooks.recall import show as recall_show
@@ -38,7 +39,7 @@ server = MCPServer(
 @contextmanager
 def _place() -> Iterator[ProjectStores]:
     try:
-        yield here()
+        yield caller.here()
     except (AccError, OSError) as error:
         fault = describe(error)
         raise ToolError(f"{fault.message} {fault.hint}".strip()) from None
@@ -100,8 +101,9 @@ def remember(
         draft.commands = commands or ()
         draft.guard = guard
         path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
-        note_saved(place, place.need_target().file(path))
-        return {"path": path, "index": index, "store": place.need_target().name, "sync": _synced(place)}
+        store = place.need_target()
+        remarks = saving.finish(place, store, Note(path, store.text(path)))
+        return {"path": path, "index": index, "store": store.name, "remarks": remarks, "sync": _synced(place)}
 
 
 @server.tool()

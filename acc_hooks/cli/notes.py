@@ -8,16 +8,14 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import encoding, english, files, paths
+from acc_hooks.base import encoding, files, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output, sharing
+from acc_hooks.cli import caller, output, saving, sharing
 from acc_hooks.cli.output import Command, report
-from acc_hooks.hosts import launcher
-from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.notes import guard
 from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
-from acc_hooks.recall import catalog, guard_changes, shortcuts
+from acc_hooks.recall import shortcuts
 from acc_hooks.stores import lookup
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
@@ -27,7 +25,8 @@ from acc_hooks.sync import undoable
 
 _BY_ANYTHING = "auto"
 _NO_GUARD = "none"
-_TRIGGER_KEYS = ("keywords", "paths", "commands")
+_ESCAPED_COMMA = "\\,"
+_STAND_IN = "\0"  # which no argument can hold
 _PRIVATE_MODE = 0o600
 _DRAFT_NAME_CHARS = 20
 _ARCHIVED = "It is in an archive folder, so only a search finds it."
@@ -46,7 +45,8 @@ def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> li
     """None if the option is not given. It may be repeated, or hold a comma-separated list."""
     if not values:
         return None
-    return split_list(",".join(values))
+    items = split_list(",".join(values).replace(_ESCAPED_COMMA, _STAND_IN))
+    return [item.replace(_STAND_IN, ",") for item in items]
 
 
 def _unless_usual(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
@@ -70,7 +70,7 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
             "--cues",
             _phrases,
             "PHRASES",
-            "When it should come up: the task, the symptom, synonyms. Part them with `;`.",
+            "When it should come up: the task, the symptom, synonyms. Separate them with `;`.",
         ),
         ("--keywords", _items, "WORDS", "Deliver it when a prompt has one."),
         ("--paths", _items, "GLOBS", "Deliver it when such a file is touched."),
@@ -98,32 +98,6 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _after_saving(place: ProjectStores, note: Note, old: Note | None = None) -> list[str]:
-    """Put a guard into force at once, and leave word for the hooks. Returns remarks for whoever saved it."""
-    store = place.need_target()
-    output.note_saved(place, store.file(note.path))
-    level = guard.level_of(note)
-    if level or (old and guard.level_of(old)):
-        catalog.catch_up(store, catalog.hook_deadline())
-        if output.has_terminal():
-            guard_changes.count_as_told(store.root, [note.path, *([old.path] if old else [])])
-    lines = _unreachable(note) + sharing.remarks(place, store, note)
-    if level:
-        triggers = [f"`{trigger}`" for trigger in note.items("commands") + note.items("paths")]
-        lines.append(f"Guard: {level} on {english.abbreviated_list(triggers)}.")
-        for host in filter(launcher.lacks_guard_hook, HOSTS.values()):
-            lines.append(
-                f"{host.title} will not apply it until you run `acc install{launcher.host_option(host.name)}`."
-            )
-    return lines
-
-
-def _unreachable(note: Note) -> list[str]:
-    if note.comes_only_by_triggers and not any(map(note.items, _TRIGGER_KEYS)):
-        return ["It has no keywords, paths or commands, so only its index line and a search lead to it."]
-    return []
-
-
 @click.command(cls=Command)
 @click.argument("body", metavar="[TEXT]", required=False)
 @click.option("--name", default="", help="Its name. By default, the first words.")
@@ -131,16 +105,19 @@ def _unreachable(note: Note) -> list[str]:
 @click.option("--type", type=click.Choice(TYPES, case_sensitive=False), default="project", show_default=True)
 @click.option("--domain", default="", help="A topic or project to file it under, made if need be.")
 @_recall_options
-@output.store_option
+@caller.store_option
 @click.option(
-    "--force", is_flag=True, help="Write it even if another note says nearly the same, or it is about you."
+    "--force",
+    is_flag=True,
+    help="Write even a near-duplicate, or a `user` note to a shared store.",
 )
 def remember(body: str | None, name_of_store: str | None, force: bool, **fields: Any) -> None:
     """Write one note and its index line.
 
-    Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync.
+    Without TEXT it reads standard input. The note is synced at the next stop, or by acc-sync. For several
+    keywords, paths, commands or repos, repeat the option or separate them with commas. `\\,` is a plain comma.
     """
-    place = output.aimed_at(name_of_store)
+    place = caller.aimed_at(name_of_store)
     draft = write.Draft(output.text_or_stdin(body), **_given(fields))
     if name_of_store:
         sharing.check(place.need_target(), draft.type, force=force)
@@ -149,7 +126,7 @@ def remember(body: str | None, name_of_store: str | None, force: bool, **fields:
     file = store.file(path)
     lines = [
         f"Wrote {paths.tilde(file)}, and listed it in {index}.",
-        *_after_saving(place, Note(path, store.text(path))),
+        *saving.finish(place, store, Note(path, store.text(path))),
     ]
     if "archive" in path and StoreIndexes(store).is_archived(path):
         lines.append(_ARCHIVED)
@@ -210,7 +187,7 @@ def _edited_lines(edited: editing.Edited, file: str, old: Note, new: Note) -> li
 @click.option("--description", help="Its new summary, for its index line too.")
 @click.option("--domain", help='Move it to this topic or project, or with "" to the root.')
 @click.option("--store", "destination", metavar="NAME", help="Move it to this store.")
-@click.option("--force", is_flag=True, help="Move it even if it is about you.")
+@click.option("--force", is_flag=True, help="Move even a `user` note to a shared store.")
 @_recall_options
 def edit(
     note: str,
@@ -225,7 +202,7 @@ def edit(
 
     With no option it opens the note in $EDITOR. A list replaces the old one, and "" removes it.
     """
-    place = output.here()
+    place = caller.here()
     outlines = shortcuts.holder_of(place, note, also=destination)
     store = place.need_target()
     dates = shortcuts.dates(store)
@@ -255,7 +232,7 @@ def edit(
     lines = [f"{paths.tilde(file)} is unchanged."]
     if is_changed:
         lines = _edited_lines(edited, file, old, new)
-        lines += _after_saving(place, Note(edited.path, new.source), old)
+        lines += saving.finish(place, store, Note(edited.path, new.source), old)
     report({**vars(edited), "file": file, "changed": is_changed}, lines)
 
 
@@ -273,10 +250,10 @@ def _refuse_other_kinds(place: ProjectStores, name: str) -> None:
 
 @click.command(cls=Command)
 @click.argument("note")
-@output.store_option
+@click.option("--store", "name_of_store", metavar="NAME", help="By default, whichever has the note.")
 def forget(note: str, name_of_store: str | None) -> None:
     """Remove a note and its index lines."""
-    place = output.aimed_at(name_of_store)
+    place = caller.aimed_at(name_of_store)
     if len(place.memories) > 1 and not name_of_store:
         shortcuts.holder_of(place, note)
     _refuse_other_kinds(place, note)

@@ -8,7 +8,7 @@ import shlex
 import click
 
 from acc_hooks.base import english, paths, text
-from acc_hooks.cli import output
+from acc_hooks.cli import caller
 from acc_hooks.cli.output import Command, report
 from acc_hooks.notes import host_cap, secrets
 from acc_hooks.notes.frontmatter import split_list
@@ -46,14 +46,14 @@ def _split_lines(plan: tidying.Plan, source: str) -> list[str]:
 @click.command(cls=Command)
 @click.argument("domain", default="")
 @click.option("--apply", is_flag=True, help="Make the change, in one commit.")
-@output.store_option
+@caller.store_option
 def tidy(domain: str, apply: bool, name_of_store: str | None) -> None:
     """Shrink long indexes by moving their lines into indexes by topic.
 
     It splits MEMORY.md and each domain's index that is nearly full, or only the index of DOMAIN. User notes and
     general feedback stay where they are. Without --apply it only shows the diff.
     """
-    place = output.aimed_at(name_of_store)
+    place = caller.aimed_at(name_of_store)
     commit = None
     if apply:
         plan, commit = undoable.tidy_now(place, domain)
@@ -90,7 +90,7 @@ def stale(limit: int) -> None:
 
     Run it inside a project to have the files that notes cite checked too.
     """
-    found = staleness.stale(output.here())
+    found = staleness.stale(caller.here())
     lines = [f"{paths.tilde(note.file)}: {'; '.join(note.reasons)}" for note in found[:limit]]
     if len(found) > limit:
         lines.append(f"and {len(found) - limit} more")
@@ -105,7 +105,7 @@ def stale(limit: int) -> None:
 @click.argument("note")
 def verify(note: str) -> None:
     """Stamp a note as checked against the code today."""
-    place = output.here()
+    place = caller.here()
     by_file = [store for store in place.memories if paths.relative(paths.absolute(note), store.root)]
     found = lookup.find(place.routed + by_file, note)
     key, value = verifying.verify(found.store.for_user(), found.note)

@@ -8,7 +8,7 @@ import click
 
 from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.notes import secrets
@@ -37,7 +37,7 @@ def plan() -> None:
 def init(remote: str, folder: str) -> None:
     """Create, clone or adopt the plans repo."""
     console = output.console()
-    root, outcome = repos.init_plans(output.here().personal_root, folder, remote, console)
+    root, outcome = repos.init_plans(caller.here().personal_root, folder, remote, console)
     report_changes(
         console, {"path": root, "remote": outcome.remote}, [f"Your plans are in {paths.tilde(root)}."]
     )
@@ -52,7 +52,7 @@ def init(remote: str, folder: str) -> None:
 @click.option("--epic", default="", metavar="KEY", help="The epic that it belongs to.")
 def new(key: str, summary: str, kind: str, epic: str) -> None:
     """Create a ticket from the template, and print its path."""
-    store = output.here().need_plans()
+    store = caller.here().need_plans()
     path = write.new(
         store, key, {"summary": summary or key.upper(), "type": kind, "status": "todo", "epic": epic}
     )
@@ -66,7 +66,7 @@ def new(key: str, summary: str, kind: str, epic: str) -> None:
 @click.option("--ready", is_flag=True, help="Leave out what is done or blocked.")
 def list_(**filters: Any) -> None:
     """List tickets, one short line each."""
-    rows = listing.rows(output.here().need_plans(), **filters)
+    rows = listing.rows(caller.here().need_plans(), **filters)
     cells = []
     for row in rows:
         fields = [row[name] or "-" for name in ("key", "status", "type", "priority", "epic")]
@@ -81,7 +81,7 @@ def list_(**filters: Any) -> None:
 )
 def show(key: str, headings: tuple[str, ...]) -> None:
     """Print a ticket, or some of its sections."""
-    store = output.here().need_plans()
+    store = caller.here().need_plans()
     path = write.need_ticket(store, key)
     try:
         ticket = Ticket(Note(path, secrets.redacted(store.source(path))))
@@ -110,7 +110,7 @@ def set_(key: str, pairs: tuple[str, ...]) -> None:
     if not all("=" in pair for pair in pairs):
         raise click.UsageError("Give each field as FIELD=VALUE.")
     typed = dict(pair.split("=", 1) for pair in pairs)
-    path, changed = write.set_fields(output.here().need_plans(), key, typed)
+    path, changed = write.set_fields(caller.here().need_plans(), key, typed)
     said = f"Updated {path}." if changed else f"No change to {path}."
     report({"key": key.upper(), "path": path, "changed": changed}, [said])
 
@@ -123,7 +123,7 @@ def import_(source: BinaryIO, board: str) -> None:
 
     It takes a Jira issue search, or the output of `gh issue list --json`. A written plan is never touched.
     """
-    store = output.here().need_plans()
+    store = caller.here().need_plans()
     done = trackers.merge_into(store, trackers.parse(source.read(), board))
     report(
         done, [f"Created {len(done.created)}, updated {len(done.updated)}, unchanged {len(done.unchanged)}."]

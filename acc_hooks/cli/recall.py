@@ -9,7 +9,7 @@ import click
 
 from acc_hooks.base import english, paths, text
 from acc_hooks.base.budget import utf16_length
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
@@ -28,11 +28,11 @@ _EFFECTS = {
     guard.ASK: "Would be held for your approval (ask)",
     guard.BLOCK: "Would be held every time (block)",
 }
-_store = click.option("--store", "kind", type=output.StoreName(), help="Only this store.")
+_store = click.option("--store", "kind", type=caller.StoreName(), help="Only this store.")
 
 
 def _stores(kind: str | None) -> list[Store]:
-    return output.here().named([kind] if kind else [])
+    return caller.here().named([kind] if kind else [])
 
 
 def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) -> list[dict[str, str]]:
@@ -52,7 +52,7 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
 
     This is for a fresh context, and counts as no delivery. For guards, a --path counts as edited.
     """
-    place = output.here()
+    place = caller.here()
     event = Event({"prompt": prompt})
     work = routing.Work(event.prompt, [paths.absolute(path) for path in touched], errors=errors)
     for typed in commands:
@@ -96,7 +96,7 @@ def why(session_id: str | None) -> None:
 
     Each delivery is listed with its time, its size in characters and its trigger, subagents included.
     """
-    root = output.here().root
+    root = caller.here().root
     session = sessions.with_id(session_id) if session_id else sessions.latest_in(root)
     if session is None:
         report({"session": None}, [f"No session is on record in {paths.tilde(root)}."])
@@ -118,7 +118,7 @@ def why(session_id: str | None) -> None:
     "--limit", "-n", default=10, type=click.IntRange(1), show_default=True, help="The most to show."
 )
 def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
-    """Search every store."""
+    """Search the stores that apply here."""
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)
     lines = []
     for hit in hits[:limit]:
@@ -136,7 +136,7 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
 @click.option("--type", "note_type", help="Only notes of this type.")
 @click.option("--domain", help="Only notes in this domain.")
 def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
-    """List the notes of every store, with their ages."""
+    """List the notes that apply here, with their ages."""
     notes = []
     skipped = []
     for store in _stores(kind):

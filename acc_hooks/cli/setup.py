@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from acc_hooks.base import config, log, paths
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.setup import destinations, old_memories, repos
@@ -33,18 +33,23 @@ _exclude = click.option(
 _HOST = click.Choice(list(HOSTS), case_sensitive=False)
 
 
-def report_changes(console: Console, result: dict[str, Any], lines: list[str]) -> None:
+def report_changes(
+    console: Console, result: dict[str, Any], lines: list[str], *, refused: bool = False
+) -> None:
+    """Exits 1 if a step was impossible, or the remote `refused` us."""
     warnings = (output.diagnostic("setup", "warning", "", message) for message in console.warnings)
     left = [f"Still to do: {aim}." for aim in console.undone]
     outcome = {"dry_run": console.dry_run, "changes": console.changes, "undone": console.undone}
     report(result | outcome, lines + left, warnings)
+    if refused or console.undone:
+        raise click.exceptions.Exit(1)
 
 
 @click.command(cls=Command)
 @click.option("--remote", default="", metavar="URL", help="A private git remote to clone or join.")
 @click.option("--store", default="", metavar="DIR", type=click.Path(), help="The folder for the notes.")
 @click.option(
-    "--host", "hosts", multiple=True, type=_HOST, help="The agent to wire, by default claude. Repeatable."
+    "--host", "hosts", multiple=True, type=_HOST, help="The agent to set up, by default claude. Repeatable."
 )
 @click.option("--no-import", is_flag=True, help="Do not copy in Claude Code's per-project memories.")
 @_exclude
@@ -74,8 +79,7 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
         lines.append("Nothing to change.")
     if not dry_run:
         lines.append(f"Your notes are in {paths.tilde(done.store)}, {where}.")
-    report_changes(console, vars(done), lines)
-    raise click.exceptions.Exit(int(done.refused or bool(console.undone)))
+    report_changes(console, vars(done), lines, refused=done.refused)
 
 
 @click.command(cls=Command)
@@ -91,7 +95,7 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
     if write_back and hosts and DEFAULT_HOST.name not in hosts:
         raise click.UsageError(f"--write-back is for --host {DEFAULT_HOST.name}.")
     console = output.console(dry_run=dry_run)
-    place = output.here()
+    place = caller.here()
     if write_back:
         writing_back.run(place, console)
     uninstalling.uninstall(hosts, console)
@@ -109,7 +113,6 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
     if place.plans_root:
         lines.append(f"Your plans stay in {paths.tilde(place.plans_root)}.")
     report_changes(console, {"store": place.personal_root}, lines)
-    raise click.exceptions.Exit(int(bool(console.undone)))
 
 
 @click.command("import", cls=Command)
@@ -124,7 +127,7 @@ def import_(folder: str | None, exclude: tuple[str, ...], name_of_store: str | N
     domain, in the store that claims it or the personal one. The originals stay, and nothing is imported twice.
     """
     console = output.console(dry_run=dry_run)
-    place = output.here()
+    place = caller.here()
     place.need_personal()
     memories = old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder))
     imported = destinations.import_all(place, memories, exclude, console, chosen=name_of_store)
@@ -198,7 +201,7 @@ def config_(words: tuple[str, ...]) -> None:
 @click.command(cls=Command)
 def doctor() -> None:
     """Check git, the settings, the hooks and the remote."""
-    found = checks.examine(output.here())
+    found = checks.examine(caller.here())
     for check in found:
         said = check.message
         if check.fix:

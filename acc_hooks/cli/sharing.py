@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import output, saving
 from acc_hooks.cli.output import report
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes.note import Note, dated_as
@@ -34,19 +34,6 @@ def check(store: Store, note_type: str, *, force: bool) -> None:
         store.writer = origins.RELEASED
 
 
-def remarks(place: ProjectStores, store: Store, note: Note) -> list[str]:
-    """What keeps a note that was just written from being pushed."""
-    if store.is_read_only:
-        return [f"The {store.name} store is read-only, so this stays on this machine."]
-    if store.writer not in (None, *origins.FREE):
-        return [
-            "It may come from a claimed project, so it is moved to that store or held. `acc release` says more."
-        ]
-    if store.may_be_shared and note.stated_type == "user" and store.writer != origins.RELEASED:
-        return [f"It is about you. If others read the store {store.name}, it is held until `acc release`."]
-    return []
-
-
 def move(
     place: ProjectStores,
     outlines: Outlines,
@@ -72,7 +59,7 @@ def move(
     moved: list[str] = []
 
     def change() -> None:
-        if not moved:
+        if not moved:  # `moving_out` calls this again if its commit fails
             # Corrections are made first and are never committed here.
             editing.apply(source, outlines, old, Note(old.path, dated_as(new.source, dated)), None)
             moved.append(transfer.move_note(source, old.path, target, home))
@@ -82,9 +69,8 @@ def move(
         record["files"].pop(old.path, None)
     catalog.catch_up(target, catalog.hook_deadline())
     file = target.file(moved[0])
-    output.note_saved(place, file)
     lines = [f"Moved {old.path} to {paths.tilde(file)}, and listed it in {home.index}."]
     if was_committed:
         lines.append(f"Its earlier text stays in the history of the {source.name} store.")
     result = {"path": moved[0], "file": file, "moved_from": old.path, "store": target.name, "changed": True}
-    report(result, lines + remarks(place, target, new))
+    report(result, lines + saving.finish(place, target, Note(moved[0], new.source)))

@@ -8,14 +8,13 @@ import click
 
 from acc_hooks.base import english, paths, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes import index, secrets
 from acc_hooks.setup import claimed_notes, named_stores, repos, wiring
 from acc_hooks.sync.origin import release as releasing
-from acc_hooks.sync.remote import OFFLINE
 
 _SHOWN_LINES = 5
 _LINE_CHARS = 120
@@ -50,8 +49,8 @@ def add(move: bool | None, **options: Any) -> None:
     """
     console = output.console()
     request = named_stores.Request(**options)
-    outcome = named_stores.add(output.here(), request, console)
-    place = output.here()
+    outcome = named_stores.add(caller.here(), request, console)
+    place = caller.here()
     wiring.follow_stores(place.personal_root, console)
     entry = place.settings["stores"][request.name]
     notes: list[str] = []
@@ -73,15 +72,13 @@ def add(move: bool | None, **options: Any) -> None:
         "belonging": notes,
         "pushed_before": pushed,
     }
-    report_changes(console, result, lines)
-    was_refused = request.remote and outcome.failure and outcome.status != OFFLINE
-    raise click.exceptions.Exit(int(bool(was_refused)))
+    report_changes(console, result, lines, refused=repos.was_refused(request.remote, outcome))
 
 
 @store.command("list")
 def list_() -> None:
     """List the personal store and the named ones."""
-    place = output.here()
+    place = caller.here()
     found = []
     lines = []
     for each in filter(lambda each: each.holds_memories, place.synced):
@@ -120,15 +117,16 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Stop recalling from a store and syncing it. Its files stay."""
-    place = output.here()
+    place = caller.here()
     entry = named_stores.remove(place, name)
-    wiring.follow_stores(place.personal_root, output.console(), [paths.absolute(entry["path"])])
+    console = output.console()
+    wiring.follow_stores(place.personal_root, console, [paths.absolute(entry["path"])])
     lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
     if entry["repos"]:
         lines.append(
             f"What new sessions learn in {', '.join(entry['repos'])} now goes to the personal store, and its remote."
         )
-    report({"name": name, **entry}, lines)
+    report_changes(console, {"name": name, **entry}, lines)
 
 
 def _held_lines(waiting: list[releasing.Held]) -> list[str]:
@@ -159,7 +157,7 @@ def release(names: tuple[str, ...], destination: str | None, everything: bool) -
     Text is held when it may come from a project that another store claims, or is about you and would reach a
     team. Without NOTE, this lists it.
     """
-    place = output.here()
+    place = caller.here()
     waiting = releasing.held(place)
     if not names and not everything:
         report({"held": [item.file for item in waiting], "released": [], "moved": {}}, _held_lines(waiting))

@@ -12,7 +12,7 @@ import click
 from acc_hooks.base import english, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem
-from acc_hooks.cli import output
+from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.recall import health, ledger
 from acc_hooks.session import cut_indexes
@@ -78,7 +78,7 @@ def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
     It exits 0 whatever happens, unless given --strict.
     """
     try:
-        place = output.here()
+        place = caller.here()
         if dry_run:
             outcomes = [
                 sync_api.preview(root, place.settings, allow_deletes=allow_deletes)
@@ -135,7 +135,7 @@ def _paths_with_problems(stores: list[sync_status.Standing], root: str) -> set[s
 @click.command(cls=Command)
 def status() -> None:
     """Show each store, its remote, and what is waiting and why."""
-    place = output.here()
+    place = caller.here()
     stores = [sync_status.standing(place, root) for root in place.synced_roots]
     lines: list[str] = []
     troubles: list[Problem] = []
@@ -183,10 +183,10 @@ def status() -> None:
 @click.option(
     "--limit", "-n", default=30, type=click.IntRange(1), show_default=True, help="The most to show."
 )
-@click.option("--store", "kinds", multiple=True, type=output.StoreName(), help="Only this store. Repeatable.")
+@click.option("--store", "kinds", multiple=True, type=caller.StoreName(), help="Only this store. Repeatable.")
 def log(note: str | None, limit: int, kinds: tuple[str, ...]) -> None:
     """Show what was learned, changed and forgotten, and where."""
-    place = output.here()
+    place = caller.here()
     events = sync_status.activity(place, note or "", limit + 1, kinds)
     rows = []
     for event in events[:limit]:
@@ -216,7 +216,7 @@ def restore(note: str | None, revision: str) -> None:
     A note comes back with its index line. What it replaces is committed first, so this can be undone too.
     With --from and no NOTE, every note of that revision that is missing now comes back.
     """
-    place = output.here()
+    place = caller.here()
     if note:
         repo, path = sync_status.in_history(place, note, revision)
         revision = restore_note(repo, path, revision)

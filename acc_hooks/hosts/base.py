@@ -88,7 +88,7 @@ class Host:
     turn_end_event = "Stop"
     session_end_event = "SessionEnd"
     compaction_event = ""  # for a host that fires no start after it has summarised the conversation
-    may_start_late = False  # see session/late_start.py
+    may_start_late = False  # whether the start's text may have to wait for a prompt or a tool call
     start_survives_resume = True  # whether a start's text is still in context then
     # Tool names, in lower case
     reading_tools: tuple[str, ...] = ("read", "notebookread")
@@ -163,7 +163,7 @@ class Host:
 
     # Reading a payload
 
-    def claims(self, payload: dict[str, Any]) -> bool:
+    def recognises(self, payload: dict[str, Any]) -> bool:
         """Whether a payload is surely this host's, whichever host the hook was wired for."""
         return False
 

@@ -101,7 +101,7 @@ class Claude(Host):
     store_setting = KEY
 
     def matcher(self, event: str) -> str:
-        """Before a tool runs, we only need a subagent's task."""
+        """Before a tool runs, the tools hook only needs a subagent's task. Guards have a hook of their own."""
         return "Agent|Task" if event == self.before_tool_event else ""
 
     def was_held(self, call: dict[str, Any]) -> bool:

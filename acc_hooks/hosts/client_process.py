@@ -1,4 +1,4 @@
-"""Tell how a client that says nothing of it was started."""
+"""Tell from a client's process whether it is interactive, for those whose payloads do not say."""
 
 from __future__ import annotations
 

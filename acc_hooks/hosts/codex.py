@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _ONLY_LOOK = ("cat", "sed", "rg", "grep", "head", "tail", "nl")
 _COMPLAINT = r"(?im)\b(error|fatal|failed|exception|panic|denied|refused|not found|no such)\b|Error:"
+_NONE_OF_THEM = r"(?i)\b(0|no|zero) (\w+ )?(error|failed)\b|\b(error|failed)[:=] ?0\b"  # as in a test summary
 _TELLING_CHARS = 2000  # at the end of the output
 
 
@@ -46,7 +47,8 @@ class Codex(Host):
         if reported or program in _ONLY_LOOK:
             return reported
         output = text_in(call, "tool_response")
-        return output if re.search(_COMPLAINT, output[-_TELLING_CHARS:]) else ""
+        ending = re.sub(_NONE_OF_THEM, "", output[-_TELLING_CHARS:])
+        return output if re.search(_COMPLAINT, ending) else ""
 
     def is_attended(self) -> bool:
         from acc_hooks.hosts import client_process

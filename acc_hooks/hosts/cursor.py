@@ -28,7 +28,7 @@ class Cursor(Host):
     session_end_event = "sessionEnd"
     reading_tools = (*Host.reading_tools, "read_file")
 
-    def claims(self, payload: dict[str, Any]) -> bool:
+    def recognises(self, payload: dict[str, Any]) -> bool:
         return any(field in payload for field in _OWN_FIELDS)
 
     def can_inject(self, event: str) -> bool:
@@ -38,6 +38,9 @@ class Cursor(Host):
         return False
 
     def render(self, event: str, reply: Reply) -> dict[str, Any]:
+        if reply.refusal:
+            for_agent = f"{reply.refusal}\n\n{reply.context}"
+            return {"permission": "deny", "user_message": reply.refusal, "agent_message": for_agent}
         if not reply.context:
             return {}
         return {"additional_context": reply.context}

@@ -6,13 +6,9 @@ import os
 import shlex
 import sys
 
-from acc_hooks.base import files, paths
-from acc_hooks.hosts.base import GUARD, MORE, START, Host, Reply, read_settings
+from acc_hooks.base import paths
+from acc_hooks.hosts.base import GUARD, MORE, START, Host, Reply
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 PART_OPTION = "--part"
 _SCRIPT = """#!/bin/sh
@@ -72,7 +68,7 @@ def command(moment: str, host: str) -> str:
     return f"{quoted} {moment}{host_option(host)} 2>/dev/null || true"
 
 
-def _further_commands(host: Host) -> dict[int, str]:
+def further_commands(host: Host) -> dict[int, str]:
     """The start handlers after the first, by number."""
     numbers = range(2, host.start_handlers + 1)
     return {number: command(f"{MORE} {PART_OPTION} {number}", host.name) for number in numbers}
@@ -92,7 +88,7 @@ def wiring(host: Host) -> list[Wire]:
     for event, moment in host.events.items():
         commands = [command(moment, host.name)]
         if moment == START and event != host.compaction_event:
-            commands += _further_commands(host).values()
+            commands += further_commands(host).values()
         found.append(Wire(event, host.matcher(event), commands))
     if host.guarded_tools:
         found.append(Wire(host.before_tool_event, host.guarded_tools, [command(GUARD, host.name)]))
@@ -106,54 +102,3 @@ def is_ours(handler: object) -> bool:
 
 def is_present() -> bool:
     return os.access(paths.launcher(), os.X_OK)
-
-
-def _wired(host: Host, event: str) -> list[dict[str, Any]]:
-    """Our handlers for an event, in the host's settings."""
-    handlers = []
-    try:
-        for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:
-            handlers += group["hooks"]
-    except (LookupError, TypeError):
-        pass
-    return list(filter(is_ours, handlers))
-
-
-def wired_parts(host: Host, event: str) -> list[int]:
-    """The numbers of the start handlers that the host's settings run."""
-    lines = "\n".join(handler["command"] for handler in _wired(host, event))
-    further = [number for number in _further_commands(host) if f" {MORE} {PART_OPTION} {number} " in lines]
-    return [1, *further]
-
-
-def lacks_guard_hook(host: Host) -> bool:
-    """As do the settings that the first release wrote."""
-    has_it = any(f" {GUARD} " in handler["command"] for handler in _wired(host, host.before_tool_event))
-    return bool(host.guarded_tools) and host.is_wired and not has_it
-
-
-def _arguments(line: str) -> list[str]:
-    """Those that a command gives the launcher, however it spells the launcher's path."""
-    _, _, rest = line.partition(f"{paths.APP}/hook")
-    return rest.partition("2>")[0].strip("\"'").split()
-
-
-def is_outdated(host: Host) -> bool:
-    """Whether an older release wired the host, and a hook that this one needs is missing."""
-    if not host.is_wired or not is_present():
-        return False
-    for wire in wiring(host):
-        wired = [_arguments(handler["command"]) for handler in _wired(host, wire.event)]
-        if any(_arguments(line) not in wired for line in wire.commands):
-            return True
-    companions = host.companions().items()
-    has_old_companion = any(files.read_text(file) != source for file, source in companions)
-    return has_old_companion or "works.py" not in files.read_text(paths.launcher())
-
-
-def wired_timeout(host: Host, event: str) -> float | None:
-    """The `timeout` of our handler in the host's settings, if there is one."""
-    try:
-        return float(_wired(host, event)[0]["timeout"])
-    except (LookupError, TypeError, ValueError):
-        return None

@@ -31,7 +31,7 @@ HOSTS = {host.name: host for host in ALL_HOSTS if host.events}
 def sender_of(payload: dict[str, Any], named: str) -> Host:
     """`named` is the host that the hook's command names, if any."""
     for host in ALL_HOSTS:
-        if host.claims(payload):
+        if host.recognises(payload):
             return host
     return next((host for host in ALL_HOSTS if host.name == named), DEFAULT_HOST)
 

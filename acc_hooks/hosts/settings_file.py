@@ -57,16 +57,8 @@ def _edit_list(
         del values[key]
 
 
-def _handler_for(host: Host, event: str, command: str) -> Handler:
+def handler_for(host: Host, event: str, command: str) -> Handler:
     return {"type": "command", "command": command, "timeout": host.timeout(event)}
-
-
-def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
-    entry: dict[str, Any] = {}
-    if host.matcher(event):
-        entry["matcher"] = host.matcher(event)
-    entry["hooks"] = [_handler_for(host, event, command)]
-    return entry
 
 
 class SettingsFile:
@@ -132,7 +124,7 @@ class SettingsFile:
                     del self.values["hooks"]
 
     def _find(self, event: str, command: str) -> tuple[dict[str, Any], Handler] | None:
-        """The first handler that runs a command, after its group."""
+        """The group and the handler that first run a command."""
         for own_event, group, handler in self.handlers():
             if own_event == event and handler.get("command") == command:
                 return group, handler
@@ -152,7 +144,7 @@ class SettingsFile:
             else:
                 if not group["hooks"]:
                     self.add(event, group)
-                handler = _handler_for(self.host, event, command)
+                handler = handler_for(self.host, event, command)
                 group["hooks"].append(handler)
             handlers.append(handler)
         return handlers

@@ -11,6 +11,7 @@ from acc_hooks.base import text
 from acc_hooks.notes import markdown
 
 ROOT = "MEMORY.md"
+EMPTY = "# Memory\n"
 ROUTER_HEADER = ["| Domain | Index | Load when |", "|---|---|---|"]
 _MOST_REMEMBERED_INDEXES = 1024
 _TITLE_CHARS = 80

@@ -48,6 +48,7 @@ MOVED = {
         "whole_lines": "released.shims:whole_lines",
     },
     "cli.main": {"SECTIONS": "released.shims:SECTIONS"},
+    "cli.output": {"here": "cli.caller:here"},
     "cli.personal": {"remember": "cli.notes:remember", "forget": "cli.notes:forget"},
     "cli.recall": {"view": "cli.frontends:view", "mcp": "cli.frontends:mcp"},
     "hosts.events": {"Reply": "hosts.base:Reply"},
@@ -63,6 +64,7 @@ MOVED = {
         "CAP": "hosts.base:CAP",
     },
     "hosts.memory_folder": {"KEY": "hosts.claude:KEY", "AutoMemory": "hosts.claude:AutoMemory"},
+    "hosts.settings_file": {"entry_for": "released.shims:entry_for"},
     "notes.similar": {"wording": "notes.similar:normalised", "NEAR": "notes.overlap:NEAR_DUPLICATE"},
     "recall.by_address": {"plans": "released.shims:plans"},
     "recall.catalog": {

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from acc_hooks.base import budget
 from acc_hooks.base.hints import Problem
 from acc_hooks.cli.main import sections
+from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import Claude
 from acc_hooks.hosts.codex import Codex
 from acc_hooks.hosts.cursor import Cursor
 from acc_hooks.hosts.gemini import Gemini
-from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.hosts.settings_file import SettingsFile, handler_for
 from acc_hooks.recall import catalog
 from acc_hooks.recall.database import Catalog
 from acc_hooks.session import briefing
@@ -97,3 +100,11 @@ def disable(settings: SettingsFile, root: str, *, dry_run: bool) -> None:
     if rivals and not dry_run:
         rival_hooks.keep(settings, rivals)
     rival_hooks.take_out(settings, rivals)
+
+
+def entry_for(host: Host, event: str, command: str) -> dict[str, Any]:
+    entry: dict[str, Any] = {}
+    if host.matcher(event):
+        entry["matcher"] = host.matcher(event)
+    entry["hooks"] = [handler_for(host, event, command)]
+    return entry

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from acc_hooks.base import paths
 from acc_hooks.base.hints import Problem
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import CAP, Host
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.session import briefing
@@ -28,7 +28,7 @@ def _past_the_cap(place: ProjectStores) -> Iterator[Problem]:
 
 def _past_the_handlers(place: ProjectStores, host: Host) -> Iterator[Problem]:
     parts = briefing.index_parts(place, host_has_index=briefing.host_loads_index(host, place, place.folder))
-    handlers = len(launcher.wired_parts(host, host.start_event))
+    handlers = len(wired.start_parts(host, host.start_event))
     rooms = [CAP] * handlers
     rooms[0] -= host.size(briefing.where_notes_go(place, ""))
     hint = "`acc tidy` moves lines into smaller indexes."

@@ -6,7 +6,7 @@ import os
 import time
 
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import wired
 from acc_hooks.hosts.events import Event
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import state
@@ -49,7 +49,7 @@ def _is_settled(root: str, began: float) -> bool:
 
 def wait(event: Event, place: ProjectStores, roots: list[str], began: float) -> None:
     host = event.adapter
-    allowed = host.exit_seconds(launcher.wired_timeout(host, host.session_end_event)) - _MARGIN_SECONDS
+    allowed = host.exit_seconds(wired.timeout(host, host.session_end_event)) - _MARGIN_SECONDS
     deadline = time.monotonic() + min(place.settings["sync.exit_wait_seconds"], allowed)
     while roots and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -78,7 +78,7 @@ def _option(arguments: list[str], name: str) -> str:
 
 
 def _start(event: Event, place: ProjectStores, arguments: list[str]) -> Reply:
-    from acc_hooks.hosts import launcher
+    from acc_hooks.hosts import launcher, wired
     from acc_hooks.session import handlers
 
     def compose(count: int) -> list[Reply]:
@@ -87,11 +87,11 @@ def _start(event: Event, place: ProjectStores, arguments: list[str]) -> Reply:
         return start.replies(event, place, count)
 
     if _PLUGIN in arguments:
-        wired = list(range(handlers.FIRST, event.adapter.start_handlers + 1))
+        parts = list(range(handlers.FIRST, event.adapter.start_handlers + 1))
     else:
-        wired = launcher.wired_parts(event.adapter, event.name)
+        parts = wired.start_parts(event.adapter, event.name)
     number = int(_option(arguments, launcher.PART_OPTION) or handlers.FIRST)
-    return handlers.page(event, number, wired, compose)
+    return handlers.page(event, number, parts, compose)
 
 
 def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStores], Reply]:

@@ -8,7 +8,7 @@ import time
 from acc_hooks.base import budget, limits, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Problem
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
@@ -94,7 +94,7 @@ def setup_problems(place: ProjectStores, memory: NativeMemory | None) -> list[Pr
 def _outdated_wiring(event: Event) -> list[str]:
     """Said at every start, since a guard that holds nothing must not be forgotten."""
     host = event.adapter
-    if not host.events or not launcher.is_outdated(host):
+    if not host.events or not wired.is_outdated(host):
         return []
     return [
         f"{paths.tilde(host.settings_file)} lacks hooks that this release needs, so some features are off. "

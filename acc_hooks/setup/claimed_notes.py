@@ -10,6 +10,7 @@ from functools import partial
 
 from acc_hooks.base import claims, english, files, locks, paths
 from acc_hooks.base.checkout import Checkout, is_repo
+from acc_hooks.base.hints import Origins
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import index, markdown
 from acc_hooks.notes.note import Note
@@ -83,6 +84,11 @@ def _is_claimed(note: Note, layout: StoreIndexes, claim: _Claim) -> bool:
     )
 
 
+def _remote_of(place: ProjectStores) -> Remote:
+    repo = Repo(place.need_personal().root, place.settings)
+    return Remote(repo, repo.branch())
+
+
 def find(place: ProjectStores, name: str) -> Belongings:
     store = place.need_personal()
     layout = StoreIndexes(store)
@@ -93,33 +99,42 @@ def find(place: ProjectStores, name: str) -> Belongings:
         if path not in layout.indexes and _is_claimed(note, layout, claim):
             found.add(path)
     notes = sorted(path for path in found if store.holds_note(path) and path not in layout.indexes)
-    repo = Repo(store.root, place.settings)
-    remote = Remote(repo, repo.branch())
-    published = repo.tree(repo.git.commit_id(remote.tracking_ref) or repo.git.commit_id(remote.synced_ref))
-    pushed = [path for path in notes if repo.prefix + path in published]
+    remote = _remote_of(place)
+    repo = remote.repo
+    newest_known = repo.git.commit_id(remote.tracking_ref) or repo.git.commit_id(remote.synced_ref)
+    on_remote = repo.tree(newest_known)
+    pushed = [path for path in notes if repo.prefix + path in on_remote]
     return Belongings(folders, sorted(found), notes, pushed, remote.url)
 
 
-def hold_back(place: ProjectStores, found: Belongings) -> None:
+def _hold_back_index_lines(record: Origins, layout: StoreIndexes, path: str) -> None:
+    for source, entry, _, _ in layout.listed.get(path, []):
+        entry_lines = layout.indexes[source].split("\n")[entry.start : entry.end]
+        own = _unreleased(record, source, origins.own_lines("\n".join(entry_lines)))
+        origins.set_origin(record, source, own, origins.IN_DOUBT)
+
+
+def _unreleased(record: Origins, path: str, lines: list[str]) -> list[str]:
+    return [line for line in lines if origins.origin_of(record, path, line) != origins.RELEASED]
+
+
+def _hold_back(place: ProjectStores, found: Belongings) -> None:
     """What has not been pushed yet stays on this machine, in whichever commit it is."""
     store = place.need_personal()
     layout = StoreIndexes(store)
-    repo = Repo(store.root, place.settings)
-    remote = Remote(repo, repo.branch())
-    published = repo.tree(repo.git.commit_id(remote.synced_ref))
+    remote = _remote_of(place)
+    repo = remote.repo
+    last_synced = repo.tree(repo.git.commit_id(remote.synced_ref))
     with origins.opened(store.root) as record:
         for path in found.files:
-            earlier = repo.read_text(repo.prefix + path, published.get(repo.prefix + path))
-            lines = origins.added_lines(store.text(path), earlier) or [path]
-            if not earlier or lines != [path]:
-                lines = [line for line in lines if origins.origin_of(record, path, line) != origins.RELEASED]
-                origins.note_write(record, path, lines, origins.IN_DOUBT, is_index=path in layout.indexes)
-            for source, entry, _, _ in layout.listed.get(path, []) if not earlier else []:
-                own = origins.own_lines(
-                    "\n".join(layout.indexes[source].split("\n")[entry.start : entry.end])
-                )
-                own = [line for line in own if origins.origin_of(record, source, line) != origins.RELEASED]
-                origins.set_origin(record, source, own, origins.IN_DOUBT)
+            earlier = repo.read_text(repo.prefix + path, last_synced.get(repo.prefix + path))
+            added = origins.added_lines(store.text(path), earlier)
+            if earlier and not added:
+                continue
+            lines = _unreleased(record, path, added or [path])  # a file without lines is held by its name
+            origins.note_write(record, path, lines, origins.IN_DOUBT, is_index=path in layout.indexes)
+            if not earlier:
+                _hold_back_index_lines(record, layout, path)
 
 
 def _hold_back_earlier_versions(place: ProjectStores, name: str, found: Belongings) -> None:
@@ -127,13 +142,15 @@ def _hold_back_earlier_versions(place: ProjectStores, name: str, found: Belongin
     store = place.need_personal()
     layout = StoreIndexes(store)
     claim = _Claim(place.settings["stores"][name]["repos"])
-    repo = Repo(store.root, place.settings)
-    published = repo.git.commit_id(Remote(repo, repo.branch()).synced_ref)
+    remote = _remote_of(place)
+    repo = remote.repo
+    synced_commit = repo.git.commit_id(remote.synced_ref)
+    last_synced = repo.tree(synced_commit)
     versions = []
-    for commit in replay.between(repo, published, repo.head()) if repo.head() else []:
+    for commit in replay.between(repo, synced_commit, repo.head()) if repo.head() else []:
         for path, (_, blob) in commit.changes.items():
             source = repo.read_text(path, blob)
-            earlier = repo.read_text(path, repo.tree(published).get(path))
+            earlier = repo.read_text(path, last_synced.get(path))
             versions.append((Note(repo.in_store(path), source), origins.added_lines(source, earlier)))
     claimed = set(found.files)
     for note, _ in versions:
@@ -176,7 +193,7 @@ def _move(store: Store, found: Belongings, target: Store) -> None:
                 record["files"].pop(path, None)
 
 
-def purge_advice(store: Store, pushed: list[str], remote: str) -> str:
+def _purge_advice(store: Store, pushed: list[str], remote: str) -> str:
     return (
         f"{english.plural(len(pushed), 'note')} had been pushed to {remote} before, and moving does not take "
         "that out of its history. To purge it: sync every machine and close its agents, replace that repo with an "
@@ -189,7 +206,7 @@ def offer(place: ProjectStores, name: str, console: Console, *, move: bool | Non
     """With `move` as None, a user at a terminal is asked."""
     store = place.need_personal().for_user()
     found = find(place, name)
-    hold_back(place, found)
+    _hold_back(place, found)
     _hold_back_earlier_versions(place, name, found)
     if not found.notes:
         return found
@@ -209,5 +226,5 @@ def offer(place: ProjectStores, name: str, console: Console, *, move: bool | Non
     else:
         console.show(f"`acc store add {name} --move` moves them. Until then, those not yet pushed are held.")
     if found.pushed:
-        console.warn(purge_advice(store, found.pushed, found.remote))
+        console.warn(_purge_advice(store, found.pushed, found.remote))
     return found

@@ -12,7 +12,7 @@ Action = Callable[[], object]
 
 @dataclass
 class Console:
-    """`ask` and `choose` are None without a terminal. The last of the answers to `choose` from means no."""
+    """`ask` and `choose` are None without a terminal. Of the answers that `choose` offers, the last means no."""
 
     show: Callable[[str], None]
     ask: Callable[[str, bool], bool] | None = None

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks import __version__
-from acc_hooks.base import config, english, files, paths, processes, program_name
+from acc_hooks.base import config, english, paths, processes, program_name
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import OLDEST_VERSION, Git
-from acc_hooks.hosts import launcher
+from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
@@ -87,43 +87,37 @@ def _answers(line: str, event: str) -> bool:
 def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
     again = f"Run `acc install{launcher.host_option(host.name)}`."
     shown = paths.tilde(settings.file)
-    wired = {event: line for event, line in settings.ours().items() if event in host.events}
-    missing = [event for event in host.events if event not in wired]
+    lines = {event: line for event, line in settings.ours().items() if event in host.events}
+    missing = [event for event in host.events if event not in lines]
     if missing:
         yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
-    elif len(launcher.wired_parts(host, host.start_event)) < host.start_handlers:
+    elif len(wired.start_parts(host, host.start_event)) < host.start_handlers:
         yield Check(WARNING, f"{shown} lacks the start hooks that carry a long index.", again)
-    if not missing and launcher.lacks_guard_hook(host):
+    if not missing and wired.lacks_guard_hook(host):
         yield Check(WARNING, f"{shown} lacks the hook for guards, so none holds a call.", again)
-    silent = [event for event, line in wired.items() if not _answers(line, event)]
+    silent = [event for event, line in lines.items() if not _answers(line, event)]
     if silent:
         yield Check(
             FAILED,
             f"{host.title}'s hooks for {', '.join(silent)} do not answer, or are another version's.",
             again,
         )
-    elif wired:
-        yield Check(OK, f"{host.title}: {english.plural(len(wired), 'hook')} in {shown} fired and answered")
+    elif lines:
+        yield Check(OK, f"{host.title}: {english.plural(len(lines), 'hook')} in {shown} fired and answered")
     if settings.values.get("disableAllHooks"):
         yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
     for obstacle in host.obstacles():
         yield Check(
             FAILED, obstacle, "Ask whoever manages this machine to lift that, or to add our hooks there."
         )
-    for file, source in host.companions().items():
-        if files.read_text(file) != source:
-            yield Check(FAILED, f"{paths.tilde(file)} is missing, or is another version's.", again)
+    for file in wired.stale_companions(host):
+        yield Check(FAILED, f"{paths.tilde(file)} is missing, or is another version's.", again)
 
 
 def _rival_hooks(settings: SettingsFile, root: str) -> Iterator[Check]:
-    shown = paths.tilde(settings.file)
     for event, _, handler in rival_hooks.find(settings, root):
-        rival = rival_hooks.described(event, handler)
-        yield Check(
-            WARNING,
-            f"In {shown}, {rival} runs git on the store without our lock and guards.",
-            "Run `acc install --replace-hook`.",
-        )
+        warning = rival_hooks.warning(settings, event, handler)
+        yield Check(WARNING, warning, "Run `acc install --replace-hook`.")
 
 
 def _host(host: Host, place: ProjectStores) -> Iterator[Check]:

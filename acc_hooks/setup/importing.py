@@ -203,7 +203,7 @@ def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[st
         return {}
     root = domains.Home("Memory", "", StoreIndexes(store).root)
     present = _paths_by_content(store, lambda path: "/" not in path)
-    store.edit(root.index, lambda source: source or "# Memory\n")
+    store.edit(root.index, lambda source: source or index.EMPTY)
     placed = {}
     for path in wanted:
         placed[path] = _copy(store, batch.memory, "", path, batch.new[path], present)

@@ -10,18 +10,16 @@ from functools import partial
 from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
-from acc_hooks.hosts import launcher, locate_store
+from acc_hooks.hosts import launcher, locate_store, wired
 from acc_hooks.hosts.base import read_settings
 from acc_hooks.hosts.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.notes import index
 from acc_hooks.setup import destinations, importing, named_stores, old_memories, repos, spare, wiring
 from acc_hooks.setup.console import Console
 from acc_hooks.stores import origins
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal.store import PersonalStore
-from acc_hooks.sync.remote import OFFLINE
 
 _LAUNCHER_PERMISSIONS = 0o755
 
@@ -79,7 +77,7 @@ def _old_memories(request: Request, root: str, previous: str) -> list[old_memori
 def _import_old(
     request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
 ) -> None:
-    if request.imports and not os.path.isdir(root):  # a dry run
+    if request.imports and console.dry_run and not os.path.isdir(root):
         importing.run(PersonalStore(root), memories, request.exclude, console, unasked=True)
     elif request.imports:
         place = ProjectStores(paths.home(), root, config.load())
@@ -116,7 +114,7 @@ def _wire_hosts(request: Request, root: str, console: Console) -> None:
     for name, host in HOSTS.items():
         if name in request.hosts:
             wiring.wire(host, root, console, replace_hook=request.replace_hook)
-        elif not console.dry_run and launcher.is_outdated(host):
+        elif not console.dry_run and wired.is_outdated(host):
             console.warn(f"{host.title} lacks newer hooks. `acc install --host {name}` adds them.")
     for host in wiring.others_found(request.hosts):
         console.show(
@@ -133,10 +131,8 @@ def _check_prerequisites(request: Request, console: Console) -> None:
         console.warn("git is older than 2.34, and syncing may fail.")
 
 
-def _start_index(root: str) -> None:
-    has_index = any(name.lower() == index.ROOT.lower() for name in files.names_in(root))
-    if not has_index:
-        files.create(os.path.join(root, index.ROOT), "# Memory\n")
+def _is_usual_profile() -> bool:
+    return paths.relative(DEFAULT_HOST.folder, DEFAULT_HOST.usual_folder) == ""
 
 
 def _is_another_profiles(request: Request, root: str, previous: str) -> bool:
@@ -146,8 +142,9 @@ def _is_another_profiles(request: Request, root: str, previous: str) -> bool:
     if not accepted(locate_store.named_by_host()):
         return True
     usual = os.path.join(DEFAULT_HOST.usual_folder, DEFAULT_HOST.file_name)
-    is_usual = paths.relative(DEFAULT_HOST.folder, DEFAULT_HOST.usual_folder) == ""
-    return not is_usual and accepted(read_settings(usual).get(DEFAULT_HOST.store_setting)) == previous
+    return (
+        not _is_usual_profile() and accepted(read_settings(usual).get(DEFAULT_HOST.store_setting)) == previous
+    )
 
 
 def _predecessor(request: Request, root: str, previous: str, console: Console) -> str:
@@ -160,8 +157,10 @@ def _predecessor(request: Request, root: str, previous: str, console: Console) -
 
 def _is_default_profile(previous: str) -> bool:
     """A second install under another config folder must not take the default over."""
-    is_usual = paths.relative(DEFAULT_HOST.folder, DEFAULT_HOST.usual_folder) == ""
-    return is_usual or config.load()["store.path"] in ("", paths.tilde(previous) if previous else "")
+    return _is_usual_profile() or config.load()["store.path"] in (
+        "",
+        paths.tilde(previous) if previous else "",
+    )
 
 
 def _refuse_mixing(root: str, previous: str, url: str) -> None:
@@ -230,11 +229,13 @@ def install(request: Request, console: Console) -> Installed:
         _import_old(request, root, memories, console)
     _point_hooks_here(root, console, is_default=is_default)
     _wire_hosts(request, root, console)
+    if previous and not paths.overlap(root, previous):
+        wiring.follow_stores(root, console, [previous])
     if outcome is None:
         return Installed(store=root, remote=remotes.without_credentials(url))
     if not outcome.failure:
         if is_new:
-            _start_index(root)
+            repos.start_index(root)
         outcome = repos.sync_now(root, console)
-    refused = bool(url and outcome.failure and outcome.status != OFFLINE)
+    refused = repos.was_refused(url, outcome)
     return Installed(store=root, remote=outcome.remote, failure=outcome.failure, refused=refused)

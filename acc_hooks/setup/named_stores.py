@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import config, files, paths, remotes
+from acc_hooks.base import config, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import StoreEntry
-from acc_hooks.notes import index
 from acc_hooks.setup import repos
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
@@ -104,8 +102,7 @@ def add(place: ProjectStores, request: Request, console: Console) -> sync_api.Ou
         config.store_entry(name, entry)
         console.did("Changed" if old else "Added", "add", f"the store {name}.")
     outcome = repos.sync_now(root, console)
-    if not outcome.failure and not entry["read_only"] and not os.path.exists(os.path.join(root, index.ROOT)):
-        files.create(os.path.join(root, index.ROOT), "# Memory\n")
+    if not outcome.failure and not entry["read_only"] and repos.start_index(root):
         outcome = repos.sync_now(root, console)
     return outcome
 

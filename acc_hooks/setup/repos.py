@@ -17,6 +17,7 @@ from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import remote
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.remote import OFFLINE
 from acc_hooks.sync.repo import Repo
 
 
@@ -183,3 +184,16 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> t
         config.store("plans.path", paths.tilde(root))
     wiring.follow_stores(personal_root, console)
     return root, sync_now(root, console)
+
+
+def was_refused(url: str, outcome: sync_api.Outcome) -> bool:
+    """Whether the remote that was just asked for turned us away. One that cannot be reached may yet answer."""
+    return bool(url and outcome.failure and outcome.status != OFFLINE)
+
+
+def start_index(root: str) -> bool:
+    """Whether the store had no main index, in any letter case, and so got one."""
+    if any(name.lower() == index.ROOT.lower() for name in files.names_in(root)):
+        return False
+    files.create(os.path.join(root, index.ROOT), index.EMPTY)
+    return True

@@ -12,7 +12,7 @@ from acc_hooks.hosts import launcher
 from acc_hooks.hosts.settings_file import Handler, SettingsFile
 from acc_hooks.notes import secrets
 
-Rival = tuple[str, dict[str, Any], Handler]  # after its event and its group
+Rival = tuple[str, dict[str, Any], Handler]  # event, group, handler
 _SHOWN_COMMAND_CHARS = 80
 _SYNCS = r"\bgit\b[^\n]{0,200}\b(?:commit|push|pull|rebase)\b|\bgit-sync\b"
 
@@ -77,6 +77,11 @@ def described(event: str, handler: Handler) -> str:
     command = secrets.redacted(remotes.without_credentials(command_of(handler)))
     shown = text.one_line(command, _SHOWN_COMMAND_CHARS)
     return f"the {event} hook `{shown}`"
+
+
+def warning(settings: SettingsFile, event: str, handler: Handler) -> str:
+    rival = described(event, handler)
+    return f"In {paths.tilde(settings.file)}, {rival} runs git on the store without our lock and checks."
 
 
 def _record_file(settings: SettingsFile) -> str:

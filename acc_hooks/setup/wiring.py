@@ -10,6 +10,7 @@ from collections.abc import Collection
 from functools import partial
 
 from acc_hooks.base import config, english, files, paths
+from acc_hooks.hosts import wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import accepted
 from acc_hooks.hosts.registry import HOSTS
@@ -50,11 +51,9 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     rivals = rival_hooks.find(settings, root)
     names = [rival_hooks.described(event, handler) for event, _, handler in rivals]
     if not replace:
-        for name in names:
-            console.warn(
-                f"In {paths.tilde(settings.file)}, {name} runs git on the store without our lock and guards. "
-                "`acc install --replace-hook` disables it."
-            )
+        for event, _, handler in rivals:
+            warning = rival_hooks.warning(settings, event, handler)
+            console.warn(f"{warning} `acc install --replace-hook` disables it.")
         return []
     keep = partial(rival_hooks.keep, settings, rivals)
     if not rivals or not console.tried(keep, f"keep a record of {names[0]}, so it stays in place"):
@@ -81,7 +80,7 @@ def _open_stores(settings: SettingsFile, root: str, removed: Collection[str] = (
 
 
 def follow_stores(root: str, console: Console, removed: Collection[str] = ()) -> None:
-    """After a store has been added or removed."""
+    """After a store has been added, moved or removed."""
     for host in HOSTS.values():
         if host.folders_setting and host.is_wired:
             settings = SettingsFile(host)
@@ -112,9 +111,8 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
         changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
     changes += _open_stores(settings, root)
     save(settings, changes, console)
-    for file, source in host.companions().items():
-        if files.read_text(file) != source:
-            console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
+    for file, source in wired.stale_companions(host).items():
+        console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
     stale = skills.outdated(host)
     if stale:
         what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."

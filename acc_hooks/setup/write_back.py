@@ -70,7 +70,7 @@ def _write(place: ProjectStores, folder: str) -> None:
 
 
 def _listing(own: dict[str, str], general: dict[str, str], source: str) -> str:
-    source = index.without(source, own.keys() | general.keys()) or "# Memory\n"
+    source = index.without(source, own.keys() | general.keys()) or index.EMPTY
     if own:
         source = index.with_lines(source, list(own.values()))
     if general:

@@ -1,4 +1,4 @@
-"""What the page shows, as data. No secret gets into it."""
+"""What the page shows, as data. Secrets are taken out of the notes' text."""
 
 from __future__ import annotations
 
@@ -128,3 +128,11 @@ def gathered(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
                 indexes.append(_file(linked, note))
         findings += _findings(place, store)
     return {"notes": notes, "indexes": indexes, "findings": findings, **_activity(place, only)}
+
+
+def secrets_in_names(data: dict[str, Any]) -> set[str]:
+    """A path is repeated in ids, links, commands and findings, so these are taken out of the page as a whole."""
+    found = set()
+    for path in {entry["path"] for entry in data["notes"] + data["indexes"] + data["findings"]}:
+        found |= {path[slice(*secret.span)] for secret in secrets.find(path)}
+    return found

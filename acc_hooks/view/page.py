@@ -30,12 +30,15 @@ def _allowed(source: str) -> str:
 def render(place: ProjectStores, only: Collection[str] = ()) -> str:
     """With no names in `only`, of the stores that apply here."""
     data = {"written": time.time(), **content.gathered(place, only)}
+    encoded = json.dumps(data)
+    for number, secret in enumerate(sorted(content.secrets_in_names(data)), 1):
+        encoded = encoded.replace(json.dumps(secret).strip('"'), f"[secret {number}]")
     script = "\n".join(map(_asset, _SCRIPTS))
     style = _asset("page.css")
     parts = {
         "policy": f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}",
         "style": style,
         "script": script,
-        "data": json.dumps(data).replace("<", "\\u003c"),  # so that a note cannot close the script element
+        "data": encoded.replace("<", "\\u003c"),  # so that a note cannot close the script element
     }
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _asset("page.html"))

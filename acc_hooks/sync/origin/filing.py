@@ -245,7 +245,7 @@ def move_lines(source: Store, path: str, lines: list[str], target: Store) -> boo
     has_text = any(not line.lstrip().startswith("#") for line in lines)
 
     def added(current: str) -> str:
-        present = text.to_lines(current or "# Memory\n")
+        present = text.to_lines(current or index.EMPTY)
         return text.from_lines(present + [line for line in lines if line not in present])
 
     def removed(current: str) -> str:

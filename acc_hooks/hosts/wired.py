@@ -1,0 +1,69 @@
+"""Which of our hooks a host's settings have. Hooks ask this, so it only reads."""
+
+from __future__ import annotations
+
+from acc_hooks.base import files, paths
+from acc_hooks.hosts import launcher
+from acc_hooks.hosts.base import GUARD, MORE, Host, read_settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _handlers(host: Host, event: str) -> list[dict[str, Any]]:
+    """Our handlers for an event, in the host's settings."""
+    handlers = []
+    try:
+        for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:
+            handlers += group["hooks"]
+    except (LookupError, TypeError):
+        pass
+    return list(filter(launcher.is_ours, handlers))
+
+
+def start_parts(host: Host, event: str) -> list[int]:
+    """The numbers of the start handlers that the host's settings run."""
+    lines = "\n".join(handler["command"] for handler in _handlers(host, event))
+    parts = [1]
+    for number in launcher.further_commands(host):
+        if f" {MORE} {launcher.PART_OPTION} {number} " in lines:
+            parts.append(number)
+    return parts
+
+
+def lacks_guard_hook(host: Host) -> bool:
+    """True of the settings that release 0.1.0 wrote."""
+    has_it = any(f" {GUARD} " in handler["command"] for handler in _handlers(host, host.before_tool_event))
+    return bool(host.guarded_tools) and host.is_wired and not has_it
+
+
+def _arguments(line: str) -> list[str]:
+    """Those that a command gives the launcher, however it spells the launcher's path."""
+    _, _, rest = line.partition(f"{paths.APP}/hook")
+    return rest.partition("2>")[0].strip("\"'").split()
+
+
+def stale_companions(host: Host) -> dict[str, str]:
+    """Those that are missing or another version's, each with its right text."""
+    return {file: source for file, source in host.companions().items() if files.read_text(file) != source}
+
+
+def is_outdated(host: Host) -> bool:
+    """Whether an older release wired the host, and a hook that this one needs is missing."""
+    if not host.is_wired or not launcher.is_present():
+        return False
+    for wire in launcher.wiring(host):
+        wired = [_arguments(handler["command"]) for handler in _handlers(host, wire.event)]
+        if any(_arguments(line) not in wired for line in wire.commands):
+            return True
+    reports_broken_install = "works.py" in files.read_text(paths.launcher())
+    return bool(stale_companions(host)) or not reports_broken_install
+
+
+def timeout(host: Host, event: str) -> float | None:
+    """The `timeout` of our handler in the host's settings, if there is one."""
+    try:
+        return float(_handlers(host, event)[0]["timeout"])
+    except (LookupError, TypeError, ValueError):
+        return None
