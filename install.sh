@@ -21,7 +21,6 @@ done
 
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "Error: $*"; exit 1; }
-is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
 
 command -v git >/dev/null || fail "git is not on the PATH. Install git 2.34 or newer."
 if [ -n "$only_looking" ]; then
@@ -35,7 +34,7 @@ started_in="$PWD"
 cd "$source"
 
 # After an upgrade, the environment's Python may be another version than the one that its packages are for.
-is_sound() { is_new_enough "$venv/bin/python" && "$venv/bin/python" -I -c 'import acc_hooks, sqlite3, yaml' 2>/dev/null; }
+is_sound() { "$venv/bin/python" -I "$source/hooks/works.py" 2>/dev/null; }
 
 if ! is_sound; then
     python="$(sh "$source/scripts/find-python")" || exit 1
@@ -59,9 +58,13 @@ else
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$source$extras" >&2
 fi
 
+was_left_by_a_move() { [ ! -e "$1" ] && readlink "$1" | grep -q '/acc-hooks/venv/bin/'; }
+
 link() {
     if [ "$(readlink "$bin/$1" || true)" = "$venv/bin/$1" ]; then
         return
+    elif was_left_by_a_move "$bin/$1"; then
+        ln -sf "$venv/bin/$1" "$bin/$1"
     elif grep -qs 'from acc_hooks' "$bin/$1" && ! "$bin/$1" --help >/dev/null 2>&1; then
         ln -sf "$venv/bin/$1" "$bin/$1" # ours, from another installer, and broken
     elif [ -e "$bin/$1" ] || [ -L "$bin/$1" ]; then

@@ -1,6 +1,7 @@
 # Sourced before the guard hook. It ends the hook at once if no store has a guard: see recall/guard_list.py.
-case "${XDG_STATE_HOME:-}" in
-    /*) lists="$XDG_STATE_HOME/acc-hooks/guards" ;;
+state="${ACC_HOOKS_STATE_HOME:-${XDG_STATE_HOME:-}}"
+case "$state" in
+    /*) lists="$state/acc-hooks/guards" ;;
     *) lists="$HOME/.local/state/acc-hooks/guards" ;;
 esac
 exists() { [ -e "$1" ]; }

@@ -35,14 +35,16 @@ function runHandler(handler, payload) {
   });
 }
 
-// Lets the agent open the notes that it is pointed to, unless the user has denied all folders outside the project.
+// Lets the agent open the notes that it is pointed to, unless the user's rules forbid that. The last rule that matches
+// wins, so ours go after the user's "*" and before the others.
 function allowFolders(config, folders) {
   const asRules = (value) => (typeof value === "string" ? { "*": value } : { ...value });
   const permission = asRules(config.permission);
-  const rules = asRules(permission.external_directory ?? permission["*"]);
-  if (rules["*"] === "deny") return;
-  for (const folder of folders) rules[`${folder.replace(/^~/, homedir())}/*`] ??= "allow";
-  config.permission = { ...permission, external_directory: rules };
+  const users = asRules(permission.external_directory ?? permission["*"]);
+  if (users["*"] === "deny") return;
+  const rules = Object.keys(users)[0] === "*" ? { "*": users["*"] } : {};
+  for (const folder of folders) rules[`${folder.replace(/^~/, homedir())}/*`] = "allow";
+  config.permission = { ...permission, external_directory: { ...rules, ...users } };
 }
 
 export const AccHooks = async ({ client, directory }) => {

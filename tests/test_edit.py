@@ -196,3 +196,14 @@ def test_a_guard_that_is_set_in_a_move_is_named(staged):
     staged.acc("store", "add", "team")
     said = staged.acc("edit", "staging", "--store", "team", "--commands", "dropdb", "--guard", "block").stdout
     assert "Guard: block on `dropdb`." in said
+
+
+def test_the_undo_of_forget_reaches_the_right_store(staged):
+    staged.acc("store", "add", "team", "--dir", team := staged.home / "it's ours")
+    staged.acc("remember", "The team has its own.", "--name", "staging", "--store", "team")
+    staged.acc("edit", staged.store / "staging.md", "--text", "Reworded.")
+    undo = staged.acc("forget", team / "staging.md").stdout.split("`")[1]
+    assert "Several notes go by" in staged.refused("restore", "staging.md")
+    staged.run("sh", "-c", undo)
+    assert (team / "staging.md").exists()
+    assert "Reworded." in staged.read("staging.md")

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -127,6 +128,8 @@ def test_whatever_goes_wrong_the_call_goes_through(user):
     for payload in ("", "{", '{"tool_name": "Bash", "tool_input": 3}'):
         assert user.run("sh", "-c", user.guard_command(), stdin=payload).stdout == ""
     assert decision(user, {"command": "(" * 5000 + "echo db-reset.sh '"}) is None
+    user.settle()
+    shutil.rmtree(user.home / ".local/state")
     assert decision(user, env={"XDG_STATE_HOME": "/dev/null/x"}) is None
     (user.home / ".local/share/acc-hooks/hook").unlink()
     assert decision(user) is None

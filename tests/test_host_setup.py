@@ -1,6 +1,8 @@
 """What install, doctor and the hooks do for one host in particular. No client runs here."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -164,3 +166,63 @@ def test_a_store_command_fails_if_a_hosts_settings_cannot_follow(user):
 )
 def test_codex_tells_a_failure_by_its_output(output, has_failed):
     assert bool(Codex().failed_output({"tool_response": output}, "make test")) == has_failed
+
+
+def test_uninstall_keeps_the_comments_in_what_it_empties(user):
+    source = (
+        '{\n  "context": {\n    // keep this\n    "includeDirectories": [\n      // "~/old"\n    ]\n  }\n}\n'
+    )
+    file = write(user.home / ".gemini/settings.json", source)
+    user.install("--host", "gemini").acc("uninstall")
+    assert "// keep this" in file.read_text()
+    assert '// "~/old"' in file.read_text()
+    assert values_of(file) == {}
+
+
+def test_doctor_finds_a_claimed_store_that_gemini_would_show(user):
+    user.install("--host", "gemini").acc("store", "add", "work")
+    file = user.home / ".gemini/settings.json"
+    older = file.read_text()
+    user.acc("store", "add", "work", "--repos", "acme/*")
+    assert "lists a claimed one" not in user.acc("doctor").stdout
+    write(file, older)
+    assert "lists a claimed one" in user.acc("doctor", check=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "source"),
+    [
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+    ],
+)
+def test_a_setting_that_turns_hooks_off_is_named(fresh, host, file, source):
+    write(fresh.home / file, source)
+    assert f"Warning: ~/{file} sets" in fresh.acc("install", "--host", host).stdout
+    examined = fresh.acc("doctor", check=False)
+    assert examined.returncode == 1
+    assert f"~/{file} sets" in examined.stdout
+
+
+def test_the_inbox_takes_a_correction_and_no_index(user):
+    user.install("--host", "codex")
+    file = user.home / ".codex/hooks.json"
+    start = user.start(command=user.hook_command("SessionStart", file))
+    inbox = Path(re.search(r"(/\S+/\.acc-inbox-\w+)/", start)[1])
+    call = {
+        "command": user.hook_command("PostToolUse", file),
+        "tool_name": "Bash",
+        "tool_input": {"command": "ls"},
+    }
+    write(inbox / "ports.md", note("ports", "Port OLD.", keywords="zebra"))
+    user.hook("PostToolUse", **call)
+    (inbox / "ports.md").write_text(note("ports", "Port NEW.", keywords="zebra", supersedes="ports"))
+    (inbox / "MEMORY.md").write_text("# Memory\n- [Ports](ports.md) — the port\n")
+    user.hook("PostToolUse", **call)
+    user.hook("Stop", command=user.hook_command("Stop", file))
+    recalled = user.prompt("zebra", session="s2")
+    assert "Port NEW." in recalled
+    assert "Port OLD." not in recalled
+    assert not list(user.store.rglob("*memory*.md"))
+    assert not inbox.exists()

@@ -91,3 +91,11 @@ def test_an_imported_secret_is_not_pushed(fresh, remote):
 def test_a_mistyped_exclusion_is_refused_before_anything_happens(veteran):
     assert "scratch-pad" in veteran.refused("install", "--exclude", "scratch-pda")
     assert not (veteran.home / ".local/share").exists()
+
+
+def test_a_note_about_the_user_stays_with_the_files_that_it_links(fresh):
+    folder = old_memory(fresh, fresh.project(), {"deploy": "See [the habits](habits.md)."})
+    for name, body in {"role": "![chart](img/d.png)", "habits": "Tabs.", "plain": "Likes tea."}.items():
+        write(folder / f"{name}.md", note(name, body, type="user"))
+    fresh.install()
+    assert {"shop/role.md", "shop/habits.md", "plain.md"} <= snapshot(fresh.store).keys()

@@ -196,8 +196,10 @@ def test_tidy_loses_no_line_routes_and_is_one_commit(overgrown):
 
 def test_stale_gives_reasons_and_verify_clears_them(user):
     write(user.cwd / "src/changed.py", "")
+    write(user.cwd / "src/gone.py", "")
     user.git("add", "-A", cwd=user.cwd)
     user.git("commit", "-m", "change", cwd=user.cwd)
+    user.git("rm", "src/gone.py", cwd=user.cwd)
     last_month = time.strftime("%F", time.gmtime(time.time() - 30 * 86400))
     user.learn("old", modified="2020-01-01T00:00:00.000Z")
     user.learn("gone", "See src/gone.py.")

@@ -23,7 +23,11 @@ def test_a_fact_saved_on_one_machine_is_in_the_next_session_on_another(machines,
         a,
         "remember this",
         [
-            call("Write", file_path=a.store / "ports.md", content=note("ports", "Staging listens on 6543.")),
+            call(
+                "Write",
+                file_path=a.store / "ports.md",
+                content=note("ports", "Staging listens on 6543.", type="reference"),
+            ),
             call("Write", file_path=a.store / "payments-index.md", content=line("ports", "DOMAIN-HOOK")),
             call(
                 "Write",

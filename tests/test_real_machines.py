@@ -9,7 +9,8 @@ import pytest
 
 from acc_hooks.base import remotes
 from tests.support import clients
-from tests.support.machine import note, script, snapshot, write
+from tests.support.machine import everything_in, note, script, snapshot, write
+from tests.support.workplace import Workplace
 from tests.test_import import old_memory
 
 
@@ -27,7 +28,7 @@ def test_a_broken_install_is_reported_at_every_start(user, fault):
         "scripts are gone": ("scripts", "/nowhere"),
     }[fault]
     user.set_in_launcher(variable, value)
-    repair = f"sh {user.home}/.local/share/acc-hooks/source/install.sh"
+    repair = "sh ~/.local/share/acc-hooks/source/install.sh"
     assert told(user).endswith(repair)
     assert repair in user.start()
     codex = user.hook_command("SessionStart", user.home / ".codex/hooks.json")
@@ -288,3 +289,108 @@ def test_a_repo_that_is_too_slow_to_list_is_asked_once(user):
     for session in ("s1", "s2"):
         assert "old/job.py" in user.prompt("zebra", session=session, env=slow)
     assert calls.read_text() == "\n"
+
+
+def test_a_local_clone_is_the_same_project(shopper):
+    shopper.git("clone", "-q", shopper.cwd, clone := shopper.home / "copy", cwd=shopper.home)
+    shopper.cwd = clone
+    assert "ZEBRA" in shopper.prompt("zebra")
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_an_included_config_file_that_was_empty_or_missing_is_watched(shopper, is_there):
+    write(shopper.home / ".gitconfig", "[include]\npath = work.inc\n")
+    if is_there:
+        write(shopper.home / "work.inc", "")
+    shopper.project("aliased", "w:thing")
+    shopper.edit("zebra.md", "acme/shop", "acme/thing")
+    assert shopper.prompt("zebra") == ""
+    write(shopper.home / "work.inc", '[url "git@example.invalid:acme/"]\ninsteadOf = w:\n')
+    assert "ZEBRA" in shopper.prompt("zebra")
+
+
+def test_a_project_that_git_rejects_is_named_at_the_start(user):
+    user.git("config", "core.repositoryformatversion", "99", cwd=user.cwd)
+    assert "Git cannot read this project" in told(user)
+
+
+# An agent's environment is not always the installer's
+
+
+def xdg_variables(machine):
+    return {f"XDG_{kind}_HOME": str(machine.home / kind.lower()) for kind in ("CONFIG", "DATA", "STATE")}
+
+
+def test_claims_hold_in_an_agent_that_lacks_the_xdg_variables(fresh, tmp_path):
+    fresh.env |= xdg_variables(fresh)
+    office = Workplace(fresh, tmp_path)
+    for variable in xdg_variables(fresh):
+        del fresh.env[variable]
+    agent = office.at_work()
+    agent.save("job-fact", "JOB fact.")
+    agent.stop()
+    assert "JOB fact." in everything_in(fresh, office.remotes["work"])
+    assert "JOB fact." not in everything_in(fresh, office.remotes["personal"])
+
+
+def test_the_repair_command_says_where_the_install_is(fresh):
+    fresh.acc("install", env={"XDG_DATA_HOME": str(fresh.home / "data"), "CLAUDE_CONFIG_DIR": "~/c c"})
+    launcher = fresh.home / "data/acc-hooks/hook"
+    write(launcher, launcher.read_text().replace(sys.executable, "/nowhere/python"))
+    said = told(fresh, command=fresh.hook_command("SessionStart", fresh.home / "c c/settings.json"))
+    assert said.endswith(
+        "XDG_DATA_HOME=~/data CLAUDE_CONFIG_DIR=~/'c c' sh ~/data/acc-hooks/source/install.sh"
+    )
+
+
+def test_a_state_folder_that_cannot_be_written_is_reported(user):
+    user.settle()
+    shutil.rmtree(user.home / ".local/state")
+    write(user.home / ".local/state", "")
+    assert "acc-hooks cannot be written" in told(user)
+    for command in ("doctor", "install"):
+        done = user.acc(command, check=False)
+        assert done.returncode == 1
+        assert "acc-hooks cannot be written" in done.stdout
+
+
+def test_a_read_only_config_gets_the_lines_to_paste(user):
+    file = user.home / ".config/acc-hooks/config.toml"
+    for command in (["install", "--read-only"], ["store", "add", "work", "--repos", "acme/*"]):
+        file.chmod(0o444)
+        lines = user.refused(*command).partition("again:")[2]
+        file.chmod(0o644)
+        write(file, lines)
+        file.chmod(0o444)
+        assert "cannot be changed" not in user.acc(*command, check=False).stderr
+
+
+def test_a_store_behind_a_dangling_link_names_the_target(user):
+    user.settle()
+    shutil.rmtree(user.store)
+    user.store.symlink_to("/mnt/unplugged")
+    assert "/mnt/unplugged" in told(user)
+    assert "/mnt/unplugged" in user.refused("install")
+
+
+def test_writing_back_and_installing_again_moves_nothing_between_stores(fresh):
+    old_memory(fresh, fresh.project(), {"ports": "Port 1.", "wrong": "Wrong."})
+    folder = next(fresh.home.glob(".claude/projects/*/memory"))
+    fresh.install()
+    fresh.edit("shop/MEMORY.md", "about ports\n", "about ports\n  - only on staging\n")
+    fresh.acc("forget", "wrong")
+    fresh.acc("store", "add", "team")
+    fresh.acc("remember", "TEAM contract ends.", "--store", "team")
+    fresh.acc("remember", "TEAM deploy rule.", "--store", "team", "--domain", "shop")
+    fresh.acc("uninstall", "--write-back")
+    listing = (folder / "MEMORY.md").read_text()
+    assert "about ports\n  - only on staging\n" in listing
+    assert listing.count("TEAM") >= 2
+    assert "wrong" not in listing
+    assert [path.name for path in folder.glob("wrong*")] == ["wrong.md.old"]
+    write(folder / "later.md", note("later"))
+    write(folder / "MEMORY.md", listing + "- [later](later.md) — new\n")
+    fresh.install()
+    assert "(later.md)" in fresh.read("shop/MEMORY.md")
+    assert "TEAM" not in everything_in(fresh, fresh.store)
+    assert not {"ACC002", "ACC014"} & set(fresh.codes("--store", "personal"))

@@ -1,4 +1,4 @@
-"""The real Codex CLI and Gemini CLI."""
+"""What is particular to each real client other than Claude Code."""
 
 import json
 import re
@@ -131,3 +131,27 @@ def test_gemini_is_told_what_its_escapes_stand_for(host_machine):
     machine = host_machine("gemini")
     machine.learn("logs", "Run make 2>&1.", keywords="quokka")
     assert "&gt; for the greater-than sign" in gemini(machine, "quokka").sent(0).partition("2&gt;&1")[2]
+
+
+def test_copilot_gets_a_note_for_a_command_that_failed_in_the_background(host_machine):
+    machine = host_machine("copilot")
+    machine.learn("flux", "BY-ERROR: `flux capacitor ledger is misaligned` means a stale cache.")
+    failing = "sleep 1; echo 'flux capacitor' 'ledger is misaligned'; exit 3"
+    script = [
+        call("bash", command=failing, description="build", mode="async", shellId="z"),
+        call("read_bash", shellId="z", delay=5),
+    ]
+    assert "BY-ERROR" in clients.copilot(machine, "go", script).sent()
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_opened"), [({"*": "ask", "/srv/**": "deny"}, True), ({"*": "ask", "~/**": "deny"}, False)]
+)
+def test_opencode_keeps_to_the_users_own_rules(host_machine, rules, is_opened):
+    machine = host_machine("opencode")
+    write(
+        machine.home / ".config/opencode/opencode.json",
+        json.dumps({"permission": {"external_directory": rules}}),
+    )
+    session = clients.opencode(machine, "go", [call("read", filePath=machine.store / "tax.md")])
+    assert ("BY-PATH" in session.sent()) == is_opened

@@ -280,3 +280,39 @@ def test_trackers_give_what_they_give(user):
     }
     user.acc("plan", "import", "-", stdin=json.dumps([issue]))
     assert re.findall(r"\w+-3", (user.home / "plans/shop/SHOP-7.md").read_text()) == ["SHOP-3", "API-3"]
+
+
+@pytest.mark.parametrize("heading", ["Kafka", "Other"])
+def test_tidy_keeps_entries_with_the_text_above_them(user, heading):
+    caveat = "Everything below is about the OLD cluster."
+    tidied_keywords(user, ["kafka lag"] * 7, f"# Memory\n\n## {heading}\n\n{caveat}\n\n")
+    indexes = [path.read_text() for path in user.store.glob("*.md") if "](" in path.read_text()]
+    with_entries = [source for source in indexes if "— kafka lag" in source]
+    assert [source.count(caveat) for source in with_entries] == [1]
+    assert "".join(indexes).count(caveat) == 1
+    assert (caveat in user.read()) == (heading == "Other")
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        "- [One][r]\n\n[r]: one.md",
+        '- <a href="one.md">One</a>',
+        "@one.md",
+        "<!-- retired: - [One](one.md) -->",
+    ],
+)
+def test_fix_adds_no_line_for_a_note_that_the_index_names(user, mention):
+    user.write("MEMORY.md", f"# Memory\n\n{mention}\n")
+    for name in ("one", "none", "_templates/blank"):
+        user.write(f"{name}.md", note(name))
+    user.acc("check", "--fix")
+    assert user.read().count("one.md") == 2  # the other is in none.md
+    assert "blank" not in user.read()
+
+
+def test_a_new_line_does_not_take_the_details_of_the_last_one(user):
+    user.learn("one")
+    user.append("MEMORY.md", "  - only on staging\n")
+    user.acc("remember", "Another fact.")
+    assert "about one\n  - only on staging\n" in user.read()

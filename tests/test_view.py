@@ -236,3 +236,17 @@ def test_a_secret_in_a_file_name_is_blanked_out(user, open_view):
     page = open_view(user)
     assert fake_token() not in page.content()
     assert "A plain fact." in page.content()
+
+
+def test_a_team_notes_command_works_from_anywhere_and_search_skips_the_keys(user, open_view):
+    user.learn("mine", "See [the source](../src/a.py).")
+    user.acc("node", "init")
+    user.acc("node", "add", "Amounts are in cents.", "--node", "pay", "--path", "pay/a.py")
+    page = open_view(user)
+    page.click("#list a:has-text('Mine')")
+    expect(page.locator("#note article")).to_contain_text("the source (../src/a.py)")
+    page.click("#list a:has-text('pay')")
+    command = page.get_by_role("button", name="Verify").get_attribute("title")
+    assert "Stamped" in user.run("sh", "-c", command, cwd=user.home).stdout
+    page.fill("#search", "metadata")
+    expect(page.locator("#no-match")).to_be_visible()

@@ -226,6 +226,14 @@ def store(key: str, value: object) -> Any:
     return converted
 
 
+def to_add_by_hand(error: OSError, tables: dict[str, Any]) -> AccError:
+    """For a file that cannot be written, as under nix."""
+    import tomli_w
+
+    message = f"{paths.tilde(paths.config_file())} cannot be changed. {error.strerror}."
+    return AccError(message, f"Add this to its source, and run the command again:\n{tomli_w.dumps(tables)}")
+
+
 def store_entry(name: str, entry: StoreEntry | None) -> None:
     """Set a named store's table, or remove it."""
     import tomli_w

@@ -6,7 +6,7 @@ import errno
 import os
 import stat
 
-from acc_hooks.base import encoding, limits, posix
+from acc_hooks.base import encoding, limits, paths, posix
 from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
@@ -127,6 +127,12 @@ def write(path: str, data: bytes | str, mode: int | None = None, *, durable: boo
         os.replace(staged, path)
     finally:
         remove(staged)
+
+
+def can_write_in(folder: str) -> bool:
+    """Or could, once it is made."""
+    nearest = next(filter(os.path.exists, [folder, *paths.parents(folder), "/"]))
+    return os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)
 
 
 def write_settings(path: str, data: bytes | str) -> None:

@@ -74,12 +74,26 @@ def _birthmark(checkout: Checkout) -> str:
     return files.stamp(os.path.join(checkout.common_dir, "description"))
 
 
+def _origin_behind(origin: list[str], checkout: Checkout, deadline: float) -> list[str]:
+    """A clone of another checkout on this machine is the same project as that one."""
+    from acc_hooks.base.project_git import ProjectGit
+
+    for url in origin:
+        folder = os.path.join(checkout.main_root, url.removeprefix("file://").removesuffix("/.git"))
+        if os.path.lexists(os.path.join(folder, ".git")):
+            urls, _ = ProjectGit(folder).remotes(deadline)
+            return urls.get("origin", [])
+    return []
+
+
 def _asked_again(checkout: Checkout, known: KnownRemotes) -> KnownRemotes:
     stamps = _stamps(_usual_config_files(checkout))  # before the question, so that no change is missed
     git, deadline = _git(checkout)
     urls, config_files = git.remotes(deadline)
     origin = next(iter(urls.values()), [])
-    everywhere = [url for spellings in urls.values() for url in spellings]
+    behind = _origin_behind(origin, checkout, deadline)
+    origin = behind + origin
+    everywhere = behind + [url for spellings in urls.values() for url in spellings]
     former = []
     if known["birthmark"] and known["birthmark"] == _birthmark(checkout):
         former = [url for url in dict.fromkeys(known["origin"] + known["former"]) if url not in origin]

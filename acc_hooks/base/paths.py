@@ -19,9 +19,14 @@ def home() -> str:
     return os.path.normpath(os.path.expanduser("~"))
 
 
+def pin_variable(xdg_variable: str) -> str:
+    """The launcher's stand-in for an XDG variable. Setting the variable itself would move git's config too."""
+    return xdg_variable.replace("XDG", "ACC_HOOKS")
+
+
 def _xdg(variable: str, default: str, parts: tuple[str, ...]) -> str:
     # The hooks need these folders on every call, and platformdirs is too slow to import.
-    base = os.environ.get(variable, "")
+    base = os.environ.get(pin_variable(variable)) or os.environ.get(variable, "")
     if not os.path.isabs(base):
         base = os.path.join(home(), default)
     return os.path.join(base, APP, *parts)
@@ -106,6 +111,16 @@ def parents(path: str) -> list[str]:
 def tilde(path: str) -> str:
     inner = relative(path, home())
     return path if inner is None else f"~/{inner}".rstrip("/")
+
+
+def for_shell(path: str) -> str:
+    """As one word of a command, from the home folder on."""
+    import shlex
+
+    inner = relative(path, home())
+    if not inner:
+        return shlex.quote(path)
+    return f"~/{shlex.quote(inner)}"
 
 
 def contained(root: str, name: str) -> str | None:

@@ -86,8 +86,13 @@ class ProjectGit(Git):
         config_files = {source.removeprefix("file:") for source in fields[::2] if source.startswith("file:")}
         written: dict[str, str] = {}
         has_aliases = False
-        for setting in fields[1::2]:
+        for source, setting in zip(fields[::2], fields[1::2], strict=False):
             key, _, value = setting.partition("\n")
+            if key.startswith(
+                ("include.", "includeif.")
+            ):  # git does not name a file that is empty or missing
+                including_folder = os.path.dirname(source.removeprefix("file:"))
+                config_files.add(os.path.join(including_folder, os.path.expanduser(value)))
             has_aliases = has_aliases or key.endswith(".insteadof")
             if key.startswith("remote.") and key.endswith(".url"):
                 written.setdefault(key.removeprefix("remote.").removesuffix(".url"), value)

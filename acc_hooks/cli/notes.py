@@ -265,7 +265,8 @@ def forget(note: str, name_of_store: str | None) -> None:
     if gone.linked_from:
         lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
     if gone.restorable:
-        lines.append(f"`acc restore {gone.path}` brings it back.")
+        file = paths.for_shell(place.need_target().file(gone.path))
+        lines.append(f"`acc restore {file}` brings it back.")
     if gone.copy:
         lines.append(f"Its held text is in no commit, so a copy is kept in {paths.tilde(gone.copy)}.")
     report(gone, lines)

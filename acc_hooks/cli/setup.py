@@ -12,6 +12,7 @@ import click
 from acc_hooks.base import config, log, paths
 from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
+from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.setup import destinations, old_memories, repos
 from acc_hooks.setup import doctor as checks
@@ -104,7 +105,8 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
         lines.append("Nothing to remove.")
     if place.personal_root:
         lines.append(f"Your notes stay in {paths.tilde(place.personal_root)}.")
-    if place.personal_root and not write_back and (not hosts or DEFAULT_HOST.name in hosts):
+    is_still_used = locate_store.named_by_host() and not write_back
+    if is_still_used and (not hosts or DEFAULT_HOST.name in hosts):
         program = shlex.quote(os.path.realpath(sys.argv[0]))  # our links are gone by now
         lines.append(
             f"autoMemoryDirectory is left as it is, so {DEFAULT_HOST.title} still loads MEMORY.md, but no project's "

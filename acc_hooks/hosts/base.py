@@ -94,6 +94,7 @@ class Host:
     reading_tools: tuple[str, ...] = ("read", "notebookread")
     writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
     task_tools: tuple[str, ...] = ("agent", "task")
+    output_tools: tuple[str, ...] = ()  # those that fetch the output of a command in the background
     start_handlers = 1  # how many carry the text that a context starts with, each with a cap of its own
     guarded_tools = ""  # the matcher for those that run commands or change files. Empty means no guards.
     timeout_units_per_second = 1
@@ -151,7 +152,7 @@ class Host:
         return {}
 
     def obstacles(self) -> list[str]:
-        """For each setting outside the user's own file that keeps our hooks from running, a sentence."""
+        """For each setting other than `disableAllHooks` in its own file that keeps our hooks from running, a sentence."""
         return []
 
     def has_old_memories(self) -> bool:

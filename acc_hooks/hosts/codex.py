@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 
-from acc_hooks.base import budget
+from acc_hooks.base import budget, files, paths
 from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, text_in
 
 TYPE_CHECKING = False
@@ -39,6 +40,16 @@ class Codex(Host):
     install_notice = (
         "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
     )
+
+    def obstacles(self) -> list[str]:
+        import tomllib
+
+        file = os.path.join(self.folder, "config.toml")
+        try:
+            is_off = tomllib.loads(files.read_text(file))["features"]["hooks"] is False
+        except (ValueError, LookupError, TypeError):
+            return []
+        return [f"{paths.tilde(file)} sets features.hooks to false, so no hook runs."] if is_off else []
 
     def failed_output(self, call: dict[str, Any], command: str) -> str:
         """Codex gives no exit status, so the output has to tell."""

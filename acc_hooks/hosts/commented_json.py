@@ -49,7 +49,11 @@ def _written(value: Any, depth: int) -> str:
 
 
 def _removal(node: Node, data: bytes) -> _Edit:
-    """With the space before it, unless that ends a comment."""
+    """With the space before it, unless that ends a comment. The comments inside it stay."""
+    margin = b"\n" + b" " * node.start_point.column
+    kept = b"".join(data[comment.start_byte : comment.end_byte] + margin for comment in _comments(node))
+    if kept:
+        return _Edit(node.start_byte, node.end_byte, kept)
     start = len(data[: node.start_byte].rstrip())
     follows_comment = node.prev_sibling is not None and node.prev_sibling.type == "comment"
     return _Edit(node.start_byte if follows_comment else start, node.end_byte, b"")

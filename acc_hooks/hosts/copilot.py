@@ -38,6 +38,7 @@ class Copilot(Host):
     compaction_event = "PreCompact"
     may_start_late = True
     task_tools = ()  # a subagent's task arrives as its prompt
+    output_tools = ("read_bash",)
     shell_variable = "COPILOT_CLI"
     session_variable = "COPILOT_AGENT_SESSION_ID"
     guarded_tools = "Bash|Edit|Write"

@@ -63,7 +63,8 @@ class Call:
                 self.script = ""
         self.files = [_absolute(name, folder) for name in names if name and "\0" not in name]
         self.error = ""
-        if self.command and not raw.get("is_interrupt"):
+        has_output = self.command or tool in adapter.output_tools
+        if has_output and not raw.get("is_interrupt"):
             self.error = adapter.failed_output(raw, self.command)
 
 

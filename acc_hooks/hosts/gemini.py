@@ -7,7 +7,7 @@ import re
 import zlib
 
 from acc_hooks.base import files, paths
-from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, Reply, text_in
+from acc_hooks.hosts.base import PROMPT, START, STOP, TOOLS, Host, Reply, read_settings, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +48,12 @@ class Gemini(Host):
     def folder(self) -> str:
         """Its variable stands for the home folder, and not for the config folder itself."""
         return os.path.join(os.environ.get(self.config_variable) or paths.home(), ".gemini")
+
+    def obstacles(self) -> list[str]:
+        switches = read_settings(self.settings_file, allows_comments=True).get("hooksConfig")
+        if isinstance(switches, dict) and switches.get("enabled") is False:
+            return [f"{paths.tilde(self.settings_file)} sets hooksConfig.enabled to false, so no hook runs."]
+        return []
 
     def last_summary(self, transcript: str) -> str:
         """Its PreCompress fires before every turn, whether or not anything is compressed. The transcript tells."""

@@ -15,6 +15,8 @@ _SCRIPT = """#!/bin/sh
 # Written by `acc install`. Usage: hook start|more|prompt|guard|tools|stop [--part N] [--host NAME]
 python={python}
 scripts={scripts}
+# An agent that an IDE starts may lack the XDG variables of the shell in which we were installed.
+{folders}
 moment="$1"
 shift
 [ "$moment" != guard ] || . "$scripts/no-guards.sh"
@@ -29,11 +31,31 @@ exec "$python" -I "$scripts/$moment.py" "$@"
 """
 
 
+def _pinned_folders() -> str:
+    folders = {"CONFIG": os.path.dirname(paths.config_file()), "DATA": paths.data(), "STATE": paths.state()}
+    lines = []
+    for kind, folder in folders.items():
+        variable = paths.pin_variable(f"XDG_{kind}_HOME")
+        pinning = f"{variable}={paths.for_shell(os.path.dirname(folder))}; export {variable}"
+        lines.append(f"if [ -d {paths.for_shell(folder)} ]; then {pinning}; fi")
+    return "\n".join(lines)
+
+
+def _repair_command(host: Host) -> str:
+    """With the variables that say where this install is, since the user's shell may not have them."""
+    words = []
+    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", host.config_variable):
+        if os.environ.get(variable):
+            words.append(f"{variable}={paths.for_shell(paths.absolute(os.environ[variable]))}")
+    words += ["sh", paths.for_shell(paths.spare("install.sh"))]
+    return " ".join(words) + host_option(host.name)
+
+
 def _broken_notice(host: Host) -> str:
     """A branch of the launcher's `case`. The answer is made now, since there will be no Python to make it."""
     import json
 
-    repair = f"sh {shlex.quote(paths.spare('install.sh'))}{host_option(host.name)}"
+    repair = _repair_command(host)
     cause = (
         "acc-hooks cannot run, as happens after a Python upgrade, so notes are neither recalled nor synced."
     )
@@ -49,6 +71,7 @@ def script() -> str:
     return _SCRIPT.format(
         python=shlex.quote(sys.executable),
         scripts=shlex.quote(paths.bundled("hooks")),
+        folders=_pinned_folders(),
         notices="\n".join(map(_broken_notice, HOSTS.values())),
     )
 

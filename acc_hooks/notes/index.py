@@ -244,7 +244,8 @@ def with_lines(source: str, new: list[str], heading: str | None = None) -> str:
     else:
         peers = [entry for entry in items if entry.heading == heading]
     if peers:
-        lines[peers[-1].end : peers[-1].end] = new
+        at = with_nested_lines(peers[-1], lines).stop
+        lines[at:at] = new
     elif heading is None:
         markdown.insert_block(lines, len(lines), new)
     else:

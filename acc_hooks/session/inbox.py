@@ -13,6 +13,7 @@ from acc_hooks.hosts.events import NO_SESSION, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from acc_hooks.notes.note import Note
     from acc_hooks.stores.locate import ProjectStores
 
 
@@ -45,6 +46,14 @@ def _own_domain(place: ProjectStores, note_type: str) -> str:
     ).name
 
 
+def _only_lists(note: Note) -> bool:
+    """Whether it is an index that has nothing but headings and links."""
+    from acc_hooks.notes import index
+
+    lines = [line for line in note.source.splitlines() if line.strip() and not line.startswith("#")]
+    return note.path.lower() == index.ROOT.lower() and all(map(index.links_in, lines))
+
+
 class Collected:
     def __init__(self) -> None:
         self.saved: list[str] = []  # the files in the store
@@ -65,6 +74,10 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
         file = os.path.join(folder, name)
         source = "" if os.path.islink(file) else files.read_text(file)
         note = Note(name, source)
+        if _only_lists(note):
+            files.remove(file)
+            result.said.append(f"{name} is not needed: each note gets its index line by itself.")
+            continue
         draft = write.Draft(
             note.body,
             note.name,
@@ -78,6 +91,7 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             note.items("repos"),
             note.text("recall"),
             note.text("guard").lower(),
+            note.supersedes,
         )
         try:
             # Forced, because a repeat is a smaller harm than a note left behind in the project.
@@ -88,8 +102,8 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             files.remove(file)
             result.saved.append(place.need_target().file(saved))
             result.said.append(f"{name} was saved to memory as {place.need_target().file(saved)}.")
-    is_about_to_be_used = event.calls and not result.saved  # some agents make the folder first
-    if not files.names_in(folder) and not is_about_to_be_used:
+    is_in_turn = bool(event.calls)  # some agents' tools cannot write a further note if the folder is gone
+    if not files.names_in(folder) and not is_in_turn:
         os.rmdir(folder)
     return result
 

@@ -56,6 +56,10 @@ def _claimed_as_before(place: ProjectStores) -> list[Problem]:
 
 
 def notices(place: ProjectStores) -> list[str]:
+    if place.checkout.has_unknown_origin:
+        message = "Git cannot read this project, so the notes that belong to its repo are not recalled."
+        unreadable = state.problem("unreadable", message, "`git status` there says why.")
+        return state.as_lines(state.untold(place.checkout.common_dir, [unreadable]))
     if not place.checkout.current_identities() or place.syncs(place.root):
         return []
     found = _claimed_as_before(place)

@@ -87,7 +87,10 @@ def setup_problems(place: ProjectStores, memory: NativeMemory | None) -> list[Pr
         message = (
             f"The store {paths.tilde(place.personal_root)} does not exist, so nothing is recalled or synced."
         )
-        return [state.problem("missing", message, "Run `acc install`.")]
+        hint = "Run `acc install`."
+        if os.path.islink(place.personal_root):
+            hint = f"It is a link to {os.readlink(place.personal_root)}. Is that disk mounted?"
+        return [state.problem("missing", message, hint)]
     return []
 
 
@@ -189,7 +192,7 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
 
     problems = background_sync.problems(place)
     memory = event.adapter.native_memory(event.launch_folder)
-    problems[f"{place.root}/.claude"] = setup_problems(place, memory)
+    problems[f"{place.root}/.claude"] = setup_problems(place, memory) + state.folder_problems()
     for_agent: list[Problem] = []
     elsewhere = [store.root for store in place.synced if not store.applies_here]
     for root, found in problems.items():

@@ -45,6 +45,8 @@ class _Batch:
         if call.tool.endswith("remember") or "acc" in call.command:
             self.may_have_saved = True
         if not call.command:
+            if call.error:  # of a command that was started earlier
+                self.work.errors.append(call.error)
             return
         line = self.work.add_command(call.command, folder)
         self.written += line.written

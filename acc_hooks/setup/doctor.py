@@ -22,7 +22,7 @@ from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.recall import health
 from acc_hooks.session.runner import PROBE
 from acc_hooks.session.start import setup_problems
-from acc_hooks.setup import rival_hooks
+from acc_hooks.setup import rival_hooks, wiring
 from acc_hooks.setup.uninstall import wired_hosts
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
@@ -66,6 +66,8 @@ def _tools() -> Iterator[Check]:
 def _config() -> Iterator[Check]:
     for problem in config.problems():
         yield Check(FAILED, problem.message, problem.hint)
+    for found in state.folder_problems():
+        yield Check(FAILED, found["message"], found["hint"])
 
 
 def _answers(line: str, event: str) -> bool:
@@ -107,9 +109,7 @@ def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
     if settings.values.get("disableAllHooks"):
         yield Check(FAILED, f"{shown} sets disableAllHooks.", "Remove that key.")
     for obstacle in host.obstacles():
-        yield Check(
-            FAILED, obstacle, "Ask whoever manages this machine to lift that, or to add our hooks there."
-        )
+        yield Check(FAILED, obstacle, "Change that setting, or ask whoever manages this machine to.")
     for file in wired.stale_companions(host):
         yield Check(FAILED, f"{paths.tilde(file)} is missing, or is another version's.", again)
 
@@ -125,6 +125,11 @@ def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
     yield from _our_hooks(host, settings)
     if place.personal_root:
         yield from _rival_hooks(settings, place.personal_root)
+        if host.is_wired and wiring.open_stores(settings, place.personal_root):  # nothing is saved
+            message = (
+                f"{paths.tilde(settings.file)} lacks a store that {host.title} needs, or lists a claimed one."
+            )
+            yield Check(FAILED, message, f"Run `acc install{launcher.host_option(host.name)}`.")
     if host.install_notice:
         yield Check(OK, host.install_notice)
     memory = host.native_memory(place.folder)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import hashlib
 import os
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from acc_hooks.base import encoding, english, files, limits, locks, paths, records, remotes, text
+from acc_hooks.base import config, encoding, english, files, limits, locks, paths, records, remotes, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
+from acc_hooks.hosts import locate_store
 from acc_hooks.notes import index, index_lines, secrets
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
@@ -23,6 +25,8 @@ from acc_hooks.stores import check_notes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import domains, transfer
+
+GENERAL_HEADING = "## General"  # in a per-project index, over the notes that apply everywhere
 
 
 @dataclass
@@ -92,8 +96,24 @@ def _home(layout: StoreIndexes, memory: OldMemory) -> domains.Home:
     return domains.home_for_project(layout, identities, memory.name)
 
 
-def _receipt(store: Store, memory: OldMemory, path: str, data: bytes) -> str:
-    return f"{paths.store_key(store.root)} {paths.key(os.path.join(memory.folder, path))} {_blob_id(data)}"
+def _receipt(store: Store, folder: str, path: str, data: bytes) -> str:
+    return f"{paths.store_key(store.root)} {paths.key(os.path.join(folder, path))} {_blob_id(data)}"
+
+
+def count_as_imported(stores: Sequence[Store], folder: str, contents: dict[str, bytes]) -> None:
+    with _record() as record:
+        for store in stores:
+            record["done"] += [_receipt(store, folder, path, data) for path, data in contents.items()]
+
+
+def imported_from(stores: Sequence[Store], folder: str) -> list[str]:
+    """The files that one of the stores has taken in, and that have not changed since."""
+    done = set(_known()["done"])
+    found = []
+    for path, data in old_files.read(folder, lambda _: None).items():
+        if any(_receipt(store, folder, path, data) in done for store in stores):
+            found.append(path)
+    return found
 
 
 def _batch(
@@ -102,7 +122,7 @@ def _batch(
     home = _home(layout, memory)
     batch = Batch(memory, domain=home.name)
     for path, data in old_files.read(memory.folder, console.warn).items():
-        if data.strip() and _receipt(layout.store, memory, path, data) not in done:
+        if data.strip() and _receipt(layout.store, memory.folder, path, data) not in done:
             batch.new[path] = data
     known = []
     for path, data in batch.new.items():
@@ -142,6 +162,19 @@ def _paths_by_content(store: Store, is_wanted: Callable[[str], bool]) -> dict[by
     return found
 
 
+def _without_store_lines(store: Store, source: str) -> str:
+    """`acc uninstall --write-back` lists notes by their place in a store. That may be another store than this."""
+    named = [paths.absolute(entry["path"]) for entry in config.load()["stores"].values()]
+    roots = (store.root, paths.data(), locate_store.personal_root(config.load()) or store.root, *named)
+    kept = source
+    for target in index.targets(source):
+        if os.path.isabs(target) and any(paths.relative(target, root) for root in roots):
+            kept = index_lines.without_entry(kept, target)
+    if kept != source:
+        kept = re.sub(rf"(?m)^{GENERAL_HEADING}\n+(?=#|\Z)", "", kept)
+    return kept
+
+
 def _imported_index(
     store: Store, batch: Batch, home: domains.Home, old: StoreIndexes, placed: dict[str, str]
 ) -> str:
@@ -156,7 +189,7 @@ def _imported_index(
         if not os.path.exists(store.file(home.folder + path)):
             forgotten.add(path)
     source = encoding.editable(batch.new.get(old.root, b""))
-    source = index.retargeted(index.without(source, forgotten), moves)
+    source = index.retargeted(index.without(_without_store_lines(store, source), forgotten), moves)
     if not source and home.row:
         return f"# {home.name}\n"
     return source
@@ -184,7 +217,7 @@ def _apply(store: Store, batch: Batch) -> None:
     home = _home(layout, memory)
     old = StoreIndexes(old_files.AsRead(memory.folder))
     present = _paths_by_content(store, lambda path: path.startswith(home.folder))
-    general = [path for path, data in batch.new.items() if home.folder and is_about_user(path, data)]
+    general = old_files.movable_to_root(batch.new) if home.folder else []
     placed = {}
     for path, data in batch.new.items():
         if path != old.root and path not in general:
@@ -214,7 +247,10 @@ def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[st
 
 def _joined(path: str, imported: str, current: str) -> str:
     """For a note that both list, the store's line stands."""
-    additions = index.without(imported, index.targets(current))
+    listed = index.targets(current)
+    for target in listed & index.targets(imported):
+        imported = index_lines.without_entry(imported, target)
+    additions = index.without(imported, listed)
     return merge_text(path, "", current, additions, ("the store", "an import"))
 
 
@@ -309,9 +345,7 @@ def run(
         for batch in batches:
             with locks.writing(store.root):
                 _apply(store, batch)
-            with _record() as record:
-                receipts = [_receipt(store, batch.memory, path, data) for path, data in batch.new.items()]
-                record["done"] += receipts
+            count_as_imported([store], batch.memory.folder, batch.new)
     if batches:
         notes = english.plural(sum(batch.notes for batch in batches), "note")
         console.did("Imported", "import", f"{notes}. The originals stay where they are.")

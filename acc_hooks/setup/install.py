@@ -20,6 +20,7 @@ from acc_hooks.setup.console import Console
 from acc_hooks.stores import origins
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal.store import PersonalStore
+from acc_hooks.sync import state
 
 _LAUNCHER_PERMISSIONS = 0o755
 
@@ -127,6 +128,9 @@ def _check_prerequisites(request: Request, console: Console) -> None:
     for name in request.hosts:
         SettingsFile(HOSTS[name])
     config.read()
+    for problem in state.folder_problems():
+        console.warn(problem["message"])
+        console.undone.append(f"make {paths.tilde(paths.state())} writable")
     if Git("/").version() < OLDEST_VERSION:
         console.warn("git is older than 2.34, and syncing may fail.")
 
@@ -181,7 +185,10 @@ def _set_read_only(request: Request, console: Console) -> None:
     if request.read_only in (None, config.load()["store.read_only"]):
         return
     what = f"the store {'read-only' if request.read_only else 'push again'}, under every config folder."
-    console.do(partial(config.store, "store.read_only", request.read_only), "Made", "make", what)
+    try:
+        console.do(partial(config.store, "store.read_only", request.read_only), "Made", "make", what)
+    except OSError as error:  # going on could push from a machine that must not
+        raise config.to_add_by_hand(error, {"store": {"read_only": request.read_only}}) from None
 
 
 def _warning(request: Request, url: str) -> str:

@@ -99,7 +99,10 @@ def add(place: ProjectStores, request: Request, console: Console) -> sync_api.Ou
         warning = f"Whoever can read {remotes.without_credentials(url)} can read this store's notes."
         repos.connect(root, repo, url, console, "" if entry["read_only"] else warning)
     if entry != old:
-        config.store_entry(name, entry)
+        try:
+            config.store_entry(name, entry)
+        except OSError as error:
+            raise config.to_add_by_hand(error, {"stores": {name: entry}}) from None
         console.did("Changed" if old else "Added", "add", f"the store {name}.")
     outcome = repos.sync_now(root, console)
     if not outcome.failure and not entry["read_only"] and repos.start_index(root):

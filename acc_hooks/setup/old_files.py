@@ -11,10 +11,12 @@ from acc_hooks.base import encoding, files, limits, paths, scan
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.hosts.registry import DEFAULT_HOST
+from acc_hooks.notes import index
 from acc_hooks.notes.note import Note, dated_as
 from acc_hooks.stores.base import Store, is_note_path
 
 _DAY_SECONDS = 86400
+_RELATIVE_LINK = r"\]\((?![/~#]|\w+:)"
 _DATE_OR_ITS_FRAME = rb"\s*(modified: \S+|metadata:|---|)\s*"
 
 
@@ -76,6 +78,19 @@ class AsRead(Store):
 def is_about_user(path: str, data: bytes) -> bool:
     """Such a note applies in every project."""
     return "/" not in path and is_note_path(path) and Note(path, encoding.readable(data)).type == "user"
+
+
+def movable_to_root(contents: dict[str, bytes]) -> list[str]:
+    """The notes about the user, but for those whose move would break a link from or to another note."""
+    sources = {path: encoding.readable(data) for path, data in contents.items() if is_note_path(path)}
+    notes = [source for path, source in sources.items() if not index.has_index_name(path)]
+    movable = []
+    for path, source in sources.items():
+        if is_about_user(path, contents[path]) and not re.search(_RELATIVE_LINK, source):
+            is_linked = any(re.search(rf"\]\((\.\.?/)*{re.escape(path)}", other) for other in notes)
+            if not is_linked:
+                movable.append(path)
+    return movable
 
 
 def with_age(path: str, data: bytes, written: float) -> bytes:

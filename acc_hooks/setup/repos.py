@@ -45,6 +45,9 @@ def _is_empty_in_foreign_repo(repo: Repo) -> bool:
 
 def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | None:
     """The repo, made if need be. None in a dry run that would make it."""
+    if os.path.islink(root) and not os.path.exists(root):
+        message = f"{paths.tilde(root)} is a link to {os.readlink(root)}, which does not exist."
+        raise AccError(message, "Mount or create that, or name another folder. Nothing was changed.")
     holds_home = paths.relative(paths.home(), root) is not None
     is_not_a_folder = os.path.lexists(root) and not os.path.isdir(root)
     if holds_home or is_not_a_folder:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from acc_hooks.base import english, files, paths, program_name
+from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher, locate_store
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
@@ -69,7 +70,12 @@ def uninstall(hosts: Sequence[str], console: Console) -> None:
     chosen = list(hosts or HOSTS)
     wired = wired_hosts()
     # All are read first, so that a damaged one stops us before any change.
-    settings_files = [SettingsFile(HOSTS[name]) for name in chosen if name in wired]
+    try:
+        settings_files = [SettingsFile(HOSTS[name]) for name in chosen if name in wired]
+    except AccError as error:
+        raise AccError(
+            error.message, f"{error.hint} `--host NAME` uninstalls from another agent alone."
+        ) from None
     for settings in settings_files:
         _unwire(settings, console)
     _remove_skills_of(chosen, console)

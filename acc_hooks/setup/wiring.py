@@ -62,7 +62,7 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
 
 
-def _open_stores(settings: SettingsFile, root: str, removed: Collection[str] = ()) -> list[Change]:
+def open_stores(settings: SettingsFile, root: str, removed: Collection[str] = ()) -> list[Change]:
     """So that the agent can open a note that it is pointed to."""
     place = ProjectStores(paths.home(), root, config.load())
     hidden = set(removed)
@@ -84,7 +84,7 @@ def follow_stores(root: str, console: Console, removed: Collection[str] = ()) ->
     for host in HOSTS.values():
         if host.folders_setting and host.is_wired:
             settings = SettingsFile(host)
-            save(settings, _open_stores(settings, root, removed), console)
+            save(settings, open_stores(settings, root, removed), console)
 
 
 def others_found(wanted: Collection[str]) -> list[Host]:
@@ -109,7 +109,7 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if key and accepted(settings.values.get(key)) != root:
         settings.values[key] = paths.tilde(root)
         changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
-    changes += _open_stores(settings, root)
+    changes += open_stores(settings, root)
     save(settings, changes, console)
     for file, source in wired.stale_companions(host).items():
         console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
@@ -117,5 +117,9 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if stale:
         what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."
         console.attempt(partial(_write_all, stale), "Put", "put", what)
+    if settings.values.get("disableAllHooks"):
+        console.warn(f"{paths.tilde(settings.file)} sets disableAllHooks, so no hook runs. Remove that key.")
+    for obstacle in host.obstacles():
+        console.warn(obstacle)
     if host.install_notice:
         console.show(host.install_notice)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from acc_hooks.base import english, limits, paths, text
@@ -18,6 +19,8 @@ _LINE_CHARS_PER_LINK = 200
 # An index may open with a few short lines of prose.
 _PREAMBLE_LINES = 3
 _PREAMBLE_LINE_CHARS = 300
+_FILE_NAME = r"(?<![\w./-])[\w./-]+\.md\b"
+_TEMPLATES = ("_template", ".template")
 _NAME_AND_INDEX_CELLS = 2  # a router row with more cells has one for when to load the index
 _MOST_LISTED_TARGETS = 12
 _TARGETS_BEFORE_ELLIPSIS = 10
@@ -46,8 +49,19 @@ def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
         is_current = not (note.is_superseded or note.path in replaced or layout.is_archived(note.path))
         if is_current and is_fact(note) and note.path not in layout.listed:
             found.append(note)
-    private = ignored_among(layout.store, [note.path for note in found])
-    return [note for note in found if note.path not in private]
+    if not found:
+        return []
+    left_alone = ignored_among(layout.store, [note.path for note in found]) | _named_in_indexes(layout)
+    return [note for note in found if note.path not in left_alone and not note.path.startswith(_TEMPLATES)]
+
+
+def _named_in_indexes(layout: StoreIndexes) -> set[str]:
+    """In whatever form: a reference link, HTML, an `@` import, or a line that the owner has commented out."""
+    found = set()
+    for source, content in layout.indexes.items():
+        for name in re.findall(_FILE_NAME, content):
+            found.add(index.resolve(source, name))
+    return found
 
 
 def ignored_among(store: Store, wanted: list[str]) -> set[str]:

@@ -137,6 +137,14 @@ def problems(root: str, state: SyncState) -> list[Problem]:
     return found
 
 
+def folder_problems() -> list[Problem]:
+    """A sync that fails for this reason has nowhere to say so."""
+    if files.can_write_in(paths.state("sync")):
+        return []
+    message = f"{paths.tilde(paths.state())} cannot be written, so notes may not be synced."
+    return [problem("state", message, "Make it writable for your user.")]
+
+
 def untold(root: str, found: list[Problem]) -> list[Problem]:
     """The problems that the user has not been shown yet; they now count as shown."""
     path = folder(root, "told.json")

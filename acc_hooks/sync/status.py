@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
+from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem, SyncState
 from acc_hooks.notes import index
@@ -107,20 +109,38 @@ def repos(place: ProjectStores, *, terminal: bool = False) -> list[Repo]:
     return found
 
 
-def in_history(place: ProjectStores, name: str, revision: str = "") -> tuple[Repo, str]:
-    """The repo that has, or had, a note by this name, and its path there."""
-    for repo in repos(place):
+def _holders(place: ProjectStores, name: str, revision: str = "") -> list[tuple[Repo, str]]:
+    """Each repo that has, or had, a note by this name, with its path there."""
+    usable = repos(place)
+    by_file = [
+        repo
+        for repo in usable
+        if name.startswith(("/", "~")) and paths.relative(paths.absolute(name), repo.root)
+    ]
+    found = []
+    for repo in by_file or usable:
         path = history.find(repo, name, revision or "HEAD")
         if path:
-            return repo, path
-    where = f"at {revision}" if revision else "in the history"
-    raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
+            found.append((repo, path))
+    if not found:
+        where = f"at {revision}" if revision else "in the history"
+        raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
+    return found
+
+
+def in_history(place: ProjectStores, name: str, revision: str = "") -> tuple[Repo, str]:
+    """The one repo that has, or had, a note by this name, and its path there."""
+    found = _holders(place, name, revision)
+    if len(found) > 1:
+        shown = ", ".join(paths.tilde(os.path.join(repo.top, path)) for repo, path in found)
+        raise AccError(f"Several notes go by {name}: {shown}.", "Give its path.")
+    return found[0]
 
 
 def _logged(place: ProjectStores, name: str) -> list[tuple[Repo, str]]:
     """Each repo to read, with the note's path in it, or "" for all its notes."""
     if name:
-        return [in_history(place, name)]
+        return _holders(place, name)
     return [(repo, "") for repo in repos(place)]
 
 

@@ -34,8 +34,10 @@ def _commands(store: Store, file: str) -> dict[str, str]:
     program = program_name.name()
     found = {"Edit": f"${{EDITOR:-vi}} {quoted}"}
     if store.is_routed:
-        found["Verify"] = f"{program} verify {quoted}"
+        # A project's own store is found only from inside it.
+        found["Verify"] = f"(cd {shlex.quote(store.root)} && {program} verify {quoted})"
     if store.holds_memories:
+        found["Verify"] = f"{program} verify {quoted}"
         found["Edit"] = f"{program} edit {quoted}"
         found["Forget"] = f"{program} forget {quoted}"
     return found
@@ -108,6 +110,10 @@ def _activity(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
     return {"activity": events, "changes_by_machine": totals.most_common()}
 
 
+def _without_secrets(note: Note) -> Note:
+    return Note(note.path, text.printable(secrets.redacted(note.source)))
+
+
 def gathered(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
     stores = place.named(only)
     deliveries = Counter(usage.deliveries())
@@ -117,9 +123,9 @@ def gathered(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
     findings = []
     for store in stores:
         linked = LinkedNotes(store)
-        listed = {item.path: item for item in listing.listed(store, linked.notes)}
-        for path, original in linked.notes.items():
-            note = Note(path, text.printable(secrets.redacted(original.source)))
+        shown = {path: _without_secrets(note) for path, note in linked.notes.items()}
+        listed = {item.path: item for item in listing.listed(store, shown)}
+        for path, note in shown.items():
             item = listed.get(path)
             if item:
                 use = {"deliveries": deliveries[item.file], "stale": reasons.get(item.file, [])}

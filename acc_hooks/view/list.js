@@ -75,7 +75,9 @@ function onListKey(event) {
 
 function fillList() {
   for (const note of newestFirst) {
-    note.searched = [note.title, note.path, note.group, note.source].join(" ").toLowerCase().normalize();
+    const text = note.source.replace(note.frontmatter, ""); // whose keys would match in every note
+    const triggers = Object.values(note.recalled_by).flat();
+    note.searched = [note.title, note.path, note.group, note.description, ...triggers, text].join(" ").toLowerCase().normalize();
     const dot = element("span", { className: "dot" });
     dot.style.background = colourOf(note.group);
     const about = element("small", {}, [note.store, note.domain, age(note)].filter(Boolean).join(" · "), ...badgesOf(note));

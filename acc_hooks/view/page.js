@@ -23,7 +23,7 @@ function showAddress() {
   showPanel("note");
   if (file) fillNote(file, Number(line) || 0);
   else if (name) fillNoteWith("No such note", `${decoded(name)} is not in this page. It may have been moved or forgotten.`);
-  else fillNoteWith("No notes yet");
+  else fillNoteWith("No notes yet", "Ask your agent to remember something, or run acc remember. Then run acc view again.");
   markInList(file);
   map.highlight(file?.dot ? file : null);
 }

@@ -30,8 +30,10 @@ function bodyOf(file) {
   const body = element("article", { innerHTML: file.html });
   for (const link of body.querySelectorAll("a")) {
     const address = link.getAttribute("href");
+    const target = targetOf(file, address);
     if (/^https?:\/\//i.test(address)) Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
-    else link.replaceWith(linkTo(targetOf(file, address), link.textContent));
+    else if (target) link.replaceWith(linkTo(target, link.textContent));
+    else link.replaceWith(`${link.textContent} (${decoded(address)})`);
   }
   linkWikiNames(file, body);
   return body;
@@ -74,13 +76,18 @@ function sourceOf(file, line) {
   return element("details", { open: line > 0 }, element("summary", {}, "Source"), rows);
 }
 
+// Our own messages put commands and names in backticks.
+function withCode(message) {
+  return message.split(/(?<!`)`([^`]+)`(?!`)/).map((piece, position) => (position % 2 ? element("code", {}, piece) : piece));
+}
+
 function findingLine(found) {
   const where = `${found.store}: ${found.path}${found.line ? `:${found.line}` : ""}`;
   return [
     element("b", { className: found.severity }, `${found.severity} ${found.code} `),
     linkTo(found.note, where, found.line),
-    ` ${found.message} `,
-    element("small", {}, found.remedy),
+    ...withCode(` ${found.message} `),
+    element("small", {}, ...withCode(found.remedy)),
   ];
 }
 

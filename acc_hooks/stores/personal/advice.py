@@ -61,8 +61,9 @@ def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
 def _about_inbox(inbox: str, domain: str = "") -> str:
     only_here = f", `domain: {domain}` if it is only about this project" if domain else ""
     return (
-        f"  To save a note, write it as a new Markdown file in {inbox}/ (optional frontmatter: description, type, "
-        f"commands, guard{only_here}). A hook moves it into the store."
+        f"  To save a note, write it as a new Markdown file in {inbox}/ (make the folder first; optional "
+        f"frontmatter: description, type, commands, guard, `supersedes: NAME` to correct a note{only_here}). "
+        "A hook moves it into the store."
     )
 
 

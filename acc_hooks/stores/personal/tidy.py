@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
@@ -14,7 +13,7 @@ from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
-from acc_hooks.stores.personal import domains, grouping, telling_words
+from acc_hooks.stores.personal import arrangement, domains, grouping, telling_words
 from acc_hooks.stores.personal.grouping import Item
 
 _LEFTOVERS_PER_INDEX = 40
@@ -23,11 +22,6 @@ _TABLE_HEADER_LINES = 2
 _ROW_CHARS = 100
 _ROUTER_OVERHEAD_LINES = 3  # what the router table takes besides its rows
 _BELOW_TITLE_LEVELS = (2, 3, 4, 5, 6)
-_ALWAYS_READ = (
-    r"(?i)\b(always|must[- ](read|know|follow)|read (this |these |me )?first|start here|required reading|critical"
-    r"|(every|each) (session|time|task)|important|pinned|essentials?|immer|wichtig\w*|siempre|sempre|toujours"
-    r"|importantes?|всегда|важно\w*|her zaman)\b|必ず|常に|常時|必読|毎回|重要|必读|始终|总是|항상|필독|중요"
-)
 
 
 @dataclass
@@ -47,36 +41,6 @@ def _belongs_in_root(note: Note) -> bool:
     kind = note.stated_type
     is_general = not any(note.items(key) for key in ("paths", "commands", "repos", "keywords"))
     return note.is_index or kind == "user" or (kind == "feedback" and is_general)
-
-
-def _introduced(lines: list[str], starts: set[int]) -> set[int]:
-    """The entries under a sentence such as "Only on staging:", which would mean less without it."""
-    found = set()
-    is_introduced = False
-    for number, line in enumerate(lines):
-        if number in starts:
-            if is_introduced:
-                found.add(number)
-        elif line[:1].strip() and markdown.bullet(line) is None:
-            is_past_preamble = number > min(starts, default=0) or any(map(markdown.heading, lines[1:number]))
-            is_introduced = is_past_preamble and line.rstrip().endswith(":") and not markdown.heading(line)
-    return found
-
-
-def _always_read(lines: list[str]) -> set[int]:
-    """The lines under a heading that says to read them always, its subsections included."""
-    found = set()
-    pinned_level = 0
-    for number, line in enumerate(markdown.visible(lines)):
-        level, title = markdown.heading(line) or (0, "")
-        if level and level <= pinned_level:
-            pinned_level = 0
-        is_title = number == 0 and level == 1
-        if level and not pinned_level and not is_title and re.search(_ALWAYS_READ, title):
-            pinned_level = level
-        if pinned_level:
-            found.add(number)
-    return found
 
 
 def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[int]) -> Item:
@@ -101,7 +65,8 @@ def _item(layout: StoreIndexes, listing: IndexLink, note: Note, numbers: list[in
 def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: list[str]) -> list[Item]:
     """The entries that may leave the index `source`, each with the lines that are nested under it."""
     listings = [listing for listing in layout.listings if listing.source == source]
-    staying = _introduced(lines, {listing.entry.start for listing in listings}) | _always_read(lines)
+    starts = {listing.entry.start for listing in listings}
+    staying = arrangement.introduced(lines, starts) | arrangement.always_read(lines)
     for listing in listings:
         if listing.path not in notes or _belongs_in_root(notes[listing.path]):
             staying.add(listing.entry.start)
@@ -129,6 +94,10 @@ def _index_path(layout: StoreIndexes, source: str, name: str, planned: dict[str,
 
 
 def _moved_lines(group: list[Item], lines: list[str]) -> list[str]:
+    first = [lines[number] for number in group[0].numbers]
+    is_passage = markdown.heading(first[0]) is not None
+    if is_passage:
+        return text.to_lines("\n".join(first[1:]).strip("\n"))
     tables = markdown.table_starts(lines)
     moved: list[str] = []
     current = None
@@ -176,11 +145,29 @@ def _fullness(lines: list[str], groups: dict[str, list[Item]]) -> float:
     return host_cap.fullness(_remaining(lines, groups) + router_stand_in)
 
 
+def _passage_groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
+    """A passage moves whole or not at all. Its first entry carries all of its lines."""
+    topics = grouping.topics(items)
+    is_too_long = _fullness(lines, {}) > 1
+    groups = {}
+    for passage in arrangement.passages(lines):
+        name = passage.heading.lstrip("# ")
+        members = [item for item in items if item.numbers[0] in passage.numbers]
+        movable = set(chain.from_iterable(item.numbers for item in members))
+        if passage.entry_starts <= movable and (name in topics or is_too_long) and name not in groups:
+            carrier = replace(members[0], heading=passage.heading, numbers=list(passage.numbers))
+            groups[name] = [carrier, *members[1:]]
+    return groups
+
+
 def _groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
     """By topic. No keyword leads to the rest, so they move only as far as the host would cut them off anyway."""
-    groups = grouping.topics(items)
+    whole = _passage_groups(items, lines)
+    in_passages = set(chain.from_iterable(passage.numbers for passage in arrangement.passages(lines)))
+    items = [item for item in items if item.numbers[0] not in in_passages]
+    groups = grouping.topics(items) | whole
     if _fullness(lines, groups) > 1:  # a broad keyword is better than none
-        groups = grouping.topics(items, naming_share=0)
+        groups = grouping.topics(items, naming_share=0) | whole
     rest = grouping.ungrouped(items, groups)
     number = 0
     while rest and _fullness(lines, groups) > 1:

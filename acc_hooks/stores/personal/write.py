@@ -49,6 +49,7 @@ class Draft:
     repos: Sequence[str] = ()
     recall: str = ""
     guard: str = ""
+    supersedes: Sequence[str] = ()
 
     def source(self, name: str) -> str:
         return frontmatter.compose(
@@ -60,6 +61,7 @@ class Draft:
                 "paths": list(self.paths),
                 "keywords": list(self.keywords),
                 "commands": list(self.commands),
+                "supersedes": list(self.supersedes),
                 "repos": list(self.repos),
                 "guard": self.guard,
                 "recall": self.recall,
