@@ -152,7 +152,7 @@ class Host:
         return {}
 
     def obstacles(self) -> list[str]:
-        """For each setting other than `disableAllHooks` in its own file that keeps our hooks from running, a sentence."""
+        """A sentence for each setting that keeps our hooks from running, beside the user's own `disableAllHooks`."""
         return []
 
     def has_old_memories(self) -> bool:
