@@ -77,8 +77,8 @@ def test_what_was_left_out_stays_out_until_asked_for(veteran, options):
 
 
 def test_with_a_terminal_it_asks_first(veteran, remote):
-    shown = veteran.at_terminal("install", "--store", veteran.store, "--remote", remote, typed="n\nn\n")
-    assert "2 notes from ~/code/shop" in shown
+    shown = veteran.at_terminal("install", "--store", veteran.store, "--remote", remote, typed="n\n" * 3)
+    assert "2 notes from ~/code/other-checkout" in shown
     assert veteran.git("ls-tree", "--name-only", "main", cwd=remote) == "MEMORY.md"
 
 

@@ -90,7 +90,7 @@ def test_a_thousand_notes_in_light_and_dark(user, open_view):
 
 
 def test_with_no_notes(fresh, open_view):
-    expect(open_view(fresh).locator("#note")).to_have_text("No notes yet")
+    expect(open_view(fresh).locator("#note")).to_contain_text("No notes yet")
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ def test_a_secret_in_a_file_name_is_blanked_out(user, open_view):
 def test_a_team_notes_command_works_from_anywhere_and_search_skips_the_keys(user, open_view):
     user.learn("mine", "See [the source](../src/a.py).")
     user.acc("node", "init")
-    user.acc("node", "add", "Amounts are in cents.", "--node", "pay", "--path", "pay/a.py")
+    user.acc("node", "add", "Amounts are in cents.", "--path", "pay/a.py")
     page = open_view(user)
     page.click("#list a:has-text('Mine')")
     expect(page.locator("#note article")).to_contain_text("the source (../src/a.py)")

@@ -30,7 +30,7 @@ def _by_claim(place: ProjectStores, memory: OldMemory, default: Store) -> Store 
 def _asked(place: ProjectStores, batch: Batch, suggested: Store | None, console: Console) -> Store | None:
     assert console.choose
     names = [store.name for store in place.memories if not store.is_read_only or store is suggested]
-    question = f"Where do {importing.described(batch)} go?"
+    question = f"Which store gets {importing.described(batch)}?"
     answer = console.choose(question, [*names, _LEAVE_OUT], suggested.name if suggested else _LEAVE_OUT)
     return None if answer == _LEAVE_OUT else place.memory_named(answer)
 

@@ -111,7 +111,9 @@ class Machine:
     def at_terminal(self, *args, typed=""):
         """What `acc` prints to a user who types this."""
         ours, theirs = pty.openpty()
-        os.write(ours, typed.encode())
+        os.write(
+            ours, typed.encode() + b"\x04"
+        )  # Ctrl-D, so that one question too many fails and does not hang
         command = [str(word) for word in (self.commands / "acc", *args)]
         process = subprocess.Popen(
             command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=self.cwd, env=self.env
