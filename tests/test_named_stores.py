@@ -334,7 +334,7 @@ def test_at_a_terminal_import_asks_for_each_project(office):
     old_memory(machine, "b", office.shop, "JOB-2")
     old_memory(machine, "c", machine.project("other", None), "JOB-3")
     said = machine.at_terminal("import", typed="work\n\nskip\n")
-    assert said.count("Where do 1 note from") == 3
+    assert said.count("Which store gets 1 note from") == 3
     assert_apart(office, work=["JOB-1", "JOB-2"])
     assert "JOB-3" not in office.history("work")
 
