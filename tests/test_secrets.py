@@ -1,6 +1,7 @@
 """The secret scan: what it finds, what it lets pass, and how it redacts."""
 
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -364,3 +365,10 @@ def test_the_scan_imports_nothing_slow():
     program = "import sys, acc_hooks.notes.secrets; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-S", "-c", program], cwd=PROJECT, capture_output=True, check=True)
     assert not {"typing", "dataclasses", "pathlib"} & set(done.stdout.decode().split())
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches that wrongly. An atomic group does the same job."""
+    possessive_group = r"\)(?:[*+?]|\{+[\w,{}]+\})\+"
+    sources = {path.name: path.read_text() for path in (PROJECT / "acc_hooks").rglob("*.py")}
+    assert [name for name, source in sources.items() if re.search(possessive_group, source)] == []

@@ -20,7 +20,7 @@ _MOST_WORDS_BEFORE_LINK = 3  # with more, an item only mentions the note in pass
 _PREAMBLE_LINES = 8
 _MOST_PROSE_PER_ENTRY = 3  # in lines
 _LINK = (
-    r"\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]"
+    r"\[((?>(?:[^\[\]]++|\[[^\[\]]*+\])*))\]"
     r"""\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\)){1,400}?))(?:\s+"[^"]*")?\s*\)"""
 )
 _WIKI = r"\[\[([^\[\]|#]{1,200})(?:[|#][^\[\]]*)?\]\]"

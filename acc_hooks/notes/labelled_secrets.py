@@ -110,7 +110,7 @@ _LABEL = f"[{_MARKS}][{_MARKS}]*+"
 _NAME_CHAR = rf"[\w{_MARKS}-]"
 _SIGN = r"(?:=>|:[=-]|->|[:=：＝→|,(>—–\t是为為は]|改成了?|-(?=\s)|value=|\n {0,40}value:|%3d|'s\b)"
 # The rest of an identifier, a word's ending or one particle, and then closing quotes or markup.
-_REST_OF_NAME = rf"(?: api\b|[a-z0-9À-ԯ_-]{{0,24}}+)(?:(?!{_SIGN})[^\W\0-ԯ])?+[\\\"'`*\]）」]{{0,4}}"
+_REST_OF_NAME = rf"(?: api\b|[a-z0-9À-ԯ_-]{{0,24}}+)(?>(?:(?!{_SIGN})[^\W\0-ԯ])?)[\\\"'`*\]）」]{{0,4}}"
 _VERB = rf"(?:{'|'.join(_VERBS)})\b"
 _WHICH_ONE = (
     r" \([^()\n]{1,30}\)",  # "(staging)"
@@ -118,9 +118,9 @@ _WHICH_ONE = (
     r" [α-ԯ]{4,20}+",  # a genitive, in Greek or Cyrillic
 )
 _WHICH = "|".join(_WHICH_ONE)
-_LINK = rf"(?: {{0,40}}+{_SIGN}| {_VERB}){{1,3}}+"
+_LINK = rf"(?>(?: {{0,40}}+{_SIGN}| {_VERB}){{1,3}})"
 # Markup, a line break, a list's dash or a code fence
-_LEAD_IN = r"(?:\*\*|__)?+\s{0,40}+(?:```\w{0,12}\s{1,9}+|[>|-]-?\s{1,9}+|\*\*|[“„«‘「『\\] ?)?+"
+_LEAD_IN = r"(?>\*\*|__|)\s{0,40}+(?>```\w{0,12}\s{1,9}+|[>|-]-?\s{1,9}+|\*\*|[“„«‘「『\\] ?|)"
 _USER_NAME = r"(?:[\w.@-]{1,40}+ / )?"
 # In "Authorization: Bearer x" and "the key API_KEY=x", the second label is not the first one's value.
 _NEXT_LABEL = (
@@ -129,15 +129,15 @@ _NEXT_LABEL = (
 )
 # A value may be in Latin, Greek or Cyrillic letters. Other scripts run on after it without a space.
 _BARE_VALUE_PARTS = (
-    rf"[a-zA-Z0-9À-ԯ!#$%()*+./:=>?@\[^_{{|}}~{_MARKS}-]++",
+    rf"[a-zA-Z0-9À-ԯ!#$%(*+)./:=>?@\[^_{{|}}~{_MARKS}-]++",
     r"[\"'](?=[a-zA-Z0-9])",  # not a closing quote
     rf"<(?!/[\w:{_MARKS}-]{{1,40}}>|br)",  # not a closing tag
     r"\\(?![n\"])",  # not an escape
     r"\](?!\()",  # not the middle of a link
     rf"[;&,](?![\w {_MARKS}-]{{2,30}}=)",  # not the start of the next parameter
 )
-_QUOTED_VALUE = r"(?P<quote>[\"'`])(?P<quoted>(?:(?!\\?(?P=quote))\S){6,}+)\\?(?P=quote)"
-_BARE_VALUE = rf"[\"'`]?(?=\S{{6}})(?P<bare>(?:{'|'.join(_BARE_VALUE_PARTS)})++)"
+_QUOTED_VALUE = r"(?P<quote>[\"'`])(?P<quoted>(?>(?:(?!\\?(?P=quote))\S){6,}))\\?(?P=quote)"
+_BARE_VALUE = rf"[\"'`]?(?=\S{{6}})(?P<bare>(?>(?:{'|'.join(_BARE_VALUE_PARTS)})+))"
 _VALUE = f"(?![\"'`]?<redacted>)(?:{_QUOTED_VALUE}|{_BARE_VALUE})"
 _LABELLED_VALUE = (
     f"(?P<label>{_LABEL}){_REST_OF_NAME}(?:(?P<which>{_WHICH})?(?P<link>{_LINK})|(?=\\s))"
@@ -148,14 +148,14 @@ _ASSIGNED_VALUE = (
     rf"(?=\S{{12}})(?=[^\s\d]{{0,12}}+\d){_VALUE}"
 )
 _REACH = 60  # characters from a label to a value in the same sentence
-_REST_OF_SENTENCE = rf"(?:(?![.!?;] )[^\n。{_MARKS}]){{0,{_REACH}}}+"
-_SENTENCE = rf"{_LABEL}{_REST_OF_SENTENCE}(?:{_LABEL}{_REST_OF_SENTENCE})*+[!-~]*+"
+_REST_OF_SENTENCE = rf"(?>(?:(?![.!?;] )[^\n。{_MARKS}]){{0,{_REACH}}})"
+_SENTENCE = rf"{_LABEL}{_REST_OF_SENTENCE}(?>(?:{_LABEL}{_REST_OF_SENTENCE})*)[!-~]*+"
 _LONG_WORD = r"[!#-&(-_a-~]{8,}"  # ASCII without quotes
 _ID_OR_SETTING = r"[a-z]{2,10}_|-|[\w.-]+=[^=]|.*[a-z]{3}[/.][a-z]{3}|.*#[a-z-]{4,}$"
 _PRODUCT_NAME = r"[A-Za-z]{1,10}[\d.]{1,6}[A-Za-z]{0,5}\+?"  # macOS14
 _AS_THE_LABEL = rf" (?:is|as) (?:the|my|our|your) (?:\w{{1,20}} ){{0,2}}(?P<label>{_LABEL})"
 _HEADING_LABEL = rf"(?<![{_MARKS}])(?P<label>{_LABEL})[ *`]*+$"
-_TABLE = r"(?m)^(?P<head>[^\n]++)\n[ |:]*+--[ |:-]*+\r?\n(?P<rows>(?:[^\n|]*+\|[^\n]*+\n?)++)"
+_TABLE = r"(?m)^(?P<head>[^\n]++)\n[ |:]*+--[ |:-]*+\r?\n(?P<rows>(?>(?:[^\n|]*+\|[^\n]*+\n?)+))"
 
 # Limits that keep a dump of data quick to scan. No prose comes near them.
 _MOST_LABEL_CHARS = 30_000  # beyond this, only plain assignments of long values are looked at

@@ -50,7 +50,7 @@ _NO_SECRETS = (
     r"\^.*\$$|.*(?:\[[\w-]*(?:a-z|A-Z|0-9)|\(\?[=:!]|\{\d+,\d*\})",  # a regular expression
     r"(?:[a-z]{3,}|[A-Z][a-z]{2,}|TODO|\w+\.\w\w+)[\w.:]*[(\[<](?:.*[)\]>'\"]|[\w.,'\"]*)$",  # a call
     r"[a-z]{3,}(?:\??\.(?:[a-z]{3}|[A-Z]{2,}_)\w*)+[!?]?$",  # an attribute
-    r"@(?:[A-Z]?[a-z]{2,})++\d*$",  # a person's handle
+    r"@(?>(?:[A-Z]?[a-z]{2,})+)\d*$",  # a person's handle
     r"[\w.|]+(?:Public|Private)Key$",  # a type
 )
 _NO_SECRET = "|".join(_NO_SECRETS)

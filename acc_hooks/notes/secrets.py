@@ -31,10 +31,10 @@ _ENDS_IN_ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%(?:25)?[0-9a
 # The group is the start of the key. One that has no last line is taken to run to the end of the text.
 _PEM_KEY = (
     r"-----? ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----?"
-    r"(?:[\s>#\"'+,]|\\[nr]|[\w-]{1,20}: [^\n]{0,100}\n){1,80}+([\w+/=]{16,})"
-    r"(?:[^-]++|-(?!---))*+(?:-----? ?END [A-Z0-9 ]{0,40}-----?)?"
+    r"(?>(?:[\s>#\"'+,]|\\[nr]|[\w-]{1,20}: [^\n]{0,100}\n){1,80})([\w+/=]{16,})"
+    r"(?>(?:[^-]++|-(?!---))*)(?:-----? ?END [A-Z0-9 ]{0,40}-----?)?"
 )
-_PUTTY_KEY = r"Private-Lines: \d+\s++([\w+/=]{16,})(?:\s++(?!Private-)[\w+/=]++)*+"
+_PUTTY_KEY = r"Private-Lines: \d+\s++([\w+/=]{16,})(?>(?:\s++(?!Private-)[\w+/=]++)*)"
 _PRIVATE_KEYS = (("PRIVATE KEY", _PEM_KEY), ("Private-Lines:", _PUTTY_KEY))
 
 _URL_PASSWORD = (
