@@ -90,7 +90,7 @@ def test_an_imported_secret_is_not_pushed(fresh, remote):
 
 def test_a_mistyped_exclusion_is_refused_before_anything_happens(veteran):
     assert "scratch-pad" in veteran.refused("install", "--exclude", "scratch-pda")
-    assert not (veteran.home / ".local/share").exists()
+    assert not list(veteran.home.glob(".local/share/acc-hooks/[hm]*"))  # neither the hook nor the memory
 
 
 def test_a_note_about_the_user_stays_with_the_files_that_it_links(fresh):

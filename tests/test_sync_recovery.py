@@ -134,7 +134,9 @@ def test_a_store_without_a_remote_keeps_its_history_where_the_files_can_refill_i
         fresh.learn(name)
         fresh.sync()
     object_file(fresh, "HEAD:MEMORY.md").unlink()
-    write(object_file(fresh, "HEAD:one.md"), "")
+    emptied = object_file(fresh, "HEAD:one.md")
+    emptied.unlink()  # git makes it read-only
+    write(emptied, "")
     shutil.copy(fresh.store / "MEMORY.md", fresh.store / "copy.txt")
     fresh.append("MEMORY.md", line("three"))
     assert not fresh.sync().failure

@@ -3,8 +3,6 @@
 import subprocess
 import sys
 import sysconfig
-import tarfile
-from io import BytesIO
 
 import pytest
 
@@ -32,6 +30,6 @@ def release(revision, folder):
     archive = subprocess.run(command, capture_output=True)
     if archive.returncode:
         pytest.skip(NO_HISTORY)
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        files.extractall(folder / revision, filter="data")
+    (folder / revision).mkdir()
+    subprocess.run(["tar", "-xf", "-"], input=archive.stdout, cwd=folder / revision, check=True)
     return installed(folder / revision)
