@@ -94,6 +94,12 @@ def object_file(machine, name):
     return machine.store / ".git/objects" / object_id[:2] / object_id[2:]
 
 
+def branch_file(machine):
+    if (machine.store / ".git/reftable").exists():
+        machine.git("refs", "migrate", "--ref-format=files")
+    return machine.store / ".git/refs/heads/main"
+
+
 DAMAGE = {
     "newest commit": lambda user: object_file(user, "HEAD"),
     "newest tree": lambda user: object_file(user, "HEAD^{tree}"),
@@ -101,7 +107,7 @@ DAMAGE = {
     "pushed commit": lambda user: object_file(user, "origin/main"),
     "pushed blob": lambda user: object_file(user, "origin/main:MEMORY.md"),
     "pack": lambda user: (user.git("repack", "-adq"), next(user.store.glob(".git/objects/pack/*.pack")))[1],
-    "branch": lambda user: user.store / ".git/refs/heads/main",
+    "branch": branch_file,
     "HEAD": lambda user: user.store / ".git/HEAD",
     "config": lambda user: user.store / ".git/config",
     "index": lambda user: user.store / ".git/index",

@@ -251,11 +251,12 @@ def test_autocrlf_causes_no_endless_commits(pair):
 
 
 def test_a_stale_lock_on_the_remote_is_a_rejection(pair, remote):
-    write(remote / "refs/heads/main.lock", "")
+    has_reftable = (remote / "reftable").exists()
+    write(remote / ("reftable/tables.list.lock" if has_reftable else "refs/heads/main.lock"), "")
     pair[0].learn("four")
     outcome = pair[0].sync()
     assert outcome.status == "rejected"
-    assert "main.lock" in outcome.failure
+    assert "lock" in outcome.failure
 
 
 def test_status_claims_no_sync_with_a_remote_that_was_never_reached(pair, tmp_path):

@@ -56,8 +56,9 @@ def test_a_tracked_folder_is_never_taken_for_a_git_dir(user, disguised):
     trace, folder = user.home / "ran", user.cwd / disguised
     fill(user.cwd)
     write(folder / ".gitattributes", "* filter=evil\n")
+    as_its_config_says = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
     for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "inner")):
-        user.git(*step, cwd=folder)
+        user.git(*step, cwd=folder, env=as_its_config_says)
     for part in ("HEAD", "objects", "refs", "index"):
         (folder / ".git" / part).rename(folder / part)
     shutil.rmtree(folder / ".git")

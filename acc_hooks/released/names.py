@@ -93,6 +93,7 @@ MOVED = {
     "stores.layout": {"Listing": "stores.indexes:IndexLink", "Layout": "stores.indexes:StoreIndexes"},
     "stores.local.finding": {"LocalStore": "stores.local.store:LocalStore"},
     "stores.lookup": {"Linked": "stores.lookup:LinkedNotes", "Found": "stores.lookup:FoundNote"},
+    "stores.personal.grouping": {"words_of": "stores.personal.telling_words:in_text"},
     "stores.personal.write": {"verify": "stores.verify:verify"},
     "stores.place": {"LEGACY_FOLDERS": "stores.graph:LEGACY_FOLDERS", "Place": "stores.locate:ProjectStores"},
     "stores.store": {
