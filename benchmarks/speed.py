@@ -1,4 +1,4 @@
-"""Each speed target, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]
+"""Each speed figure, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]
 
 With --named, the hooks also have two named stores.
 """
