@@ -55,7 +55,10 @@ def test_install_sh_upgrades_outlives_its_checkout_and_uninstalls(newcomer, mach
     assert "failed" not in user.run("acc-hooks", "doctor").stdout
     user.settle()
     assert "--with-mcp" in user.run("acc-hooks", "mcp", check=False).stderr
-    user.run("acc-hooks", "uninstall")
+    said = user.run("acc-hooks", "uninstall").stdout
+    assert "autoMemoryDirectory" in user.settings
+    user.run("sh", "-c", said.rpartition("run: ")[2])
+    assert "autoMemoryDirectory" not in user.settings
     assert list(theirs.parent.iterdir()) == [theirs]
     assert "another tool" in theirs.read_text()
 

@@ -97,6 +97,7 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
         raise click.UsageError(f"--write-back is for --host {DEFAULT_HOST.name}.")
     console = output.console(dry_run=dry_run)
     place = caller.here()
+    program = shlex.quote(os.path.realpath(sys.argv[0]))  # now, while the link that ran us is still there
     if write_back:
         writing_back.run(place, console)
     uninstalling.uninstall(hosts, console)
@@ -107,7 +108,6 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
         lines.append(f"Your notes stay in {paths.tilde(place.personal_root)}.")
     is_still_used = locate_store.named_by_host() and not write_back
     if is_still_used and (not hosts or DEFAULT_HOST.name in hosts):
-        program = shlex.quote(os.path.realpath(sys.argv[0]))  # our links are gone by now
         lines.append(
             f"autoMemoryDirectory is left as it is, so {DEFAULT_HOST.title} still loads MEMORY.md, but no project's "
             f"own index. To give those back to it, run: {program} uninstall --write-back"
