@@ -360,6 +360,13 @@ def test_install_speaks_of_work_stores_before_the_first_push(fresh, remote):
     assert said.index("acc store add work") < said.index("pushed.")
 
 
+def test_install_does_not_advise_a_work_store_to_someone_who_has_one(user, remote):
+    user.acc("store", "add", "job", "--repos", "acme/*")
+    said = user.acc("install", "--remote", remote).stdout
+    assert "outside claimed projects is pushed there" in said
+    assert "acc store add" not in said
+
+
 def test_a_project_note_in_the_root_goes_to_its_projects_domain(user):
     user.learn("older", "Written elsewhere.")
     user.sync()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import config, english, files, paths, remotes
+from acc_hooks.base import claims, config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher, locate_store, wired
@@ -192,10 +192,14 @@ def _set_read_only(request: Request, console: Console) -> None:
 
 
 def _warning(request: Request, url: str) -> str:
-    if request.read_only or config.load()["store.read_only"]:
+    settings = config.load()
+    if request.read_only or settings["store.read_only"]:
         return ""
+    caution = f"Keep {remotes.without_credentials(url)} private: everything that your agents learn"
+    if claims.exist(settings):
+        return f"{caution} outside claimed projects is pushed there."
     return (
-        f"Keep {remotes.without_credentials(url)} private: everything that your agents learn is pushed there.\n"
+        f"{caution} is pushed there.\n"
         "Work projects can have a store and a remote of their own. Set that up before the first push: "
         "`acc install`, then `acc store add work --remote URL --repos 'acme/*'`."
     )
