@@ -22,9 +22,10 @@ def test_what_the_user_said_is_not_hedged(user):
     user.learn("tabs", type="feedback", keywords="tabs")
     user.learn("role", type="User", keywords="role")
     user.write("feedback_tone.md", "---\nkeywords: tone\n---\nBe brief.\n")
+    user.learn("reset", type="project", keywords="reset", commands="make reset", guard="block")
     user.learn("port", type="project", keywords="port")
     write(user.cwd / ".agents/memory/theirs.md", note("theirs", type="user", keywords="theirs"))
-    words = ("tabs", "role", "tone", "port", "theirs")
+    words = ("tabs", "role", "tone", "reset", "port", "theirs")
     contexts = {word: user.prompt(word) for word in words}
     assert all(contexts.values())
     assert [word for word in words if "verify" in contexts[word]] == ["port", "theirs"]

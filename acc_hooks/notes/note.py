@@ -6,7 +6,7 @@ import re
 import time
 
 from acc_hooks.base import text
-from acc_hooks.notes import frontmatter, index, markdown
+from acc_hooks.notes import frontmatter, guard, index, markdown
 from acc_hooks.notes.frontmatter import Document, as_list, as_text, split_phrases
 
 TYPES = ("user", "feedback", "project", "reference")
@@ -130,8 +130,8 @@ class Note:
 
     @property
     def is_instruction(self) -> bool:
-        """Whether it holds what the user said or prefers, which no code can confirm."""
-        return self.stated_type in _INSTRUCTION_TYPES
+        """Whether it holds what the user said, prefers or forbids, which no code can confirm."""
+        return self.stated_type in _INSTRUCTION_TYPES or bool(guard.level_of(self))
 
     @property
     def cues(self) -> list[str]:
