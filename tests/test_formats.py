@@ -5,7 +5,7 @@ import random
 
 import pytest
 import yaml
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from acc_hooks.base import budget, encoding, limits, remotes, text
@@ -240,6 +240,8 @@ def test_sections_hold_every_line_once_and_in_order(source):
 
 @for_any_text
 def test_a_text_without_secrets_is_not_redacted(source):
+    after_scheme = source.partition("://")[2]
+    assume("@" not in after_scheme)  # by chance, that can be a URL with a password
     assert secrets.redacted(source) == source
 
 

@@ -1,5 +1,6 @@
 """The merge and its check, on few and repeated lines. `--hypothesis-profile long` searches further."""
 
+import itertools
 import re
 import subprocess
 import tempfile
@@ -124,6 +125,7 @@ def by_git(base, first, second):
 def prose_versions(draw):
     """Paragraphs of distinct sentences. Where lines repeat, two diffs may differ and both be right."""
     base = [draw(st.sampled_from([f"old {n}", f"old {n}", ""])) for n in range(draw(st.integers(4, 14)))]
+    base = [each for each, _ in itertools.groupby(base)]  # one blank line between paragraphs
     sides = [draw(edited(base, [f"{name} {n}" for n in range(4)])) for name in MACHINES]
     return [text_of(lines) for lines in (base, *sides)]
 
@@ -134,6 +136,13 @@ def test_where_git_merges_prose_cleanly_we_agree(three):
     expected = by_git(*three)
     assume(expected is not None)
     assert merged(*three).split() == expected.split()
+
+
+def test_a_line_added_among_the_blank_lines_of_a_rewritten_passage_stays_beside_it():
+    """Git would put it inside the new passage. For us blank lines are no anchors, so the passage stays whole."""
+    passage = "New start.\n\n\nNew end.\n"
+    result = merged("Intro\nOld.\n\n\n", "Intro\nOld.\n\nAdded.\n\n", "Intro\n" + passage)
+    assert result == "Intro\nAdded.\n" + passage
 
 
 POSTGRES = "\n## Postgres\n\n### Fix\n\nNever flush.\n"
