@@ -2,6 +2,7 @@
 
 import codecs
 import random
+import re
 
 import pytest
 import yaml
@@ -240,8 +241,8 @@ def test_sections_hold_every_line_once_and_in_order(source):
 
 @for_any_text
 def test_a_text_without_secrets_is_not_redacted(source):
-    after_scheme = source.partition("://")[2]
-    assume("@" not in after_scheme)  # by chance, that can be a URL with a password
+    has_url_with_login = re.search(r"://\S+@", source)  # by chance, and that can be a real secret
+    assume(not has_url_with_login)
     assert secrets.redacted(source) == source
 
 
