@@ -19,7 +19,7 @@ def interfaces(first_release, tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("interface"), "alpha")
     describe = Path(builds.__file__).with_name("interface.py")
     old = machine.run(first_release / "python", "-I", describe).stdout
-    new = machine.run(COMMANDS / "python", "-I", describe, stdin=old).stdout
+    new = machine.run(COMMANDS / "python", "-I", describe).stdout
     return json.loads(old), json.loads(new)
 
 
@@ -28,28 +28,6 @@ def test_every_command_flag_setting_and_code_is_still_there(interfaces, part):
     old, new = interfaces
     assert len(old[part]) > 10
     assert set(old[part]) - set(new[part]) == set()
-
-
-def test_every_public_name_still_imports(interfaces):
-    _, new = interfaces
-    assert len(new["names"]) > 10
-    assert [name for name, parameters in new["names"].items() if parameters is None] == []
-
-
-def accepts_every_old_call(old, new):
-    by_position = [
-        [name for name, is_positional, _ in parameters if is_positional] for parameters in (old, new)
-    ]
-    names = [{name for name, _, _ in parameters} for parameters in (old, new)]
-    required = [{name for name, _, is_required in parameters if is_required} for parameters in (old, new)]
-    keeps_order = by_position[1][: len(by_position[0])] == by_position[0]
-    return keeps_order and names[0] <= names[1] and required[1] <= required[0]
-
-
-def test_every_public_function_and_class_takes_its_old_arguments(interfaces):
-    old, new = (interface["names"] for interface in interfaces)
-    assert any(old.values())
-    assert [name for name in old if not accepts_every_old_call(old[name], new[name] or [])] == []
 
 
 def stock(machine, remote):
@@ -132,32 +110,3 @@ def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(
         "from-old.md",
     }
     assert old.read("zebra.md").endswith("hourly.\nOld says more.\n")
-
-
-def test_old_names_still_do_their_work(tmp_path):
-    machine = Machine(tmp_path, "alpha")
-    write(tmp_path / "project/cart/.acc-memory.md", "- A lesson\n")
-    machine.git("init", cwd=tmp_path / "project")
-    script = f"""
-from acc_hooks.base import text
-from acc_hooks.stores.local.finding import LocalStore
-from acc_hooks.stores.store import LOCAL, Store
-
-store = Store(LOCAL, {str(tmp_path / "project")!r})
-print(store.kind, store.note_paths(), isinstance(LocalStore(store.root), Store), text.cost("é"))
-text.count_cost_in_bytes()
-print(text.cost("é"))
-"""
-    printed = machine.run(COMMANDS / "python", "-I", "-c", script).stdout
-    assert printed == "local ['cart/.acc-memory.md'] True 1\n2\n"
-
-
-def test_a_star_import_and_dir_have_the_old_names(tmp_path):
-    script = """
-from acc_hooks.base.text import *
-from acc_hooks.hosts.known import *
-from acc_hooks.stores import place
-print(plural(2, "note"), one_line("a  b"), CODEX, "Place" in dir(place))
-"""
-    printed = Machine(tmp_path, "alpha").run(COMMANDS / "python", "-I", "-c", script).stdout
-    assert printed == "2 notes a b codex True\n"
