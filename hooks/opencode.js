@@ -2,7 +2,6 @@
 // It runs the hooks that ../acc-hooks.json lists, with payloads like Claude Code's. A hook that fails is ignored.
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 
 function readSettings() {
   try {
@@ -43,7 +42,7 @@ function allowFolders(config, folders) {
   const users = asRules(permission.external_directory ?? permission["*"]);
   if (users["*"] === "deny") return;
   const rules = Object.keys(users)[0] === "*" ? { "*": users["*"] } : {};
-  for (const folder of folders) rules[`${folder.replace(/^~/, homedir())}/*`] = "allow";
+  for (const folder of folders) rules[`${folder}/*`] = "allow";
   config.permission = { ...permission, external_directory: { ...rules, ...users } };
 }
 
@@ -73,6 +72,12 @@ export const AccHooks = async ({ client, directory }) => {
     };
   }
 
+  async function foldersHere() {
+    const [handler] = settings.hooks?.UserPromptSubmit?.[0]?.hooks ?? [];
+    const reply = handler && (await runHandler(handler, { cwd: directory, acc_hooks_folders: true }));
+    return reply?.acc_hooks_folders ?? [];
+  }
+
   function start(sessionID, agent) {
     started.add(sessionID);
     if (parents.get(sessionID)) return fire("SubagentStart", sessionID, { agent_type: agent });
@@ -80,7 +85,7 @@ export const AccHooks = async ({ client, directory }) => {
   }
 
   return {
-    config: async (config) => allowFolders(config, settings.readable ?? []),
+    config: async (config) => allowFolders(config, await foldersHere()),
 
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created") parents.set(properties.info.id, properties.info.parentID);

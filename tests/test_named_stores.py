@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from acc_hooks.base import claims, paths
+from acc_hooks.base import paths
+from acc_hooks.claims import patterns
 from tests.support import clients
 from tests.support.clients import call
 from tests.support.machine import everything_in, line, note, snapshot, write
@@ -49,7 +50,7 @@ def assert_apart(office, work=(), personal=()):
     ],
 )
 def test_a_pattern_names_an_owner_a_repo_or_a_host(pattern, identity, is_claimed):
-    assert claims.covers_repo(pattern, identity) == is_claimed
+    assert patterns.covers_repo(pattern, identity) == is_claimed
 
 
 def test_the_hosts_own_writes_move_with_their_index_lines(office):

@@ -94,12 +94,29 @@ class Checkout:
             each for each in _identities(self._remotes()["former"]) if each not in self.current_identities()
         ]
 
-    def identities(self) -> list[str]:
-        return _identities(self.remote_urls() + self._remotes()["former"])
+    @property
+    def is_project(self) -> bool:
+        """The home folder is none, even if it is a repo of dotfiles."""
+        return paths.relative(paths.home(), self.main_root) is None
 
-    def origins(self) -> list[str]:
-        """The identities without those of further remotes, such as the upstream of a fork."""
-        return _identities(self._remotes()["origin"] + self._remotes()["former"])
+    def identities(self) -> list[str]:
+        """The folder's own comes last, so that a project keeps its notes when it gets a remote."""
+        found = _identities(self.remote_urls() + self._remotes()["former"])
+        if self.is_project:
+            found.append(remotes.of_folder(paths.tilde(os.path.realpath(self.main_root))))
+        return found
+
+    def remote_addresses(self) -> list[list[str]]:
+        """The spellings of each remote, and of each former origin. A mirror on this machine is no spelling."""
+        known = self._remotes()
+        found = []
+        former = [[url] for url in known["former"] if not remotes.is_local(url)]
+        for spellings in known["each"] + former:
+            hosted = [url for url in spellings if not remotes.is_local(url)]
+            found.append(
+                list(dict.fromkeys(remotes.address(url, self.main_root) for url in hosted or spellings))
+            )
+        return found
 
     def is_among(self, repos: str) -> bool:
         """`repos` are identities joined by spaces. None means any."""

@@ -18,7 +18,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "store.read_only": (False, "Recall from the personal store and pull it, but never push."),
     "plans.claim": (
         "",
-        "The named store whose projects may write plans. Plans from other claimed projects are held.",
+        "The named store that the plans belong to. They then apply only in its projects.",
     ),
     "plans.path": ("", "The plans repo. `acc plan init` sets it."),
     "start.index": ("auto", "Inject `MEMORY.md`: `auto` (where the host does not), `always` or `never`."),
@@ -45,7 +45,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "engine.timeout_seconds": (120.0, "How long to wait for one reply of that model."),
 }
 _STORES = "stores"  # a table with one for each named store, which `acc store` edits
-_COPY_FORMAT = "2"
+_COPY_FORMAT = "3"
 _MOST_DIGITS = 11
 _CHOICES = {"start.index": ("auto", "always", "never")}
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -119,6 +119,14 @@ def _by_dotted_key(tables: dict[str, Any]) -> list[tuple[str, object]]:
     return pairs
 
 
+def split_patterns(written: str) -> list[str]:
+    """People put several claims in one string: `acme/*, beta/*`. Only a folder may hold a space."""
+    found = []
+    for part in written.replace(";", ",").split(","):
+        found += [part.strip()] if part.strip().startswith(("/", "~", ".")) else part.split()
+    return found
+
+
 def _entry(name: str, given: object) -> StoreEntry:
     values = {key.lower(): value for key, value in given.items()} if isinstance(given, dict) else {}
     repos = values.pop("repos", [])
@@ -141,6 +149,7 @@ def _entry(name: str, given: object) -> StoreEntry:
         fault = f"has the unknown key `{min(values)}`"
     if fault:
         raise AccError(f"{paths.tilde(paths.config_file())}: [{_STORES}.{name}] {fault}.", "Correct it.")
+    entry["repos"] = [pattern for written in repos for pattern in split_patterns(written)]
     return entry
 
 
@@ -173,12 +182,17 @@ def read() -> tuple[Settings, list[AccError]]:
 
 def problem_with_stores() -> str:
     """Why the named stores in the file may not all be known; "" if they are."""
-    if f"[{_STORES}" not in files.read_text(paths.config_file()).lower():
+    source = files.read_text(paths.config_file()).lower()
+    if f"[{_STORES}" not in source and "repos" not in source:
         return ""
     try:
-        _, problems = _entries(_tables())
+        tables = _tables()
     except AccError as error:
-        problems = [error]
+        return error.message
+    for key, value in _by_dotted_key(tables):
+        if key.lower().endswith("repos") or (isinstance(value, dict) and "repos" in map(str.lower, value)):
+            return f"{paths.tilde(paths.config_file())}: {key} is not under [{_STORES}.NAME], so it claims nothing."
+    _, problems = _entries(tables)
     return problems[0].message if problems else ""
 
 
@@ -247,3 +261,17 @@ def store_entry(name: str, entry: StoreEntry | None) -> None:
     files.write_settings(
         paths.config_file(), tomli_w.dumps({key: table for key, table in tables.items() if table != {}})
     )
+
+
+def store_at(settings: Settings, root: str) -> tuple[str, StoreEntry] | None:
+    """The named store in a folder."""
+    for name, entry in settings["stores"].items():
+        if paths.relative(paths.absolute(entry["path"]), root) == "":
+            return name, entry
+    return None
+
+
+def is_read_only(settings: Settings, root: str) -> bool:
+    """`store.read_only` is for machines such as CI, and so covers the plans too."""
+    named = store_at(settings, root)
+    return named[1]["read_only"] if named else settings["store.read_only"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 from acc_hooks.base import paths, processes, remotes, text
@@ -101,6 +101,7 @@ class Git:
         """With `terminal`, ssh and git may ask the user for a passphrase."""
         self.folder = folder
         self.terminal = terminal
+        self._own_excludes: str | None = None
         self.env = {
             "GIT_OPTIONAL_LOCKS": "0",  # a question must not take a lock
             "GIT_NO_REPLACE_OBJECTS": "1",  # we must see the objects that a push would send
@@ -171,6 +172,21 @@ class Git:
     def project_files(self) -> list[str]:
         """Tracked files, and untracked ones that are not ignored."""
         return sorted(set(self.query_z("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+    def ignored_among(self, wanted: Collection[str]) -> set[str]:
+        """The paths that the repo's own rules ignore. A global rule such as `build/` is meant for code."""
+        if not wanted:
+            return set()
+        if self._own_excludes is None:
+            found = self.attempt("config", "--local", "--path", "core.excludesFile")
+            self._own_excludes = os.fsdecode(found.out).strip()
+        env = settings_as_variables({"core.excludesFile": self._own_excludes or os.devnull})
+        listing = os.fsencode("".join(f"./{path}\0" for path in wanted))
+        done = self.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=listing, env=env)
+        met_a_linked_folder = done.status not in (0, 1)
+        if met_a_linked_folder and len(wanted) > 1:
+            return {path for path in wanted if self.ignored_among([path])}
+        return {name.removeprefix("./") for name in os.fsdecode(done.out).split("\0") if name}
 
     def uncommitted(self) -> list[str]:
         """The tracked files under this folder that differ from the last commit."""

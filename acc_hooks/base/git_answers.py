@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from acc_hooks.base.project_git import ProjectGit
 
 _GIT_SECONDS = 1.5
+_FORMAT = 3
 
 
 def _git(checkout: Checkout) -> tuple[ProjectGit, float]:
@@ -74,16 +75,16 @@ def _birthmark(checkout: Checkout) -> str:
     return files.stamp(os.path.join(checkout.common_dir, "description"))
 
 
-def _origin_behind(origin: list[str], checkout: Checkout, deadline: float) -> list[str]:
-    """A clone of another checkout on this machine is the same project as that one."""
+def _behind(spellings: list[str], checkout: Checkout, deadline: float) -> dict[str, list[str]] | None:
+    """The remotes of the checkout that a remote leads to, since a clone of it is the same project."""
     from acc_hooks.base.project_git import ProjectGit
 
-    for url in origin:
+    for url in spellings:
         folder = os.path.join(checkout.main_root, url.removeprefix("file://").removesuffix("/.git"))
         if os.path.lexists(os.path.join(folder, ".git")):
             urls, _ = ProjectGit(folder).remotes(deadline)
-            return urls.get("origin", [])
-    return []
+            return urls
+    return None
 
 
 def _asked_again(checkout: Checkout, known: KnownRemotes) -> KnownRemotes:
@@ -91,17 +92,23 @@ def _asked_again(checkout: Checkout, known: KnownRemotes) -> KnownRemotes:
     git, deadline = _git(checkout)
     urls, config_files = git.remotes(deadline)
     origin = next(iter(urls.values()), [])
-    behind = _origin_behind(origin, checkout, deadline)
+    behind = (_behind(origin, checkout, deadline) or {}).get("origin", [])
+    each: list[list[str]] = []
+    for spellings in urls.values():
+        further = _behind(spellings, checkout, deadline)
+        each += [spellings] if further is None else further.values()
     origin = behind + origin
     everywhere = behind + [url for spellings in urls.values() for url in spellings]
     former = []
     if known["birthmark"] and known["birthmark"] == _birthmark(checkout):
         former = [url for url in dict.fromkeys(known["origin"] + known["former"]) if url not in origin]
     return {
+        "format": _FORMAT,
         "stamps": _stamps(config_files) | stamps,
         "birthmark": _birthmark(checkout),
         "origin": origin,
         "urls": everywhere,
+        "each": each,
         "former": former,
         "is_known": True,
     }
@@ -111,17 +118,21 @@ def remotes(checkout: Checkout) -> KnownRemotes:
     """If git cannot answer, its last answer stands. Without one, `is_known` is false."""
     file = remotes_file(checkout)
     blank: KnownRemotes = {
+        "format": 0,
         "stamps": {},
         "birthmark": "",
         "origin": [],
         "urls": [],
+        "each": [],
         "former": [],
         "is_known": False,
     }
     if not checkout.git_dir or not os.path.exists(os.path.join(checkout.common_dir, "config")):
         return {**blank, "is_known": True}
     known: KnownRemotes = records.load(file, **blank)
-    if _is_current(known["stamps"]):
+    if known["format"] != _FORMAT:
+        known["is_known"] = False
+    elif _is_current(known["stamps"]):
         return known
     try:
         known = _asked_again(checkout, known)

@@ -160,6 +160,7 @@ class NoteRow(TypedDict):
     is_own: int
     role: str
     repos: str
+    learned_in: str
     head: str
     cues: str
     body: str
@@ -216,37 +217,40 @@ class GuardList(TypedDict):
     guards: dict[str, Guard]  # by the note's path
 
 
-class Moved(TypedDict):
-    """Where a note has gone that an agent wrote in the personal store. `index` is the one that lists it there."""
-
-    root: str
-    path: str
-    index: str
-    session: str
-
-
-class Origins(TypedDict):
-    lines: dict[str, tuple[str, float]]  # by a line's digest: its origin, and when that was noted
-    files: dict[str, str]  # the origin of each note with text that may not go
-    moved: dict[str, Moved]
-
-
-class SessionOrigin(TypedDict):
-    stores: list[str]  # those whose claimed work it has seen
-    project: str
-
-
-class Presence(TypedDict):
-    since: float
-    ended: float  # 0 during a turn
-
-
 class KnownRemotes(TypedDict):
     """What git last said of a project's remotes. All URLs are without credentials."""
 
+    format: int
     stamps: dict[str, str]  # of the config files that the answer rests on
     birthmark: str
     origin: list[str]  # its spellings, before and after `insteadOf`
     urls: list[str]  # of every remote, with the origin's first
+    each: list[list[str]]  # the spellings of each remote. A local checkout stands for its own remotes.
     former: list[str]  # what the origin was before
     is_known: bool
+
+
+class Sources(TypedDict):
+    """Where a store's unpushed changes were learned. Each dict is by a file's path in the store."""
+
+    began_at: float  # 0 in a record that is missing or damaged
+    is_in_doubt: bool  # whether an earlier record was lost, and no sync has dealt with that yet
+    looked_at: float  # when the transcripts were last read
+    learned_in: dict[str, list[str]]  # the labels of projects
+    allowed: dict[str, list[str]]  # the reasons for holding it that the user has waived
+    shown: dict[str, str]  # its digest when `acc release` last showed it
+
+
+class SessionRecord(TypedDict):
+    is_seen: bool  # so that a session outside any project has a record too
+    projects: list[str]  # the labels of those that it has worked in
+    sent: dict[str, str]  # where each note now is, by the agent and the file that it wrote
+    asked: dict[str, str]  # the call that the user was last asked about, by the file that it writes
+    commands: list[str]  # those of ours that the user is being asked about
+
+
+class KnownClaims(TypedDict):
+    """The patterns of each named store, as this machine last saw them."""
+
+    configured: dict[str, list[str]]
+    shared: dict[str, dict[str, list[str]]]  # by the personal store whose set-up file had them

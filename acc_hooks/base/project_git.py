@@ -20,6 +20,7 @@ _NO_DIFF_PROGRAMS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all"
 # The commands that may be run, all of which only read, with the options that keep each from starting another.
 _QUESTIONS = {
     "cat-file": (),
+    "check-attr": (),
     "check-ignore": (),
     "config": (),
     "diff": _NO_DIFF_PROGRAMS,
@@ -85,6 +86,7 @@ class ProjectGit(Git):
         fields = self._answer("config", "-z", "--list", "--show-origin", deadline=deadline).split("\0")
         config_files = {source.removeprefix("file:") for source in fields[::2] if source.startswith("file:")}
         written: dict[str, str] = {}
+        further = []  # a remote may have several URLs
         has_aliases = False
         for source, setting in zip(fields[::2], fields[1::2], strict=False):
             key, _, value = setting.partition("\n")
@@ -96,12 +98,18 @@ class ProjectGit(Git):
             has_aliases = has_aliases or key.endswith(".insteadof")
             if key.startswith("remote.") and key.endswith(".url"):
                 written.setdefault(key.removeprefix("remote.").removesuffix(".url"), value)
+            if key.startswith("remote.") and key.endswith((".url", ".pushurl")):
+                further.append(value)
         urls = {}
         for name in sorted(written, key=lambda name: name != "origin"):
             meant = written[name]
             if has_aliases:
                 meant = self._answer("remote", "--", name, deadline=deadline)
             urls[name] = _spellings(written[name], meant)
+        for url in further:
+            is_stand_in = remotes.is_local(url) and "/" not in url  # such as `pushurl = no_push`
+            if url not in written.values() and not is_stand_in:
+                urls[url] = [remotes.without_credentials(url)]
         return urls, [os.path.join(self.folder, file) for file in sorted(config_files)]
 
     def files_past_and_present(self, deadline: float) -> set[bytes]:

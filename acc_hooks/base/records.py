@@ -65,6 +65,7 @@ class Shared:
         self._path = path
         self._shape = shape
         self._lock: int | None = None
+        self.has_failed = False  # whether a change could not be saved
 
     def __enter__(self) -> Any:
         try:
@@ -78,15 +79,14 @@ class Shared:
         return self._record
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        if self._lock is None:
-            return
         try:
             if error_type is None and json.dumps(self._record) != self._before:
                 save(self._path, self._record)
         except OSError:
-            pass
+            self.has_failed = True
         finally:
-            os.close(self._lock)
+            if self._lock is not None:
+                os.close(self._lock)
 
 
 def _wait_for(descriptor: int) -> None:

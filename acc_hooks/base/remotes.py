@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 
+LOCAL = "file:"  # starts the address of a remote that is a path on this machine
 _AZURE = "dev.azure.com"
 _AZURE_SSH_PARTS = 4  # v3/organisation/project/repo
 _HAVE_NO_SCM_FOLDER = ("gitlab.com", _AZURE)  # there, `scm` would be a group's name
@@ -53,11 +55,15 @@ def _without_forge_parts(identity: str) -> str:
 
 
 def short_name(url: str) -> str:
+    if is_of_folder(url):
+        return url
     return "/".join(identity(url).split("/")[-2:])
 
 
 def same_repo(wanted: str, actual: str) -> bool:
     """Whether two identities name one repo. Hosts are ignored, as ssh aliases rename them."""
+    if is_of_folder(wanted) or is_of_folder(actual):
+        return wanted == actual
     first, *rest = wanted.split("/")
     has_host = len(rest) > 1 or (rest and "." in first)  # as in alias/owner/name, or example.org/name
     path = "/".join(rest) if has_host else wanted
@@ -66,3 +72,35 @@ def same_repo(wanted: str, actual: str) -> bool:
 
 def is_among(wanted: list[str], actual: list[str]) -> bool:
     return any(same_repo(one, other) for one in wanted for other in actual)
+
+
+def is_local(url: str) -> bool:
+    return url.startswith(LOCAL) or ":" not in url.partition("/")[0]
+
+
+def address(url: str, folder: str) -> str:
+    """A remote's identity, or `file:` and its absolute path. `folder` is that of the repo which names it."""
+    if not is_local(url):
+        return identity(url)
+    path = os.path.expanduser(url.removeprefix("file://"))
+    return LOCAL + os.path.normpath(os.path.join(folder, path))
+
+
+def owner(remote_address: str) -> str:
+    """The host and the first part of the path. Of a local remote, it is the folder that holds it."""
+    holder = os.path.dirname(remote_address) or remote_address
+    if remote_address.startswith(LOCAL):
+        return holder
+    return "/".join(holder.split("/")[:2])
+
+
+def of_folder(shown_folder: str) -> str:
+    """What stands for the identity of a project without a remote, given its folder from `~` on."""
+    plain = re.sub(r"[\s,，、;；|`*{}:@%]", lambda sign: f"%{ord(sign[0]):x}", shown_folder.lower())
+    if plain.startswith("~"):
+        return plain
+    return f"~root{plain}"
+
+
+def is_of_folder(project_identity: str) -> bool:
+    return project_identity.startswith(("~/", "~root/"))

@@ -7,30 +7,54 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import claims
+from acc_hooks.base.errors import AccError
+from acc_hooks.claims import sessions
 from acc_hooks.cli.output import has_terminal
 from acc_hooks.hosts import locate_store
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
 
 
-def here() -> ProjectStores:
-    place = locate_store.place_at(os.getcwd())
-    if not claims.exist(place.settings):
-        return place
-    from acc_hooks.sync.origin import presence
+def _is_approved() -> bool:
+    """Whether the host has just asked the user about this command, on our hook's behalf."""
+    context = click.get_current_context(silent=True)
+    while context and context.parent and context.parent.parent:
+        context = context.parent  # `store add` goes by `store`
+    asked = sessions.read(locate_store.agents_session())["commands"]
+    return context is not None and context.command.name in asked
 
-    if locate_store.is_run_by_agent():
-        place.write_as(presence.origin_of(locate_store.agents_session(), place.claimant))
-    elif has_terminal():
-        _take_as_users(place)
+
+def need_users_word() -> None:
+    """For a decision on where notes go. An agent may pass it on only through its host's permission prompt."""
+    if locate_store.is_run_by_agent() and not _is_approved():
+        raise AccError("That is for the user to decide.", "Ask them to run this in a terminal of their own.")
+
+
+def here(*, by_agent: bool = False) -> ProjectStores:
+    place = locate_store.place_at(os.getcwd())
+    if by_agent or locate_store.is_run_by_agent():
+        worked_in = sessions.read(locate_store.agents_session())["projects"]
+        place.learn_in(list(dict.fromkeys(worked_in + place.learned_in)))
+        place.has_users_word = _is_approved()
+    elif place.claimants:
+        place.has_users_word = has_terminal()
+    else:  # a person who types a command has chosen
+        place.has_users_word = True
+        if place.personal:
+            place.aim_at(place.personal)
     return place
 
 
-def _take_as_users(place: ProjectStores) -> None:
-    """The user has chosen where it goes, so nothing is held for the project that they happen to be in."""
-    for store in place.synced:
-        store.writer = store.for_user().writer
+def note_opened(place: ProjectStores, stores: list[Store]) -> None:
+    """An agent that names another project's store has seen that work."""
+    session = locate_store.agents_session()
+    claims = [place.destinations.taken_by(store.root) for store in stores if not store.applies_here]
+    labels = [
+        place.destinations.label_for_store(name) for name in claims if name in place.destinations.claims
+    ]
+    if session and labels:
+        sessions.with_projects(session, labels)
 
 
 store_option = click.option(
@@ -47,7 +71,7 @@ def aimed_at(name: str | None) -> ProjectStores:
     if name:
         place.aim_at(place.memory_named(name))
         if not locate_store.is_run_by_agent():
-            _take_as_users(place)
+            place.has_users_word = True
     return place
 
 

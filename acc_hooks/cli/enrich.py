@@ -18,10 +18,11 @@ from acc_hooks.recall.schema import NOTE, WITHHELD
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.personal import enrich as enriching
+from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import undoable
 
 
-def _chosen(store: Store, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
+def _chosen(store: Store, settings: Settings, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
     """The notes to enrich, and the reason for each that is passed over and should be mentioned."""
     if names:
         outlines = Outlines(store, shortcuts.outlines(store))
@@ -31,7 +32,8 @@ def _chosen(store: Store, names: tuple[str, ...]) -> tuple[list[Note], dict[str,
         wanted = {row["path"] for row in rows if row["role"] in (NOTE, WITHHELD)}
         notes = [note for path, note in store.notes().items() if path in wanted and not note.cues]
     obstacles = {note.path: enriching.obstacle(note) for note in notes}
-    skipped = {path: reason for path, reason in obstacles.items() if reason}
+    skipped = sync_api.staying(store.root, settings, list(obstacles))
+    skipped |= {path: reason for path, reason in obstacles.items() if reason}
     return [note for note in notes if note.path not in skipped], skipped
 
 
@@ -70,12 +72,12 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
 
     It may also propose commands and paths that a note names, but never a guard.
 
-    It sends the start of each note to `engine.command`, and never a note that holds a secret. Without --apply it
-    only shows the proposals, which are kept for the next run.
+    It sends the start of each note to `engine.command`, and never one that is encrypted or may not be pushed.
+    Without --apply it only shows the proposals, which are kept for the next run.
     """
     place = caller.aimed_at(name_of_store)
-    store = place.need_target().for_user()
-    notes, skipped = _chosen(store, names)
+    store = place.need_target()
+    notes, skipped = _chosen(store, place.settings, names)
     work = enriching.Enrichment(store, notes)
     if again:
         work.discard()

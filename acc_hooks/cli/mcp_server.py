@@ -39,7 +39,7 @@ server = MCPServer(
 @contextmanager
 def _place() -> Iterator[ProjectStores]:
     try:
-        yield caller.here()
+        yield caller.here(by_agent=True)
     except (AccError, OSError) as error:
         fault = describe(error)
         raise ToolError(f"{fault.message} {fault.hint}".strip()) from None
@@ -67,7 +67,7 @@ def search(query: str, limit: int = 10, store: str = "") -> dict[str, Any]:
     """Search the notes and plans that apply to this project, or only the `store` of that name."""
     with _place() as place:
         hits = searching.search(_stores(place, store), query, max(limit, 1))
-        return {"hits": [asdict(hit) for hit in hits]}
+        return {"hits": [asdict(hit) for hit in hits if not place.is_withheld(hit.file)]}
 
 
 @server.tool()
@@ -100,7 +100,7 @@ def remember(
         draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())
         draft.commands = commands or ()
         draft.guard = guard
-        path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
+        path, index = write.remember(place, draft, by_agent=True, force=force, alike=shortcuts.alike)
         store = place.need_target()
         remarks = saving.finish(place, store, Note(path, store.text(path)))
         return {"path": path, "index": index, "store": store.name, "remarks": remarks, "sync": _synced(place)}

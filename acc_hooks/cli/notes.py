@@ -10,8 +10,9 @@ import click
 
 from acc_hooks.base import encoding, files, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import caller, output, saving, sharing
+from acc_hooks.cli import caller, output, purging, saving, sharing
 from acc_hooks.cli.output import Command, report
+from acc_hooks.hosts import locate_store
 from acc_hooks.notes import guard
 from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
@@ -22,6 +23,7 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import edit as editing
 from acc_hooks.stores.personal import write
 from acc_hooks.sync import undoable
+from acc_hooks.sync.sources import release
 
 _BY_ANYTHING = "auto"
 _NO_GUARD = "none"
@@ -119,10 +121,20 @@ def remember(body: str | None, name_of_store: str | None, force: bool, **fields:
     """
     place = caller.aimed_at(name_of_store)
     draft = write.Draft(output.text_or_stdin(body), **_given(fields))
-    if name_of_store:
-        sharing.check(place.need_target(), draft.type, force=force)
-    path, index = write.remember(place, draft, force=force, alike=shortcuts.alike)
+    by_agent = locate_store.is_run_by_agent()
+    if by_agent and place.has_users_word and not name_of_store:  # they were asked about a note on themselves
+        place.aim_at(place.need_personal())
     store = place.need_target()
+    if name_of_store:
+        sharing.check(store, draft.type, force=force)
+    if store is not place.lessons and not place.has_users_word and not place.accepts(store, place.learned_in):
+        message = f"What is learned here does not belong in the {store.name} store, and nothing was written."
+        raise AccError(
+            message, "Leave `--store` out, or ask the user to run this in a terminal of their own."
+        )
+    path, index = write.remember(place, draft, by_agent=by_agent, force=force, alike=shortcuts.alike)
+    if name_of_store and place.has_users_word:
+        release.allow(place, store, path)
     file = store.file(path)
     lines = [
         f"Wrote {paths.tilde(file)}, and listed it in {index}.",
@@ -249,11 +261,24 @@ def _refuse_other_kinds(place: ProjectStores, name: str) -> None:
 
 
 @click.command(cls=Command)
-@click.argument("note")
+@click.argument("names", metavar="NOTE", nargs=-1, required=True)
 @click.option("--store", "name_of_store", metavar="NAME", help="By default, whichever has the note.")
-def forget(note: str, name_of_store: str | None) -> None:
-    """Remove a note and its index lines."""
+@click.option(
+    "--purge", is_flag=True, help="Take it out of the remote's history too. The other machines follow."
+)
+@click.option("--yes", is_flag=True, help="Purge without asking.")
+def forget(names: tuple[str, ...], name_of_store: str | None, purge: bool, yes: bool) -> None:
+    """Remove a note and its index lines.
+
+    --purge takes several notes, those that are forgotten or moved already, and a domain's FOLDER/.
+    """
     place = caller.aimed_at(name_of_store)
+    if purge:
+        purging.purge(place, names, is_aimed=bool(name_of_store), is_confirmed=yes)
+        return
+    note, *more = names
+    if more:
+        raise click.UsageError("Give one note.")
     if len(place.memories) > 1 and not name_of_store:
         shortcuts.holder_of(place, note)
     _refuse_other_kinds(place, note)

@@ -132,11 +132,14 @@ def console(*, dry_run: bool = False) -> Console:
         )
         return spelled[answer]
 
+    def enter(question: str) -> str:
+        return str(click.prompt(text.printable(question), "", show_default=False, err=True)).strip()
+
     def show(line: str) -> None:
         click.echo(text.printable(program_name.with_program_name(line)), err=wants_json())
 
     if has_terminal():
-        return Console(show, ask, dry_run, choose=choose)
+        return Console(show, ask, dry_run, choose=choose, enter=enter)
     return Console(show, None, dry_run)
 
 

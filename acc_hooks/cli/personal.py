@@ -108,7 +108,7 @@ def verify(note: str) -> None:
     place = caller.here()
     by_file = [store for store in place.memories if paths.relative(paths.absolute(note), store.root)]
     found = lookup.find(place.routed + by_file, note)
-    key, value = verifying.verify(found.store.for_user(), found.note)
+    key, value = verifying.verify(found.store, found.note)
     report(
         {"path": found.path, "file": found.file, key: value}, [f"Stamped {found.path} with {key}: {value}."]
     )

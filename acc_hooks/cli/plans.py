@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import click
@@ -13,10 +15,22 @@ from acc_hooks.cli.output import report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
-from acc_hooks.setup import repos
-from acc_hooks.stores.base import Skipped
-from acc_hooks.stores.plans import listing, trackers, write
+from acc_hooks.setup import owners, repos
+from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.stores.plans import keys, listing, trackers, write
 from acc_hooks.stores.plans.tickets import Ticket
+
+
+@contextmanager
+def _writing(wanted: list[str]) -> Iterator[Store]:
+    """The plans, with the source of these tickets recorded. A sync in between could clear the first record."""
+    place = caller.here()
+    store = place.need_plans()
+    existing = write.paths_by_key(store)
+    written = [existing.get(key) or keys.path_of(key) for key in map(keys.checked, wanted)]
+    place.record_writes(store, written)
+    yield store
+    place.record_writes(store, written)
 
 
 @click.group(cls=output.Group)
@@ -37,7 +51,8 @@ def plan() -> None:
 def init(remote: str, folder: str) -> None:
     """Create, clone or adopt the plans repo."""
     console = output.console()
-    root, outcome = repos.init_plans(caller.here().personal_root, folder, remote, console)
+    root = owners.add_plans(caller.here().personal_root, folder, remote, console)
+    outcome = repos.sync_now(root, console)
     report_changes(
         console, {"path": root, "remote": outcome.remote}, [f"Your plans are in {paths.tilde(root)}."]
     )
@@ -52,10 +67,10 @@ def init(remote: str, folder: str) -> None:
 @click.option("--epic", default="", metavar="KEY", help="The epic that it belongs to.")
 def new(key: str, summary: str, kind: str, epic: str) -> None:
     """Create a ticket from the template, and print its path."""
-    store = caller.here().need_plans()
-    path = write.new(
-        store, key, {"summary": summary or key.upper(), "type": kind, "status": "todo", "epic": epic}
-    )
+    with _writing([key]) as store:
+        path = write.new(
+            store, key, {"summary": summary or key.upper(), "type": kind, "status": "todo", "epic": epic}
+        )
     report({"key": key.upper(), "path": path, "file": store.file(path)}, [store.file(path)])
 
 
@@ -110,7 +125,8 @@ def set_(key: str, pairs: tuple[str, ...]) -> None:
     if not all("=" in pair for pair in pairs):
         raise click.UsageError("Give each field as FIELD=VALUE.")
     typed = dict(pair.split("=", 1) for pair in pairs)
-    path, changed = write.set_fields(caller.here().need_plans(), key, typed)
+    with _writing([key]) as store:
+        path, changed = write.set_fields(store, key, typed)
     said = f"Updated {path}." if changed else f"No change to {path}."
     report({"key": key.upper(), "path": path, "changed": changed}, [said])
 
@@ -123,8 +139,10 @@ def import_(source: BinaryIO, board: str) -> None:
 
     It takes a Jira issue search, or the output of `gh issue list --json`. A written plan is never touched.
     """
-    store = caller.here().need_plans()
-    done = trackers.merge_into(store, trackers.parse(source.read(), board))
+    caller.here().need_plans()
+    issues = trackers.parse(source.read(), board)
+    with _writing([issue.key for issue in issues]) as store:
+        done = trackers.merge_into(store, issues)
     report(
         done, [f"Created {len(done.created)}, updated {len(done.updated)}, unchanged {len(done.unchanged)}."]
     )

@@ -11,6 +11,7 @@ from acc_hooks.base import english, paths, text
 from acc_hooks.base.budget import utf16_length
 from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
+from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
 from acc_hooks.notes import guard
@@ -32,7 +33,10 @@ _store = click.option("--store", "kind", type=caller.StoreName(), help="Only thi
 
 
 def _stores(kind: str | None) -> list[Store]:
-    return caller.here().named([kind] if kind else [])
+    place = caller.here()
+    found = place.named([kind] if kind else [])
+    caller.note_opened(place, found)
+    return found
 
 
 def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) -> list[dict[str, str]]:
@@ -120,6 +124,9 @@ def why(session_id: str | None) -> None:
 def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
     """Search the stores that apply here."""
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)
+    if locate_store.is_run_by_agent():
+        place = caller.here()
+        hits = [hit for hit in hits if not place.is_withheld(hit.file)]
     lines = []
     for hit in hits[:limit]:
         standing = hit.store

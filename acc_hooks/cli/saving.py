@@ -9,9 +9,11 @@ from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.notes import guard
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import catalog, guard_changes
-from acc_hooks.stores import origins
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.named import answers
+from acc_hooks.stores.named.waiting import WaitingStore
+from acc_hooks.sync.sources import release
 
 _TRIGGER_KEYS = ("keywords", "paths", "commands")
 
@@ -22,16 +24,18 @@ def _unreachable(note: Note) -> list[str]:
     return []
 
 
-def _kept_back(store: Store, note: Note) -> list[str]:
+def _kept_back(place: ProjectStores, store: Store, note: Note) -> list[str]:
     """What keeps a note that was just written from being pushed."""
     if store.is_read_only:
         return [f"The {store.name} store is read-only, so this stays on this machine."]
-    if store.writer not in (None, *origins.FREE):
+    if isinstance(store, WaitingStore):
         return [
-            "It may come from a claimed project, so it is moved to that store or held. `acc release` says more."
+            f"This project's notes stay on this machine. {answers.remedy(place.destinations, store.project)}"
         ]
-    if store.may_be_shared and note.stated_type == "user" and store.writer != origins.RELEASED:
-        return [f"It is about you. If others read the store {store.name}, it is held until `acc release`."]
+    may_be_held = note.is_about_the_user and store.may_be_shared
+    may_be_held |= not place.has_users_word and not place.accepts(store, place.learned_in)
+    if may_be_held and any(item.file == store.file(note.path) for item in release.held(place)):
+        return ["It is held on this machine until the user says where it goes, with `acc release`."]
     return []
 
 
@@ -55,4 +59,4 @@ def finish(place: ProjectStores, store: Store, note: Note, old: Note | None = No
         catalog.catch_up(store, catalog.hook_deadline())
         if output.has_terminal():
             guard_changes.count_as_told(store.root, [version.path for version in versions])
-    return _unreachable(note) + _kept_back(store, note) + _guard_lines(note)
+    return _unreachable(note) + _kept_back(place, store, note) + _guard_lines(note)

@@ -14,7 +14,7 @@ from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report, say
 from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
-from acc_hooks.setup import destinations, old_memories, repos
+from acc_hooks.setup import destinations, old_memories, owners, repos
 from acc_hooks.setup import doctor as checks
 from acc_hooks.setup import install as installing
 from acc_hooks.setup import uninstall as uninstalling
@@ -48,6 +48,12 @@ def report_changes(
 
 @click.command(cls=Command)
 @click.option("--remote", default="", metavar="URL", help="A private git remote to clone or join.")
+@click.option(
+    "--repos",
+    multiple=True,
+    metavar="PATTERN",
+    help="Sync these projects' notes with the personal store, such as 'acme/*', or '*' for all. Repeatable.",
+)
 @click.option("--store", default="", metavar="DIR", type=click.Path(), help="The folder for the notes.")
 @click.option(
     "--host", "hosts", multiple=True, type=_HOST, help="The agent to set up, by default claude. Repeatable."
@@ -65,6 +71,8 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
 
     With no options it adopts your autoMemoryDirectory, or creates a store. A second run changes nothing.
     """
+    if options["repos"] and not dry_run:
+        caller.need_users_word()
     console = output.console(dry_run=dry_run)
     done = installing.install(
         installing.Request(hosts or (DEFAULT_HOST.name,), imports=not no_import, **options), console
@@ -130,9 +138,13 @@ def import_(folder: str | None, exclude: tuple[str, ...], name_of_store: str | N
     """
     console = output.console(dry_run=dry_run)
     place = caller.here()
-    place.need_personal()
+    default = place.memory_named(name_of_store) if name_of_store else place.need_personal()
+    if name_of_store and not dry_run:
+        caller.need_users_word()
     memories = old_memories.find(paths.absolute(folder or DEFAULT_HOST.folder))
-    imported = destinations.import_all(place, memories, exclude, console, chosen=name_of_store)
+    imported = destinations.import_all(
+        place, default, memories, exclude, console, is_chosen=bool(name_of_store)
+    )
     projects = []
     for store, batches in imported:
         if not dry_run:
@@ -141,6 +153,8 @@ def import_(folder: str | None, exclude: tuple[str, ...], name_of_store: str | N
             {"domain": b.domain, "from": b.memory.folder, "notes": b.notes, "store": store.name}
             for b in batches
         ]
+    if any(store.is_for_one_project for store, _ in imported) and not dry_run:
+        owners.report_waiting(place.personal_root, console)
     lines = []
     if not projects:
         lines.append("There is nothing new to import.")
@@ -185,6 +199,8 @@ def config_(words: tuple[str, ...]) -> None:
     match _without_verb(words):
         case (given, text):
             key = config.known(given)
+            if key == "plans.claim":
+                caller.need_users_word()
             value = config.store(key, text)
             report({key: value}, [f"{key} = {_shown(value)}"])
         case (given,):

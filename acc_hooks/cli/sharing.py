@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import os
+
 from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import output, saving
+from acc_hooks.cli import caller, output, saving
 from acc_hooks.cli.output import report
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes.note import Note, dated_as
 from acc_hooks.recall import catalog
-from acc_hooks.stores import origins
+from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
-from acc_hooks.stores.personal import domains, transfer, write
+from acc_hooks.stores.personal import domains, filing, transfer, write
 from acc_hooks.stores.personal import edit as editing
 from acc_hooks.sync import undoable
-from acc_hooks.sync.origin import filing
+from acc_hooks.sync.sources import release
 
 
 def check(store: Store, note_type: str, *, force: bool) -> None:
@@ -30,8 +32,6 @@ def check(store: Store, note_type: str, *, force: bool) -> None:
     question = f"This note is about you, and everyone who has the store {store.name} can read it."
     if not force and not output.console().confirm(f"{question} Share it?", default=False):
         raise AccError(question, "`--force` shares it all the same. Nothing was written.")
-    if not locate_store.is_run_by_agent():
-        store.writer = origins.RELEASED
 
 
 def move(
@@ -46,15 +46,19 @@ def move(
     force: bool,
 ) -> None:
     source = place.need_target()
-    if not locate_store.is_run_by_agent():
-        target.writer = origins.RELEASED
-    elif source.may_be_shared and place.settings["stores"][source.name]["repos"]:
-        target.writer = source.name  # so it waits there for the user's word
+    is_users_move = place.has_users_word or not locate_store.is_run_by_agent()
+    belongs_to = place.destinations.taken_by(source.root)
+    is_between_equals = (
+        belongs_to == place.destinations.taken_by(target.root) and not source.is_for_one_project
+    )
+    if not is_users_move and not (is_between_equals and place.accepts(target, place.learned_in)):
+        caller.need_users_word()
     check(target, new.stated_type, force=force)
     layout = StoreIndexes(target)
     home = domains.like(layout, StoreIndexes(source), new)
     if domain is not None:
         home = write.home_for(place, layout, domain)
+    protection.refuse_to_weaken(source, target, {old.path: home.folder + os.path.basename(old.path)})
     was_committed = filing.committed_text(source, old.path) is not None
     moved: list[str] = []
 
@@ -65,8 +69,9 @@ def move(
             moved.append(transfer.move_note(source, old.path, target, home))
 
     undoable.moving_out(place, source, change)
-    with origins.opened(source.root) as record:
-        record["files"].pop(old.path, None)
+    release.drop_other_labels(place, target, moved[0])
+    if is_users_move:
+        release.allow(place, target, moved[0])
     catalog.catch_up(target, catalog.hook_deadline())
     file = target.file(moved[0])
     lines = [f"Moved {old.path} to {paths.tilde(file)}, and listed it in {home.index}."]

@@ -6,18 +6,17 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import english, paths, text
+from acc_hooks.base import english, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.hosts import locate_store
-from acc_hooks.notes import index, secrets
-from acc_hooks.setup import claimed_notes, named_stores, repos, wiring
-from acc_hooks.sync.origin import release as releasing
-
-_SHOWN_LINES = 5
-_LINE_CHARS = 120
+from acc_hooks.notes import index
+from acc_hooks.setup import named_stores, owners, repos, wiring
+from acc_hooks.stores.named import answers
+from acc_hooks.stores.named.waiting import WaitingStore
+from acc_hooks.sync.sources import release as releasing
 
 
 @click.group(cls=output.Group)
@@ -32,7 +31,7 @@ def store() -> None:
     "--repos",
     multiple=True,
     metavar="PATTERN",
-    help="Claim the projects whose origin matches, such as 'acme/*' or a host, or those in a folder. Repeatable.",
+    help="Claim the projects with a remote that matches, such as 'acme/*' or a host, or those in a folder. Repeatable.",
 )
 @click.option(
     "--dir", "folder", default="", type=click.Path(), metavar="DIR", help="The folder for its notes."
@@ -47,30 +46,23 @@ def add(move: bool | None, **options: Any) -> None:
 
     What is learned in a project that it claims goes only there. Without claims, it applies everywhere.
     """
+    caller.need_users_word()
     console = output.console()
     request = named_stores.Request(**options)
-    outcome = named_stores.add(caller.here(), request, console)
+    root = caller.here().need_personal().root
+    found = owners.add_store(root, request, console, move=move)
     place = caller.here()
-    wiring.follow_stores(place.personal_root, console)
     entry = place.settings["stores"][request.name]
-    notes: list[str] = []
-    pushed: list[str] = []
-    if entry["repos"]:
-        found = claimed_notes.offer(place, request.name, console, move=move)
-        notes = found.notes
-        pushed = found.pushed
-    if notes:
-        outcome = repos.sync_now(outcome.store, console)
-        repos.sync_now(place.personal_root, console)
+    wiring.point_checkouts(place, console)
+    outcome = repos.sync_now(paths.absolute(entry["path"]), console)
+    repos.sync_now(root, console)
     lines = [f"The store {request.name} is in {entry['path']}, and {named_stores.describe_scope(entry)}."]
-    if entry["repos"]:
-        lines.append("A claim holds on this machine. Run the same command on your others.")
     result = {
         "name": request.name,
         **entry,
         "remote": outcome.remote,
-        "belonging": notes,
-        "pushed_before": pushed,
+        "belonging": found.notes if found else [],
+        "pushed_before": found.pushed if found else [],
     }
     report_changes(console, result, lines, refused=repos.was_refused(request.remote, outcome))
 
@@ -81,7 +73,7 @@ def list_() -> None:
     place = caller.here()
     found = []
     lines = []
-    for each in filter(lambda each: each.holds_memories, place.synced):
+    for each in filter(lambda each: each.holds_memories and not each.is_for_one_project, place.synced):
         entry = place.settings["stores"].get(each.name)
         remote = repos.shown_remote_of(each.root)
         notes = sum(not index.has_index_name(path) for path in each.note_paths())
@@ -110,6 +102,7 @@ def list_() -> None:
         lines += [f"{each.name}: {paths.tilde(each.root)}", f"  {'; '.join(facts)}"]
         if each.takes_lessons:
             lines.append("  What is learned here goes to this store.")
+    lines += [answers.waiting_line(place.destinations, each) for each in WaitingStore.all_with_files()]
     report({"stores": found}, lines or ["There is no store yet. Run `acc install`."])
 
 
@@ -117,34 +110,35 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Stop recalling from a store and syncing it. Its files stay."""
-    place = caller.here()
-    entry = named_stores.remove(place, name)
+    caller.need_users_word()
+    entry = named_stores.remove(caller.here(), name)
     console = output.console()
-    wiring.follow_stores(place.personal_root, console, [paths.absolute(entry["path"])])
-    lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
+    lines = [f"Removed the store {name}."]
+    if entry["path"]:
+        wiring.point_checkouts_back(console, paths.absolute(entry["path"]))
+        lines = [f"Removed the store {name}. Its notes stay in {entry['path']}."]
     if entry["repos"]:
-        lines.append(
-            f"What new sessions learn in {', '.join(entry['repos'])} now goes to the personal store, and its remote."
-        )
+        claims = ", ".join(entry["repos"])
+        lines.append(f"Its claim on {claims} ends once no machine has the store.")
     report_changes(console, {"name": name, **entry}, lines)
 
 
 def _held_lines(waiting: list[releasing.Held]) -> list[str]:
     if not waiting:
         return ["Nothing is held for where it came from."]
-    lines = []
-    for item in waiting:
-        shown = item.doubtful_lines
-        lines.append(paths.tilde(item.file))
-        lines += [
-            f"  + {text.one_line(secrets.redacted(line), _LINE_CHARS)}" for line in shown[:_SHOWN_LINES]
-        ]
-        if len(shown) > _SHOWN_LINES:
-            lines.append(f"  and {len(shown) - _SHOWN_LINES} more lines")
-    return [
-        *lines,
-        "`acc release NOTE` lets one sync where it is. With `--store NAME`, its new text moves there.",
-    ]
+    how = "`acc release NOTE` lets one sync where it is. With `--store NAME`, its new text moves there."
+    return [*releasing.listing(waiting), how]
+
+
+def _refuse_unseen(chosen: list[releasing.Held], *, is_everything: bool) -> None:
+    unseen = releasing.unseen(chosen, is_everything=is_everything)
+    if unseen:
+        releasing.note_shown([] if locate_store.is_run_by_agent() else unseen)
+        shown = "\n".join(releasing.listing(unseen))
+        raise AccError(
+            f"This is not as it was shown, so nothing was released:\n{shown}",
+            "Run the command again to release it.",
+        )
 
 
 @click.command(cls=Command)
@@ -154,27 +148,30 @@ def _held_lines(waiting: list[releasing.Held]) -> list[str]:
 def release(names: tuple[str, ...], destination: str | None, everything: bool) -> None:
     """Let held text sync, or move it to its own store.
 
-    Text is held when it may come from a project that another store claims, or is about you and would reach a
-    team. Without NOTE, this lists it.
+    Text is held when it was learned where its store does not belong, or is about you and would reach an employer or
+    a team. Without NOTE, this lists it.
     """
     place = caller.here()
     waiting = releasing.held(place)
     if not names and not everything:
+        if locate_store.is_run_by_agent():
+            waiting = [item for item in waiting if not place.is_withheld(item.file)]
+        releasing.note_shown(waiting)
         report({"held": [item.file for item in waiting], "released": [], "moved": {}}, _held_lines(waiting))
         return
-    if locate_store.is_run_by_agent():
-        raise AccError("That is for the user to decide.", "Ask them to run this in a terminal of their own.")
+    caller.need_users_word()
     chosen = waiting if everything else [releasing.named(waiting, name) for name in names]
+    _refuse_unseen(chosen, is_everything=everything)
     target = place.memory_named(destination) if destination else None
     released = []
     moved = {}
     for item in chosen:
         if target and target.root != item.store.root:
-            moved[item.file] = releasing.move(item, target)
+            moved[item.file] = releasing.move(place, item, target)
         else:
             releasing.let_through(item)
             released.append(item.file)
-    lines = [f"Released {paths.tilde(file)}." for file in released]
+    lines = releasing.listing(chosen) + [f"Released {paths.tilde(file)}." for file in released]
     lines += [
         f"Moved the held text of {paths.tilde(old)} to {paths.tilde(new)}." for old, new in moved.items()
     ]

@@ -16,6 +16,9 @@ from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.recall import health, ledger
 from acc_hooks.session import cut_indexes
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.named import answers
+from acc_hooks.stores.named.waiting import WaitingStore
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.remote import OFFLINE
@@ -72,7 +75,8 @@ def _outcome_lines(outcome: sync_api.Outcome) -> Iterator[str]:
 @click.option("--strict", is_flag=True, help="Exit 1 unless everything was synced.")
 @click.option("--dry-run", is_flag=True, help="Say what would be committed, held and pushed.")
 @click.option("--allow-deletes", is_flag=True, help="Sync the deletions that are being held.")
-def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
+@click.option("--allow-public", is_flag=True, help="Push to a remote that anyone can read, from now on.")
+def sync(strict: bool, dry_run: bool, allow_deletes: bool, allow_public: bool) -> None:
     """Commit, rebase and push now. The same as acc-sync.
 
     It exits 0 whatever happens, unless given --strict.
@@ -86,10 +90,14 @@ def sync(strict: bool, dry_run: bool, allow_deletes: bool) -> None:
             ]
         else:
             deletes: Literal["allow", "hold"] = "allow" if allow_deletes else "hold"
-            outcomes = sync_status.sync_all(place, sync_api.Options(output.has_terminal(), deletes))
+            if allow_public:
+                caller.need_users_word()
+            options = sync_api.Options(output.has_terminal(), deletes, allow_public=allow_public)
+            outcomes = sync_status.sync_all(place, options)
     except (AccError, OSError) as error:
         output.show_error(error)
         raise click.exceptions.Exit(int(strict)) from None
+    outcomes = [outcome for outcome in outcomes if outcome.store in sync_status.pushed_roots(place)]
     is_ok = all(outcome.ok for outcome in outcomes)
     lines: list[str] = []
     problems: list[Problem] = []
@@ -124,6 +132,20 @@ def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
     yield from _problem_lines(found.problems)
 
 
+def _destination_lines(place: ProjectStores, waiting: list[WaitingStore]) -> list[str]:
+    """The notes that stay on this machine, and where those of this project go if that is not the usual place."""
+    lines = [answers.waiting_line(place.destinations, store) for store in waiting]
+    store = place.lessons
+    if store is None or store is place.personal or place.project is None:
+        return lines
+    if not store.is_for_one_project:
+        lines.append(f"What agents learn here goes to the {store.name} store.")
+    elif not store.note_paths():
+        remedy = answers.remedy(place.destinations, place.project)
+        lines.append(f"Notes on {place.project.name} stay on this machine. {remedy}")
+    return lines
+
+
 def _paths_with_problems(stores: list[sync_status.Standing], root: str) -> set[str]:
     named: set[str] = set()
     for found in stores:
@@ -136,7 +158,7 @@ def _paths_with_problems(stores: list[sync_status.Standing], root: str) -> set[s
 def status() -> None:
     """Show each store, its remote, and what is waiting and why."""
     place = caller.here()
-    stores = [sync_status.standing(place, root) for root in place.synced_roots]
+    stores = [sync_status.standing(place, root) for root in sync_status.pushed_roots(place)]
     lines: list[str] = []
     troubles: list[Problem] = []
     for found in stores:
@@ -144,6 +166,12 @@ def status() -> None:
         troubles += found.problems
     if not stores:
         lines.append("There is no store yet. Run `acc install`.")
+    waiting = WaitingStore.all_with_files()
+    lines += _destination_lines(place, waiting)
+    of_setup = [each for each in sync_status.setup_problems(place) if each not in troubles]
+    if of_setup:
+        lines += ["Set-up:", *_problem_lines(of_setup)]
+        troubles += of_setup
     for store in place.routed:
         reported = _paths_with_problems(stores, store.root)
         in_recall = [trouble for trouble in health.problems(place, store) if trouble["path"] not in reported]
@@ -175,7 +203,11 @@ def status() -> None:
         lines += output.table(rows)
         if len(given) > len(rows):
             lines.append(f"  and {len(given) - len(rows)} earlier")
-    report({"repos": stores, "last_session": session}, lines, _diagnostics(troubles))
+    local = [
+        {"project": each.project.name, "path": each.root, "notes": answers.note_count(each)}
+        for each in waiting
+    ]
+    report({"repos": stores, "waiting": local, "last_session": session}, lines, _diagnostics(troubles))
 
 
 @click.command(cls=Command)

@@ -101,9 +101,12 @@ class Host:
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store
     store_setting = ""  # the key in its settings that names its memory folder
-    folders_setting: tuple[str, ...] = ()  # the nested keys of its list of folders that the agent may open
-    shows_folders = False  # whether it tells the model what is in each of those
-    asks_before_reading_notes = False  # and has no such list, so that a hook must permit each read
+    folders_setting: tuple[
+        str, ...
+    ] = ()  # the nested keys of its list of folders that every project may open
+    asks_before_reading_notes = False  # so that a hook must permit each read
+    permitted_reads = ""  # the matcher for those reads, where the tools hook is not wired for them
+    can_redirect = False  # whether a hook can change a write's input, and permit it
     shell_variable = ""  # one that it sets for the commands that its agent runs
     session_variable = ""  # likewise, with the session's id
     install_notice = ""
@@ -195,6 +198,14 @@ class Host:
     def is_attended(self) -> bool:
         """Whether a person is surely there, and sees each answer of the agent."""
         return False
+
+    def hides_messages(self) -> bool:
+        """Whether a line for the user surely goes unseen in this session."""
+        return False
+
+    def folder_for_copies(self, transcript: str) -> str:
+        """For a host whose agent cannot be let into a store, a folder that it can read in this project alone."""
+        return ""
 
     def loses_prompt_after_start(self) -> bool:
         """Whether text that is given at the start would cost the user's first prompt later on."""

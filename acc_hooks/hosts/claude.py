@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, paths
-from acc_hooks.base.checkout import git_root
+from acc_hooks.base.checkout import Checkout, git_root
 from acc_hooks.hosts.base import HELD, PROMPT, START, STOP, TOOLS, Host, NativeMemory, read_settings, text_in
 
 TYPE_CHECKING = False
@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 KEY = "autoMemoryDirectory"
+LOCAL_SETTINGS = ".claude/settings.local.json"  # of the main checkout, which its worktrees share
 _REFUSALS = (
     HELD,
     "<tool_use_error>",
     "PreToolUse:",
     "The user doesn't want to proceed",
     "Permission to use ",
+    "Claude requested permissions to ",
 )
 _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 _SWITCHES = ("allowManagedHooksOnly", "disableAllHooks")
@@ -56,12 +58,12 @@ class AutoMemory(NativeMemory):
     """Claude Code's own memory in a session launched from `launch_folder`. No payload tells of it."""
 
     def __init__(self, launch_folder: str) -> None:
-        root = git_root(launch_folder) or launch_folder
+        root = Checkout(launch_folder).main_root if git_root(launch_folder) else launch_folder
         lowest_first = [
             Claude().settings_file,
             os.path.join(launch_folder, ".claude/settings.json"),
-            os.path.join(root, ".claude/settings.local.json"),
-            os.path.join(launch_folder, ".claude/settings.local.json"),
+            os.path.join(root, LOCAL_SETTINGS),
+            os.path.join(launch_folder, LOCAL_SETTINGS),
             *_managed_files(),
         ]
         variables = dict(os.environ)
@@ -98,6 +100,9 @@ class Claude(Host):
     guarded_tools = "Bash|Edit|Write|MultiEdit|NotebookEdit"
     start_handlers = 4  # for an index as long as its own, beside the guidance, a graph's index and a plan
     needs_inbox = False
+    asks_before_reading_notes = True  # outside its own memory folder
+    permitted_reads = "Read"
+    can_redirect = True
     store_setting = KEY
 
     def matcher(self, event: str) -> str:
@@ -114,6 +119,9 @@ class Claude(Host):
 
     def can_ask_user(self) -> bool:
         return self.is_attended()
+
+    def hides_messages(self) -> bool:
+        return not self.is_attended()
 
     def another_turn(self, text: str) -> dict[str, Any]:
         """A `block` would be shown to the user as a problem."""

@@ -35,7 +35,6 @@ class Gemini(Host):
     may_start_late = True
     start_survives_resume = False
     folders_setting = ("context", "includeDirectories")
-    shows_folders = True
     before_tool_event = "BeforeTool"
     turn_end_event = "AfterAgent"
     reading_tools = ("read_file", "read_many_files")
@@ -54,6 +53,13 @@ class Gemini(Host):
         if isinstance(switches, dict) and switches.get("enabled") is False:
             return [f"{paths.tilde(self.settings_file)} sets hooksConfig.enabled to false, so no hook runs."]
         return []
+
+    def folder_for_copies(self, transcript: str) -> str:
+        """It would list an included folder's files to the model in every project. Each project has a temporary one."""
+        inner = paths.relative(transcript, os.path.join(self.folder, "tmp")) if transcript else ""
+        if not inner or "/" not in inner:
+            return ""
+        return os.path.join(self.folder, "tmp", inner.partition("/")[0], paths.APP)
 
     def last_summary(self, transcript: str) -> str:
         """Its PreCompress fires before every turn, whether or not anything is compressed. The transcript tells."""

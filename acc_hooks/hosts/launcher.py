@@ -115,6 +115,10 @@ def wiring(host: Host) -> list[Wire]:
         found.append(Wire(event, host.matcher(event), commands))
     if host.guarded_tools:
         found.append(Wire(host.before_tool_event, host.guarded_tools, [command(GUARD, host.name)]))
+    if host.permitted_reads:
+        found.append(
+            Wire(host.before_tool_event, host.permitted_reads, [command(f"{GUARD} --reads", host.name)])
+        )
     return found
 
 

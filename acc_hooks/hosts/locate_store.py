@@ -24,9 +24,16 @@ def personal_root(settings: Settings) -> str:
     return accepted(named_by_host()) or accepted(settings["store.path"])
 
 
+def settings() -> Settings:
+    """The user's, with the personal store that is in force under this config folder as `store.path`."""
+    found = config.load()
+    found["store.path"] = personal_root(found)
+    return found
+
+
 def place_at(folder: str) -> ProjectStores:
-    settings = config.load()
-    return ProjectStores(folder, personal_root(settings), settings)
+    found = settings()
+    return ProjectStores(folder, found["store.path"], found)
 
 
 def is_run_by_agent() -> bool:

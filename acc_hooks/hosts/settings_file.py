@@ -35,20 +35,16 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
 
 
-def _edit_list(
-    values: dict[str, Any], keys: tuple[str, ...], wanted: list[str], unwanted: Collection[str]
-) -> None:
+def _remove_folders(values: dict[str, Any], keys: tuple[str, ...], unwanted: Collection[str]) -> None:
     """A key goes when this empties it. One of an unexpected type is left alone."""
     key, *inner = keys
-    old = values.get(key, {} if inner else [])
+    old = values.get(key)
     new: dict[str, Any] | list[Any]
     if inner and isinstance(old, dict):
         new = dict(old)
-        _edit_list(new, tuple(inner), wanted, unwanted)
+        _remove_folders(new, tuple(inner), unwanted)
     elif not inner and isinstance(old, list):
-        present = [paths.absolute(entry) for entry in old if isinstance(entry, str)]
         new = [entry for entry in old if not isinstance(entry, str) or paths.absolute(entry) not in unwanted]
-        new += [paths.tilde(folder) for folder in wanted if folder not in present]
     else:
         return
     if new:
@@ -62,9 +58,10 @@ def handler_for(host: Host, event: str, command: str) -> Handler:
 
 
 class SettingsFile:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, file: str = "") -> None:
+        """`file` is by default the user's own."""
         self.host = host
-        self.file = host.settings_file
+        self.file = file or host.settings_file
         self._original = files.read_bytes(self.file)
         self.values = self._parsed()
 
@@ -163,10 +160,10 @@ class SettingsFile:
             lambda handler: launcher.is_ours(handler) and not any(handler is kept for kept in current)
         )
 
-    def open_folders(self, wanted: list[str], unwanted: Collection[str] = ()) -> None:
-        """Edit the host's list of folders that the agent may open. The user's own entries stay."""
+    def close_folders(self, unwanted: Collection[str]) -> None:
+        """Take folders off the host's list of those that the agent may open in every project."""
         if self.host.folders_setting:
-            _edit_list(self.values, self.host.folders_setting, wanted, unwanted)
+            _remove_folders(self.values, self.host.folders_setting, unwanted)
 
     @property
     def is_changed(self) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import textwrap
+from collections.abc import Collection
 
 from acc_hooks.base import text
 from acc_hooks.notes import index
@@ -91,3 +93,27 @@ def rebased(source: str, old_path: str, new_path: str) -> str:
             if "](" in link.source and not link.target.startswith(("/", "~")):
                 moves[link.target] = index.relative(new_path, index.resolve(old_path, link.target))
     return index.retargeted(source, moves)
+
+
+def without_notes(source: str, index_path: str, notes: Collection[str]) -> str:
+    """An index that says nothing of these notes, which are given by their paths from the store's root."""
+    linked = index.targets(source)
+    spellings = {index.relative(index_path, note) for note in notes}
+    spellings |= {posixpath.basename(note).removesuffix(".md") for note in notes}  # as in a `[[wiki link]]`
+    for target in linked & spellings:
+        source = without_entry(source, target)
+    return index.without(source, spellings)
+
+
+def as_before(source: str, earlier: str, targets: Collection[str]) -> str:
+    """An index whose entries for these targets read as they do in `earlier`, or are gone if they are not there."""
+    lines = text.to_lines(source)
+    old_lines = text.to_lines(earlier)
+    changed = index.targets(source).intersection(targets)
+    for target in changed:
+        old = [index.with_nested_lines(entry, old_lines) for entry in _own_entries(old_lines, target)]
+        wording = old_lines[old[-1].start : old[-1].stop] if old else []
+        for entry in _own_entries(lines, target):
+            own = index.with_nested_lines(entry, lines)
+            lines[own.start : own.stop] = wording
+    return text.from_lines(lines) if changed else source

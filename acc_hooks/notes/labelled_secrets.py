@@ -73,6 +73,11 @@ _PUBLIC_WORDS = frozenset([
     "foreign", "partition", "sort", "row", "object", "dedupe", "lookup", "page", "next", "continuation",
     "cursor", "hashed", "encrypted", "öffentlicher", "öffentliche", "публичный", "открытый",
 ])
+# Before "token", these say that it only marks something.
+_MARKER_WORDS = frozenset([
+    "request", "trace", "correlation", "dedup", "lock", "lease", "fencing", "sync", "resume", "task",
+    "change", "pagination", "cancellation", "design", "version",
+])
 # After a label, these say that the value is something else: `secret_id`, "the key's fingerprint is".
 _OTHER_THINGS = frozenset([
     "id", "ids", "name", "file", "path", "dir", "url", "uri", "arn", "ref", "hash", "digest", "sha",
@@ -152,6 +157,7 @@ _REST_OF_SENTENCE = rf"(?>(?:(?![.!?;] )[^\n。{_MARKS}]){{0,{_REACH}}})"
 _SENTENCE = rf"{_LABEL}{_REST_OF_SENTENCE}(?>(?:{_LABEL}{_REST_OF_SENTENCE})*)[!-~]*+"
 _LONG_WORD = r"[!#-&(-_a-~]{8,}"  # ASCII without quotes
 _ID_OR_SETTING = r"[a-z]{2,10}_|-|[\w.-]+=[^=]|.*[a-z]{3}[/.][a-z]{3}|.*#[a-z-]{4,}$"
+_SETTING = r"-{0,2}[A-Za-z_][\w.-]*=[^=]"
 _PRODUCT_NAME = r"[A-Za-z]{1,10}[\d.]{1,6}[A-Za-z]{0,5}\+?"  # macOS14
 _AS_THE_LABEL = rf" (?:is|as) (?:the|my|our|your) (?:\w{{1,20}} ){{0,2}}(?P<label>{_LABEL})"
 _HEADING_LABEL = rf"(?<![{_MARKS}])(?P<label>{_LABEL})[ *`]*+$"
@@ -297,6 +303,16 @@ class _Name:
         is_setting = self.is_env_name or self.prefix.endswith("_") or self.after.startswith("=")
         return is_setting or self.label.lower() in ("pw", "pwd", "mdp") or "user" in self.before.lower()
 
+    def leaves_no_doubt(self) -> bool:
+        """Whether a value that is given to this name is a credential, even if it looks like an id."""
+        if self.least_grade() == _NEVER or not _VARIANTS.issuperset(self.endings):
+            return False
+        if self.mark == _KEY:  # a key may as well be a row's
+            return not _ACCESS_WORDS.isdisjoint(self.qualifiers) or self.after.startswith(" API")
+        if self.mark == _TOKEN:
+            return _MARKER_WORDS.isdisjoint(self.qualifiers)
+        return self.least_grade() <= HEX
+
     def least_grade(self) -> int:
         """The least grade that counts for a value given to this name."""
         if self._names_no_secret():
@@ -319,7 +335,8 @@ def _given_to_a_label(source: str, marked: str, pattern: str) -> Iterator[Span]:
     for match in _matches(pattern, marked):
         span = _value_span(source, match)
         grade = _grade(source, span)
-        if grade == secret_values.HARMLESS:
+        is_opaque = secret_values.is_opaque(source[span[0] : span[1]])
+        if grade == secret_values.HARMLESS and not is_opaque:
             continue
         which_one = _words(match.groupdict().get("which") or "")
         if _OTHER_THINGS.intersection(which_one) - {"user"}:  # "the password of the admin user" is one
@@ -330,7 +347,11 @@ def _given_to_a_label(source: str, marked: str, pattern: str) -> Iterator[Span]:
         is_numbered_word = secret_values.is_numbered_word(source[start:end])
         if not _is_firmly_linked(name, match) and not is_numbered_word:
             least = max(least, COMPLEX)
-        if grade >= least:
+        is_passed_on = name.label.lower() == "pass" and not match["link"]  # as in "pass `JOBS=4` to make"
+        if is_passed_on and re.match(_SETTING, source[start:end]):
+            continue
+        is_beyond_doubt = is_opaque and name.leaves_no_doubt() and _is_firmly_linked(name, match)
+        if grade >= least or is_beyond_doubt:
             yield _up_to_closing_quote(source, span)
 
 
@@ -421,21 +442,24 @@ def _under_a_label(source: str, marked: str) -> Iterator[Span]:
     if "|" not in marked:
         return
     for table in re.finditer(_TABLE, marked):
-        least_by_column = {}
+        names = {}
         for column, cell in enumerate(_cells(marked, table.span("head"))):
             heading = re.compile(_HEADING_LABEL).search(marked, *cell)
             if heading:
-                least_by_column[column] = _Name(source, marked, heading.span("label")).least_grade()
-        if not least_by_column:
+                names[column] = _Name(source, marked, heading.span("label"))
+        if not names:
             continue
         for row in islice(re.compile(r".+").finditer(marked, *table.span("rows")), _MOST_MATCHES):
             for column, (start, end) in enumerate(_cells(marked, row.span())):
-                if column not in least_by_column:
+                if column not in names:
                     continue
                 value = source[start:end].strip(" `*\r")
                 value_start = source.index(value, start)
                 span = (value_start, value_start + len(value))
-                if " " not in value and _grade(source, span) >= least_by_column[column]:
+                is_beyond_doubt = secret_values.is_opaque(value) and names[column].leaves_no_doubt()
+                if is_beyond_doubt or (
+                    " " not in value and _grade(source, span) >= names[column].least_grade()
+                ):
                     yield span
 
 
@@ -459,7 +483,8 @@ def _in_a_known_place(source: str, lowered: str) -> Iterator[Span]:
     for place in _places_named_in(lowered):
         for match in _matches(place.before + _VALUE, source):
             span = _value_span(source, match)
-            if _grade(source, span) < place.least_grade:
+            is_opaque = secret_values.is_opaque(source[span[0] : span[1]]) and place.least_grade <= HEX
+            if _grade(source, span) < place.least_grade and not is_opaque:
                 continue
             command = _command_around(lowered, match.span())
             if any(needle in command for needle in place.needles):

@@ -9,7 +9,7 @@ from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge_head import MergedHead, merge_head
 from acc_hooks.notes.merge_lines import merge_lines
 
-_RULE_FILES = (".gitignore", ".gitattributes")
+_RULE_FILES = (".gitignore", ".gitattributes", ".acc-setup.txt")
 _LINE_FORMATS = (".md", ".markdown", ".txt", *_RULE_FILES)
 
 

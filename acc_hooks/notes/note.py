@@ -12,9 +12,15 @@ from acc_hooks.notes.frontmatter import Document, as_list, as_text, split_phrase
 TYPES = ("user", "feedback", "project", "reference")
 DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
 MODIFIED_LAYOUT = "%Y-%m-%dT%H:%M:%S.000Z"  # as Claude Code writes it
+LEARNED_IN = "learned_in"
 BY_TRIGGERS = "triggers"  # the value of `recall` that keeps a note from coming by its text
 _ENRICHED_KEYS = ("cues", "commands", "paths", "modified")
 _INSTRUCTION_TYPES = ("user", "feedback")
+_EVERYWHERE = (
+    r"(?i)\b(in|for|across|on|to) (all|every|any)( of)?( my| their| the user's| other)? "
+    r"(projects?|repos?|repositor(y|ies)|codebases?)\b"
+    r"|\b(across|regardless of( the)?|no matter (the|which)|whatever the) (projects?|repos?)\b"
+)
 _DAY_SECONDS = 86400
 # A date without a time stands for its whole day, and one without a day for its month.
 _SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): _DAY_SECONDS, len("YYYY-MM"): 31 * _DAY_SECONDS}
@@ -134,6 +140,18 @@ class Note:
         return self.stated_type in _INSTRUCTION_TYPES or bool(guard.level_of(self))
 
     @property
+    def is_about_the_user(self) -> bool:
+        """Whether it says who the user is, or what they want in all their projects."""
+        if self.stated_type == "feedback":
+            return bool(re.search(_EVERYWHERE, f"{self.description}\n{self.body}"))
+        return self.stated_type == "user"
+
+    @property
+    def learned_in(self) -> list[str]:
+        """The labels of the projects that it was learned in."""
+        return self.items(LEARNED_IN)
+
+    @property
     def cues(self) -> list[str]:
         value = self.values.get("cues", "")
         if isinstance(value, str):
@@ -185,3 +203,13 @@ def dated_as(source: str, when: float) -> str:
     if Note("", source).dated:
         return source
     return stamped(source, when)
+
+
+def labelled(source: str, labels: list[str]) -> str:
+    """A note's text with the projects that it was learned in. Frontmatter that cannot be read is left as it is."""
+    note = Note("", source)
+    if note.document.problem or not source.strip() or set(labels) <= set(note.learned_in):
+        return source
+    return frontmatter.with_field(
+        source, LEARNED_IN, list(dict.fromkeys(note.learned_in + labels)), nested=True
+    )

@@ -22,6 +22,8 @@ _JUDGED_CHARS = 120
 _FEWEST_CONSONANT_RUNS = 2  # a real word may have one, as "lengths" has
 _FEWEST_SWAPPED_LETTERS = 2  # digits or symbols inside words, as in `Tr0ub4dor`
 
+_FEWEST_DIGITS = 8  # different ones, of the sixteen
+_SAMPLE_IDS = ("123e4567", "550e8400", "12345678", "01234567")  # from documentation
 _STAND_INS = ("example", "placeholder", "redacted", "changeme", "your_", "your-", "...", "…", "***")
 _FILLERS = ("xxxxxx", "000000000000")
 _REFERENCE = (
@@ -29,12 +31,13 @@ _REFERENCE = (
     r"|^[$@:&*](?:[A-Z_]+\d*|[a-z_]+\d*|[A-Z0-9]+(?:_[A-Z0-9]+)+)$"
 )
 _GENERIC_WORD = (
-    r"(?:x+|(?:my|the|your|db|user|app|some|new|old|test|dummy|fake|sample)?[_-]?"
+    r"(?:x+|(?:(?:my|the|your|db|user|app|some|new|old|test|dummy|fake|sample|dev|local|demo)[_-]?){0,2}"
     r"(?:pass(?:word|wd)?|pwd?|secret|token|pat|key|test|foo|bar|abc)|123456\d*)(?:\d|1234?5?6?)?"
 )
+_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 # Each of these can look random, and is not a secret.
 _NO_SECRETS = (
-    r"(?:\w+[-_:=])?[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",  # a UUID
+    rf"(?:\w+[-_:=])?{_UUID}$",
     r"0x[0-9a-fA-F]{40}$",  # an address on a blockchain
     r"(?i:sha\d{1,3}|md5)[-:]|\$(?:2[aby]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*)\$|pbkdf2_",  # a digest
     r"pk[_.]|phc_|sb_publishable_|age1|ssh-|AAAA[BCE]",  # a public key
@@ -82,6 +85,14 @@ def is_placeholder(value: str) -> bool:
     if any(mark in lowered for mark in _STAND_INS + _FILLERS):
         return True
     return bool(re.search(_REFERENCE, value[:_JUDGED_CHARS]) or re.fullmatch(_GENERIC_WORD, lowered))
+
+
+def is_opaque(value: str) -> bool:
+    """Whether it has the shape of an id or a hash, which many a key has too. A sample's few digits do not count."""
+    digits = value.lower().replace("-", "")
+    has_the_shape = re.fullmatch(rf"{_UUID}|[0-9a-f]{{32,}}|[0-9A-F]{{32,}}", value)
+    is_sample = len(set(digits)) < _FEWEST_DIGITS or digits.startswith(_SAMPLE_IDS) or is_placeholder(value)
+    return bool(has_the_shape) and not is_sample
 
 
 def is_name(value: str) -> bool:

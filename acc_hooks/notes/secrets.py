@@ -1,4 +1,4 @@
-"""Find tokens, private keys and passwords, without alarm at placeholders, hashes or UUIDs."""
+"""Find tokens, private keys and passwords, without alarm at placeholders or at unlabelled hashes and UUIDs."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from acc_hooks.notes.labelled_secrets import Span
 from acc_hooks.notes.token_formats import FORMATS, TokenFormat
 
 # Callers cache scans by this. Raise it whenever a rule changes, here or in the modules imported above.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 ALLOW_MARKER = "acc:allow-secret"
 ALLOW_HINT = f"If it is no secret, put `<!-- {ALLOW_MARKER} -->` on that line."
 
-_REDACTED = "<redacted>"
+REDACTED = "<redacted>"
 MOST_FOUND = 100
 _MOST_PASSES = 5
 
@@ -195,8 +195,8 @@ def redacted(source: str) -> str:
             kept.append(source[position:start])
             position = end
         kept.append(source[position:])
-        source = _REDACTED.join(kept)
-    return _REDACTED
+        source = REDACTED.join(kept)
+    return REDACTED
 
 
 def refuse(source: str) -> None:

@@ -79,7 +79,7 @@ class Catalog:
 
     def note(self, note_id: int) -> NoteRow:
         query = (
-            "SELECT id, path, name, dated, date_slack, is_instruction, authors, is_own, role, repos, "
+            "SELECT id, path, name, dated, date_slack, is_instruction, authors, is_own, role, repos, learned_in, "
             "head || ' ' || texts.hook AS head, cues, body, description, cites, excerpt "
             "FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
         )

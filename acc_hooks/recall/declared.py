@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acc_hooks.base import limits, text
-from acc_hooks.notes import globs, keywords
+from acc_hooks.notes import globs, keywords, secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.router import Domain
 from acc_hooks.recall.schema import CITATION, COMMAND, LITERAL, MENTION, PATH, WORDS
@@ -59,7 +59,10 @@ def of_note(store: Store, note: Note, cites: list[str]) -> Iterator[Trigger]:
         yield from of_scope(scope)
     for keyword in store.keywords_of(note):
         yield from _of_keyword(keyword)
-    for command in map(text.one_line, note.items("commands")):
+    for written in map(text.one_line, note.items("commands")):
+        command = written.replace(
+            secrets.REDACTED, "*"
+        )  # so that it still matches where a secret was blanked
         needle = " ".join(Pattern(command).needles())
         yield Trigger(COMMAND, needle=needle, pattern=command, label=command, rank=len(command))
     for path in cites:

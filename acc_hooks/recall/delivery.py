@@ -6,6 +6,7 @@ import time
 
 from acc_hooks.base import english, text
 from acc_hooks.base.budget import Measure, utf16_length
+from acc_hooks.claims.project import is_one_project, of_label
 from acc_hooks.notes import excerpt
 from acc_hooks.recall import changed_files, citations, ledger
 from acc_hooks.stores import provenance
@@ -42,6 +43,9 @@ def _about(offer: Offer, place: ProjectStores) -> str:
     age = english.ago(time.time() - offer.dated)
     by = f" by {offer.author}" if offer.author else ""
     remarks = [f"{offer.kind}{by}, dated {age}", text.one_line(offer.why, _REASON_CHARS)]
+    source = of_label(offer.learned_in)
+    if offer.learned_in and not (place.project and is_one_project(source, place.project)):
+        remarks.insert(1, f"learned in {text.one_line(source.name, _REASON_CHARS)}, not here")
     if offer.needs_verifying:
         remarks.append("verify it against the code")
     about = f"{offer.file} ({'; '.join(remarks)})"

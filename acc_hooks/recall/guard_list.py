@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, paths, records, scan
+from acc_hooks.base import files, paths, records, scan, text
+from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,3 +80,14 @@ def forget_missing_stores() -> None:
         file = os.path.join(folder, name)
         if name.endswith((_ON, _OFF)) and not os.path.isdir(_read(file)["root"]):
             files.remove(file)
+
+
+def add_words(words: list[str]) -> None:
+    """For `hooks/no-guards.sh`: a call that has one of these needs the hook even where no store has a guard."""
+    try:
+        files.edit(
+            paths.state("guards", "words"),
+            lambda source: text.from_lines(sorted({*text.to_lines(source), *words})),
+        )
+    except (OSError, AccError):
+        pass  # without the file, every call gets the hook

@@ -51,6 +51,7 @@ class _Parsed:
     is_instruction: bool = False
     guard: str = ""
     links: str = ""
+    learned_in: str = ""
     repos: str = ""
     supersedes: str = ""
     description: str = ""
@@ -142,10 +143,8 @@ class _Update:
         parsed.hook_terms = " ".join(terms(self._hook(path)))
         parsed.cue_terms = " ".join(terms(note.text("cues")))
         parsed.body_terms = " ".join(terms(note.body))
-        if note.source != source:
-            parsed.role = WITHHELD
-            parsed.problem = "it holds a secret"
-        elif note.is_superseded:
+        parsed.learned_in = next(iter(note.learned_in), "")
+        if note.is_superseded:
             parsed.role = SUPERSEDED
         elif note.text("status").lower() == ARCHIVED:
             parsed.role = ARCHIVED
@@ -184,9 +183,9 @@ class _Update:
         }
         note_id = self.db.execute(
             "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, hook, "
-            "problem, date_slack, month, is_instruction, guard, links) "
+            "problem, date_slack, month, is_instruction, guard, links, learned_in) "
             "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :hook, "
-            ":problem, :date_slack, :month, :is_instruction, :guard, :links)",
+            ":problem, :date_slack, :month, :is_instruction, :guard, :links, :learned_in)",
             row,
         ).lastrowid
         assert note_id is not None

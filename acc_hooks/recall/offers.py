@@ -21,12 +21,12 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.cites = note["cites"].split()
     offer.from_project = store.lives_in_project
     if note["role"] == INDEX:
-        is_the_only_store = store.is_loaded_by_host and store.writer is None
-        offer.kind = "domain index" if is_the_only_store else f"{store.name} domain index"
+        offer.kind = "domain index" if store.is_loaded_by_host else f"{store.name} domain index"
         offer.cut = cut_at_line
         offer.needs_verifying = False
         return offer
     offer.is_note = True
+    offer.learned_in = note["learned_in"]
     offer.terms = set(note["body"].split())
     is_by_others = store.may_be_shared and not note["is_own"]
     offer.needs_verifying = offer.from_project or is_by_others or not note["is_instruction"]

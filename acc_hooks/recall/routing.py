@@ -193,7 +193,7 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
             for store in project.routed:
                 offers += isolated(store, question, deadline)
         offers += _found_at(project, touched)
-    offers = _merged(offers)
+    offers = _merged([offer for offer in offers if not place.is_withheld(offer.file)])
     _point_at_repeats(offers)
     if not work.prompt:
         return offers

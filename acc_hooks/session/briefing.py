@@ -174,38 +174,42 @@ def _what_the_host_cut(layout: StoreIndexes, wanted: StartIndex) -> Part | None:
     return Part(file, title, lines, lost_rows)
 
 
-def _parts_of(store: Store, place: ProjectStores, host_has_index: bool) -> list[Part]:
+def _parts_of(store: Store, place: ProjectStores, *, host_has_index: bool) -> list[Part]:
     parts = []
+    withheld = place.withheld_in(store)
     for wanted in store.start_indexes(place.checkout, place.settings, host_has_index=host_has_index):
         layout = store_indexes.as_first_read(store)
         part = _what_the_host_cut(layout, wanted) if wanted.host_loads_it else _whole(layout, wanted)
-        if part:
-            parts.append(part)
+        if part is None:
+            continue
+        hidden = {
+            each.entry.start
+            for each in layout.listings
+            if each.source == wanted.path and each.path in withheld
+        }
+        part.lines = [(number, line) for number, line in part.lines if number not in hidden]
+        parts.append(part)
     return parts
 
 
-def host_loads_index(host: Host, place: ProjectStores, launch_folder: str) -> bool:
+def store_loaded_by(host: Host, place: ProjectStores, launch_folder: str) -> Store | None:
+    """The one whose main index the host loads by itself."""
     memory = host.native_memory(launch_folder)
-    return bool(memory and place.personal and memory.loads_index_of(place.personal_root))
+    return next((store for store in place.memories if memory and memory.loads_index_of(store.root)), None)
 
 
-def index_parts(place: ProjectStores, *, host_has_index: bool) -> list[Part]:
+def index_parts(place: ProjectStores, loaded_by_host: Store | None) -> list[Part]:
     parts = []
     for store in place.stores():
         with Isolated(f"{store.name} index", _STORE_SECONDS):
-            parts += _parts_of(store, place, host_has_index)
+            parts += _parts_of(store, place, host_has_index=store is loaded_by_host)
     return parts
-
-
-def fitted(parts: list[Part], room: int, size: Measure = utf16_length) -> list[str]:
-    shares = excerpt.shares([part.measured(size) for part in parts], room)
-    return [part.within(share, size) for part, share in zip(parts, shares, strict=True)]
 
 
 def where_notes_go(place: ProjectStores, inbox: str) -> str:
     """Which kind of knowledge goes to which of the stores that are present."""
     lines: list[str] = []
-    for store in place.stores():
+    for store in place.speaking_stores():
         with Isolated(f"{store.name} guidance", _STORE_SECONDS):
             lines += store.guidance(place.checkout, inbox, others_spoke=bool(lines))
     if not lines:

@@ -27,7 +27,7 @@ def _past_the_cap(place: ProjectStores) -> Iterator[Problem]:
 
 
 def _past_the_handlers(place: ProjectStores, host: Host) -> Iterator[Problem]:
-    parts = briefing.index_parts(place, host_has_index=briefing.host_loads_index(host, place, place.folder))
+    parts = briefing.index_parts(place, briefing.store_loaded_by(host, place, place.folder))
     handlers = len(wired.start_parts(host, host.start_event))
     rooms = [CAP] * handlers
     rooms[0] -= host.size(briefing.where_notes_go(place, ""))

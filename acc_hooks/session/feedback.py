@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from acc_hooks.base import encoding, files, paths
+from acc_hooks.base import files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts.events import Event
 from acc_hooks.notes import secrets, similar
@@ -17,6 +17,7 @@ from acc_hooks.recall.database import Catalog
 from acc_hooks.recall.ranking import Weights
 from acc_hooks.stores.base import Store, Written
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.personal import filing
 from acc_hooks.sync import seen_index_lines
 
 _CANDIDATE_TWINS = 6
@@ -47,23 +48,14 @@ def _with_edits_undone(event: Event, store: Store, path: str) -> str | None:
     return source
 
 
-def _as_last_committed(store: Store, path: str) -> str | None:
-    from acc_hooks.base.project_git import ProjectGit
-
-    try:
-        result = ProjectGit(store.root).attempt("cat-file", "blob", f"HEAD:./{path}")
-    except AccError:  # git is not installed
-        return None
-    if result.status:
-        return None
-    return encoding.readable(result.out)
-
-
 def _text_before(event: Event, store: Store, path: str) -> str | None:
     undone = _with_edits_undone(event, store, path)
     if undone is not None:
         return undone
-    return _as_last_committed(store, path)
+    try:
+        return filing.committed_text(store, path)
+    except AccError:  # git is not installed
+        return None
 
 
 def _ask_stores(event: Event, place: ProjectStores, stores: list[Store], written: list[str]) -> Iterator[str]:
@@ -78,8 +70,8 @@ def _on_synced_files(event: Event, place: ProjectStores, written: list[str]) -> 
         found = secrets.find(files.read_text(file))
         if found:
             yield (
-                f"{file}:{found[0].line} holds a secret ({found[0].kind}), so the file is neither synced nor "
-                f"recalled until that is removed. {secrets.ALLOW_HINT}"
+                f"{file}:{found[0].line} holds a secret ({found[0].kind}), so the file is not synced "
+                f"until that is removed. {secrets.ALLOW_HINT}"
             )
         else:
             clean.append(file)

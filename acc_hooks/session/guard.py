@@ -1,11 +1,14 @@
-"""A command is about to run, or a file to be changed. Most calls match no guard, and end in this file."""
+"""A command is about to run, or a file to be changed. Most calls meet no guard and no store, and end here."""
 
 from __future__ import annotations
 
-from acc_hooks.base import paths, scan
+import os
+
+from acc_hooks.base import paths, scan, text
 from acc_hooks.hosts.base import Reply
 from acc_hooks.recall import guard_list
 from acc_hooks.shell import needles
+from acc_hooks.stores.base import is_note_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,10 +63,58 @@ def _needs_a_look(call: Call, place: ProjectStores) -> bool:
     return False
 
 
+def before_reading(event: Event, place: ProjectStores) -> Reply:
+    """Let the agent open a note of a store that applies here. A link that leads out of it is no note."""
+    reply = Reply()
+    calls = [call for call in event.calls if call.tool in event.adapter.reading_tools]
+    if (
+        not event.adapter.asks_before_reading_notes
+        or len(event.calls) != 1
+        or not calls
+        or not calls[0].files
+    ):
+        return reply
+    file = os.path.realpath(calls[0].files[0])
+    store = place.holder_of(file)
+    if store and (store.applies_here or store is place.lessons):
+        path = paths.relative(file, store.root) or ""
+        reply.permits = is_note_path(path) and not place.is_withheld(file)
+    return reply
+
+
+def _of_stores(event: Event, place: ProjectStores, call: Call) -> Reply:
+    """Keep a write in the store that it belongs in."""
+    if call.writes and any(map(place.syncs, paths.spellings(call.files))):
+        from acc_hooks.session import before_writes
+
+        return before_writes.respond(event, place, call)
+    if call.command and any(word in f"{call.folder}\n{call.script}" for word in telling_words(place)):
+        from acc_hooks.session import before_commands
+
+        return before_commands.respond(event, place, call)
+    return Reply()
+
+
+def telling_words(place: ProjectStores) -> list[str]:
+    """A call without any of these names no store, and runs no command of ours."""
+    roots = paths.spellings(place.synced_roots)
+    return sorted({"acc ", "acc-", ".md", *map(os.path.basename, roots)})
+
+
 def respond(event: Event, place: ProjectStores) -> Reply:
     call = next((call for call in event.calls if call.script or call.writes), None)
-    if call is None or not _needs_a_look(call, place):
-        return Reply()
-    from acc_hooks.session import holding
+    if call is None:
+        return before_reading(event, place)
+    held = Reply()
+    if _needs_a_look(call, place):
+        from acc_hooks.session import holding
 
-    return holding.respond(event, place, call)
+        held = holding.respond(event, place, call)
+    if held.refusal:
+        return held
+    reply = _of_stores(event, place, call)
+    if held.question and not reply.refusal:
+        reply.permits = False
+        reply.question = "\n".join(filter(None, [held.question, reply.question]))
+        reply.context = text.paragraphs(held.context, reply.context)
+    return reply

@@ -33,19 +33,6 @@ def offered_to(event: Event, place: ProjectStores) -> str:
     return folder_of(event, place)
 
 
-def _own_domain(place: ProjectStores, note_type: str) -> str:
-    """A note that says that it is about the project stays with it."""
-    from acc_hooks.stores.indexes import StoreIndexes
-    from acc_hooks.stores.personal import domains
-
-    if note_type != "project" or not place.checkout.git_dir:
-        return ""
-    store = next((store for store in place.memories if store.takes_lessons), place.need_personal())
-    return domains.home_for_project(
-        StoreIndexes(store), place.checkout.identities(), place.checkout.name
-    ).name
-
-
 def _only_lists(note: Note) -> bool:
     """Whether it is an index that has nothing but headings and links."""
     from acc_hooks.notes import index
@@ -83,7 +70,7 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
             note.name,
             note.text("description"),
             note.type or "project",
-            note.text("domain") or _own_domain(place, note.type),
+            note.text("domain"),
             note.items("paths"),
             note.items("keywords"),
             note.cues,
@@ -95,7 +82,7 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
         )
         try:
             # Forced, because a repeat is a smaller harm than a note left behind in the project.
-            saved = write.remember(place, draft, force=True)[0]
+            saved = write.remember(place, draft, by_agent=True, force=True)[0]
         except AccError as error:
             result.said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
         else:
@@ -106,7 +93,3 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
     if not files.names_in(folder) and not is_in_turn:
         os.rmdir(folder)
     return result
-
-
-def collect(event: Event, place: ProjectStores) -> list[str]:
-    return move_in(event, place).said

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import claims, git_answers, paths, remotes
+from acc_hooks.base import git_answers, paths, remotes
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Problem
 from acc_hooks.base.isolation import Isolated
+from acc_hooks.claims import patterns
 from acc_hooks.stores import indexes
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
@@ -21,7 +22,11 @@ def _name(identity: str) -> str:
 def _left_behind(store: Store, checkout: Checkout) -> list[Problem]:
     """A fresh clone does not know its former origin, so a repo of the same name is taken as a hint."""
     current = checkout.current_identities()
-    domains = [domain for domain in indexes.as_first_read(store).domains if domain.repos]
+    domains = [
+        domain
+        for domain in indexes.as_first_read(store).domains
+        if domain.repos and not remotes.is_of_folder(domain.repos[0])
+    ]
     if any(remotes.is_among(domain.repos, current) for domain in domains):
         return []
     found = []
@@ -41,15 +46,18 @@ def _left_behind(store: Store, checkout: Checkout) -> list[Problem]:
 
 def _claimed_as_before(place: ProjectStores) -> list[Problem]:
     checkout = place.checkout
-    if not place.claimant or not checkout.former_identities():
+    if not place.claimants or not checkout.former_identities():
         return []
-    patterns = place.settings["stores"][place.claimant]["repos"]
+    name = place.claimants[0]
     origin = checkout.current_identities()[0]
-    if any(claims.is_folder(pattern) or claims.covers_repo(pattern, origin) for pattern in patterns):
+    if any(
+        patterns.is_folder(each) or patterns.covers_repo(each, origin)
+        for each in place.destinations.claims[name]
+    ):
         return []
-    message = f'The store "{place.claimant}" claims this checkout only by its former origin.'
+    message = f'The store "{name}" claims this checkout only by its former origin.'
     hint = (
-        f"`acc store add {place.claimant} --repos {remotes.short_name(origin)}` claims every checkout. "
+        f"`acc store add {name} --repos {remotes.short_name(origin)}` claims every checkout. "
         f"To end the claim, delete {paths.tilde(git_answers.remotes_file(checkout))}."
     )
     return [state.problem("claim", message, hint, origin)]

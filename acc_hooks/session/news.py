@@ -34,3 +34,20 @@ def added_to(message: str, event: Event, place: ProjectStores, saved: list[str] 
     if not lines:
         return message
     return text.printable("\n".join(filter(None, [message, *map(program_name.with_program_name, lines)])))
+
+
+def of_waiting_notes(event: Event, place: ProjectStores) -> str:
+    """One line, once for each owner, when a project's first note has to stay on this machine."""
+    store = place.lessons
+    project = place.lesson_project
+    if not store or not project or not store.is_for_one_project or event.adapter.hides_messages():
+        return ""
+    if not store.note_paths():
+        return ""
+    from acc_hooks.stores.named import answers
+    from acc_hooks.sync import state
+
+    remedy = answers.remedy(place.destinations, project)
+    problem = state.problem("waiting", f"Notes on {project.name} stay on this machine.", remedy)
+    lines = state.as_lines(state.untold(paths.data("waiting", paths.key(remedy)), [problem]))
+    return program_name.with_program_name("".join(f"acc-hooks: {line}" for line in lines))

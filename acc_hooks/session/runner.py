@@ -8,12 +8,13 @@ import sys
 from collections.abc import Callable
 
 from acc_hooks import __version__
-from acc_hooks.base import claims, limits, log, paths, posix, processes
+from acc_hooks.base import limits, log, paths, posix, processes
 from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import locate_store, registry
 from acc_hooks.hosts.base import GUARD, PROMPT, START, STOP, TOOLS, Reply
 from acc_hooks.hosts.events import Event
+from acc_hooks.session import whereabouts
 from acc_hooks.stores.locate import ProjectStores
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROBE = "acc_hooks_probe"
+_FOLDERS = "acc_hooks_folders"
 _PLUGIN = "--plugin"
 _SECONDS = 4
 _START_SECONDS = 8  # beside its wait for a sync
@@ -118,6 +120,12 @@ def _allow_time(moment: str, event: Event, place: ProjectStores) -> None:
         posix.interrupt_after(limits.EXIT_HOOK_SECONDS, _give_up)
 
 
+def _readable_folders(place: ProjectStores) -> list[str]:
+    """For a host that asks which folders its agent may open in a project."""
+    stores = [*(store for store in place.synced if store.applies_here), place.lessons]
+    return list(dict.fromkeys(store.root for store in stores if store))
+
+
 def _answer(moment: str, arguments: list[str]) -> str:
     payload = _payload()
     can_do_without = moment == STOP  # a sync needs to know nothing
@@ -139,10 +147,11 @@ def _answer(moment: str, arguments: list[str]) -> str:
             import acc_hooks.session.start  # noqa: F401  (to show that it loads)
         return json.dumps({PROBE: __version__})
     _allow_time(moment, event, place)
-    if moment != STOP and claims.exist(place.settings):
-        from acc_hooks.session import attribution
-
-        attribution.arrive(event, place)
+    whereabouts.identify(event, place)
+    if payload.get(_FOLDERS):
+        return json.dumps({_FOLDERS: _readable_folders(place)})
+    if not event.is_before_tool:
+        whereabouts.withdraw_questions(event)
     if event.adapter.may_start_late and moment in (PROMPT, TOOLS) and not event.is_before_tool:
         from acc_hooks.session import late_start
 

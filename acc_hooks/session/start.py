@@ -8,7 +8,8 @@ import time
 from acc_hooks.base import budget, limits, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Problem
-from acc_hooks.hosts import launcher, wired
+from acc_hooks.claims import sessions
+from acc_hooks.hosts import launcher, project_memory, wired
 from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
@@ -18,11 +19,13 @@ from acc_hooks.session import (
     background_sync,
     briefing,
     deliver,
+    guard,
     inbox,
     late_start,
     moved_origin,
     news,
     subagents,
+    whereabouts,
 )
 from acc_hooks.stores import indexes
 from acc_hooks.stores.base import Store
@@ -30,7 +33,7 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import state
 
 _AGENTS_WITHOUT_INDEX = ("Explore", "Plan")
-_ONLY_FOR_THE_USER = ("origin",)  # it names a file that may be another project's
+_ONLY_FOR_THE_USER = (state.FROM_ELSEWHERE, state.USER_NOTE)  # it names a file that may be another project's
 _PLAN_UNITS = 4000
 _MOST_PROBLEMS = 4
 _POLL_SECONDS = 0.015
@@ -59,8 +62,17 @@ def _sync_and_wait(place: ProjectStores) -> None:
         awaited = [root for root in awaited if not _has_pulled(root, began)]
 
 
+def _as_synced(event: Event, place: ProjectStores) -> ProjectStores:
+    """The stores once more, since a claim or an answer may just have arrived."""
+    now = place.at(place.checkout.folder)
+    now.folder = place.folder
+    whereabouts.identify(event, now)
+    return now
+
+
 def _list_guards(place: ProjectStores) -> None:
     guard_list.forget_missing_stores()
+    guard_list.add_words(guard.telling_words(place))
     for store in place.routed:
         routing.isolated(store, lambda _: [], catalog.hook_deadline())
 
@@ -81,7 +93,8 @@ def _redirected(place: ProjectStores, memory: NativeMemory) -> Problem:
 def setup_problems(place: ProjectStores, memory: NativeMemory | None) -> list[Problem]:
     if not place.personal_root:
         return []
-    if memory and memory.enabled and not memory.uses(place.personal_root):
+    own_roots = [place.personal_root, *(store.root for store in place.memories if store.applies_here)]
+    if memory and memory.enabled and not any(map(memory.uses, own_roots)):
         return [_redirected(place, memory)]
     if not place.personal:
         message = (
@@ -149,29 +162,34 @@ def _start_subagent(event: Event, place: ProjectStores, handlers: int) -> list[R
     for_task, seen = subagents.take_task(event)
     with ledger.opened(event.session, event.agent) as record:
         record["seen"] |= seen
-    has_index = briefing.host_loads_index(event.adapter, place, event.launch_folder)
+    loaded = briefing.store_loaded_by(event.adapter, place, event.launch_folder)
     if event.agent_type in _AGENTS_WITHOUT_INDEX:
-        has_index = False
-    parts = briefing.index_parts(place, host_has_index=has_index)
+        loaded = None
+    parts = briefing.index_parts(place, loaded)
     return [Reply(page) for page in _opening(event, place, parts, "", for_task, handlers)]
 
 
 def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> list[str]:
-    has_index = briefing.host_loads_index(event.adapter, place, event.launch_folder)
-    parts = briefing.index_parts(place, host_has_index=has_index)
+    loaded = briefing.store_loaded_by(event.adapter, place, event.launch_folder)
+    parts = briefing.index_parts(place, loaded)
+    folder_for_copies = event.adapter.folder_for_copies(event.transcript)
+    if folder_for_copies and fixed:
+        from acc_hooks.session import copies
+
+        copies.drop_outdated(place, folder_for_copies)
+        copies.make(event, place, [part.file for part in parts])
+        fixed += f"\n{copies.advice(place, folder_for_copies)}"
     plans = routing.named_in(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
         _opening(event, place, parts, "", "", handlers)
         deliver.give(event, place, plans, CAP)
     plan = deliver.give(event, place, plans, _PLAN_UNITS)
     pages = _opening(event, place, parts, fixed, plan, handlers)
-    loaded_by_host = [store.file(indexes.as_first_read(store).root) for store in _with_capped_index(place)]
+    loaded_by_host = [
+        store.file(indexes.as_first_read(store).root) for store in filter(None, [loaded, place.personal])
+    ]
     deliver.remember_views(event, place, loaded_by_host + [part.file for part in parts])
     return pages
-
-
-def _with_capped_index(place: ProjectStores) -> list[Store]:
-    return [store for store in place.stores() if store.is_loaded_by_host]
 
 
 def _keeps_context(event: Event) -> bool:
@@ -188,21 +206,28 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
         ledger.renew(event.session)
     if not event.is_compaction:
         _sync_and_wait(place)
+        place = _as_synced(event, place)
+        sessions.expire()
     _list_guards(place)
 
     problems = background_sync.problems(place)
     memory = event.adapter.native_memory(event.launch_folder)
     problems[f"{place.root}/.claude"] = setup_problems(place, memory) + state.folder_problems()
     for_agent: list[Problem] = []
-    elsewhere = [store.root for store in place.synced if not store.applies_here]
+    # The agent is told only of what it may put right from here.
+    elsewhere = [
+        store.root
+        for store in place.synced
+        if not place.accepts(store, place.learned_in) or not store.applies_here
+    ]
     for root, found in problems.items():
         if root not in elsewhere:
             for_agent += [
                 _for_agent(problem) for problem in found if problem["code"] not in _ONLY_FOR_THE_USER
             ]
     tidy: list[str] = []
-    for store in _with_capped_index(place):
-        tidy += _tidy_suggestion(store)
+    if place.personal and place.lessons is place.personal:
+        tidy = _tidy_suggestion(place.personal)
     trouble = [f"Memory sync: {line}" for line in state.as_lines(for_agent, _MOST_PROBLEMS)]
     if not event.can_tell_user:
         trouble += [f"Tell the user: {line}" for line in _outdated_wiring(event)]
@@ -212,12 +237,16 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user and not event.is_compaction:
-        lines = [background_sync.news_for_user(problems)]
+        lines = [background_sync.news_for_user(problems), news.of_waiting_notes(event, place)]
         lines += [
             f"acc-hooks: {line}" for line in (*tidy, *_outdated_wiring(event), *moved_origin.notices(place))
         ]
         message = program_name.with_program_name("\n".join(filter(None, lines)))
         answers[0].message = news.added_to(message, event, place)
+    if (
+        event.adapter.store_setting and event.source == "startup"
+    ):  # last, since it acts only from the next session
+        project_memory.follow_claim(place)
     return answers
 
 
@@ -230,8 +259,3 @@ def replies(event: Event, place: ProjectStores, handlers: int) -> list[Reply]:
     answers = _start_session(event, place, event.adapter.start_handlers)
     late_start.put_off(event, answers)
     return answers[:1]
-
-
-def respond(event: Event, place: ProjectStores) -> Reply:
-    """For a host that runs one handler."""
-    return replies(event, place, 1)[0]

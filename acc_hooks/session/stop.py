@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from acc_hooks.base import claims
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.session import background_sync, inbox, news
@@ -26,25 +25,19 @@ def _end_session(event: Event, place: ProjectStores) -> None:
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
-    has_claims = claims.exist(place.settings)
-    if has_claims:
-        from acc_hooks.session import attribution
-
-        attribution.identify(event, place)
     saved = inbox.move_in(event, place).saved
     for store in place.synced:
         seen_index_lines.touch(store.root, event.session, ended=event.ends_session)
-    if has_claims:
-        attribution.leave(event, place)
     reply = Reply()
     if event.can_tell_user:
-        of_sync = background_sync.news_for_user(background_sync.problems(place))
-        reply.message = news.added_to(of_sync, event, place, saved)
+        lines = [
+            background_sync.news_for_user(background_sync.problems(place)),
+            news.of_waiting_notes(event, place),
+        ]
+        reply.message = news.added_to("\n".join(filter(None, lines)), event, place, saved)
     if event.ends_session:
         _end_session(event, place)
     else:
         background_sync.start_those_due(place)
         reply.go_on = asked.at_stop(event, place)
-    if has_claims and reply.go_on:
-        attribution.arrive(event, place)
     return reply

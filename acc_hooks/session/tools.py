@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import budget, claims, files, paths, program_name, text
+from acc_hooks.base import budget, files, paths, program_name, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, inbox, news
-from acc_hooks.stores.base import is_note_path
+from acc_hooks.session import deliver, inbox, news, whereabouts
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
 
 _FEEDBACK_UNITS = 2000
+_ONLY_NAME_FILES = ("glob", "ls", "list", "list_directory")
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")  # a rule may rightly go there
 
 
@@ -25,6 +25,7 @@ class _Batch:
         self._roots = [store.root for store in place.routed]
         self.work = routing.Work()
         self.read: list[str] = []
+        self.opened: list[str] = []  # the files of which it has seen any part
         self.written: list[str] = []
         self.writes: list[tuple[Call, str]] = []  # each written file, after its call
         self.failed: list[list[list[str]]] = []  # for each line, the words of its commands
@@ -38,6 +39,8 @@ class _Batch:
 
     def _add(self, call: Call, folder: str) -> None:
         self.work.files += call.files
+        if call.tool not in _ONLY_NAME_FILES:
+            self.opened += call.files
         if call.reads:
             self.read += call.files
         elif call.writes:
@@ -52,6 +55,7 @@ class _Batch:
         self.written += line.written
         if not call.error:
             self.read += line.shown
+            self.opened += line.shown
             hides_its_status = "|" in call.command or call.input.get("run_in_background")
             if not hides_its_status:
                 self.succeeded.append(line.innermost)
@@ -130,24 +134,18 @@ def _saved_by(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
 
 
 def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
-    """Note where the new text came from, and move what belongs elsewhere. Returns remarks for the agent."""
+    """Note where the new text was learned, and move what belongs elsewhere. Returns remarks for the agent."""
+    whereabouts.add_opened(event, place, batch.opened, batch.written)
     in_stores = [(call, file) for call, file in batch.writes if place.syncs(file)]
-    if claims.exist(place.settings):
-        from acc_hooks.session import attribution
-
-        seen = [file for file in batch.work.files if not (file in batch.written and place.syncs(file))]
-        for call in event.calls:
-            if not call.was_held:
-                seen += attribution.looked_into(call, place)
-        attribution.arrive(event, place, seen)
-        for call, file in in_stores:
-            attribution.note_write(call, place, file)
-    if not in_stores or not place.personal:
+    if not in_stores:
         return []
-    from acc_hooks.session import misplaced
+    from acc_hooks.session import after_writes
 
-    remarks, batch.written = misplaced.move(event, place, batch.written)
-    return remarks
+    writes = after_writes.Writes(event, place)
+    notes_first = sorted(in_stores, key=lambda write: _may_be_index(write[1]))
+    new_names = {file: writes.add(call, file) for call, file in notes_first}
+    batch.written = [new_names.get(file, file) for file in batch.written]
+    return writes.remarks
 
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
@@ -173,22 +171,12 @@ def _after_tools(event: Event, place: ProjectStores) -> Reply:
     return reply
 
 
-def _before_reading(event: Event, place: ProjectStores) -> Reply:
-    """Let the agent open a note of a store that applies here. A link that leads out of it is no note."""
-    reply = Reply()
-    if event.adapter.asks_before_reading_notes and len(event.calls) == 1:
-        call = event.calls[0]
-        roots = [os.path.realpath(store.root) for store in place.synced if store.applies_here]
-        inner = [paths.relative(os.path.realpath(file), root) for file in call.files for root in roots]
-        is_note = any(path and is_note_path(path) for path in inner)
-        reply.permits = is_note and call.tool in event.adapter.reading_tools
-    return reply
-
-
 def respond(event: Event, place: ProjectStores) -> Reply:
     has_task = any(call.task for call in event.calls)
     if event.is_before_tool and not has_task:
-        return _before_reading(event, place)
+        from acc_hooks.session import guard
+
+        return guard.before_reading(event, place)
     if event.agent or has_task:
         from acc_hooks.session import subagents
 

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import sys
 
-from acc_hooks.base import claims, config, locks, log, posix, processes
+from acc_hooks.base import config, locks, log, posix, processes
+from acc_hooks.claims import setup_file
+from acc_hooks.hosts import locate_store
 from acc_hooks.recall import catalog
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync.origin import filing
+from acc_hooks.sync.sources import upkeep
 
 
 def _build_catalog(store: Store) -> None:
-    named = claims.store_at(config.load(), store.root)
+    named = config.store_at(config.load(), store.root)
     store.is_trusted = named[1]["trusted"] if named else True
     try:
         with locks.held(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
@@ -28,19 +30,25 @@ def _catalog(kind: str, root: str) -> None:
     _build_catalog(KINDS[kind](root))
 
 
-def _sync_one(store: Store) -> None:
-    outcome = sync_api.sync(store.root, config.load(), sync_api.Options(coalesce=True, background=True))
+def _keep_up(root: str) -> bool:
+    """Have each other store synced that gets notes by it. Returns whether the personal one at `root` has got any."""
+    changed = upkeep.run(ProjectStores("/", root, locate_store.settings()))
+    for store in changed:
+        if store.root != root:
+            processes.detach(processes.WORKER, "sync", store.root, store.kind)
+    return any(store.root == root for store in changed)
+
+
+def _sync(root: str, kind: str) -> None:
+    store = KINDS[kind](root)
+    options = sync_api.Options(coalesce=True, background=True)
+    if store.is_loaded_by_host:
+        _keep_up(root)
+    outcome = sync_api.sync(root, locate_store.settings(), options)
+    if setup_file.NAME in outcome.pulled and _keep_up(root):
+        outcome = sync_api.sync(root, locate_store.settings(), options)
     if outcome.status != "coalesced" and store.is_routed and store.exists:
         _build_catalog(store)  # so that the next prompt finds it warm
-
-
-def _sync(root: str, kind: str = "") -> None:
-    store = KINDS.get(kind, Store)(root)
-    if store.is_loaded_by_host:
-        for other in filing.before_sync(ProjectStores("/", root, config.load())):
-            if other.root != root:
-                processes.detach(processes.WORKER, "sync", other.root, other.kind)
-    _sync_one(store)
 
 
 def main(job: str, *arguments: str) -> None:

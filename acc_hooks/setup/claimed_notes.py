@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import glob
 import os
-from contextlib import suppress
+import shlex
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import claims, english, files, locks, paths
+from acc_hooks.base import english, paths
 from acc_hooks.base.checkout import Checkout, is_repo
-from acc_hooks.base.hints import Origins
-from acc_hooks.hosts.registry import DEFAULT_HOST
-from acc_hooks.notes import index, markdown
+from acc_hooks.base.hints import Sources
+from acc_hooks.claims import patterns, sources
+from acc_hooks.claims.project import of_label
+from acc_hooks.notes import markdown
 from acc_hooks.notes.note import Note
-from acc_hooks.setup import importing, old_memories
 from acc_hooks.setup.console import Console
-from acc_hooks.stores import origins
+from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains, transfer
-from acc_hooks.sync import replay, undoable
-from acc_hooks.sync.remote import Remote
+from acc_hooks.sync import undoable
+from acc_hooks.sync.remote import Remote, last_pushed
 from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.sources import check
 
 _PROJECT_DEPTHS = ("", "/*", "/*/*")  # at which projects are sought in a claimed folder
 _MOST_LISTED = 30
@@ -41,190 +42,110 @@ class Belongings:
 
 
 class _Claim:
-    def __init__(self, patterns: list[str]) -> None:
-        self.patterns = patterns
+    def __init__(self, place: ProjectStores, name: str) -> None:
+        self.destinations = place.destinations
+        self.name = name
         folders = []
-        for pattern in filter(claims.is_folder, patterns):
+        for pattern in filter(patterns.is_folder, self.destinations.claims[name]):
             for depth in _PROJECT_DEPTHS:
                 folders += glob.glob(paths.absolute(pattern) + depth)
         self.checkouts = [Checkout(folder) for folder in folders if is_repo(folder)]
 
-    def covers_repos(self, repos: list[str]) -> bool:
-        """A note that also applies elsewhere is not the store's alone."""
+    def covers(self, labels: list[str]) -> bool:
+        """A note that was also learned elsewhere, or applies there, is not the store's alone."""
 
-        def is_claimed(repo: str) -> bool:
-            is_checked_out = any(checkout.is_among(repo) for checkout in self.checkouts)
-            return is_checked_out or any(claims.covers_repo(pattern, repo) for pattern in self.patterns)
+        def is_claimed(label: str) -> bool:
+            project = of_label(label)
+            is_checked_out = any(checkout.is_among(project.name) for checkout in self.checkouts)
+            return is_checked_out or self.name in self.destinations.claimants(project)
 
-        return bool(repos) and all(map(is_claimed, repos))
+        return bool(labels) and all(map(is_claimed, labels))
 
     def covers_name(self, name: str) -> bool:
         return any(markdown.slug(checkout.name) == markdown.slug(name) for checkout in self.checkouts)
-
-    def covers_session(self, session: str) -> bool:
-        folder = old_memories.folder_of_session(DEFAULT_HOST.folder, session)
-        return bool(folder) and claims.covers(self.patterns, Checkout(folder))
-
-
-def _claimed_folders(layout: StoreIndexes, claim: _Claim) -> dict[str, str]:
-    found = {}
-    for domain in layout.domains:
-        is_by_name = not domain.repos and claim.covers_name(domain.name)
-        if domain.folder and (claim.covers_repos(domain.repos) or is_by_name):
-            found[domain.folder] = next(iter(domain.repos), "")
-    return found
-
-
-def _is_claimed(note: Note, layout: StoreIndexes, claim: _Claim) -> bool:
-    listing_indexes = [listing.source for listing in layout.listed.get(note.path, [])]
-    return (
-        claim.covers_repos(note.items("repos"))
-        or any(claim.covers_repos(layout.repos_of_index(source)) for source in listing_indexes)
-        or claim.covers_session(note.text("originsessionid"))
-    )
-
-
-def _remote_of(place: ProjectStores) -> Remote:
-    repo = Repo(place.need_personal().root, place.settings)
-    return Remote(repo, repo.branch())
 
 
 def find(place: ProjectStores, name: str) -> Belongings:
     store = place.need_personal()
     layout = StoreIndexes(store)
-    claim = _Claim(place.settings["stores"][name]["repos"])
-    folders = _claimed_folders(layout, claim)
-    found = {path for path in store.all_stamps() if path.startswith(tuple(folders))}
+    claim = _Claim(place, name)
+    claimed = set()
     for path, note in store.notes().items():
-        if path not in layout.indexes and _is_claimed(note, layout, claim):
-            found.add(path)
-    notes = sorted(path for path in found if store.holds_note(path) and path not in layout.indexes)
-    remote = _remote_of(place)
-    repo = remote.repo
-    newest_known = repo.git.commit_id(remote.tracking_ref) or repo.git.commit_id(remote.synced_ref)
-    on_remote = repo.tree(newest_known)
+        is_movable = path not in layout.indexes and not note.is_about_the_user
+        if is_movable and claim.covers(check.labels_in(note, place.destinations, lambda: layout)):
+            claimed.add(path)
+    folders = {}
+    for domain in layout.domains:
+        own = [path for path in layout.paths - layout.indexes.keys() if path.startswith(domain.folder)]
+        is_by_notes = domain.repos and own and claimed.issuperset(own)
+        is_by_name = not domain.repos and claim.covers_name(domain.name)
+        if domain.folder and (
+            is_by_notes or is_by_name or claim.covers(list(map(check.label_of_repo, domain.repos)))
+        ):
+            folders[domain.folder] = next(iter(domain.repos), "")
+    claimed.update(path for path in store.all_stamps() if path.startswith(tuple(folders)))
+    notes = sorted(path for path in claimed if store.holds_note(path) and path not in layout.indexes)
+    repo = Repo(store.root, place.settings)
+    on_remote = repo.tree(last_pushed(repo))
     pushed = [path for path in notes if repo.prefix + path in on_remote]
-    return Belongings(folders, sorted(found), notes, pushed, remote.url)
-
-
-def _hold_back_index_lines(record: Origins, layout: StoreIndexes, path: str) -> None:
-    for source, entry, _, _ in layout.listed.get(path, []):
-        entry_lines = layout.indexes[source].split("\n")[entry.start : entry.end]
-        own = _unreleased(record, source, origins.own_lines("\n".join(entry_lines)))
-        origins.set_origin(record, source, own, origins.IN_DOUBT)
-
-
-def _unreleased(record: Origins, path: str, lines: list[str]) -> list[str]:
-    return [line for line in lines if origins.origin_of(record, path, line) != origins.RELEASED]
-
-
-def _hold_back(place: ProjectStores, found: Belongings) -> None:
-    """What has not been pushed yet stays on this machine, in whichever commit it is."""
-    store = place.need_personal()
-    layout = StoreIndexes(store)
-    remote = _remote_of(place)
-    repo = remote.repo
-    last_synced = repo.tree(repo.git.commit_id(remote.synced_ref))
-    with origins.opened(store.root) as record:
-        for path in found.files:
-            earlier = repo.read_text(repo.prefix + path, last_synced.get(repo.prefix + path))
-            added = origins.added_lines(store.text(path), earlier)
-            if earlier and not added:
-                continue
-            lines = _unreleased(record, path, added or [path])  # a file without lines is held by its name
-            origins.note_write(record, path, lines, origins.IN_DOUBT, is_index=path in layout.indexes)
-            if not earlier:
-                _hold_back_index_lines(record, layout, path)
-
-
-def _hold_back_earlier_versions(place: ProjectStores, name: str, found: Belongings) -> None:
-    """Unpushed commits also have what has been reworded or forgotten since."""
-    store = place.need_personal()
-    layout = StoreIndexes(store)
-    claim = _Claim(place.settings["stores"][name]["repos"])
-    remote = _remote_of(place)
-    repo = remote.repo
-    synced_commit = repo.git.commit_id(remote.synced_ref)
-    last_synced = repo.tree(synced_commit)
-    versions = []
-    for commit in replay.between(repo, synced_commit, repo.head()) if repo.head() else []:
-        for path, (_, blob) in commit.changes.items():
-            source = repo.read_text(path, blob)
-            earlier = repo.read_text(path, last_synced.get(path))
-            versions.append((Note(repo.in_store(path), source), origins.added_lines(source, earlier)))
-    claimed = set(found.files)
-    for note, _ in versions:
-        if note.path.startswith(tuple(found.folders)) or _is_claimed(note, layout, claim):
-            claimed.add(note.path)
-    with origins.opened(store.root) as record:
-        for note, lines in versions:
-            for line in lines:
-                linked = {index.resolve(note.path, link.target) for link in index.links_in(line)}
-                is_claimed = note.path in claimed or (note.is_index and linked & claimed)
-                if is_claimed and origins.origin_of(record, note.path, line) != origins.RELEASED:
-                    origins.set_origin(record, note.path, [line], origins.IN_DOUBT)
-
-
-def _move_folder(store: Store, folder: str, identity: str, target: Store) -> None:
-    layout = StoreIndexes(store)
-    name = os.path.basename(folder.rstrip("/"))
-    before = Store(store.file(folder)).all_stamps()
-    copied = importing.copy_all(target, old_memories.OldMemory(store.file(folder), name, identity=identity))
-    with locks.writing(store.root):
-        for path, stamp in Store(store.file(folder)).all_stamps().items():
-            if path in copied and before.get(path) == stamp:
-                transfer.unlist(layout, folder + path)
-                files.remove(store.file(folder + path))
-        for inner, _, _ in os.walk(store.file(folder), topdown=False):
-            with suppress(OSError):
-                os.rmdir(inner)
+    return Belongings(folders, sorted(claimed), notes, pushed, Remote(repo, repo.branch()).url)
 
 
 def _move(store: Store, found: Belongings, target: Store) -> None:
     for folder, identity in found.folders.items():
-        _move_folder(store, folder, identity, target)
+        name = os.path.basename(folder.rstrip("/"))
+        home = domains.home_for_project(StoreIndexes(target), [identity] if identity else [], name)
+        if os.path.isdir(store.file(folder)):
+            transfer.move_folder(store, folder, target, home)
     for path in found.notes:
         if not path.startswith(tuple(found.folders)) and os.path.exists(store.file(path)):
             home = domains.like(StoreIndexes(target), StoreIndexes(store), Note(path, store.text(path)))
-            transfer.move_note(store, path, target, home)
-    with origins.opened(store.root) as record:
-        for path in found.files:
-            if not os.path.exists(store.file(path)):
-                record["files"].pop(path, None)
+            if not protection.lost_by(store, target, {path: home.folder + os.path.basename(path)}):
+                transfer.move_note(store, path, target, home)
 
 
-def _purge_advice(store: Store, pushed: list[str], remote: str) -> str:
+def _purge_advice(found: Belongings) -> str:
+    single = [path for path in found.pushed if not path.startswith(tuple(found.folders))]
+    folders = [folder for folder in found.folders if any(path.startswith(folder) for path in found.pushed)]
+    command = " ".join(["acc forget --purge --store personal", *map(shlex.quote, folders + single)])
     return (
-        f"{english.plural(len(pushed), 'note')} had been pushed to {remote} before, and moving does not take "
-        "that out of its history. To purge it: sync every machine and close its agents, replace that repo with an "
-        f"empty one, and delete {paths.tilde(os.path.join(store.root, '.git'))} on every machine. "
-        "The next sync starts a new history."
+        f"{english.plural(len(found.pushed), 'note')} had been pushed to {found.remote} before, and moving does not "
+        f"take that out of its history. This does: `{command}`"
     )
 
 
 def offer(place: ProjectStores, name: str, console: Console, *, move: bool | None) -> Belongings:
     """With `move` as None, a user at a terminal is asked."""
-    store = place.need_personal().for_user()
+    store = place.need_personal()
     found = find(place, name)
-    _hold_back(place, found)
-    _hold_back_earlier_versions(place, name, found)
     if not found.notes:
         return found
-    console.show(
-        f"The personal store has {english.plural(len(found.notes), 'note')} of the projects that {name} claims:"
-    )
+
+    def mark(record: Sources) -> None:
+        for path in found.files:
+            sources.add(record, path, [place.destinations.label_for_store(name)])
+
+    sources.change(store.root, mark)
+    count = english.plural(len(found.notes), "note")
+    console.show(f"The personal store has {count} of the projects that {name} claims:")
     for path in found.notes[:_MOST_LISTED]:
         console.show(f"  {path}")
     if len(found.notes) > _MOST_LISTED:
         console.show(f"  and {len(found.notes) - _MOST_LISTED} more, which `--json` lists")
     if move is None:
         move = console.ask is not None and console.confirm(f"Move them to {name}?", default=True)
-    if move:
-        target = place.memory_named(name).for_user()
-        undoable.moving_out(place, store, partial(_move, store, found, target))
-        console.did("Moved", "move", f"{english.plural(len(found.notes), 'note')} to the store {name}.")
-    else:
+    if not move:
         console.show(f"`acc store add {name} --move` moves them. Until then, those not yet pushed are held.")
+        return found
+    undoable.moving_out(place, store, partial(_move, store, found, place.memory_named(name)))
+    left = [path for path in found.notes if os.path.lexists(store.file(path))]
+    console.did(
+        "Moved", "move", f"{english.plural(len(found.notes) - len(left), 'note')} to the store {name}."
+    )
+    if left:
+        console.warn(
+            f"These stay, since a rule or a link protects them only here: {english.abbreviated_list(left)}."
+        )
     if found.pushed:
-        console.warn(_purge_advice(store, found.pushed, found.remote))
+        console.warn(_purge_advice(found))
     return found

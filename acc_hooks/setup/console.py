@@ -12,7 +12,7 @@ Action = Callable[[], object]
 
 @dataclass
 class Console:
-    """`ask` and `choose` are None without a terminal. Of the answers that `choose` offers, the last means no."""
+    """`ask`, `choose` and `enter` are None without a terminal. The last answer that `choose` offers means no."""
 
     show: Callable[[str], None]
     ask: Callable[[str, bool], bool] | None = None
@@ -20,6 +20,7 @@ class Console:
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     choose: Callable[[str, list[str], str], str] | None = None
+    enter: Callable[[str], str] | None = None  # asks for a line of text
     undone: list[str] = field(default_factory=list)  # the steps that were impossible
 
     def did(self, done: str, would: str, what: str) -> None:

@@ -3,75 +3,85 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
-from acc_hooks.base import claims, english, paths
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.claims.project import Project
 from acc_hooks.setup import importing
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.importing import Batch
 from acc_hooks.setup.old_memories import OldMemory
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.named.waiting import WaitingStore
 
 _LEAVE_OUT = "skip"
 
 
-def _by_claim(place: ProjectStores, memory: OldMemory, default: Store) -> Store | None:
-    """None where that is in doubt: a project that is gone, or unknown, may have been a claimed one."""
-    if not claims.exist(place.settings) or not memory.name:
-        return default
-    name = claims.claimant(place.settings, Checkout(memory.project)) if memory.project else ""
-    if name:
-        return place.memory_named(name)
-    return default if memory.project and Checkout(memory.project).is_present else None
-
-
-def _asked(place: ProjectStores, batch: Batch, suggested: Store | None, console: Console) -> Store | None:
+def _asked(place: ProjectStores, batch: Batch, suggested: Store, console: Console) -> Store | None:
     assert console.choose
-    names = [store.name for store in place.memories if not store.is_read_only or store is suggested]
+    stores = {
+        store.name: store
+        for store in place.memories
+        if not store.is_read_only and not store.is_for_one_project
+    }
+    stores[suggested.name] = suggested
     question = f"Which store gets {importing.described(batch)}?"
-    answer = console.choose(question, [*names, _LEAVE_OUT], suggested.name if suggested else _LEAVE_OUT)
-    return None if answer == _LEAVE_OUT else place.memory_named(answer)
+    return stores.get(console.choose(question, [*stores, _LEAVE_OUT], suggested.name))
+
+
+def _record(place: ProjectStores, store: Store, memory: OldMemory, written: list[str]) -> None:
+    """An import goes to another store than its project's only if the user has chosen that."""
+    project = memory.source(place.destinations)
+    place.learn_in([project.label] if project else [])
+    place.has_users_word = True
+    place.record_writes(store, written)
+
+
+def _own_store(place: ProjectStores, project: Project | None, default: Store, *, is_chosen: bool) -> Store:
+    if project is None or (is_chosen and not place.destinations.claimants(project)):
+        return default
+    store = place.store_for(project)
+    return default if store.root == default.root else store
 
 
 def import_all(
     place: ProjectStores,
+    default: Store,
     memories: list[OldMemory],
     exclude: Sequence[str],
     console: Console,
     *,
-    chosen: str | None = None,
+    is_chosen: bool = False,
     unasked: bool = False,
 ) -> list[tuple[Store, list[Batch]]]:
-    """`chosen` is the store for the projects that none claims. `unasked` is as for `importing.run`."""
-    default = place.memory_named(chosen) if chosen else place.need_personal()
+    """`default` gets the personal projects. If it `is_chosen` by name, it gets all that no store claims.
+
+    An import that is `unasked`, as part of an install, leaves out what the user has left out before.
+    """
+    place = place.at(place.folder)  # its lessons change with each project
     memories = [memory for memory in memories if not place.syncs(memory.folder)]
     excluded = importing.named(memories, exclude)
-    by_store: dict[str, list[OldMemory]] = {}
-    asks = console.choose and not console.dry_run
+    by_root: dict[str, tuple[Store, list[OldMemory]]] = {}
     for memory in importing.wanted(memories, excluded, unasked=unasked):
-        store = _by_claim(place, memory, default) or (default if chosen else None)
-        batch = importing.news(place.memories, store or default, memory)
+        project = memory.source(place.destinations)
+        suggested = _own_store(place, project, default, is_chosen=is_chosen)
+        waiting = [WaitingStore.of(project)] if project else []
+        batch = importing.news([*place.memories, *waiting], suggested, memory)
         if batch is None:
             continue
-        if asks:
-            store = _asked(place, batch, store, console)
-        elif store is None:
-            console.warn(
-                f"{english.plural(batch.notes, 'note')} in {paths.tilde(memory.folder)} stay out, since their project "
-                "is not found and may be a claimed one. `acc import --store NAME` takes them in."
-            )
-            continue
+        asks = console.choose and not console.dry_run and not unasked
+        store = _asked(place, batch, suggested, console) if asks else suggested
         if store is None:
             excluded.append(memory)
-        else:
-            by_store.setdefault(store.name, []).append(memory)
+            continue
+        if project and (not store.may_be_shared or place.accepts(store, [project.label])):
+            memory.labels = [project.label]
+        if not console.dry_run:
+            place.opened(store, project)
+        by_root.setdefault(store.root, (store, []))[1].append(memory)
     if not console.dry_run:
         importing.decline(excluded)
-    answered = replace(console, ask=None)
-    imported = []
-    for name, own in by_store.items():
-        store = place.memory_named(name).for_user()
-        imported.append((store, importing.run(store, own, (), answered)))
-    return imported
+    return [
+        (store, importing.run(store, own, console, partial(_record, place, store)))
+        for store, own in by_root.values()
+    ]

@@ -26,7 +26,7 @@ from acc_hooks.setup import rival_hooks, wiring
 from acc_hooks.setup.uninstall import wired_hosts
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.sync import state
+from acc_hooks.sync import public, state
 from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.remote import OFFLINE, Remote
@@ -36,7 +36,7 @@ OK = "ok"
 WARNING = "warning"
 FAILED = "failed"
 _PROBE_SECONDS = 15
-_FAILURES_OF_THE_REMOTE = ("credentials", "remote")
+_FAILURES_OF_THE_REMOTE = ("credentials", "remote", public.PUBLIC)
 
 
 @dataclass
@@ -68,6 +68,11 @@ def _config() -> Iterator[Check]:
         yield Check(FAILED, problem.message, problem.hint)
     for found in state.folder_problems():
         yield Check(FAILED, found["message"], found["hint"])
+
+
+def _claims(place: ProjectStores) -> Iterator[Check]:
+    for found in sync_status.setup_problems(place):
+        yield Check(FAILED if found["code"] == "config" else WARNING, found["message"], found["hint"])
 
 
 def _answers(line: str, event: str) -> bool:
@@ -125,10 +130,8 @@ def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
     yield from _our_hooks(host, settings)
     if place.personal_root:
         yield from _rival_hooks(settings, place.personal_root)
-        if host.is_wired and wiring.open_stores(settings, place.personal_root):  # nothing is saved
-            message = (
-                f"{paths.tilde(settings.file)} lacks a store that {host.title} needs, or lists a claimed one."
-            )
+        if host.is_wired and wiring.close_stores(settings, place.personal_root):  # nothing is saved
+            message = f"{paths.tilde(settings.file)} opens a store to {host.title} in every project."
             yield Check(FAILED, message, f"Run `acc install{launcher.host_option(host.name)}`.")
     if host.install_notice:
         yield Check(OK, host.install_notice)
@@ -158,6 +161,8 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
         return
     try:
         remote.branches()
+        if not standing.read_only:
+            public.refuse_unless_confirmed(repo, remote.url)
         yield Check(OK, f"{remote.url} answers without a terminal")
     except Stopped as stopped:
         hint = stopped.hint
@@ -176,10 +181,10 @@ def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
 
 
 def examine(place: ProjectStores) -> list[Check]:
-    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config]
+    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config, partial(_claims, place)]
     host_names = wired_hosts() or [DEFAULT_HOST.name]
     steps += [partial(_host, HOSTS[name], place) for name in host_names]
-    steps += [partial(_repo, place, root) for root in place.synced_roots]
+    steps += [partial(_repo, place, root) for root in sync_status.pushed_roots(place)]
     steps += [partial(_recall, place, store) for store in place.routed]
     checks = []
     if not place.personal_root:

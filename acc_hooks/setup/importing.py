@@ -15,13 +15,12 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes import index, index_lines, secrets
-from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
 from acc_hooks.setup import old_files
 from acc_hooks.setup.console import Console
-from acc_hooks.setup.old_files import is_about_user, with_age, without_date
+from acc_hooks.setup.old_files import as_imported, is_about_user, without_date
 from acc_hooks.setup.old_memories import OldMemory
-from acc_hooks.stores import check_notes
+from acc_hooks.stores import check_notes, protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.personal import domains, transfer
@@ -147,7 +146,9 @@ def _copy(
         taken = {name.lower() for name in present.values()}
         for numbered in text.numbered(stem):
             name = numbered + extension
-            if name.lower() not in taken and store.create(name, with_age(path, data, written)):
+            if name.lower() not in taken and store.create(
+                name, as_imported(path, data, written, memory.labels)
+            ):
                 present[content] = name
                 break
         os.utime(store.file(present[content]), (written, written))
@@ -201,17 +202,18 @@ def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]
     ]
     layout = StoreIndexes(store, also=lists)
     unwanted = {*layout.listed, *layout.indexes, *check_notes.ignored_among(store, list(placed.values()))}
-    lines = []
+    notes = []
     for path in dict.fromkeys(placed.values()):
         if path in unwanted or not store.holds_note(path) or layout.is_archived(path):
             continue
         note = Note(path, store.text(path))
         if not secrets.find(note.source):
-            lines.append(index.line_for(note.title, index.relative(home.index, note.path), note.description))
-    return lines
+            notes.append(note)
+    return protection.index_lines(store, notes, home.index)
 
 
-def _apply(store: Store, batch: Batch) -> None:
+def _apply(store: Store, batch: Batch) -> list[str]:
+    """Returns the paths that have text of the old memory now."""
     layout = StoreIndexes(store)
     memory = batch.memory
     home = _home(layout, memory)
@@ -226,8 +228,9 @@ def _apply(store: Store, batch: Batch) -> None:
     imported = _imported_index(store, batch, home, old, placed | in_root)
     for path in in_root.values():
         imported = index_lines.without_entry(imported, index.relative(home.index, path))
-    store.edit(home.index, partial(_joined, home.index, imported))
+    store.edit(home.index, partial(transfer.joined_index, home.index, imported))
     domains.add_lines(layout, home, _lines_for_unlisted(store, home, placed))
+    return [*placed.values(), *in_root.values(), home.index]
 
 
 def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[str]) -> dict[str, str]:
@@ -245,18 +248,9 @@ def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[st
     return placed
 
 
-def _joined(path: str, imported: str, current: str) -> str:
-    """For a note that both list, the store's line stands."""
-    listed = index.targets(current)
-    for target in listed & index.targets(imported):
-        imported = index_lines.without_entry(imported, target)
-    additions = index.without(imported, listed)
-    return merge_text(path, "", current, additions, ("the store", "an import"))
-
-
 def described(batch: Batch) -> str:
     memory = batch.memory
-    origin = remotes.short_name(memory.identity)
+    origin = "" if remotes.is_of_folder(memory.identity) else remotes.short_name(memory.identity)
     if not origin and memory.name:
         origin = "no remote"
     words = f"{english.plural(batch.notes, 'note')} from {paths.tilde(memory.project or memory.folder)}"
@@ -264,6 +258,9 @@ def described(batch: Batch) -> str:
 
 
 def _listed(store: Store, batches: list[Batch], console: Console) -> None:
+    if store.is_for_one_project:
+        console.show(f"Memories to keep on this machine: {'; '.join(map(described, batches))}")
+        return
     console.show(
         f"Memories to import into the store {store.name}:" if store.may_be_shared else "Memories to import:"
     )
@@ -314,41 +311,20 @@ def news(stores: list[Store], store: Store, memory: OldMemory) -> Batch | None:
     return batches[0][0] if all(batches) else None
 
 
-def copy_all(store: Store, memory: OldMemory) -> set[str]:
-    """Copy a folder in as a project's domain, whatever was imported before. Returns the paths that are now there."""
-    batch = _batch(StoreIndexes(store), memory, set(), _History(), Console(lambda _: None))
-    with locks.writing(store.root):
-        _apply(store, batch)
-    return set(batch.new)
-
-
 def run(
-    store: Store,
-    memories: list[OldMemory],
-    exclude: Sequence[str],
-    console: Console,
-    *,
-    unasked: bool = False,
+    store: Store, memories: list[OldMemory], console: Console, record: Callable[[OldMemory, list[str]], None]
 ) -> list[Batch]:
-    """An import that is `unasked`, as part of an install, leaves out what the user has left out before."""
-    memories = [m for m in memories if paths.relative(m.folder, store.root) is None]
-    excluded = named(memories, exclude)
-    batches = _batches(store, wanted(memories, excluded, unasked=unasked), _known()["done"], console)
-    if batches:
-        _listed(store, batches, console)
-        if not console.confirm("Import them? They are pushed with the rest of the store.", default=True):
-            console.show("Nothing was imported. `acc import --exclude PROJECT` does it later.")
-            excluded = memories
-            batches = []
-    if not console.dry_run:
-        decline(excluded)
-        for batch in batches:
-            with locks.writing(store.root):
-                _apply(store, batch)
-            count_as_imported([store], batch.memory.folder, batch.new)
-    if batches:
-        notes = english.plural(sum(batch.notes for batch in batches), "note")
-        console.did("Imported", "import", f"{notes}. The originals stay where they are.")
+    """`record` is given the paths that each memory has written to, before a sync can meet them."""
+    batches = _batches(store, memories, _known()["done"], console)
+    if not batches:
+        return []
+    _listed(store, batches, console)
+    for batch in [] if console.dry_run else batches:
+        with locks.writing(store.root):
+            record(batch.memory, _apply(store, batch))
+        count_as_imported([store], batch.memory.folder, batch.new)
+    notes = english.plural(sum(batch.notes for batch in batches), "note")
+    console.did("Imported", "import", f"{notes}. The originals stay where they are.")
     return batches
 
 

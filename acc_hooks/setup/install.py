@@ -7,20 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import claims, config, english, files, paths, remotes
+from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
+from acc_hooks.claims import patterns, sessions
 from acc_hooks.hosts import launcher, locate_store, wired
 from acc_hooks.hosts.base import read_settings
 from acc_hooks.hosts.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import destinations, importing, named_stores, old_memories, repos, spare, wiring
+from acc_hooks.setup import destinations, importing, named_stores, old_memories, owners, repos, spare, wiring
 from acc_hooks.setup.console import Console
-from acc_hooks.stores import origins
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.sync import state
+from acc_hooks.sync.outcome import Outcome
+from acc_hooks.sync.public import PUBLIC
+from acc_hooks.sync.sources import release, upkeep
 
 _LAUNCHER_PERMISSIONS = 0o755
 
@@ -30,6 +33,7 @@ class Request:
     hosts: Sequence[str] = (DEFAULT_HOST.name,)
     remote: str = ""
     store: str = ""
+    repos: Sequence[str] = ()
     imports: bool = True
     exclude: Sequence[str] = ()
     replace_hook: bool = False
@@ -77,20 +81,31 @@ def _old_memories(request: Request, root: str, previous: str) -> list[old_memori
 
 def _import_old(
     request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
-) -> None:
-    if request.imports and console.dry_run and not os.path.isdir(root):
-        importing.run(PersonalStore(root), memories, request.exclude, console, unasked=True)
-    elif request.imports:
-        place = ProjectStores(paths.home(), root, config.load())
-        for store, _ in destinations.import_all(place, memories, request.exclude, console, unasked=True):
-            if store.root != root and not console.dry_run:
-                repos.sync_now(store.root, console)
-    elif memories:
-        console.show(
-            f"{english.plural(len(memories), 'older memory folder')} will not be loaded. `acc import` copies them in."
-        )
+) -> list[str]:
+    """Returns the folders of the stores that have got notes."""
+    if request.imports:
+        place = owners.current(root)
+        personal = place.personal or PersonalStore(root)  # in a dry run, it may not exist
+        imported = destinations.import_all(place, personal, memories, request.exclude, console, unasked=True)
+        return [store.root for store, _ in imported]
+    if memories:
+        folders = english.plural(len(memories), "older memory folder")
+        console.show(f"{folders} will not be loaded. `acc import` copies them in.")
         if not console.dry_run:
             importing.decline(memories)
+    return []
+
+
+def _settle_owners(request: Request, root: str, console: Console) -> list[str]:
+    """Returns the folders of the other stores that need a sync."""
+    if not console.dry_run:
+        owners.adopt(root, console)
+    owners.answer_personal(root, patterns.all_typed(request.repos), console)
+    if console.dry_run:
+        return []
+    upkeep.share_setup(owners.current(root))
+    changed = owners.offer_shared_stores(root, console) + owners.ask(root, console)
+    return changed + owners.move_answered(root, console)
 
 
 def _write_launcher() -> None:
@@ -174,7 +189,7 @@ def _refuse_mixing(root: str, previous: str, url: str) -> None:
             raise AccError(f"{paths.tilde(root)} overlaps the {store.name} store.", "Nothing was changed.")
     named_stores.refuse_shared_remote(place, place.personal_root, url)
     is_moving = previous and not paths.overlap(root, previous)
-    if is_moving and origins.load(previous)["files"]:
+    if is_moving and any(item.store.root == previous for item in release.held(place)):
         hint = "Settle that with `acc release` first. Nothing was changed."
         raise AccError(
             f"{paths.tilde(previous)} has text that is held, which a move would let through.", hint
@@ -192,23 +207,30 @@ def _set_read_only(request: Request, console: Console) -> None:
 
 
 def _warning(request: Request, url: str) -> str:
-    settings = config.load()
-    if request.read_only or settings["store.read_only"]:
+    if request.read_only or config.load()["store.read_only"]:
         return ""
-    caution = f"Keep {remotes.without_credentials(url)} private: everything that your agents learn"
-    if claims.exist(settings):
-        return f"{caution} outside claimed projects is pushed there."
-    return (
-        f"{caution} is pushed there.\n"
-        "Work projects can have a store and a remote of their own. Set that up before the first push: "
-        "`acc install`, then `acc store add work --remote URL --repos 'acme/*'`."
-    )
+    return f"Keep {remotes.without_credentials(url)} private: it gets what your agents learn in your own projects."
 
 
 def _requested_url(request: Request) -> str:
     if not request.remote:
         return ""
     return repos.remote_url(request.remote)
+
+
+def _last_sync(root: str, changed: list[str], first: Outcome, console: Console, *, is_new: bool) -> Outcome:
+    """Of the other stores that have `changed`, and of the personal one unless its `first` sync has failed."""
+    for other in dict.fromkeys(changed):
+        if other != root:
+            repos.sync_now(other, console)
+    outcome = first
+    if not first.failure or first.status == PUBLIC:
+        if is_new:
+            repos.start_index(root)
+        outcome = repos.sync_now(root, console)
+    owners.adopt(root, console)  # for a remote that was empty, this records that there was nothing
+    owners.report_waiting(root, console)
+    return outcome
 
 
 def install(request: Request, console: Console) -> Installed:
@@ -222,31 +244,30 @@ def install(request: Request, console: Console) -> Installed:
     _refuse_mixing(root, previous, url)
     memories = _old_memories(request, root, previous)
     importing.named(memories, request.exclude)  # refuses a mistyped name
+    patterns.all_typed(request.repos)  # likewise
     is_new = not files.names_in(root)
     if is_new and previous and not url:  # a store that moves keeps its remote
         url = repos.remote_of(previous)
     repo = repos.prepare(root, console, confirmed=request.confirm_repo)
     _set_read_only(request, console)
     if url:
-        repos.connect(root, repo, url, console, _warning(request, url))
+        repos.connect(repo, url, console, _warning(request, url))
     outcome = None
     if not console.dry_run:
         # The other machines' notes come first, so that an import finds their domains.
-        outcome = repos.sync_now(root, console)
+        console.tried(sessions.begin, f"make {paths.tilde(paths.data())} writable")
+        outcome = repos.sync_now(root, console, is_last=False)
     is_new = is_new and not (repo and repo.prefix)
     if is_new and outcome and outcome.pulled:
         root = repos.store_in_clone(root, was_named=root != paths.data("memory"))
+    changed = []
     if not (repo and repo.is_foreign()):
-        _import_old(request, root, memories, console)
+        changed = _settle_owners(request, root, console) + _import_old(request, root, memories, console)
     _point_hooks_here(root, console, is_default=is_default)
     _wire_hosts(request, root, console)
-    if previous and not paths.overlap(root, previous):
-        wiring.follow_stores(root, console, [previous])
+    wiring.point_checkouts(owners.current(root), console)
     if outcome is None:
         return Installed(store=root, remote=remotes.without_credentials(url))
-    if not outcome.failure:
-        if is_new:
-            repos.start_index(root)
-        outcome = repos.sync_now(root, console)
+    outcome = _last_sync(root, changed, outcome, console, is_new=is_new)
     refused = repos.was_refused(url, outcome)
     return Installed(store=root, remote=outcome.remote, failure=outcome.failure, refused=refused)

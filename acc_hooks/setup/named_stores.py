@@ -6,14 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import config, paths, remotes
+from acc_hooks.base import config, locks, paths, remotes
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import StoreEntry
+from acc_hooks.claims import patterns, setup_file
+from acc_hooks.claims.destinations import UNDECIDED, Destinations
+from acc_hooks.claims.setup_file import SetupFile
 from acc_hooks.setup import repos
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
-from acc_hooks.sync import api as sync_api
 
 _NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
 
@@ -28,18 +30,6 @@ class Request:
     folder: str = ""
     read_only: bool | None = None
     trusted: bool | None = None
-
-
-def _pattern(typed: str) -> str:
-    """A folder is kept from the home folder on, so that the config can be shared between machines."""
-    typed = typed.strip()
-    if typed.startswith(("/", "~", "./", "../")) or typed in (".", ".."):
-        return paths.tilde(paths.absolute(typed))
-    if not remotes.identity(typed) or " " in typed:
-        raise AccError(
-            f"{typed!r} names no repo, host or folder.", "Write it as 'acme/*', git.acme.invalid or ~/work."
-        )
-    return remotes.without_credentials(typed)
 
 
 def _refuse_overlap(place: ProjectStores, name: str, root: str) -> None:
@@ -59,14 +49,24 @@ def refuse_shared_remote(place: ProjectStores, root: str, url: str) -> None:
             raise AccError(message, "Each store needs a repo of its own. Nothing was changed.")
 
 
-def _entry(request: Request, old: StoreEntry | None) -> StoreEntry:
+def _shared_claims(place: ProjectStores, name: str, url: str) -> list[str]:
+    """Those that the store has on the user's other machines, unless the name stands for another repo there."""
+    shared = place.destinations.shared
+    known = [remotes.identity(each) for each in shared.values(name, setup_file.REMOTE)]
+    if url and known and not remotes.is_among([remotes.identity(url)], known):
+        return []
+    return shared.values(name, setup_file.REPOS)
+
+
+def _entry(request: Request, old: StoreEntry | None, shared_claims: list[str]) -> StoreEntry:
     entry: StoreEntry = old.copy() if old else {"path": "", "repos": [], "read_only": False, "trusted": False}
     root = paths.absolute(request.folder or entry["path"] or paths.data("stores", request.name))
     if old and paths.absolute(old["path"]) != root:
         hint = f"`acc store remove {request.name}` leaves its files, which you can then move."
         raise AccError(f"The store {request.name} is in {old['path']}.", hint)
     entry["path"] = paths.tilde(root)
-    entry["repos"] = list(dict.fromkeys([*entry["repos"], *map(_pattern, request.repos)]))
+    inherited = entry["repos"] if old else shared_claims
+    entry["repos"] = list(dict.fromkeys([*inherited, *patterns.all_typed(request.repos)]))
     if request.read_only is not None:
         entry["read_only"] = request.read_only
     if request.trusted is not None:
@@ -74,10 +74,10 @@ def _entry(request: Request, old: StoreEntry | None) -> StoreEntry:
     return entry
 
 
-def add(place: ProjectStores, request: Request, console: Console) -> sync_api.Outcome:
-    """Or change the store of that name. Whatever can be refused is refused before the first change."""
+def add(place: ProjectStores, request: Request, console: Console) -> str:
+    """Add a store or change it, and return its folder. Whatever can be refused is refused before the first change."""
     name = request.name
-    if not re.fullmatch(_NAME, name) or name in KINDS:
+    if not re.fullmatch(_NAME, name) or name in (*KINDS, UNDECIDED):
         hint = f"Use a short word in lower case, such as `work`, other than {', '.join(KINDS)}."
         raise AccError(f"{name!r} cannot name a store.", hint)
     place.need_personal()
@@ -85,9 +85,9 @@ def add(place: ProjectStores, request: Request, console: Console) -> sync_api.Ou
     if problem:
         raise AccError(problem, "Correct that first. Nothing was changed.")
     old = place.settings["stores"].get(name)
-    entry = _entry(request, old)
-    root = paths.absolute(entry["path"])
     url = repos.remote_url(request.remote) if request.remote else ""
+    entry = _entry(request, old, _shared_claims(place, name, url))
+    root = paths.absolute(entry["path"])
     _refuse_overlap(place, name, root)
     refuse_shared_remote(place, root, url)
 
@@ -97,26 +97,40 @@ def add(place: ProjectStores, request: Request, console: Console) -> sync_api.Ou
         raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
     if url:
         warning = f"Whoever can read {remotes.without_credentials(url)} can read this store's notes."
-        repos.connect(root, repo, url, console, "" if entry["read_only"] else warning)
+        repos.refuse_another_remote(repo, url)
+        repos.connect(repo, url, console, "" if entry["read_only"] else warning)
     if entry != old:
         try:
             config.store_entry(name, entry)
         except OSError as error:
             raise config.to_add_by_hand(error, {"stores": {name: entry}}) from None
         console.did("Changed" if old else "Added", "add", f"the store {name}.")
-    outcome = repos.sync_now(root, console)
-    if not outcome.failure and not entry["read_only"] and repos.start_index(root):
-        outcome = repos.sync_now(root, console)
-    return outcome
+    for folder in patterns.missing_folders(entry["repos"]):
+        console.warn(f"The folder {folder} does not exist here, so that claim matches nothing.")
+    with locks.writing(place.personal_root):
+        SetupFile(place.personal_root).drop(name, setup_file.REMOVED)
+    outcome = repos.sync_now(root, console, is_last=False)
+    if not outcome.failure and not entry["read_only"]:
+        repos.start_index(root)
+    return root
 
 
 def remove(place: ProjectStores, name: str) -> StoreEntry:
-    """The files stay."""
+    """End a store and its claims. The files stay, and so does the store on each machine that has it too."""
+    claims = place.destinations.claims.get(name, [])
     entry = place.settings["stores"].get(name)
-    if entry is None:
+    if entry is None and not claims and name not in place.destinations.shared.named_stores:
         raise AccError(f"There is no store called {name}.", "`acc store list` shows them.")
-    config.store_entry(name, None)
-    return entry
+    if entry:
+        config.store_entry(name, None)
+    if place.personal:
+        with locks.writing(place.personal_root):
+            shared = SetupFile(place.personal_root)
+            shared.add(name, setup_file.REMOVED, claims)
+            shared.drop(name, setup_file.REPOS)
+            shared.drop(name, setup_file.REMOTE)
+    Destinations(config.load(), place.personal_root).remember_claims(without=name)
+    return entry or {"path": "", "repos": claims, "read_only": False, "trusted": False}
 
 
 def describe_scope(entry: StoreEntry) -> str:

@@ -12,11 +12,12 @@ from acc_hooks.base.checkout import git_root
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.notes import index
-from acc_hooks.notes.note import Note, dated_as
+from acc_hooks.notes.note import Note, dated_as, labelled
 from acc_hooks.stores.base import Store, is_note_path
 
 _DAY_SECONDS = 86400
 _RELATIVE_LINK = r"\]\((?![/~#]|\w+:)"
+_LABELS = rb"(?m)^ *learned_in:\r?\n(?: +- .*\n)+"
 _DATE_OR_ITS_FRAME = rb"\s*(modified: \S+|metadata:|---|)\s*"
 
 
@@ -82,6 +83,8 @@ def is_about_user(path: str, data: bytes) -> bool:
 
 def movable_to_root(contents: dict[str, bytes]) -> list[str]:
     """The notes about the user, but for those whose move would break a link from or to another note."""
+    if not {".gitignore", ".gitattributes"}.isdisjoint(contents):
+        return []  # such rules come along, and reach only as far as their folder
     sources = {path: encoding.readable(data) for path, data in contents.items() if is_note_path(path)}
     notes = [source for path, source in sources.items() if not index.has_index_name(path)]
     movable = []
@@ -93,19 +96,22 @@ def movable_to_root(contents: dict[str, bytes]) -> list[str]:
     return movable
 
 
-def with_age(path: str, data: bytes, written: float) -> bytes:
-    """Git keeps no file's time, so an old note without a date gets one."""
-    is_old = time.time() - written > _DAY_SECONDS
-    if not is_old or not is_note_path(path) or encoding.is_binary(data) or len(data) > limits.NOTE_BYTES:
+def as_imported(path: str, data: bytes, written: float, labels: list[str]) -> bytes:
+    """A note with the project that it is from. Git keeps no file's time, so an old one without a date gets that too."""
+    if not is_note_path(path) or encoding.is_binary(data) or len(data) > limits.NOTE_BYTES:
         return data
     note = Note(path, encoding.editable(data))
     if note.is_index or note.document.problem or note.stem.lower() == "readme":
         return data
-    return encoding.encode_like(data, dated_as(note.source, written))
+    source = labelled(note.source, labels)
+    if time.time() - written > _DAY_SECONDS:
+        source = dated_as(source, written)
+    return data if source == note.source else encoding.encode_like(data, source)
 
 
 def without_date(data: bytes) -> bytes:
-    """What two copies of a note share, whichever date `with_age` gave each."""
+    """What two copies of a note share, whichever date and label `as_imported` gave each."""
     if encoding.is_binary(data):
         return data
-    return b"\n".join(line for line in data.splitlines() if not re.fullmatch(_DATE_OR_ITS_FRAME, line))
+    lines = re.sub(_LABELS, b"", data).splitlines()
+    return b"\n".join(line for line in lines if not re.fullmatch(_DATE_OR_ITS_FRAME, line))

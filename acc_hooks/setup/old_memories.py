@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from acc_hooks.base import files, limits, paths, remotes, scan
+from acc_hooks.base import files, paths, remotes, scan
 from acc_hooks.base.checkout import Checkout, ancestors
 from acc_hooks.base.errors import AccError
+from acc_hooks.claims import transcripts
+from acc_hooks.claims.destinations import Destinations
+from acc_hooks.claims.project import UNREADABLE, Project
 
 _MOST_TRANSCRIPTS = 20
 _SLUG_CHARS = 200  # where Claude Code cuts a long one off
-_WORKING_FOLDER = rb'(?<!\\)"cwd":\s*("(?:[^"\\]|\\.)+")'
 
 
 @dataclass
@@ -25,6 +25,16 @@ class OldMemory:
     name: str
     project: str = ""
     identity: str = ""
+    labels: list[str] = field(default_factory=list)  # for its notes, once its store is chosen
+
+    def source(self, destinations: Destinations) -> Project | None:
+        """Where its notes were learned. A project that is not found may have had any remote."""
+        if os.path.isdir(self.project):
+            return destinations.project_at(Checkout(self.project))
+        is_of_the_host = os.path.basename(self.folder) == "memory" and "/projects/" in self.folder
+        if not self.name or not (self.project or is_of_the_host):
+            return None
+        return Project([UNREADABLE], [paths.tilde(self.project) if self.project else f"~/{self.name}"])
 
     def goes_by(self, wanted: str) -> bool:
         known = (self.name, os.path.basename(os.path.dirname(self.folder)), self.project, self.folder)
@@ -48,16 +58,19 @@ def _slug(path: str) -> str:
 def _working_folders(project_folder: str) -> Iterator[str]:
     names = [name for name in files.names_in(project_folder) if name.endswith(".jsonl")]
     for name in names[:_MOST_TRANSCRIPTS]:
-        head = files.read_bytes(os.path.join(project_folder, name), limits.NOTE_BYTES) or b""
-        yield from _folders_in(head)
+        yield from transcripts.working_folders(os.path.join(project_folder, name))
 
 
-def _folders_in(transcript: bytes) -> Iterator[str]:
-    for quoted in dict.fromkeys(re.findall(_WORKING_FOLDER, transcript)):
-        try:
-            yield json.loads(quoted)
-        except ValueError:
-            continue
+def _folder_with_slug(slug: str, parent: str = "/") -> str:
+    """Transcripts expire, and the memory stays. Its project can still be found if only one folder has that slug."""
+    found = []
+    for name in files.names_in(parent):
+        folder = os.path.join(parent, name)
+        if _slug(folder) == slug and os.path.isdir(folder):
+            found.append(folder)
+        elif slug.startswith(f"{_slug(folder)}-") and os.path.isdir(folder):
+            found += filter(None, [_folder_with_slug(slug, folder)])
+    return found[0] if len(found) == 1 else ""
 
 
 def _project_of(project_folder: str) -> str:
@@ -72,7 +85,7 @@ def _project_of(project_folder: str) -> str:
             for candidate in (*ancestors(worked_in), Checkout(worked_in).main_root):
                 if _slug(candidate) == slug[:_SLUG_CHARS]:
                     return candidate
-    return next(_working_folders(project_folder), "")
+    return next(_working_folders(project_folder), "") or _folder_with_slug(slug)
 
 
 def _described(folder: str) -> OldMemory:
@@ -91,7 +104,9 @@ def _described(folder: str) -> OldMemory:
         checkout.git_dir and os.path.isdir(project) and paths.relative(paths.home(), checkout.root) is None
     )
     if not in_repo:
-        return OldMemory(folder, os.path.basename(project) or "root", project)
+        is_home = paths.relative(paths.home(), project) is not None
+        identity = "" if is_home else remotes.of_folder(paths.tilde(os.path.realpath(project)))
+        return OldMemory(folder, os.path.basename(project) or "root", project, identity)
     identity = next(iter(checkout.identities()), "")
     return OldMemory(folder=folder, name=checkout.name, project=project, identity=identity)
 
@@ -128,15 +143,3 @@ def known_projects(config_folder: str) -> dict[str, str]:
             main = Checkout(project).main_root  # the host keeps one memory for all of a repo's worktrees
             found[os.path.join(holder, _slug(main), "memory")] = main
     return found
-
-
-def folder_of_session(config_folder: str, session: str) -> str:
-    """Where a session worked, if its transcript is still there."""
-    if not re.fullmatch(r"[\w-]+", session):
-        return ""
-    projects = os.path.join(config_folder, "projects")
-    for name in files.names_in(projects):
-        head = files.read_bytes(os.path.join(projects, name, f"{session}.jsonl"), limits.NOTE_BYTES) or b""
-        for folder in _folders_in(head):
-            return folder
-    return ""

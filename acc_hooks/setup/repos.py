@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from functools import partial
 
 from acc_hooks.base import config, english, files, paths, remotes
 from acc_hooks.base.errors import AccError
+from acc_hooks.hosts import locate_store
 from acc_hooks.notes import index
-from acc_hooks.setup import wiring
 from acc_hooks.setup.console import Console
-from acc_hooks.stores.base import Store
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import remote
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.public import PUBLIC
 from acc_hooks.sync.remote import OFFLINE
 from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.state import FROM_ELSEWHERE
 
 
 def remote_url(typed: str) -> str:
@@ -87,19 +87,20 @@ def shown_remote_of(root: str) -> str:
         return ""
 
 
-def _counts_by_folder(notes: list[str]) -> str:
-    """For example "python/ (3), top level (1)"."""
-    counts: Counter[str] = Counter()
-    for path in notes:
-        folder, slash, _ = path.partition("/")
-        if slash:
-            counts[f"{folder}/"] += 1
-        else:
-            counts["top level"] += 1
-    return ", ".join(f"{folder} ({count})" for folder, count in sorted(counts.items()))
+def refuse_another_remote(repo: Repo, url: str) -> None:
+    """A folder that has synced with one repo must not hand its notes to another."""
+    current = remote.Remote(repo, repo.branch()).url
+    if not current or not remote.last_pushed(repo) or remotes.identity(current) == remotes.identity(url):
+        return
+    raise AccError(
+        f"{paths.tilde(repo.root)} has the notes of {current}, "
+        f"which must not go to {remotes.without_credentials(url)}.",
+        "Name a new folder with `--dir`. If that repo has only moved, run "
+        f"`git -C {paths.for_shell(repo.root)} remote set-url origin URL`. Nothing was changed.",
+    )
 
 
-def connect(root: str, repo: Repo | None, url: str, console: Console, warning: str | None = None) -> None:
+def connect(repo: Repo | None, url: str, console: Console, warning: str) -> None:
     """`warning` says what the remote will get. It is "" for one that gets nothing."""
     name = ""
     if repo:
@@ -107,29 +108,28 @@ def connect(root: str, repo: Repo | None, url: str, console: Console, warning: s
         repo.refuse_if_foreign()
         if repo.config.get(f"remote.{name}.url") == url:
             return
-    shown = remotes.without_credentials(url)
-    if warning is None:
-        warning = f"Keep {shown} private: everything that your agents learn is pushed there."
     if warning:
         console.show(warning)
-    notes = [path for path in Store(root).note_paths() if not index.has_index_name(path)]
-    if notes and warning:
-        console.show(f"To be pushed: {_counts_by_folder(notes)}.")
-        if not console.confirm(f"Push {english.plural(len(notes), 'note')} to {shown}?", default=True):
-            raise AccError("The remote was not set.", "Nothing was pushed.")
     if repo and not console.dry_run:
         action = "set-url" if name else "add"
         repo.git.output("remote", action, "--", name or "origin", url)
-    console.did("Set", "set", f"the remote {name or 'origin'} to {shown}.")
+    console.did("Set", "set", f"the remote {name or 'origin'} to {remotes.without_credentials(url)}.")
 
 
-def sync_now(root: str, console: Console) -> sync_api.Outcome:
-    outcome = sync_api.sync(root, config.load(), sync_api.Options(terminal=console.ask is not None))
+def sync_now(root: str, console: Console, *, is_last: bool = True) -> sync_api.Outcome:
+    """What is held for the user's answer is reported only by the last sync, since a step between may settle it."""
+    options = sync_api.Options(terminal=console.ask is not None)
+    outcome = sync_api.sync(root, locate_store.settings(), options)
+    question = f"Anyone can read {outcome.remote} without a login. Push your notes there all the same?"
+    if outcome.status == PUBLIC and is_last and console.confirm(question, default=False):
+        options.allow_public = True
+        outcome = sync_api.sync(root, locate_store.settings(), options)
     if outcome.pulled or outcome.pushed:
         pulled = english.plural(len(outcome.pulled), "file")
         moved = f"{pulled} pulled, {english.plural(outcome.pushed, 'commit')} pushed"
         console.show(f"Synced with {outcome.remote}: {moved}.")
-    reported = [f"{problem['message']} {problem['hint']}".strip() for problem in outcome.problems]
+    problems = [each for each in outcome.problems if is_last or each["code"] not in (FROM_ELSEWHERE, PUBLIC)]
+    reported = [f"{problem['message']} {problem['hint']}".strip() for problem in problems]
     if outcome.status == remote.OFFLINE:
         reported.append(f"{outcome.failure} Notes are committed here, and the hooks keep trying.")
     for message in reported:
@@ -166,7 +166,7 @@ def _top_of_personal_store(personal_root: str) -> str:
     return personal_root
 
 
-def init_plans(personal_root: str, folder: str, url: str, console: Console) -> tuple[str, sync_api.Outcome]:
+def init_plans(personal_root: str, folder: str, url: str, console: Console) -> str:
     """By default beside the personal store, or beside the repo that holds it."""
     if url:
         url = remote_url(url)
@@ -182,11 +182,13 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> t
         message = f"{paths.tilde(root)} is part of a repo that holds other things, and we never push there."
         raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
     if url:
-        connect(root, repo, url, console)
+        refuse_another_remote(repo, url)
+        connect(
+            repo, url, console, f"Whoever can read {remotes.without_credentials(url)} can read your plans."
+        )
     if config.load()["plans.path"] != paths.tilde(root):
         config.store("plans.path", paths.tilde(root))
-    wiring.follow_stores(personal_root, console)
-    return root, sync_now(root, console)
+    return root
 
 
 def was_refused(url: str, outcome: sync_api.Outcome) -> bool:

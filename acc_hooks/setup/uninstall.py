@@ -9,7 +9,7 @@ from functools import partial
 from acc_hooks.base import english, files, paths, program_name
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher, locate_store
-from acc_hooks.hosts.registry import HOSTS
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.setup import rival_hooks, skills, spare, wiring
 from acc_hooks.setup.console import Console
@@ -24,7 +24,7 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
     if settings.ours():
         changes.append(("Removed", "remove", f"the hooks from {paths.tilde(settings.file)}."))
     settings.remove(launcher.is_ours)
-    settings.open_folders([], locate_store.place_at(paths.home()).synced_roots)
+    settings.close_folders(locate_store.place_at(paths.home()).synced_roots)
     changes += [("Put back", "put back", f"{rival}.") for rival in rival_hooks.put_back(settings)]
     if wiring.save(settings, changes, console):
         console.tried(partial(rival_hooks.forget, settings), "remove the record of replaced hooks")
@@ -79,6 +79,8 @@ def uninstall(hosts: Sequence[str], console: Console) -> None:
     for settings in settings_files:
         _unwire(settings, console)
     _remove_skills_of(chosen, console)
+    if DEFAULT_HOST.name in chosen:
+        wiring.point_checkouts_back(console)
     shared_files = [file for file in (paths.launcher(), *_links()) if os.path.lexists(file)]
     a_host_remains = not set(wired) <= set(chosen)
     if a_host_remains or not shared_files:

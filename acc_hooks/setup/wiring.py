@@ -10,12 +10,12 @@ from collections.abc import Collection
 from functools import partial
 
 from acc_hooks.base import config, english, files, paths
-from acc_hooks.hosts import wired
+from acc_hooks.hosts import project_memory, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import accepted
-from acc_hooks.hosts.registry import HOSTS
+from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import rival_hooks, skills
+from acc_hooks.setup import old_memories, rival_hooks, skills
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
 
@@ -62,29 +62,15 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
 
 
-def open_stores(settings: SettingsFile, root: str, removed: Collection[str] = ()) -> list[Change]:
-    """So that the agent can open a note that it is pointed to."""
-    place = ProjectStores(paths.home(), root, config.load())
-    hidden = set(removed)
-    if settings.host.shows_folders:  # in every project, and a claimed project's store is for that one alone
-        hidden |= {
-            paths.absolute(entry["path"]) for entry in place.settings["stores"].values() if entry["repos"]
-        }
+def close_stores(settings: SettingsFile, root: str) -> list[Change]:
+    """A store on the host's list would be open in every project."""
     before = json.dumps(settings.values)
-    settings.open_folders([folder for folder in place.synced_roots if folder not in hidden], hidden)
+    settings.close_folders(ProjectStores(paths.home(), root, config.load()).synced_roots)
     if json.dumps(settings.values) == before:
         return []
     return [
-        ("Listed", "list", f"the stores that {settings.host.title} may open in {paths.tilde(settings.file)}.")
+        ("Took", "take", f"the stores off the folders that {settings.host.title} opens in every project.")
     ]
-
-
-def follow_stores(root: str, console: Console, removed: Collection[str] = ()) -> None:
-    """After a store has been added, moved or removed."""
-    for host in HOSTS.values():
-        if host.folders_setting and host.is_wired:
-            settings = SettingsFile(host)
-            save(settings, open_stores(settings, root, removed), console)
 
 
 def others_found(wanted: Collection[str]) -> list[Host]:
@@ -109,7 +95,7 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if key and accepted(settings.values.get(key)) != root:
         settings.values[key] = paths.tilde(root)
         changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
-    changes += open_stores(settings, root)
+    changes += close_stores(settings, root)
     save(settings, changes, console)
     for file, source in wired.stale_companions(host).items():
         console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
@@ -123,3 +109,23 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
         console.warn(obstacle)
     if host.install_notice:
         console.show(host.install_notice)
+
+
+def point_checkouts(place: ProjectStores, console: Console) -> None:
+    """So that the next session in each claimed checkout that is known writes to its store, even without hooks."""
+    if console.dry_run or not DEFAULT_HOST.is_wired or not place.destinations.claims:
+        return
+    known = old_memories.known_projects(DEFAULT_HOST.folder).values()
+    for folder in dict.fromkeys([place.folder, *known]):
+        there = place.at(folder)
+        if project_memory.follow_claim(there):
+            what = f"Claude Code's memory in {paths.tilde(there.checkout.main_root)} at that project's store."
+            console.did("Pointed", "point", what)
+
+
+def point_checkouts_back(console: Console, store_root: str = "") -> None:
+    """Those that point at one store, or at any."""
+    for folder, root in project_memory.pointed().items():
+        if store_root in ("", root):
+            what = f"autoMemoryDirectory from the local settings of {paths.tilde(folder)}."
+            console.attempt(partial(project_memory.point_back, folder), "Removed", "remove", what)

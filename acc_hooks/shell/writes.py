@@ -11,6 +11,7 @@ from acc_hooks.shell.wrappers import program_of
 _CHANGES_ALL = ("tee", "mv", "rm", "touch", "truncate", "unlink", "git rm", "git mv")
 _COPIERS = ("cp", "mv", "install", "rsync", "ln")
 _EDITORS = ("sed", "perl")
+KNOWN = (*_CHANGES_ALL, *_COPIERS, "sed")  # the programs that change no file but those which `by` gives
 _IN_PLACE = r"-[0-9Eanprsz]*i.*|--in-place.*"
 _SCRIPT_OPTIONS = ("-e", "-f", "-pe", "--expression")
 _MOST_EXPANDED = 200

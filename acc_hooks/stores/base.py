@@ -66,6 +66,7 @@ class Store:
     holds_memories = False  # as one-fact notes, which `acc remember` and `acc edit` write
     is_loaded_by_host = False
     may_be_shared = False  # with other people, so that a note's author matters
+    is_for_one_project = False  # so that its notes need no domain
     how_to_remove = ""  # a note of it, where `acc forget` does not
     setup_command = ""  # what creates it, and takes `--remote`
 
@@ -77,9 +78,6 @@ class Store:
         self.takes_lessons = False  # whether what is learned here goes to this store
         self.is_read_only = False
         self.is_trusted = True  # whether other people's guards may do more than warn
-        self.writer: str | None = (
-            None  # the origin of what is written through this object, where that matters
-        )
 
     @classmethod
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
@@ -212,40 +210,12 @@ class Store:
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         """Change a file's text, or create the file. The caller holds `locks.writing`."""
-
-        def noted(old: str) -> str:
-            new = change(old)
-            self._note_origin(path, new, old)
-            return new
-
-        return files.edit(paths.inside(self.root, path), noted)
+        return files.edit(paths.inside(self.root, path), change)
 
     def create(self, path: str, data: bytes | str) -> bool:
         """False, and no change, if the name is taken."""
         file = paths.inside(self.root, path)
-        if os.path.lexists(file):
-            return False
-        self._note_origin(path, data if isinstance(data, str) else encoding.readable(data), "")
-        return files.create(file, data)
-
-    def _note_origin(self, path: str, new: str, old: str) -> None:
-        """Before the file is written, so that no sync can meet the text first."""
-        if self.writer is None or new == old:
-            return
-        from acc_hooks.notes.index import has_index_name
-        from acc_hooks.stores import origins
-
-        with origins.opened(self.root) as record:
-            lines = origins.added_lines(new, old)
-            origins.note_write(record, path, lines, self.writer, is_index=has_index_name(path))
-
-    def for_user(self, writer: str = "") -> Store:
-        """The same store, for a change that adds nothing a session has learned, or that the user has decided on."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        if self.writer is not None:
-            other.writer = writer
-        return other
+        return not os.path.lexists(file) and files.create(file, data)
 
     def read_all(self) -> tuple[dict[str, Note], dict[str, str]]:
         """The notes and indexes by path, and the reason for each file that was skipped."""

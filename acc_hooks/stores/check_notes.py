@@ -68,14 +68,11 @@ def ignored_among(store: Store, wanted: list[str]) -> set[str]:
     """Notes that git ignores stay on this machine, so a shared index must not tell of them."""
     if not wanted:
         return set()
-    from acc_hooks.base.project_git import ProjectGit
+    from acc_hooks.stores import protection
 
-    listing = ProjectGit(store.root).attempt(
-        "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(wanted))
-    )
-    ignored = set(os.fsdecode(listing.out).split("\0")) & set(wanted)
-    is_all_ignored = ignored and not ProjectGit(store.root).attempt("check-ignore", "-q", index.ROOT).status
-    return set() if is_all_ignored else ignored
+    found = protection.of(store.root, [*wanted, index.ROOT])
+    ignored = {path for path, kind in found.items() if kind == protection.IGNORED}
+    return set() if index.ROOT in ignored else ignored
 
 
 def unreachable(layout: StoreIndexes) -> list[str]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import claims, paths
+from acc_hooks.base import paths
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
-from acc_hooks.stores import origins
+from acc_hooks.claims import sources
+from acc_hooks.claims.destinations import UNDECIDED, Destinations
+from acc_hooks.claims.project import Project, is_one_project, of_label
+from acc_hooks.claims.setup_file import PERSONAL
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER
 from acc_hooks.stores.graph.store import GraphStore
+from acc_hooks.stores.named.waiting import WaitingStore
 from acc_hooks.stores.personal.store import PersonalStore
 from acc_hooks.stores.plans.store import PlansStore
 from acc_hooks.stores.registry import KINDS
@@ -17,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from acc_hooks.base.hints import Settings
+    from acc_hooks.base.hints import Settings, Sources
 
 
 def _where(root: str) -> str:
@@ -35,25 +39,117 @@ class ProjectStores:
         self.checkout = Checkout(folder)
         self.root = self.checkout.root
         self.personal_root = personal_root
+        self.lessons: Store | None = None
         self.known: list[Store] = []
         for kind in KINDS.values():
             self.known += kind.locate(self.checkout, settings, personal_root)
-        self._present = [store for store in self.known if store.applies_here and store.exists]
-        self.claimant = claims.claimant(settings, self.checkout)
-        self.origin = self.claimant
-        self._target: Store | None = None
-        may_be_claimed = not self.claimant and claims.exist(settings) and self.checkout.has_unknown_origin
-        self.write_as(origins.IN_DOUBT if may_be_claimed else self.claimant)
-
-    def write_as(self, origin: str) -> None:
-        """Say where what is written through these stores was learned: see `origins`."""
-        self.origin = origin
-        has_own_store = origin in self.settings["stores"]
+        self.destinations = Destinations(settings, personal_root)
+        self.project = None if self.syncs(self.root) else self.destinations.project_at(self.checkout)
+        self.claimants = self.destinations.claimants(self.project) if self.project else []
         for store in self.synced:
-            store.takes_lessons = store.name == origin if has_own_store else store.is_loaded_by_host
-            if self.settings["stores"]:
-                is_accepted = origin == claims.accepted_by(self.settings, store.root)
-                store.writer = "" if is_accepted else origin
+            store.applies_here = self.destinations.taken_by(store.root) in (PERSONAL, *self.claimants)
+        if self.project and WaitingStore.of(self.project).exists:
+            self.known.append(WaitingStore.of(self.project))
+        self._present = [store for store in self.known if store.applies_here and store.exists]
+        self._target: Store | None = None
+        self.has_users_word = False  # whether the user has chosen where the text that is written goes
+        self.learn_in([self.project.label] if self.project else [])
+
+    # Where what is learned goes
+
+    def learn_in(self, labels: list[str]) -> None:
+        """Say in which projects the text that is written was learned. That chooses the store for `lessons`."""
+        self._withheld: dict[Store, set[str]] = {}
+        self.learned_in = self.destinations.significant(labels)
+        projects = [of_label(label) for label in self.learned_in]
+        apart = [project for project in projects if self.destinations.of(project) != PERSONAL]
+        here = [project for project in projects if self.project and project.label == self.project.label]
+        self.lesson_project = next(iter(apart + here + projects), None)
+        self.lessons = self.personal
+        if apart:
+            self.lessons = self.store_for(apart[0])
+        for store in self.known:
+            store.takes_lessons = False
+        if self.lessons:
+            self.lessons.takes_lessons = True
+
+    def store_for(self, project: Project) -> Store:
+        """The store of a project's notes, which may not exist yet."""
+        name = self.destinations.of(project)
+        for store in self.known:
+            if store.holds_memories and store.name == name:
+                return store
+        waiting = WaitingStore.of(project)
+        return next((store for store in self.known if store.root == waiting.root), waiting)
+
+    def opened(self, store: Store, project: Project | None) -> Store:
+        """A store that is about to be written to. A waiting store is made for the first note of its `project`."""
+        if isinstance(store, WaitingStore) and project:
+            store.open_for(project)
+            if store not in self.known:
+                self.known.append(store)
+                self._present.append(store)
+        return self._existing(store)
+
+    def accepts(self, store: Store, labels: list[str]) -> bool:
+        """Whether text from these projects may go into a store without the user's word."""
+        return all(self.destinations.accepts(store.root, of_label(label)) for label in labels)
+
+    def labels_for(self, store: Store, labels: list[str]) -> list[str]:
+        """Those that a note in this store may carry. Other people do not learn the names of other projects."""
+        if not store.may_be_shared or store is self.lessons:
+            return labels
+        return [label for label in labels if store.name in self.destinations.claimants(of_label(label))]
+
+    def record_writes(self, store: Store, written: Collection[str]) -> None:
+        """Note where the new text in these files of a synced store was learned."""
+        if not written or not self.learned_in or store.is_for_one_project:
+            return
+        is_accepted = self.accepts(store, self.learned_in)
+
+        def edit(record: Sources) -> None:
+            for path in written:
+                sources.add(record, path, self.learned_in)
+                if is_accepted:
+                    continue
+                if self.has_users_word:
+                    sources.allow(
+                        record, path, [self.destinations.of(of_label(each)) for each in self.learned_in]
+                    )
+                else:
+                    record["allowed"].pop(path, None)  # the user has not seen this text
+
+        sources.change(store.root, edit)
+
+    def _is_from_elsewhere(self, store: Store, label: str) -> bool:
+        """Whether a project's text does not belong in a store, and this is not that project or one like it."""
+        project = of_label(label)
+        destination = self.destinations.of(project)
+        if label == sources.UNKNOWN or destination == PERSONAL or self.accepts(store, [label]):
+            return False
+        for own in map(of_label, self.learned_in):
+            has_same_store = destination != UNDECIDED and destination == self.destinations.of(own)
+            if has_same_store or is_one_project(project, own):
+                return False
+        return True
+
+    def withheld_in(self, store: Store) -> set[str]:
+        """The files with held text that was learned elsewhere, and so is not for an agent here."""
+        if store.is_synced and store not in self._withheld:
+            record = sources.load(store.root)
+            held = {
+                path: labels for path, labels in record["learned_in"].items() if path not in record["allowed"]
+            }
+            every_label = {label for labels in held.values() for label in labels}
+            foreign = {label for label in every_label if self._is_from_elsewhere(store, label)}
+            self._withheld[store] = {path for path, labels in held.items() if foreign.intersection(labels)}
+        return self._withheld.get(store, set())
+
+    def is_withheld(self, file: str) -> bool:
+        store = self.holder_of(file)
+        return store is not None and paths.relative(file, store.root) in self.withheld_in(store)
+
+    # The stores
 
     def at(self, folder: str) -> ProjectStores:
         return ProjectStores(folder, self.personal_root, self.settings)
@@ -61,6 +157,10 @@ class ProjectStores:
     def stores(self) -> list[Store]:
         """Every store that exists. Listing the local one's notes searches the project, so hooks do not."""
         return list(self._present)
+
+    def speaking_stores(self) -> list[Store]:
+        """Those that tell the agent where notes go. The one for lessons does so before it has its first."""
+        return list(dict.fromkeys(filter(None, [self.lessons, *self._present])))
 
     def named(self, names: Collection[str]) -> list[Store]:
         """The stores with one of these names or kinds. With no names, all that apply here."""
@@ -89,8 +189,13 @@ class ProjectStores:
     def kind_of(self, synced_root: str) -> str:
         return self.synced_store(synced_root).kind
 
+    def holder_of(self, path: str) -> Store | None:
+        """The synced store that a file is in, or would be."""
+        stores = filter(None, [*self.synced, self.lessons])
+        return next((store for store in stores if paths.relative(path, store.root) is not None), None)
+
     def syncs(self, path: str) -> bool:
-        return any(paths.relative(path, root) is not None for root in self.synced_roots)
+        return self.holder_of(path) is not None
 
     def matches_repos(self, repos: str) -> bool:
         """Whether this project is among `repos`, which are identities joined by spaces. "" means any."""
@@ -111,7 +216,8 @@ class ProjectStores:
 
     @property
     def plans(self) -> Store | None:
-        return self._first(PlansStore)
+        """Even where they do not apply, since the commands for plans name no other store."""
+        return next((store for store in self.known if type(store) is PlansStore and store.exists), None)
 
     @property
     def plans_root(self) -> str:
@@ -148,9 +254,7 @@ class ProjectStores:
         """The store that a command on notes works on: the one that was chosen, or else that of this project."""
         if self._target:
             return self._target
-        return self._existing(
-            next((store for store in self.known if store.takes_lessons), None) or self.need_personal()
-        )
+        return self.opened(self.lessons or self.need_personal(), self.lesson_project)
 
     def need_graph(self) -> Store:
         if self.graph is None:

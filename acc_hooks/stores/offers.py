@@ -66,6 +66,7 @@ class Offer:
         self.is_weak = False  # whether the match is what makes it a pointer
         self.remark = ""
         self.author = ""
+        self.learned_in = ""  # a project's label
         self.guard = ""  # its level, where that is why it is offered
         self.from_project = False
         self.key = file  # what the ledger knows it by

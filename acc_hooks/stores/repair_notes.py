@@ -11,7 +11,7 @@ from acc_hooks.base import paths, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.notes import conflicts, host_cap, index, index_lines, markdown, router, secrets
 from acc_hooks.notes.note import Note
-from acc_hooks.stores import check_notes
+from acc_hooks.stores import check_notes, protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
 from acc_hooks.stores.personal import domains
@@ -52,7 +52,8 @@ def _follow(layout: StoreIndexes, listing: IndexLink, path: str) -> bool:
     source, entry, link, _ = listing
     home = layout.home_of(path)
     has_changed_domain = home not in (source, layout.home_of(index.resolve(source, link.target)))
-    if not has_changed_domain or not index.is_only_about(entry, link):
+    is_safe = not protection.lost_by(layout.store, layout.store, {source: home})
+    if not has_changed_domain or not index.is_only_about(entry, link) or not is_safe:
         return False
     lines = index_lines.carried(layout.indexes[source], entry, source, home, index.relative(home, path))
     _list(layout, home, lines)
@@ -118,10 +119,9 @@ def _add_lines(layout: StoreIndexes, notes: dict[str, Note]) -> None:
     new = defaultdict(list)
     for note in check_notes.unindexed(layout, notes):
         if not secrets.find(note.source) and not conflicts.is_copy(note.path):
-            home = layout.home_of(note.path)
-            new[home].append(index.line_for(note.title, index.relative(home, note.path), note.description))
-    for home, lines in new.items():
-        _list(layout, home, lines)
+            new[layout.home_of(note.path)].append(note)
+    for home, unlisted in new.items():
+        _list(layout, home, protection.index_lines(layout.store, unlisted, home))
 
 
 def _list(layout: StoreIndexes, home: str, lines: list[str]) -> None:
@@ -131,6 +131,8 @@ def _list(layout: StoreIndexes, home: str, lines: list[str]) -> None:
         store.edit(home, partial(index.with_lines, new=lines))
         return
     overflow = index.resolve(home, _OVERFLOW)
+    if protection.lost_by(store, store, {home: overflow}):
+        return  # the notes stay unlisted, and `acc check` says so
     store.edit(overflow, lambda source: index.with_lines(source or "# More notes\n", lines))
     linked = index.with_lines(store.text(home), [_OVERFLOW_LINE])
     has_room = host_cap.fullness(linked) <= 1 or host_cap.fullness(store.text(home)) > 1

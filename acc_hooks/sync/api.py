@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from acc_hooks.base import claims, locks, paths
+from acc_hooks.base import config, locks, paths
 from acc_hooks.base.hints import Settings
+from acc_hooks.stores import protection
 from acc_hooks.sync import blocked, changes, damage, state, transfer
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.gate import refuse_if_claims_are_unknown
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import Repo
+from acc_hooks.sync.sources.check import destinations_for
 from acc_hooks.sync.steps import Run
 
-__all__ = ["Options", "Outcome", "locked", "preview", "sync"]
+__all__ = ["Options", "Outcome", "locked", "planned_changes", "preview", "staying", "sync"]
 _LOCK_SECONDS = 90
 
 
@@ -73,22 +76,38 @@ def sync(
         return run.finish()
 
 
+def planned_changes(root: str, settings: Settings, *, allow_deletes: bool = False) -> changes.Changes:
+    """What a sync would commit now, and what it would hold."""
+    if damage.broken_basics(root):
+        raise Stopped("error", f"The git repo of {paths.tilde(root)} is damaged.", "`acc-sync` repairs it.")
+    repo = Repo(root, settings)
+    repo.refuse_if_foreign()
+    held = state.load(root)["held_deletions"]
+    return changes.Changes(
+        repo, changes.dirty(repo, refresh=False), allow_deletes=allow_deletes, held_before=held
+    )
+
+
+def staying(root: str, settings: Settings, wanted: list[str]) -> dict[str, str]:
+    """Of these files of a store, each that may not leave this machine, for a remote or a model, with the reason."""
+    if paths.relative(root, paths.data("waiting")):
+        return dict.fromkeys(wanted, "its project's notes stay on this machine")
+    found = {path: f"{kind} protects it" for path, kind in protection.of(root, wanted).items()}
+    planned = planned_changes(root, settings)
+    refuse_if_claims_are_unknown(destinations_for(planned.repo))
+    held = set(map(planned.repo.in_store, planned.withheld))
+    return dict.fromkeys(held.intersection(wanted), "it is held") | found
+
+
 def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Outcome:
     """What a sync would commit, hold and push. Changes nothing, and does not use the network."""
     outcome = Outcome(root, "dry-run", state.load(root)["remote"])
     try:
-        if damage.broken_basics(root):
-            raise Stopped(
-                "error", f"The git repo of {paths.tilde(root)} is damaged.", "`acc-sync` repairs it."
-            )
-        repo = Repo(root, settings)
-        repo.refuse_if_foreign()
-        held = state.load(root)["held_deletions"]
-        status = changes.dirty(repo, refresh=False)
-        planned = changes.Changes(repo, status, allow_deletes=allow_deletes, held_before=held)
+        planned = planned_changes(root, settings, allow_deletes=allow_deletes)
+        repo = planned.repo
         remote = Remote(repo, repo.branch())
         outcome.remote = remote.url
-        outcome.read_only = claims.is_read_only(settings, root)
+        outcome.read_only = config.is_read_only(settings, root)
         outcome.committed = planned.summary()
         outcome.left_out = sorted(map(repo.in_store, planned.left_out))
         outcome.problems = planned.problems + blocked.problems(repo) + unsettled(repo)

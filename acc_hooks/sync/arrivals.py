@@ -9,7 +9,7 @@ from acc_hooks.base import encoding, log
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import GitError
 from acc_hooks.notes import index
-from acc_hooks.sync import blocked, filters, guards, ignored
+from acc_hooks.sync import blocked, filters, guards
 from acc_hooks.sync.blocked import Blocked
 from acc_hooks.sync.errors import FilterFailed
 from acc_hooks.sync.repo import FILE, SYMLINK, Blob, Repo
@@ -86,7 +86,7 @@ class Arrivals:
 
     def _refuse_to_replace_ignored(self, path: str, new: bytes) -> None:
         holds_other_content = self.repo.read_live(path) not in (None, new)
-        if holds_other_content and ignored.among(self.repo, [path]):
+        if holds_other_content and self.repo.git.ignored_among([path]):
             raise AccError("a file that stays on this machine has the same name", "Rename yours.")
 
     def _refuse_links_here(self, path: str) -> None:

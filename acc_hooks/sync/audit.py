@@ -48,7 +48,7 @@ def updated(repo: Repo, record: Audit, pushed: str) -> Audit:
 
 
 def problems(repo: Repo, record: Audit) -> list[Problem]:
-    hint = f"Revoke it, and remove it from the file, which is not recalled until then. {secrets.ALLOW_HINT}"
+    hint = f"Revoke it, and remove it from the file. {secrets.ALLOW_HINT}"
     found = []
     for path, about in sorted(record.get("found", {}).items()):
         message = f"{paths.tilde(repo.worktree_path(path))}:{about}, and the remote has it already."

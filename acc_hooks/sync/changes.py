@@ -13,15 +13,16 @@ from acc_hooks.base import encoding, english, files, limits, paths
 from acc_hooks.base.errors import describe
 from acc_hooks.base.git import GitError
 from acc_hooks.base.hints import Problem
-from acc_hooks.notes import index
+from acc_hooks.notes import index, index_lines
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
-from acc_hooks.stores import origins
 from acc_hooks.stores.base import is_note_path
-from acc_hooks.sync import blocked, guards, ignored
+from acc_hooks.sync import blocked, guards
 from acc_hooks.sync.errors import FilterFailed
-from acc_hooks.sync.origin import judge
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Blob, Repo, blob_or_none, is_litter
+from acc_hooks.sync.sources import evidence
+from acc_hooks.sync.sources.check import SourceCheck
+from acc_hooks.sync.sources.evidence import Version
 from acc_hooks.sync.state import problem
 
 _LARGE_ATTACHMENTS_BYTES = 256 * limits.KIB
@@ -50,6 +51,7 @@ class Dirty:
     conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
     unreadable: list[str] = field(default_factory=list)  # folders
     kept_home: list[str] = field(default_factory=list)  # files that the store's own rules ignore
+    ignored_edits: list[str] = field(default_factory=list)  # likewise, but their committed versions stay
 
 
 def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
@@ -101,11 +103,19 @@ def _add_status_row(repo: Repo, found: Dirty, row: str) -> None:
 
 def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
     """Only the store's own rules may keep a note out, and git's status has gone by the global ones too."""
-    untracked = repo.git.query_z("ls-files", "-z", "--others", "--", repo.pathspec)
-    hidden = [path for path in untracked if path not in found.in_store and path.lower().endswith(".md")]
+    untracked = set(repo.git.query_z("ls-files", "-z", "--others", "--", repo.pathspec))
+    hidden = [
+        path for path in sorted(untracked) if path not in found.in_store and path.lower().endswith(".md")
+    ]
     taken_out = [path for path in untracked if found.staged.get(path)]  # by `git rm --cached`
-    kept_home = ignored.among(repo, hidden + taken_out)
+    edited = [
+        path for path in found.in_store if path not in untracked and os.path.lexists(repo.worktree_path(path))
+    ]
+    kept_home = repo.git.ignored_among(hidden + taken_out + edited)
     found.kept_home += kept_home.intersection(taken_out)
+    for path in kept_home.intersection(edited):  # git goes on tracking a file that a later rule ignores
+        del found.in_store[path]
+        found.ignored_edits.append(path)
     for path in hidden:
         if path not in kept_home and is_note_path(path):
             found.in_store[path] = None
@@ -135,7 +145,8 @@ class Changes:
         self.deleted: set[str] = set()
         self.held_deletions: list[str] = []
         self.problems: list[Problem] = []
-        self.left_out = list(status.kept_home)  # Markdown files, on purpose
+        self.left_out = status.kept_home + status.ignored_edits  # on purpose
+        self.withheld: dict[str, guards.Objection] = {}
         self.edited_for_commit: set[str] = set()  # indexes that are committed otherwise than they are on disk
         for path in status.in_store:
             self._read(path)
@@ -148,7 +159,7 @@ class Changes:
         self._hold_deletions_that_a_filter_made()
         if not allow_deletes:
             self._hold_deletions(held_before)
-        self._hold_objectionable(self._hold_foreign())
+        self._hold_objectionable(self._from_elsewhere())
         self._drop_unchanged()
 
     def _drop_unchanged(self) -> None:
@@ -281,65 +292,47 @@ class Changes:
                 return guards.about(repo, path, "filter", what, failed.hint)
         return guards.examine(repo, path, data, lambda: self._committed_text(path))
 
-    def _hold_foreign(self) -> dict[str, guards.Objection]:
-        """Text that was learned where another store claims it. An index goes on without such lines.
-
-        Returns the objections to whole files.
-        """
-        deciding = judge.Judge(self.repo)
-        found: dict[str, guards.Objection] = {}
-        if not deciding.is_needed or not self.written:
-            return found
-        with deciding.in_one_go():
-            for path in sorted(self.written, key=index.has_index_name):
-                source = encoding.readable(self._data(path))
-                old = self.status.in_store[path]
-                earlier = [encoding.readable(self.repo.contents({path: old}).get(path, b""))] if old else []
-                foreign = deciding.foreign_lines(
-                    path, source, earlier, files.change_time(self.repo.worktree_path(path))
-                )
-                objection = deciding.about_the_user(path, source, "".join(earlier))
-                is_index = (
-                    index.has_index_name(path) and index.is_index(path, source) and not self._is_link(path)
-                )
-                if foreign and is_index and (old or origins.added_lines(source, *foreign)):
-                    self._leave_lines_out(path, foreign, deciding.objection(path, foreign), found)
-                elif foreign:
-                    found[path] = deciding.objection(path, foreign)
-                elif objection:
-                    found[path] = objection
-        return found
-
-    def _leave_lines_out(
-        self, path: str, foreign: Collection[str], objection: guards.Objection, held: Collection[str]
-    ) -> None:
-        """A reworded entry keeps its old wording. The line of a `held` note needs no report of its own."""
-        lines = self._text(path).split("\n")
-        left_out = "\n".join(line for line in lines if line.strip() in foreign)
-        kept = "\n".join(line for line in lines if line.strip() not in foreign)
-        self._set_text(path, index.reinstated(kept, self._committed_text(path), index.targets(left_out)))
-        listed = [{index.resolve(path, link.target) for link in index.links_in(line)} for line in foreign]
-        if any(notes.isdisjoint(held) for notes in listed):
-            message = f"{objection.reason}, so those lines are not synced."
-            self.problems.append(problem(objection.code, message, objection.hint, objection.path))
+    def _from_elsewhere(self) -> dict[str, guards.Objection]:
+        """The objections to files with text that was learned where this store does not belong."""
+        repo = self.repo
+        check = SourceCheck(repo)
+        if not check.is_needed:
+            return {}
+        moved_from = {os.path.basename(path): path for path in self.deleted}
+        versions = {}
+        for path in self.written:
+            old_path = path if self.status.in_store[path] else moved_from.get(os.path.basename(path))
+            earlier = self._committed_text(old_path) if old_path else None
+            versions[repo.in_store(path)] = Version(encoding.readable(self._data(path)), earlier)
+        record = evidence.gather(repo, check.destinations, versions)
+        found = check.objections(
+            versions, record, lambda name: os.path.lexists(os.path.join(repo.root, name))
+        )
+        return {repo.prefix + name: objection for name, objection in found.items()}
 
     def _hold_objectionable(self, foreign: dict[str, guards.Objection]) -> None:
-        """Notes go first. A new note that is held keeps its index line back too, so an index is judged without it."""
-        staying = set(self.left_out)
-        for path in sorted(self.written, key=index.has_index_name):
+        """Notes go first. What an index says of a note that stays here stays too, so an index is judged without it."""
+        new = set(self.left_out).difference(self.status.ignored_edits)
+        edited = set(self.status.ignored_edits)
+        for path in sorted(self.written, key=guards.notes_first):
             # Ask before any line is taken out, so that the line number is that of the file on disk.
             objection = self._objection(path) or foreign.get(path)
-            if staying and index.has_index_name(path) and not self._is_link(path):
-                targets = {index.relative(path, note) for note in staying}
-                self._set_text(path, index.without(self._text(path), targets))
+            if (new or edited) and index.has_index_name(path) and not self._is_link(path):
+                source = index_lines.without_notes(self._text(path), path, new)
+                targets = {index.relative(path, note) for note in edited if not index.has_index_name(note)}
+                self._set_text(path, index_lines.as_before(source, self._committed_text(path), targets))
                 if not self._objection(path) and path not in foreign:
                     continue
-            if objection:
-                self.problems.append(objection.as_problem())
-                _, data = self.written.pop(path)
-                if not self.status.in_store[path]:
-                    staying.add(path)
-                    self._keep_former_names(encoding.editable(data))
+            if not objection:
+                continue
+            self.withheld[path] = objection
+            _, data = self.written.pop(path)
+            if self.status.in_store[path]:
+                edited.add(path)
+            else:
+                new.add(path)
+                self._keep_former_names(encoding.editable(data))
+        self.problems += guards.as_problems(list(self.withheld.values()))
 
     def _keep_former_names(self, held: str) -> None:
         """A held file may be a renamed note, whose deletion has to wait with it."""

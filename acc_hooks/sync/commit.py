@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import time
 from functools import partial
@@ -16,6 +17,7 @@ from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Blob, Repo, differing
 
 _LISTED_FILES = 50
+_OUR_SUBJECT = r"chore\(memory\): [a-z -]+ [\d :-]+ \[[^\]]*\]"
 
 
 def message_for(repo: Repo, actions: dict[str, str], what: str = "") -> str:
@@ -24,6 +26,21 @@ def message_for(repo: Repo, actions: dict[str, str], what: str = "") -> str:
         lines[_LISTED_FILES:] = [f"and {len(lines) - _LISTED_FILES} more"]
     subject = f"chore(memory): {what or 'auto-update'} {time.strftime('%Y-%m-%d %H:%M')} [{repo.machine}]"
     return secrets.redacted(text.printable("\n".join([subject, "", *lines])))
+
+
+def with_files_listed(repo: Repo, message: str, changes: dict[str, tuple[Blob | None, Blob | None]]) -> str:
+    """The message for a commit that has lost some of its changes. Someone else's wording may tell of those."""
+    actions = {}
+    for path, (old, new) in changes.items():
+        if not new:
+            actions[repo.in_store(path)] = "deleted"
+        else:
+            actions[repo.in_store(path)] = "changed" if old else "added"
+    subject, _, listing = message_for(repo, actions).partition("\n")
+    old_subject, _, _ = message.partition("\n")
+    if re.fullmatch(_OUR_SUBJECT, old_subject):
+        subject = old_subject
+    return f"{subject}\n{listing}"
 
 
 def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float]) -> list[str]:

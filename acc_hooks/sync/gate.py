@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+import shlex
 import tempfile
 
-from acc_hooks.base import claims, encoding, files, paths
+from acc_hooks.base import config, encoding, files, paths
 from acc_hooks.base.hints import Problem
-from acc_hooks.notes import index, secrets
-from acc_hooks.sync import blocked, destination, filters, guards, ignored, replay
-from acc_hooks.sync.commit import message_for
+from acc_hooks.claims import sources
+from acc_hooks.claims.destinations import Destinations
+from acc_hooks.notes import index, index_lines, secrets
+from acc_hooks.sync import blocked, destination, filters, guards, public, replay
+from acc_hooks.sync.commit import with_files_listed
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.guards import Objection
-from acc_hooks.sync.origin import outgoing
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.replay import Commit
 from acc_hooks.sync.repo import FILE, SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
+from acc_hooks.sync.sources import evidence
+from acc_hooks.sync.sources.check import SourceCheck, destinations_for
 from acc_hooks.sync.state import problem
 
 Version = tuple[str, Blob]
@@ -23,79 +27,118 @@ _MOST_REASONS = 3
 _TELLING_LINE_BYTES = 8  # a shorter line could be in ciphertext by chance
 
 
+def refuse_if_claims_are_unknown(destinations: Destinations) -> None:
+    """A claim that cannot be read cannot be honoured."""
+    fault = config.problem_with_stores()
+    if fault:
+        raise Stopped(
+            "config", fault, "Nothing is pushed until that is corrected, since it says what may go where."
+        )
+    lost = destinations.lost_claim()
+    if lost:
+        name, pattern = lost
+        raise Stopped(
+            "config",
+            f"The claim of the store {name} on {pattern} is gone from your settings, so nothing is pushed.",
+            f"`acc store add {name} --repos {shlex.quote(pattern)}` brings it back, "
+            f"and `acc store remove {name}` ends it.",
+        )
+
+
 class Gate:
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, *, confirms_public: bool = False) -> None:
         self.repo = repo
+        self._confirms_public = confirms_public
         self._passed: set[Version] = set()
 
     def rules_changed(self) -> None:
         """What has passed may not pass now."""
         self._passed.clear()
 
+    def _refuse_if_closed(self) -> None:
+        if config.is_read_only(self.repo.settings, self.repo.root):
+            raise Stopped("held", f"{paths.tilde(self.repo.root)} is read-only, so nothing is pushed.")
+        refuse_if_claims_are_unknown(destinations_for(self.repo))
+
     def push(self, remote: Remote, tip: str, commit: str) -> bool:
         """Send `commit` to a remote that is at `tip`. False if another machine pushed first."""
-        if claims.is_read_only(self.repo.settings, self.repo.root):
-            raise Stopped("held", f"{paths.tilde(self.repo.root)} is read-only, so nothing is pushed.")
+        self._refuse_if_closed()
         for url, there in remote.push_targets(tip).items():
             destination.refuse_if_foreign(self.repo, remote, there, url)
+            public.refuse_unless_confirmed(self.repo, url, confirms=self._confirms_public)
             commits = replay.read_log(self.repo, "--diff-merges=separate", commit, *replay.excluding(there))
-            verdict = outgoing.examine(self.repo, there, commits[::-1])
-            reasons = self._reasons(
-                commits, self._objections(there, commits) | verdict.versions, verdict.messages
-            )
+            found = self._objections(there, commits) | self._from_elsewhere(tip, commit, commits)
+            reasons = self._reasons(commits, found)
             if reasons:
                 message = f"Nothing was pushed to {url}, because of what it would get: {reasons}."
                 hint = "The notes are safe here. Take that out of the store's history."
                 raise Stopped("held", message, hint)
         return remote.push(commit)
 
-    def push_as_one_commit(self, remote: Remote, tip: str, commit: str) -> str:
-        """Squash and push, since a server may refuse text that a later commit has removed.
+    def push_purged(self, remote: Remote, tip: str, commit: str) -> bool:
+        """Replace the remote's history with one that has nothing new, and less of what it had."""
+        self._refuse_if_closed()
+        return remote.push(commit, replacing=tip)
 
-        Returns the new tip, or "" if that is not the cause.
+    def withdraw(self, base: str, commits: list[Commit]) -> tuple[bool, Problem | None]:
+        """Take what may not leave out of the unpushed commits after `base`. The files stay as they are.
+
+        Returns whether anything was taken out, and a notice unless the next commit says why by itself.
         """
         repo = self.repo
-        commits = replay.between(repo, tip, commit)
-        touched: list[str] = []
-        for each in commits:
-            touched.extend(each.changes)
-        has_replaced_version = len(touched) != len(set(touched))
-        if not has_replaced_version:
-            return ""
-        squashed = replay.replay(repo, [replay.new_commit(repo)], tip, repo.tree(commit))
-        if not squashed or not self.push(remote, tip, squashed):
-            return ""
-        replay.keep(repo, commit, "withdrawn")
-        repo.git.output("update-ref", "-m", "acc: squash", "HEAD", squashed, commit)
-        return squashed
-
-    def withdraw(self, base: str, commits: list[Commit]) -> Problem | None:
-        """Take what may not leave out of the unpushed commits after `base`. The files stay as they are."""
-        repo = self.repo
-        verdict = outgoing.examine(repo, base, commits)
-        found = self._objections(base, commits) | verdict.versions
-        reasons = self._reasons(commits, found, verdict.messages)
-        if not reasons:
-            return None
+        if not commits:
+            return False, None
         local = commits[-1].id
-        final = self._without(found, commits)
-        ref = replay.keep(repo, local, "withdrawn")
-        for commit in commits:
-            if commit.message in verdict.messages:
-                commit.message = message_for(repo, {})
-        tip = replay.replay(repo, commits, base, final, {blob for _, blob in found})
+        faults = self._objections(base, commits)
+        found = faults | self._from_elsewhere(base, local, commits)
+        if not self._reasons(commits, found):
+            return False, None
+        reasons = self._reasons(commits, faults)
+        final = self._without(base, found, commits)
         changed = differing(repo.tree(local), final)
+        ref = replay.keep(repo, local, "withdrawn")
+        refused = {path for path, _ in found}
+        for commit in commits:
+            if not refused.isdisjoint(commit.changes):
+                others = {path: change for path, change in commit.changes.items() if path not in refused}
+                commit.message = with_files_listed(repo, commit.message, others)
+        skipped = {blob for _, blob in found} | {repo.tree(local)[path] for path in changed}
         blocked.forget_bases(repo, set(changed))
-        if tip:
-            repo.git.output("update-ref", "-m", "acc: withdraw", "HEAD", tip, local)
-        else:
-            repo.git.output("update-ref", "-m", "acc: withdraw", "-d", "HEAD", local)
+        replay.move_branch(repo, local, replay.replay(repo, commits, base, final, skipped), "withdraw")
         repo.set_index({path: final.get(path) for path in changed})
+        if not reasons:
+            return True, None
         message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: {reasons}."
-        hint = f"That was taken out, and the old commits are kept as {ref}."
-        return problem("withdrawn", message, hint, ref)
+        return True, problem(
+            "withdrawn", message, f"That was taken out, and the old commits are kept as {ref}.", ref
+        )
 
-    def _without(self, found: dict[Version, Objection], commits: list[Commit]) -> Tree:
+    def _from_elsewhere(self, published: str, local: str, commits: list[Commit]) -> dict[Version, Objection]:
+        """Every version of each file whose change since `published` was learned where this store does not belong."""
+        repo = self.repo
+        check = SourceCheck(repo)
+        if not check.is_needed:
+            return {}
+        before = repo.tree(published)
+        after = repo.tree(local)
+        moved_from = {os.path.basename(path): path for path in before.keys() - after.keys()}
+        changed = {path: after[path] for path in differing(before, after) if path in after}
+        versions = {}
+        for path, data in repo.contents(changed).items():
+            old_path = path if path in before else moved_from.get(os.path.basename(path))
+            earlier = repo.read_text(old_path, before[old_path]) if old_path else None
+            versions[repo.in_store(path)] = evidence.Version(encoding.readable(data), earlier)
+        by_name = check.objections(
+            versions, sources.load(repo.root), lambda name: repo.prefix + name in after
+        )
+        found = {}
+        for commit in commits:
+            for path, (_, new) in commit.changes.items():
+                if new and repo.in_store(path) in by_name:
+                    found[path, new] = by_name[repo.in_store(path)]
+        return found
+
+    def _without(self, base: str, found: dict[Version, Objection], commits: list[Commit]) -> Tree:
         """The last commit's tree, with each refused file as it was before, or gone with its index line."""
         repo = self.repo
         final = dict(repo.tree(commits[-1].id))
@@ -106,20 +149,23 @@ class Gate:
                     if old:
                         final[path] = old
         gone = repo.tree(commits[-1].id).keys() - final.keys()
+        reverted = [
+            path for path in differing(repo.tree(commits[-1].id), final) if guards.is_note(repo, path)
+        ]
         for path, source in repo.indexes(final).items():
-            shortened = index.without(source, {index.relative(path, note) for note in gone})
+            earlier = repo.read_text(path, repo.tree(base).get(path))
+            targets = {index.relative(path, note) for note in reverted if note not in gone}
+            shortened = index_lines.as_before(index_lines.without_notes(source, path, gone), earlier, targets)
             if shortened != source:
                 data = encoding.encode_like(repo.read(path, final[path]) or b"", shortened)
                 final.update(repo.write({path: (FILE, data)}))
         return final
 
     @staticmethod
-    def _reasons(commits: list[Commit], found: dict[Version, Objection], messages: set[str]) -> str:
+    def _reasons(commits: list[Commit], found: dict[Version, Objection]) -> str:
         reasons = sorted({objection.reason for objection in found.values()})
         if any(secrets.find(commit.message) for commit in commits):
             reasons.append("a secret in a commit's message")
-        if messages and not found:
-            reasons.append("a commit's message that may come from a claimed project")
         return "; ".join(reasons[:_MOST_REASONS])
 
     def _unchecked_versions(self, commits: list[Commit]) -> set[Version]:
@@ -139,12 +185,12 @@ class Gate:
         names = {path for path, _ in versions}
         repo.preload(blob for _, blob in versions)
         repo.filters.expect(names)
-        kept_home = ignored.among(repo, [path for path in names if path.startswith(repo.prefix)])
+        kept_home = repo.git.ignored_among([path for path in names if path.startswith(repo.prefix)])
         covered_in_commit = self._covered_in_commit(names)
         found = {}
         objection: Objection | None
         for path, blob in versions:
-            if path in kept_home and path not in repo.tree(published):
+            if path in kept_home and blob != repo.tree(published).get(path):
                 objection = guards.about(repo, path, "ignored", "is listed as staying on this machine")
             elif path in covered_in_commit and not repo.filters.name_of(path):
                 objection = guards.about(repo, path, "filter", "has a filter only in the commit's rules")

@@ -22,6 +22,7 @@ _RESERVED_NAME = r"(?i)(^|/)(git~1|\.git)[. ]*(/|$)"  # each means `.git` on Win
 # A mass deletion takes more than a few notes, and more than a small share of them all.
 _FEW_NOTES = 10
 _SMALL_SHARE = 0.3
+_MOST_NAMED_SINGLY = 3
 LINK_HINT = "Move what it leads to into the store, and put the link at the other end."
 DELETIONS_HINT = "Run `acc restore` to bring them back, or `acc-sync --allow-deletes` if you meant it."
 
@@ -33,6 +34,7 @@ class Objection(NamedTuple):
     reason: str
     hint: str
     path: str
+    to_waive: tuple[str, ...] = ()  # what `acc release` allows, where it can lift the objection
 
     def as_problem(self) -> Problem:
         return problem(self.code, f"{self.reason}, so that file is not synced.", self.hint, self.path)
@@ -43,6 +45,26 @@ def about(repo: Repo, path: str, code: str, what: str, hint: str = "", line: int
     if line:
         where += f":{line}"
     return Objection(code, f"{where} {what}", hint, secrets.redacted(repo.in_store(path)))
+
+
+def notes_first(path: str) -> tuple[bool, int]:
+    """A sort key by which each index comes after the files that it lists."""
+    return index.has_index_name(path), -path.count("/")
+
+
+def as_problems(objections: list[Objection]) -> list[Problem]:
+    """Many files that wait for the same word from the user are one problem."""
+    groups: dict[object, list[Objection]] = {}
+    for each in objections:
+        groups.setdefault((each.code, each.to_waive) if each.to_waive else each, []).append(each)
+    found = []
+    for first, *others in groups.values():
+        if len(others) < _MOST_NAMED_SINGLY:
+            found += [each.as_problem() for each in (first, *others)]
+            continue
+        message = f"{first.reason}, so that file and {len(others)} like it are not synced."
+        found.append(problem(first.code, message, f"{first.hint} `acc release` lists them.", first.path))
+    return found
 
 
 def _values(source: str, found: list[secrets.Secret]) -> dict[str, secrets.Secret]:

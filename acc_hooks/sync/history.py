@@ -13,7 +13,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import literal
 from acc_hooks.notes import links, secrets
 from acc_hooks.notes.frontmatter import Document, as_text
-from acc_hooks.sync import guards, replay
+from acc_hooks.sync import guards, net_change, replay
 from acc_hooks.sync.repo import Blob, Repo, machine_in, short_id
 
 _MOST_NAMED_CANDIDATES = 5
@@ -39,6 +39,15 @@ class _Change(NamedTuple):
     blob: Blob | None
 
 
+def every_path(repo: Repo, revision: str = "HEAD") -> list[str]:
+    """Those that the store has had up to a revision."""
+    if not repo.git.commit_id(revision):
+        return []
+    also = [net_change.KEPT_REFS] if revision == "HEAD" else []
+    options = ("-z", "--format=", "--name-only", "--no-renames")
+    return list(dict.fromkeys(repo.git.query_z("log", *options, revision, *also, "--", repo.pathspec)))
+
+
 def find(repo: Repo, name: str, revision: str = "HEAD") -> str | None:
     """The path of the note that ever went by this name."""
     if not repo.git.commit_id(revision):
@@ -46,10 +55,7 @@ def find(repo: Repo, name: str, revision: str = "HEAD") -> str | None:
     inner = None
     if os.path.isabs(os.path.expanduser(name)):
         inner = paths.relative(paths.absolute(name), repo.root)
-    ever = repo.git.query_z(
-        "log", "-z", "--format=", "--name-only", "--no-renames", revision, "--", repo.pathspec
-    )
-    names = links.Names((repo.in_store(path), "") for path in dict.fromkeys(ever))
+    names = links.Names((repo.in_store(path), "") for path in every_path(repo, revision))
     found = names.candidates(inner or name)
     if not found:
         tree = {path: blob for path, blob in repo.tree(revision).items() if guards.is_note(repo, path)}
@@ -124,7 +130,7 @@ def _machine_of(commit: replay.Commit) -> str:
 def counts_by_machine(repo: Repo) -> Counter[str]:
     """Of all the events that there have ever been."""
     counts: Counter[str] = Counter()
-    for commit in replay.read_log(repo, "HEAD", "--", literal(repo.prefix)) if repo.head() else []:
+    for commit in net_change.full_log(repo, "--", literal(repo.prefix)) if repo.head() else []:
         counts.update(_machine_of(commit) for _ in _changes(repo, commit, ""))
     return counts
 
@@ -150,7 +156,7 @@ def events(repo: Repo, only: str, most: int) -> list[NoteEvent]:
         return []
     limit = f"--max-count={most * _COMMITS_READ_PER_EVENT}"
     found: list[_Change] = []
-    for commit in replay.read_log(repo, limit, "HEAD", "--", literal(only or repo.prefix)):
+    for commit in net_change.full_log(repo, limit, "--", literal(only or repo.prefix)):
         found.extend(_changes(repo, commit, only))
     newest = _with_restorations(found)[:most]
     repo.preload(change.blob for change in newest)

@@ -18,6 +18,7 @@ class Options:
     # What to do when most notes vanish. `keep` undoes the deletions of a rewritten remote.
     deletions: Literal["hold", "allow", "keep"] = "hold"
     network: bool = True
+    allow_public: bool = False  # confirm a remote that anyone can read
     coalesce: bool = False  # leave the work to a sync that is already waiting for the lock
     subject: str = ""
     change_may_delete: bool = False  # whether the caller's own change may remove most notes

@@ -43,6 +43,14 @@ def default_name(repo: Repo) -> str:
     return next(iter(names), "")
 
 
+def last_pushed(repo: Repo) -> str:
+    """The newest of our commits that any remote is known to have had; "" for none."""
+    tips = repo.git.output(
+        "for-each-ref", "--format=%(objectname)", "refs/acc/synced", "refs/remotes"
+    ).split()
+    return repo.merge_base(repo.head(), *tips)
+
+
 class Remote:
     """The upstream of a branch. `url` is "" if the repo has no remote, and never holds credentials.
 
@@ -166,9 +174,11 @@ class Remote:
         self.pushes_where_it_fetches = remotes.without_credentials(fetched_from) in targets
         return targets
 
-    def push(self, commit: str) -> bool:
-        """False if another machine pushed first. Never forces. Only the gate calls this."""
-        options = ("--porcelain", "--progress", "--no-signed", "--no-follow-tags", "--no-recurse-submodules")
+    def push(self, commit: str, replacing: str = "") -> bool:
+        """False if another machine pushed first. Only the gate calls this, and only a purge is `replacing` a tip."""
+        options = ["--porcelain", "--progress", "--no-signed", "--no-follow-tags", "--no-recurse-submodules"]
+        if replacing:
+            options.append(f"--force-with-lease={_BRANCHES}{self.branch}:{replacing}")
         done = self._call("push", *options, self.name, f"{commit}:{_BRANCHES}{self.branch}")
         if not done.status:
             return True

@@ -166,3 +166,11 @@ def keep(repo: Repo, commit: str, reason: str) -> str:
     ref = f"refs/acc/{reason}/{time.strftime('%Y%m%d')}-{short_id(commit)}"
     repo.git.output("update-ref", ref, commit)
     return ref
+
+
+def move_branch(repo: Repo, old: str, new: str, reason: str) -> None:
+    """Without touching a file. Naming the old tip makes this fail if someone committed meanwhile."""
+    if new:
+        repo.git.output("update-ref", "-m", f"acc: {reason}", "HEAD", new, old)
+    else:
+        repo.git.output("update-ref", "-m", f"acc: {reason}", "-d", "HEAD", old)

@@ -10,9 +10,8 @@ import tempfile
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from acc_hooks.base import claims, encoding, files, identity, paths, scan
+from acc_hooks.base import config, encoding, files, identity, paths, scan
 from acc_hooks.base.checkout import git_root, is_repo
-from acc_hooks.base.config import defaults
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
 from acc_hooks.base.hints import Settings
@@ -83,9 +82,9 @@ class Repo:
 
     def __init__(self, root: str, settings: Settings | None = None, *, terminal: bool = False) -> None:
         self.root = root
-        self.settings = settings or defaults()
+        self.settings = settings or config.defaults()
         if not os.path.isdir(root):
-            named = claims.store_at(self.settings, root)
+            named = config.store_at(self.settings, root)
             setup = f"acc store add {named[0]}" if named else "acc install"
             raise Stopped("missing", f"The store {paths.tilde(root)} does not exist.", f"Run `{setup}`.")
         questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")

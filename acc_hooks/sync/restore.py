@@ -8,7 +8,7 @@ from acc_hooks.base import locks
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import literal
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import changes, guards, replay, state
+from acc_hooks.sync import changes, guards, net_change, state
 from acc_hooks.sync.commit import relink_live
 from acc_hooks.sync.repo import Repo, short_id
 from acc_hooks.sync.undoable import undoably
@@ -20,7 +20,7 @@ def _earlier_version(repo: Repo, path: str, current: bytes | None) -> str:
     blob = repo.tree(repo.head()).get(path)
     if blob and repo.read(path, blob) != current:
         return repo.head()
-    for commit in replay.read_log(repo, "HEAD", "--", literal(path)):
+    for commit in net_change.full_log(repo, "--", literal(path)):
         old, _ = commit.changes.get(path, (None, None))
         if old and repo.read(path, old) != current:
             return repo.git.commit_id(f"{commit.id}^")

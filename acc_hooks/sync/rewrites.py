@@ -31,10 +31,12 @@ def was_refilled(repo: Repo, base: str, tip: str) -> bool:
     return bool(theirs - ours)
 
 
-def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_deletes: bool) -> Problem:
+def follow(
+    repo: Repo, url: str, base: str, local: str, tip: str, purged: set[str], *, allow_deletes: bool
+) -> Problem:
     """Keep the old tip, and say what following the remote drops. Raises if that is most of the notes."""
     old = repo.tree(base)
-    lost = guards.lost_between(repo, old, repo.tree(tip))
+    lost = [path for path in guards.lost_between(repo, old, repo.tree(tip)) if path not in purged]
     ref = replay.keep(repo, local, "rewritten")
     is_all = len(lost) > 1 and len(lost) == sum(guards.is_note(repo, path) for path in old)
     if (is_all or guards.is_most(repo, old, lost)) and not allow_deletes:
@@ -47,6 +49,7 @@ def follow(repo: Repo, url: str, base: str, local: str, tip: str, *, allow_delet
     edited = [path for path in lost if repo.tree(local).get(path) not in (None, old[path])]
     message = f"The history of {url} was rewritten, and {paths.tilde(repo.root)} now follows it."
     dropped = [path for path in lost if path not in edited]
+    dropped += sorted(path for path in purged if path in repo.tree(local))
     if dropped:
         message += f" Dropped: {english.abbreviated_list(dropped)}."
     if edited:

@@ -7,7 +7,7 @@ import time
 
 from acc_hooks.base import files, paths, records, scan, text
 from acc_hooks.base.checkout import Checkout
-from acc_hooks.stores import origins
+from acc_hooks.claims import sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 DAY = 86400
 # The agent can put these right by editing a note, so it is told how.
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
+# The codes of text that is held until the user decides
+FROM_ELSEWHERE = "origin"
+USER_NOTE = "user-note"
 # Files of `.git/info` that keep notes home or filtered. A store that loses its `.git` gets them back.
 KEPT_RULES = ("exclude", "attributes")
 _MINUTE_SECONDS = 60
@@ -109,9 +112,10 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
     state = load(root)
     if state["snapshot"] != snapshot(root, files_fingerprint(root)):
         return True
-    holds_text = any(found["code"] in origins.PROBLEM_CODES for found in state["problems"])
-    if holds_text and files.mtime(origins.folder(root, "lines.json")) > state["started_at"]:
-        return True  # more is known of where it came from
+    holds_text = any(found["code"] in (FROM_ELSEWHERE, USER_NOTE) for found in state["problems"])
+    changed_at = max(files.mtime(sources.file_of(root)), files.mtime(paths.config_file()))
+    if holds_text and changed_at > files.mtime(folder(root, "state.json")):
+        return True  # the user may have decided
     must_push_now = last_chance and state["unpushed"]
     if backing_off(state) and not must_push_now:
         return False

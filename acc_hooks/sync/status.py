@@ -11,17 +11,21 @@ from typing import Any
 from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem, SyncState
+from acc_hooks.claims import patterns, setup_file
 from acc_hooks.notes import index
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import history, state
-from acc_hooks.sync.origin import filing
+from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.gate import refuse_if_claims_are_unknown
+from acc_hooks.sync.outcome import as_problem
 from acc_hooks.sync.repo import Repo, recreate_folder
+from acc_hooks.sync.sources import upkeep
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = (
     "secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable", "link", "filter",
-    "blocked", "origin", "user-note",
+    "blocked", "origin", "user-note", "config",
 )  # fmt: skip
 _SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory")
 
@@ -32,13 +36,42 @@ def roots(place: ProjectStores) -> list[str]:
     return place.synced_roots
 
 
-def sync_all(place: ProjectStores, options: sync_api.Options) -> list[sync_api.Outcome]:
+def pushed_roots(place: ProjectStores) -> list[str]:
+    """Without a waiting store, which only keeps a history."""
+    return [store.root for store in place.synced if not store.is_for_one_project]
+
+
+def setup_problems(place: ProjectStores) -> list[Problem]:
+    """What is wrong with the claims."""
+    found = []
+    try:
+        refuse_if_claims_are_unknown(place.destinations)
+    except Stopped as stopped:
+        found.append(as_problem(stopped))
+    for name, entry in place.settings["stores"].items():
+        for folder in patterns.missing_folders(entry["repos"]):
+            message = f"The store {name} claims the folder {folder}, which does not exist here."
+            found.append(
+                state.problem("claim", message, f"`acc store add {name} --repos FOLDER` adds the right one.")
+            )
+    return found
+
+
+def _sync_each(place: ProjectStores, wanted: list[str], options: sync_api.Options) -> list[sync_api.Outcome]:
     """Side by side, so that one hanging remote delays no other; in turn where ssh may ask for a passphrase."""
-    filing.before_sync(place)
-    if options.terminal or len(roots(place)) == 1:
-        return [sync_api.sync(root, place.settings, options) for root in roots(place)]
+    if options.terminal or len(wanted) == 1:
+        return [sync_api.sync(root, place.settings, options) for root in wanted]
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda root: sync_api.sync(root, place.settings, options), roots(place)))
+        return list(pool.map(lambda root: sync_api.sync(root, place.settings, options), wanted))
+
+
+def sync_all(place: ProjectStores, options: sync_api.Options) -> list[sync_api.Outcome]:
+    upkeep.run(place)
+    outcomes = _sync_each(place, roots(place), options)
+    has_answers = any(setup_file.NAME in outcome.pulled for outcome in outcomes)
+    if has_answers and upkeep.run(place):
+        return _sync_each(place, roots(place), options)
+    return outcomes
 
 
 @dataclass

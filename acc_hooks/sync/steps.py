@@ -7,9 +7,8 @@ import random
 import time
 from collections.abc import Callable
 
-from acc_hooks.base import claims, files, locks, log
+from acc_hooks.base import config, files, locks, log
 from acc_hooks.base.hints import Problem
-from acc_hooks.stores import origins
 from acc_hooks.sync import (
     advance,
     audit,
@@ -20,18 +19,22 @@ from acc_hooks.sync import (
     destination,
     hand_commits,
     heal,
+    net_change,
     object_format,
+    public,
+    purge,
     replay,
     rewrites,
     state,
 )
 from acc_hooks.sync.errors import Stopped, WrongObjectFormat
 from acc_hooks.sync.gate import Gate
-from acc_hooks.sync.origin import judge, outgoing, presence
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo, differing
+from acc_hooks.sync.sources import evidence
+from acc_hooks.sync.sources.check import destinations_for
 
 _NOTICE_SECONDS = 3 * state.DAY
 _MOST_ATTEMPTS = 100
@@ -88,9 +91,9 @@ class Run:
 
     def _steps(self, repo: Repo) -> None:
         self.repo = repo
-        repo.settings["stores"] = judge.current_stores(repo)
-        self._gate = Gate(repo)
-        self.outcome.read_only = claims.is_read_only(repo.settings, self.root)
+        destinations_for(repo).remember_claims()
+        self._gate = Gate(repo, confirms_public=self.options.allow_public)
+        self.outcome.read_only = config.is_read_only(repo.settings, self.root)
         status = heal.heal(repo, self.state["branch"])
         self.state["branch"] = repo.branch()
         remote = Remote(repo, self.state["branch"], patient=self.options.background)
@@ -98,13 +101,11 @@ class Run:
         exchanges = bool(remote.url) and self.options.network
         self._defers_attachments = exchanges
         try:
-            self._judge_commits_by_hand(remote, status.head)
             has_moved_head = self._hold_deletions_by_hand(remote, status.head)
             if has_moved_head:
                 self._commit()  # `status` is out of date
             else:
                 self._commit(status)
-            presence.all_seen(self.root, self.started)
             self._make_change()
             if exchanges:
                 self._exchange(remote)
@@ -115,13 +116,6 @@ class Run:
             self._take_stock(remote)
         damage.keep_copies(repo)
         self._pack()
-
-    def _judge_commits_by_hand(self, remote: Remote, head: str) -> None:
-        """Now, while it is still known which sessions were at work. They may be pushed much later."""
-        if head and head != self.state["vetted"] and presence.doubt_since(self.root) is not None:
-            repo = self.repo
-            known = [repo.git.commit_id(name) for name in (self.state["vetted"], remote.tracking_ref) if name]
-            outgoing.examine(repo, "", replay.between(repo, repo.merge_base(head, *known), head))
 
     def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
         repo = self.repo
@@ -238,16 +232,15 @@ class Run:
 
     def _conclude(self, remote: Remote, synced: str, tip: str, local: str, count: int) -> bool:
         """Bring the remote from `tip` to `local`, by `count` commits. False if another machine was first."""
-        if local != tip:
-            local = self._push(remote, tip, local)
-            if not local:
-                return False
+        if local != tip and not self._push(remote, tip, local):
+            return False
         if local:
             self._record_synced(remote, synced, local)
         self.outcome.pushed += count
         self.state["synced_at"] = time.time()
-        if count and origins.is_kept(self.root):
-            origins.forget_unclaimed(self.root, self.started - state.DAY)
+        evidence.forget_pushed(self.repo, local)
+        if self.options.allow_public:
+            public.refuse_unless_confirmed(self.repo, remote.url, confirms=True)
         return True
 
     def _start_synced_ref(self, remote: Remote, tracked: str) -> None:
@@ -263,27 +256,17 @@ class Run:
             self.repo.git.output("update-ref", remote.synced_ref, new)
         self.state["audit"] = audit.updated(self.repo, self.state["audit"], new)
 
-    def _push(self, remote: Remote, tip: str, local: str) -> str:
-        """The commit that the remote now has, or "" if another machine was first."""
-        try:
-            if not self._gate.push(remote, tip, local):
-                return ""
-            pushed = local
-        except Stopped as stopped:
-            if stopped.code != "rejected":
-                raise
-            pushed = self._gate.push_as_one_commit(remote, tip, local)
-            if not pushed:
-                raise
-        if not pushed or remote.pushes_where_it_fetches:
-            return pushed
-        has_arrived = self.repo.merge_base(pushed, remote.fetch()) == pushed
+    def _push(self, remote: Remote, tip: str, local: str) -> bool:
+        """False if another machine was first."""
+        if not self._gate.push(remote, tip, local):
+            return False
+        has_arrived = remote.pushes_where_it_fetches or self.repo.merge_base(local, remote.fetch()) == local
         if not has_arrived:
             message = f"The notes were pushed to the remote's push URL, but {remote.url} does not have them."
             raise Stopped(
                 "remote", message, "They are safe here. `git remote -v` in the store shows both URLs."
             )
-        return pushed
+        return True
 
     def _integrate(self, remote: Remote, tip: str, known: list[str]) -> tuple[str, int]:
         """Put our unpushed commits on the remote's tip. Returns our new tip, and how many there are."""
@@ -293,18 +276,32 @@ class Run:
         advance.adopt_filter_rules(repo, base, local, tip)
         local, commits = self._vetted(base, local)
         was_rewritten = repo.merge_base(base, tip) != base
-        if was_rewritten and (self.options.deletions == "keep" or rewrites.was_refilled(repo, base, tip)):
+        purged: set[str] = set()
+        if was_rewritten or (commits and base != tip):
+            purged = purge.arrived(repo, base, commits, tip)
+        ours = local
+        if purged and commits:
+            replay.keep(repo, local, "rewritten")
+            ours = purge.without(repo, purged, base, commits)
+            commits = replay.between(repo, base, ours)
+        if (
+            was_rewritten
+            and not purged
+            and (self.options.deletions == "keep" or rewrites.was_refilled(repo, base, tip))
+        ):
             base = repo.merge_base(local, tip)
             commits = [replay.new_commit(repo, "restore")]
         elif was_rewritten:
             allow = self.options.deletions == "allow"
-            self._notice(rewrites.follow(repo, remote.url, base, local, tip, allow_deletes=allow))
+            self._notice(rewrites.follow(repo, remote.url, base, local, tip, purged, allow_deletes=allow))
         new = tip
         if commits:
-            new = replay.rebase(repo, base, commits, local, tip)
+            new = replay.rebase(repo, base, commits, ours, tip)
         if new == local:
             return local, len(commits)
         changed = advance.advance(repo, local, new, self.state["branch"])
+        for path in purged - repo.tree(new).keys():
+            purge.set_aside(repo, path)
         self._arrive(changed, local, new)
         if any(path.endswith((".gitignore", ".gitattributes")) for path in changed):
             self._gate.rules_changed()
@@ -315,18 +312,24 @@ class Run:
         return local, len(commits)
 
     def _vetted(self, base: str, local: str) -> tuple[str, list[replay.Commit]]:
-        """Our tip and its commits after `base`, once what the gate would refuse has been taken out of them."""
+        """Our tip and its commits after `base`, as their net change and without what the gate would refuse."""
         repo = self.repo
-        commits = replay.between(repo, base, local)
-        notice = self._gate.withdraw(base, commits)
-        if not notice:
-            return local, commits
-        self._notice(notice)
-        self._commit()
-        # The store's own hooks may have spoiled that commit too.
-        self._gate.withdraw(base, replay.between(repo, base, repo.head()))
-        local = repo.head()
-        return local, replay.between(repo, base, local)
+        commits = self._reduced(base, local)
+        has_withdrawn, notice = self._gate.withdraw(base, commits)
+        if notice:
+            self._notice(notice)
+        if has_withdrawn:
+            self._commit()
+            # The store's own hooks may have spoiled that commit too.
+            self._gate.withdraw(base, self._reduced(base, repo.head()))
+            commits = replay.between(repo, base, repo.head())
+        return (commits[-1].id if commits else repo.head()), commits
+
+    def _reduced(self, base: str, local: str) -> list[replay.Commit]:
+        commits = replay.between(self.repo, base, local)
+        if net_change.reduce(self.repo, commits):
+            return replay.between(self.repo, base, self.repo.head())
+        return commits
 
     def _arrive(self, changed: list[str], old: str, new: str) -> None:
         repo = self.repo

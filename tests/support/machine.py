@@ -201,11 +201,11 @@ class Machine:
             yield
 
     def sync(self, **options):
-        from acc_hooks.base import config
+        from acc_hooks.hosts import locate_store
         from acc_hooks.sync import api as sync_api
 
         with self.entered():
-            return sync_api.sync(str(self.store), config.load(), sync_api.Options(**options))
+            return sync_api.sync(str(self.store), locate_store.settings(), sync_api.Options(**options))
 
     def set_in_launcher(self, variable, value):
         launcher = self.home / ".local/share/acc-hooks/hook"

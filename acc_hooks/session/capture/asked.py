@@ -23,7 +23,9 @@ def how_to_save(event: Event, place: ProjectStores) -> str:
     """The end of a sentence; "" where there is no store to save in."""
     from acc_hooks.session import inbox
 
-    ways = (store.how_to_save(place.checkout, inbox.offered_to(event, place)) for store in place.stores())
+    ways = (
+        store.how_to_save(place.checkout, inbox.offered_to(event, place)) for store in place.speaking_stores()
+    )
     return program_name.with_program_name(next(filter(None, ways), ""))
 
 

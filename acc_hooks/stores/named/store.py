@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import claims, paths
+from acc_hooks.base import paths
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.stores.base import StartIndex, Store
 from acc_hooks.stores.personal.store import PersonalStore
@@ -25,7 +25,6 @@ class NamedStore(PersonalStore):
         for name, entry in settings["stores"].items():
             store = cls(paths.absolute(entry["path"]), name)
             store.setup_command = f"acc store add {name}"
-            store.applies_here = not entry["repos"] or claims.covers(entry["repos"], checkout)
             store.is_read_only = entry["read_only"]
             store.is_trusted = entry["trusted"]
             found.append(store)
@@ -40,13 +39,13 @@ class NamedStore(PersonalStore):
     ) -> list[StartIndex]:
         from acc_hooks.stores.personal import advice
 
-        return advice.start_indexes(self, checkout, "always", host_has_index=False)
+        return advice.start_indexes(self, checkout, "auto", host_has_index=host_has_index)
 
     def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
         from acc_hooks.stores.personal import advice
 
         if self.takes_lessons:
-            return advice.guidance_when_claimed(self, inbox)
+            return advice.guidance_apart(self, f'belongs to the store "{self.name}", in', inbox)
         if self.is_read_only:
             return []
         how = f'`acc remember "FACT" --store {self.name}`'

@@ -43,59 +43,52 @@ def _where_project_notes_go(store: Store, home: domains.Home) -> str:
     return f"{sentence}."
 
 
+def _has_domain(store: Store, checkout: Checkout) -> bool:
+    is_in_store = paths.relative(checkout.root, store.root) is not None
+    return checkout.is_project and not is_in_store and not store.is_for_one_project
+
+
 def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
     """It asks for a file to be written. Unlike a command, that needs no approval and works in a sandbox."""
     general = f"- What is learned about the user, and their own observations, goes in {store.root}: one fact a file."
-    domain = ""
-    if checkout.git_dir and paths.relative(checkout.root, store.root) is None:
+    if inbox:
+        return [general, _about_inbox(inbox), _CUES]
+    if _has_domain(store, checkout):
         home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
-        domain = home.name
-        if not inbox:
-            general += f" {_where_project_notes_go(store, home)}"
-    how = (
-        _about_inbox(inbox, domain) if inbox else "  Write the note and its index line with your file tools."
-    )
-    return [general, how, _CUES]
+        general += f" {_where_project_notes_go(store, home)}"
+    return [general, "  Write the note and its index line with your file tools.", _CUES]
 
 
-def _about_inbox(inbox: str, domain: str = "") -> str:
-    only_here = f", `domain: {domain}` if it is only about this project" if domain else ""
+def _about_inbox(inbox: str) -> str:
     return (
         f"  To save a note, write it as a new Markdown file in {inbox}/ (make the folder first; optional "
-        f"frontmatter: description, type, commands, guard, `supersedes: NAME` to correct a note{only_here}). "
-        "A hook moves it into the store."
+        "frontmatter: description, commands, guard, `supersedes: NAME` to correct a note, `type: feedback` if it "
+        "holds in other projects too). A hook moves it into the store."
     )
 
 
-def guidance_when_claimed(store: Store, inbox: str) -> list[str]:
-    claimed = (
-        f'- What is learned in this project belongs to the store "{store.name}", in {store.root}. '
-        'To correct a note there, use `acc edit NOTE --text "FACT"`. '
-        "Leave personal notes as they are: an edit from here is held."
+def guidance_apart(store: Store, where: str, inbox: str) -> list[str]:
+    """For a project whose notes do not go to the personal store. `where` leads up to the store's folder."""
+    apart = (
+        f"- What is learned in this project {where} {store.root}. "
+        "Write nothing in the personal store from here. "
+        "Give a note about the user, or a preference for all projects, `type: user`: the user decides on it."
     )
-    how = (
-        _about_inbox(inbox)
-        if inbox
-        else "  Save a new note as usual: a hook moves it and its index line there."
-    )
-    return [claimed, how, _CUES]
+    how = "  Write and correct notes and their index lines in that folder, with your file tools."
+    return [apart, _about_inbox(inbox) if inbox else how, _CUES]
 
 
 def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
     """By writing a file, which needs no permission and works in a sandbox."""
     cues = "with `cues` (four phrases for when it should come up) in its frontmatter"
-    domain = ""
-    folder = ""
-    if checkout.git_dir and paths.relative(checkout.root, store.root) is None:
-        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
-        domain = f", and `domain: {home.name}` if it is only about this project"
-        folder = f", or in {store.file(home.folder)} if it is only about this project"
     if inbox:
-        return f"save it as a Markdown file in {inbox}/, {cues}{domain}."
-    if not store.is_loaded_by_host:
         return (
-            f'save it as a new note, {cues}. A hook moves it to the store "{store.name}", in {store.root}/.'
+            f"save it as a Markdown file in {inbox}/, {cues}, and `type: feedback` if it holds elsewhere too."
         )
+    folder = ""
+    if _has_domain(store, checkout):
+        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
+        folder = f", or in {store.file(home.folder)} if it is only about this project"
     return f"save it as a note in {store.root}/{folder}, {cues}, and add its index line."
 
 

@@ -9,11 +9,14 @@ from functools import partial
 from acc_hooks.base import remotes, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
+from acc_hooks.claims.project import Project
 from acc_hooks.notes import index, markdown
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.router import Domain
 from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.stores.named.waiting import WaitingStore
 
+GENERAL_TYPES = ("user", "feedback", "reference")
 _PLAIN_IDENTITY_SLASHES = 2  # host/owner/name
 
 
@@ -65,12 +68,28 @@ def _last_name(path: str) -> str:
 def _repo_entry(identity: str) -> str:
     host, _, _ = identity.partition("/")
     is_nested = identity.count("/") > _PLAIN_IDENTITY_SLASHES and "." in host
-    if is_nested:  # `host/a/team/api` and `host/b/team/api` have the same short name
+    if is_nested or remotes.is_of_folder(
+        identity
+    ):  # `host/a/team/api` and `host/b/team/api` have the same short name
         return f"repo:{identity}"
     return f"repo:{remotes.short_name(identity)}"
 
 
+def root_of(layout: StoreIndexes) -> Home:
+    return Home("Memory", "", layout.root)
+
+
+def home_for_note(layout: StoreIndexes, note: Note, project: Project | None) -> Home:
+    """A project's fact stays with its project. A note that says that it applies more widely goes in the root."""
+    is_general = note.stated_type in GENERAL_TYPES or note.items("repos")
+    if project is None or is_general:
+        return root_of(layout)
+    return home_for_project(layout, *project.identities_and_name())
+
+
 def home_for_project(layout: StoreIndexes, identities: list[str], folder_name: str) -> Home:
+    if layout.store.is_for_one_project:
+        return root_of(layout)
     found = of_project(layout, identities, folder_name)
     if found:
         return _existing(found[0])
@@ -78,6 +97,8 @@ def home_for_project(layout: StoreIndexes, identities: list[str], folder_name: s
         return _new(layout, [markdown.slug(folder_name) or "project"], folder_name)
     repo = _repo_entry(identities[0])
     names = [_last_name(repo) or "project", markdown.slug(repo.removeprefix("repo:"))]
+    if remotes.is_of_folder(identities[0]):
+        names = [markdown.slug(folder_name) or "project"]
     return _new(layout, names, repo)
 
 
@@ -131,6 +152,8 @@ def add_lines(layout: StoreIndexes, home: Home, lines: list[str]) -> None:
 
 def like(layout: StoreIndexes, other: StoreIndexes, note: Note) -> Home:
     """The home for a note of another store, which keeps it to the same project."""
+    if isinstance(other.store, WaitingStore):
+        return home_for_note(layout, note, other.store.project)
     repos = other.repos_of(note.path)
     for listing in other.listed.get(note.path, []):
         repos = repos or other.repos_of_index(listing.source)
@@ -139,4 +162,4 @@ def like(layout: StoreIndexes, other: StoreIndexes, note: Note) -> Home:
     folder, slash, _ = note.path.partition("/")
     if slash and markdown.slug(folder):
         return home_named(layout, folder)
-    return Home("Memory", "", layout.root)
+    return root_of(layout)

@@ -8,11 +8,13 @@ from functools import partial
 
 from acc_hooks.base import files, locks, paths, text
 from acc_hooks.base.errors import AccError
+from acc_hooks.claims import sources
 from acc_hooks.notes import conflicts, frontmatter, guard, index, index_lines, secrets
 from acc_hooks.notes.frontmatter import Value
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note, dated_as, stamped
 from acc_hooks.notes.terms import terms
+from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
@@ -128,7 +130,9 @@ def _new_title(title: str, old: Note, new: Note) -> str:
 
 def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) -> None:
     for source, entry, link, _ in layout.listed.get(old.path, []):
-        if not index.is_only_about(entry, link):
+        if not index.is_only_about(entry, link) or protection.is_more_secret_than(
+            layout.store, old.path, source
+        ):
             continue
         title = _new_title(link.title, old, new)
         hook = _new_hook(index_lines.hook_of(entry), old, new)
@@ -147,6 +151,7 @@ def destination(place: ProjectStores, outlines: Outlines, path: str, domain: str
     new_path = home.folder + posixpath.basename(path)
     if new_path != path and new_path.lower() in {known.lower() for known in layout.paths}:
         raise AccError(f"{paths.tilde(store.file(new_path))} exists.", "Nothing was changed.")
+    protection.refuse_to_weaken(store, store, {path: new_path})
     return home
 
 
@@ -163,6 +168,7 @@ def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Ho
     listings = layout.listed.get(note.path, [])
     path = home.folder + posixpath.basename(note.path)
     if path != note.path:
+        sources.change(store.root, partial(sources.follow, old=note.path, new=path))
         files.rename(paths.inside(store.root, note.path), paths.inside(store.root, path))
         store.edit(path, partial(index_lines.rebased, old_path=note.path, new_path=path))
         for other in outlines.linking_to(note.path):
@@ -175,11 +181,14 @@ def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Ho
     target = index.relative(home.index, path)
     for source, entry, link, _ in listings:
         if index.is_only_about(entry, link):
-            lines += index_lines.carried(layout.indexes[source], entry, source, home.index, target)
+            if not protection.lost_by(store, store, {source: home.index}):
+                lines += index_lines.carried(layout.indexes[source], entry, source, home.index, target)
             store.edit(source, partial(index_lines.without_entry, target=link.target))
         else:
             store.edit(source, partial(index.following, source, renamed={note.path: path}))
-    domains.add_lines(layout, home, lines or [index.line_for(note.title, target, note.description)])
+    domains.add_lines(
+        layout, home, lines or protection.index_lines(store, [Note(path, note.source)], home.index)
+    )
     result.indexes += [listing.source for listing in listings] + [home.index]
 
 

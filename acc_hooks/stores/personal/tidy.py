@@ -10,6 +10,7 @@ from acc_hooks.base import locks, text
 from acc_hooks.notes import host_cap, index, markdown
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.notes.note import Note
+from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import IndexLink, StoreIndexes
@@ -231,6 +232,9 @@ def plan(store: Store, domain: str = "") -> Plan:
 
 def apply(store: Store, tidied: Plan) -> None:
     """Lines that an agent added since the plan was made are merged in."""
+    for source, filled in tidied.split.items():
+        for path in filled:
+            protection.refuse_to_weaken(store, store, {source: path})
     with locks.writing(store.root):
         for path, after in tidied.after.items():
             store.edit(

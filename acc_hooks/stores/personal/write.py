@@ -11,7 +11,8 @@ from functools import partial
 from acc_hooks.base import files, limits, locks, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, globs, guard, index, markdown, secrets, similar
-from acc_hooks.notes.note import MODIFIED_LAYOUT, Note, utc
+from acc_hooks.notes.note import LEARNED_IN, MODIFIED_LAYOUT, Note, utc
+from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.check_notes import layout_of
 from acc_hooks.stores.indexes import StoreIndexes
@@ -50,6 +51,7 @@ class Draft:
     recall: str = ""
     guard: str = ""
     supersedes: Sequence[str] = ()
+    learned_in: Sequence[str] = ()
 
     def source(self, name: str) -> str:
         return frontmatter.compose(
@@ -65,6 +67,7 @@ class Draft:
                 "repos": list(self.repos),
                 "guard": self.guard,
                 "recall": self.recall,
+                LEARNED_IN: list(self.learned_in),
                 "modified": utc(MODIFIED_LAYOUT),
             },
             text.printable(self.body),
@@ -102,10 +105,10 @@ def _refuse_unfit(draft: Draft) -> None:
 
 def home_for(place: ProjectStores, layout: StoreIndexes, domain: str) -> domains.Home:
     if not domain:
-        return domains.Home("Memory", "", layout.root)
+        return domains.root_of(layout)
     secrets.refuse(domain)
     own = domains.home_for_project(layout, place.checkout.identities(), place.checkout.name)
-    is_own = place.checkout.git_dir and markdown.slug(domain) == markdown.slug(own.name)
+    is_own = place.project and markdown.slug(domain) == markdown.slug(own.name)
     if is_own:
         return own
     return domains.home_named(layout, domain)
@@ -116,15 +119,21 @@ def _every_note(store: Store, _: Note) -> Iterable[Note]:
 
 
 def remember(
-    place: ProjectStores, draft: Draft, *, force: bool = False, alike: Alike = _every_note
+    place: ProjectStores, draft: Draft, *, by_agent: bool, force: bool = False, alike: Alike = _every_note
 ) -> tuple[str, str]:
-    """Write a note and its index line. Returns their files' paths in the store."""
+    """Write a note and its index line. Returns their files' paths in the store.
+
+    A person chooses the domain. An agent's fact about a project is filed under that project.
+    """
     _refuse_unfit(draft)
     store = place.need_target()
+    draft.learned_in = place.labels_for(store, place.learned_in)
     with locks.writing(store.root):
         layout = StoreIndexes(store)
         home = home_for(place, layout, draft.domain)
         unnamed = Note("", draft.source("draft"))
+        if by_agent and not draft.domain:
+            home = domains.home_for_note(layout, unnamed, place.lesson_project)
         stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, _STEM_CHARS) or "note"
         if not force:
             if draft.name:
@@ -139,8 +148,8 @@ def remember(
                 continue
             if store.create(note.path, note.source):
                 break
-        line = index.line_for(note.title, index.relative(home.index, note.path), note.description)
-        domains.add_lines(layout, home, [line])
+        domains.add_lines(layout, home, protection.index_lines(store, [note], home.index))
+        place.record_writes(store, [note.path])
     return note.path, home.index
 
 

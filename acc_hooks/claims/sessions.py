@@ -1,0 +1,64 @@
+"""What the hooks know of a session: the projects that it has worked in, and what its user has been asked."""
+
+from __future__ import annotations
+
+import os
+
+from acc_hooks.base import paths, records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from acc_hooks.base.hints import SessionRecord
+
+_KEPT_DAYS = 60
+
+
+def _folder() -> str:
+    return paths.data("sessions")
+
+
+def _file(session: str) -> str:
+    return os.path.join(_folder(), paths.key(session))
+
+
+def _blank() -> SessionRecord:
+    return {"is_seen": False, "projects": [], "sent": {}, "asked": {}, "commands": []}
+
+
+def read(session: str) -> SessionRecord:
+    record: SessionRecord = records.load(_file(session), **_blank())
+    return record
+
+
+def is_known(session: str) -> bool:
+    return os.path.exists(_file(session))
+
+
+def opened(session: str) -> AbstractContextManager[SessionRecord]:
+    return records.Shared(_file(session), **_blank())
+
+
+def with_projects(session: str, labels: list[str]) -> list[str]:
+    """Record that a session has worked in these projects. Returns all that it has worked in."""
+    known = read(session)["projects"]
+    if set(labels) <= set(known) and is_known(session):
+        return known
+    with opened(session) as record:
+        record["projects"] = list(dict.fromkeys(record["projects"] + labels))
+        record["is_seen"] = True
+    return record["projects"]
+
+
+def expire() -> None:
+    records.expire(_folder(), _KEPT_DAYS)
+
+
+def begin() -> None:
+    os.makedirs(_folder(), exist_ok=True)
+
+
+def are_seen() -> bool:
+    """Whether our hooks are installed here, or have been. A store with `acc-sync` alone asks no questions."""
+    return os.path.isdir(_folder()) or os.path.exists(paths.launcher())

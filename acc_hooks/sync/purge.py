@@ -1,0 +1,131 @@
+"""Take notes out of a remote's whole history, and follow such a purge on the other machines.
+
+The purged history ends in a commit with a digest of each purged path. So a machine that still has such a file,
+however far behind it is, knows not to push it again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import posixpath
+import re
+import time
+from dataclasses import replace
+
+from acc_hooks.base import encoding, files, paths, scan
+from acc_hooks.notes import conflicts, index, index_lines
+from acc_hooks.sync import replay
+from acc_hooks.sync.commit import message_for, with_files_listed
+from acc_hooks.sync.replay import Commit
+from acc_hooks.sync.repo import SYMLINK, Blob, Repo
+
+_MARK = "Purged-path: "
+_DIGEST_CHARS = 16
+
+
+def _digest(path: str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:_DIGEST_CHARS]
+
+
+def with_other_names(wanted: set[str], commits: list[Commit]) -> set[str]:
+    """With the names that these files had before or after a move, and their copies from conflicts."""
+    moves = []
+    for commit in commits:
+        gone = {path: old for path, (old, new) in commit.changes.items() if not new}
+        came = {path: new for path, (old, new) in commit.changes.items() if not old}
+        moves += [{path, conflicts.original_of(path)} for path in came if conflicts.is_copy(path)]
+        for old_path, old in gone.items():
+            for new_path, new in came.items():
+                if old == new or posixpath.basename(old_path) == posixpath.basename(new_path):
+                    moves.append({old_path, new_path})
+    found = set(wanted)
+    while further := {path for names in moves if names & found for path in names} - found:
+        found |= further
+    return found
+
+
+class _Cleaner:
+    """Gives each version of a file as it is without the purged ones."""
+
+    def __init__(self, repo: Repo, purged: set[str]) -> None:
+        self.repo = repo
+        self.purged = purged
+        self._cleaned: dict[tuple[str, Blob], Blob] = {}
+
+    def blob(self, path: str, blob: Blob | None) -> Blob | None:
+        if path in self.purged:
+            return None
+        if blob is None or blob.mode == SYMLINK or not index.has_index_name(path):
+            return blob
+        if (path, blob) not in self._cleaned:
+            data = self.repo.read(path, blob) or b""
+            source = index_lines.without_notes(encoding.editable(data), path, self.purged)
+            self._cleaned[path, blob] = blob
+            if source != encoding.editable(data):
+                written = self.repo.write({path: (blob.mode, encoding.encode_like(data, source))})
+                self._cleaned[path, blob] = written[path]
+        return self._cleaned[path, blob]
+
+    def commit(self, commit: Commit) -> Commit:
+        cleaned = {
+            path: (self.blob(path, old), self.blob(path, new)) for path, (old, new) in commit.changes.items()
+        }
+        changes = {path: (old, new) for path, (old, new) in cleaned.items() if old != new}
+        if changes == commit.changes:
+            return commit
+        return replace(commit, changes=changes, message=with_files_listed(self.repo, commit.message, changes))
+
+
+def without(repo: Repo, purged: set[str], base: str, commits: list[Commit]) -> str:
+    """The tip of `commits`, which follow `base`, once the purged files and their index lines are in none."""
+    cleaner = _Cleaner(repo, purged)
+    repo.preload(
+        new for commit in commits for path, (_, new) in commit.changes.items() if index.has_index_name(path)
+    )
+    cleaned = [cleaner.commit(commit) for commit in commits]
+    final = {path: cleaner.blob(path, blob) for path, blob in repo.tree(commits[-1].id).items()}
+    while cleaned and cleaned[0] is commits[-len(cleaned)] and not cleaned[0].is_merge:
+        base = cleaned.pop(0).id  # what came before the first trace keeps its ids
+    return replay.replay(repo, cleaned, base, {path: blob for path, blob in final.items() if blob})
+
+
+def _marks(repo: Repo, commit: str) -> set[str]:
+    """Each is a digest and the time of its purge, so that a second purge of one path is noticed too."""
+    messages = repo.git.query("log", "--format=%b", "-F", f"--grep={_MARK}", commit, "--") if commit else ""
+    return set(re.findall(rf"(?m)^{_MARK}(.+)$", messages))
+
+
+def marked(repo: Repo, tip: str, old_tip: str, purged: set[str]) -> str:
+    """A commit on top of `tip` that tells other machines of this purge, and of the earlier ones."""
+    marks = _marks(repo, old_tip) | {f"{_digest(path)} {time.time():.0f}" for path in purged}
+    message = "\n".join([message_for(repo, {}, "purge"), *(_MARK + mark for mark in sorted(marks))])
+    tree = f"{tip}^{{tree}}" if tip else repo.git.output("mktree", stdin=b"")
+    parent = ["-p", tip] if tip else []
+    signing = ["-S"] if repo.settings["sync.sign"] else []
+    return repo.git.output("commit-tree", *signing, *parent, tree, stdin=message.encode())
+
+
+def arrived(repo: Repo, base: str, commits: list[Commit], tip: str) -> set[str]:
+    """The paths here that the remote has been purged of since this machine last synced."""
+    marks = _marks(repo, tip)
+    if not marks:
+        return set()
+    digests = {mark.split()[0] for mark in marks - _marks(repo, repo.head())}
+    here = {*repo.tree(base), *(repo.prefix + name for name in scan.stamps(repo.root))}
+    here.update(path for commit in commits for path in commit.changes)
+    return with_other_names({path for path in here if _digest(path) in digests}, commits)
+
+
+def keep_copy(file: str) -> str:
+    """Of a file that is about to be removed, and may have text that is in no commit. Returns the copy."""
+    copy = paths.data("forgotten", f"{time.time():.0f}-{paths.key(file)}-{os.path.basename(file)}")
+    files.write(copy, files.read_bytes(file) or b"", 0o600)
+    return copy
+
+
+def set_aside(repo: Repo, path: str) -> None:
+    """Move a purged note out of the store, if edits that are in no commit have kept it there."""
+    if os.path.isfile(repo.worktree_path(path)):
+        keep_copy(repo.worktree_path(path))
+        files.remove(repo.worktree_path(path))
