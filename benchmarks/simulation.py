@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests.support.origin_simulation import OriginSimulation
+from tests.support.claims_simulation import ClaimsSimulation
 from tests.support.simulation import Simulation
 
 
 def run(options, seed):
     with tempfile.TemporaryDirectory() as scratch:
-        kind = OriginSimulation if options.claims else Simulation
+        kind = ClaimsSimulation if options.claims else Simulation
         simulation = kind(Path(scratch), seed, options.machines)
         faults = simulation.run(options.operations)
     stepped_in = simulation.done["checks that stepped in"]

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.builds import NO_HISTORY
 from tests.support.machine import COVERAGE, Machine, bare_remote, converge, line, note
+from tests.support.workplace import Workplace
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=400
@@ -99,3 +100,15 @@ def pair(machines, remote):
     b = machines("beta").adopt(remote)
     b.sync()
     return a, b
+
+
+@pytest.fixture
+def office(fresh, tmp_path):
+    """A machine with a personal store, and a work store that claims acme/*."""
+    return Workplace(fresh, tmp_path)
+
+
+@pytest.fixture
+def freelancer(fresh, tmp_path):
+    """The same before any claim."""
+    return Workplace(fresh, tmp_path, claim=False)

@@ -37,7 +37,7 @@ def test_geminis_comments_survive_install_and_uninstall(user, saved):
     file = write(user.home / ".gemini/settings.json", saved)
     before = values_of(file)
     user.install("--host", "gemini")
-    assert values_of(file)["context"]["includeDirectories"] == ["~/docs", "~/memory"]
+    assert values_of(file)["context"]["includeDirectories"] == ["~/docs"]
     assert "Gemini CLI: 5 hooks" in user.acc("doctor").stdout
     assert "Nothing to change" in user.acc("install", "--host", "gemini").stdout
     user.acc("uninstall")
@@ -69,21 +69,6 @@ def test_an_edit_of_commented_json_gives_the_wanted_values(old, new, chance):
     assert json.loads(commented_json.without_comments(result)) == new
     assert result.startswith("// first\n")
     assert result.endswith("// last\n")
-
-
-def test_the_folders_that_an_agent_may_open_follow_the_stores(user):
-    user.install("--host", "gemini", "--host", "opencode")
-    user.acc("store", "add", "team", "--dir", user.home / "team")
-    user.acc("store", "add", "work", "--dir", user.home / "work", "--repos", "acme/*")
-    gemini = user.home / ".gemini/settings.json"
-    opencode = user.home / ".config/opencode/acc-hooks.json"
-    # Gemini lists the files of each such folder to the model, in every project.
-    assert values_of(gemini)["context"]["includeDirectories"] == ["~/memory", "~/team"]
-    assert values_of(opencode)["readable"] == ["~/memory", "~/team", "~/work"]
-    user.acc("store", "add", "team", "--repos", "other/*")
-    user.acc("store", "remove", "work")
-    assert values_of(gemini)["context"]["includeDirectories"] == ["~/memory"]
-    assert values_of(opencode)["readable"] == ["~/memory", "~/team"]
 
 
 @pytest.mark.parametrize("host", ["copilot", "opencode"])
@@ -137,22 +122,6 @@ def test_managed_settings_that_stop_our_hooks_are_named(tmp_path, monkeypatch):
     ]
 
 
-def test_a_store_that_moves_is_closed_to_the_agent(user):
-    user.install("--host", "gemini")
-    user.acc("install", "--store", user.home / "moved")
-    assert values_of(user.home / ".gemini/settings.json")["context"]["includeDirectories"] == ["~/moved"]
-
-
-def test_a_store_command_fails_if_a_hosts_settings_cannot_follow(user):
-    user.install("--host", "gemini")
-    user.acc("store", "add", "team")
-    (user.home / ".gemini/settings.json").chmod(0o444)
-    for command in (["add", "other"], ["remove", "team"]):
-        done = user.acc("store", *command, check=False)
-        assert done.returncode == 1
-        assert "Still to do: change ~/.gemini/settings.json." in done.stdout
-
-
 @pytest.mark.parametrize(
     ("output", "has_failed"),
     [
@@ -168,9 +137,9 @@ def test_codex_tells_a_failure_by_its_output(output, has_failed):
     assert bool(Codex().failed_output({"tool_response": output}, "make test")) == has_failed
 
 
-def test_uninstall_keeps_the_comments_in_what_it_empties(user):
+def test_install_keeps_the_comments_in_what_it_empties(user):
     source = (
-        '{\n  "context": {\n    // keep this\n    "includeDirectories": [\n      // "~/old"\n    ]\n  }\n}\n'
+        '{\n  "context": {\n    // keep this\n    "includeDirectories": [\n"~/memory" // "~/old"\n]\n  }\n}\n'
     )
     file = write(user.home / ".gemini/settings.json", source)
     user.install("--host", "gemini").acc("uninstall")
@@ -179,14 +148,14 @@ def test_uninstall_keeps_the_comments_in_what_it_empties(user):
     assert values_of(file) == {}
 
 
-def test_doctor_finds_a_claimed_store_that_gemini_would_show(user):
-    user.install("--host", "gemini").acc("store", "add", "work")
+def test_doctor_finds_a_store_that_gemini_would_show_in_every_project(user):
+    user.install("--host", "gemini")
+    assert "in every project" not in user.acc("doctor").stdout
     file = user.home / ".gemini/settings.json"
-    older = file.read_text()
-    user.acc("store", "add", "work", "--repos", "acme/*")
-    assert "lists a claimed one" not in user.acc("doctor").stdout
-    write(file, older)
-    assert "lists a claimed one" in user.acc("doctor", check=False).stdout
+    write(file, json.dumps({**values_of(file), "context": {"includeDirectories": ["~/docs", "~/memory"]}}))
+    assert "in every project" in user.acc("doctor", check=False).stdout
+    user.install("--host", "gemini")
+    assert values_of(file)["context"] == {"includeDirectories": ["~/docs"]}
 
 
 @pytest.mark.parametrize(

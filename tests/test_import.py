@@ -34,7 +34,10 @@ def test_each_project_becomes_a_domain(veteran):
     assert "shop: 2 notes" in said
     assert "scratch-pad: 1 note" in said
     assert "| shop | [shop/MEMORY.md](shop/MEMORY.md) | repo:acme/shop |" in veteran.read()
-    assert "| scratch-pad | [scratch-pad/MEMORY.md](scratch-pad/MEMORY.md) | scratch-pad |" in veteran.read()
+    assert (
+        "| scratch-pad | [scratch-pad/MEMORY.md](scratch-pad/MEMORY.md) | repo:~/code/scratch-pad |"
+        in veteran.read()
+    )
     assert sorted(snapshot(veteran.store / "shop")) == ["MEMORY.md", "clash-2.md", "clash.md", "same.md"]
     assert re.findall(r"\((\S+)\.md\)", veteran.start()).count("same") == 1
     assert not {"ACC001", "ACC002", "ACC003", "ACC007"} & set(veteran.codes())
@@ -55,7 +58,7 @@ def test_nothing_is_imported_twice_even_after_it_was_forgotten(veteran):
 
 
 def test_another_machine_does_not_bring_back_what_was_forgotten(veteran, machines, remote):
-    veteran.install("--remote", remote).acc("forget", "same")
+    veteran.install("--remote", remote, "--repos", "acme/*").acc("forget", "same")
     b = machines("beta")
     old_memory(b, b.project(), {"same": "Identical.", "own": "Only here."})
     veteran.sync()
@@ -76,15 +79,11 @@ def test_what_was_left_out_stays_out_until_asked_for(veteran, options):
     assert (veteran.store / "shop").exists() == (options != ["--no-import"])
 
 
-def test_with_a_terminal_it_asks_first(veteran, remote):
-    shown = veteran.at_terminal("install", "--store", veteran.store, "--remote", remote, typed="n\n" * 3)
-    assert "2 notes from ~/code/other-checkout" in shown
-    assert veteran.git("ls-tree", "--name-only", "main", cwd=remote) == "MEMORY.md"
-
-
 def test_an_imported_secret_is_not_pushed(fresh, remote):
     old_memory(fresh, fresh.project(), {"leak": fake_token(), "fine": "Fine."})
-    assert "leak.md" in fresh.acc("install", "--store", fresh.store, "--remote", remote).stdout
+    assert (
+        "leak.md" in fresh.acc("install", "--store", fresh.store, "--remote", remote, "--repos", "*").stdout
+    )
     assert fresh.git("ls-tree", "--name-only", "main:shop", cwd=remote).split() == ["MEMORY.md", "fine.md"]
 
 

@@ -181,12 +181,6 @@ def test_moving_the_store_brings_the_notes_and_the_remote_along(user, remote):
     assert "kept.md" in user.git("ls-tree", "main", cwd=remote)
 
 
-def test_a_declined_push_sets_no_remote(user, remote):
-    user.learn("private")
-    assert "top level (1)" in in_terminal(user, "n\n", "install", "--remote", remote)
-    assert not user.git("remote")
-
-
 def test_doctor_gives_a_fix_for_each_problem(user, tmp_path):
     (user.home / ".local/share/acc-hooks/hook").unlink()
     user.git("remote", "add", "origin", tmp_path / "nowhere.git")

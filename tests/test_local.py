@@ -243,6 +243,7 @@ def test_a_boundarys_notes_arrive_once_with_pointers(fresh):
 def use_model(machine, lessons, score="95", prelude=""):
     script = f'cat > "$HOME/asked"; {prelude}\n'
     script += 'grep -q "Score the" "$HOME/asked" && cat "$HOME/score" || cat "$HOME/lessons"'
+    machine.git("add", FILE, cwd=machine.cwd)
     write(machine.home / "lessons", lessons)
     write(machine.home / "score", score)
     machine.acc("config", "set", "engine.command", f"sh {write(machine.home / 'model.sh', script)}")

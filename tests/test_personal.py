@@ -148,7 +148,7 @@ def test_the_agent_hears_at_once_about_a_bad_write_and_nothing_about_a_good_one(
     assert "not indexed" in user.touch(user.write("lone.md", note("lone", type="reference")), "Write")
     assert "not indexed" in user.bash("cat > ~/memory/lone.md <<EOF\nx\nEOF")
     said = user.touch(user.write("leak.md", note("leak", fake_token())), "Write")
-    assert "leak.md:8 holds a secret" in said
+    assert "leak.md:10 holds a secret" in said
     assert fake_token() not in said
 
 

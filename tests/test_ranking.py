@@ -174,7 +174,7 @@ def test_cues_survive_the_real_clients_rewriting(user, cues):
         user, "save", [clients.call("Write", file_path=user.store / "webhooks.md", content=content)]
     )
     assert "`cues`" in session.sent(0)
-    assert "originSessionId" in user.read("webhooks.md")
+    assert "originSessionId" in user.read("shop/webhooks.md")
     assert named(user.prompt("a customer says that they were charged twice")) == ["webhooks"]
 
 

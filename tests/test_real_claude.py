@@ -16,7 +16,7 @@ ROUTER += "| payments | [payments-index.md](payments-index.md) | stripe, refund 
 def test_a_fact_saved_on_one_machine_is_in_the_next_session_on_another(machines, remote):
     a, b = machines("alpha"), machines("beta")
     for machine in (a, b):
-        machine.acc("install", "--remote", remote)
+        machine.acc("install", "--remote", remote, "--repos", "acme/*")
         machine.store = machine.home / ".local/share/acc-hooks/memory"
         machine.project()
     claude(
@@ -164,6 +164,7 @@ def test_the_plugin_delivers_and_syncs_once(fresh, remote, also_installed):
 
 def test_the_engine_asks_claude_without_tools_or_hooks(user):
     write(user.cwd / "tax.py", "RATE = 0.2  # rounded per line\n")
+    user.git("add", "-A", cwd=user.cwd)
     user.learn("tax", "TAX-BODY", keywords="rounded")
     replies = [{"text": json.dumps({"lessons": ["Tax is rounded per line."]})}, {"text": '{"score": 91}'}]
     session = clients.run(user, [COMMANDS / "acc", "engine", "--apply", "--supervisor"], replies)
@@ -176,7 +177,7 @@ def test_the_engine_asks_claude_without_tools_or_hooks(user):
 
 @clients.needs_namespaces
 def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh, remote):
-    fresh.install("--remote", remote).project()
+    fresh.install("--remote", remote, "--repos", "acme/*").project()
     slow = script(fresh.home / "ssh", 'sleep 2; for last; do :; done; exec sh -c "git ${last#git-}"')
     fresh.git("config", "core.sshCommand", slow)
     fresh.git("config", "ssh.variant", "simple")
@@ -184,4 +185,4 @@ def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh,
     saves = [call("Write", file_path=fresh.store / "last.md", content=note("last"))]
     command = [*clients.own_process_table(), clients.INSTALLED / "claude", "-p", "remember"]
     clients.run(fresh, [*command, "--allowedTools", "Write"], saves)
-    assert "last.md" in fresh.git("ls-tree", "-r", "main", cwd=remote)
+    assert "shop/last.md" in fresh.git("ls-tree", "-r", "main", cwd=remote)

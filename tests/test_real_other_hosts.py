@@ -17,7 +17,9 @@ TRUSTED = "--dangerously-bypass-hook-trust"
 @pytest.fixture
 def host_machine(fresh, remote):
     def make(host):
-        fresh.install("--host", host, "--remote", remote).project(files=["billing/tax.py"])
+        fresh.install("--host", host, "--remote", remote, "--repos", "acme/*").project(
+            files=["billing/tax.py"]
+        )
         fresh.learn("zebra", "BY-PROMPT", keywords="zebra")
         fresh.learn("tax", "BY-PATH", paths="billing/**")
         return fresh

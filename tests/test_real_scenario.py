@@ -81,7 +81,7 @@ CLIENTS = {
 
 
 def prepared(machine, host, remote):
-    machine.install("--host", host, "--remote", remote).project(files=["billing/tax.py"])
+    machine.install("--host", host, "--remote", remote, "--repos", "acme/*").project(files=["billing/tax.py"])
     machine.learn("zebra", "BY-PROMPT", keywords="zebra")
     machine.learn("tax", "BY-FILE", paths="billing/**")
     machine.learn("pointed", "BY-POINTER", recall="triggers")
@@ -93,9 +93,14 @@ def prepared(machine, host, remote):
 def test_a_session_and_its_resumption(fresh, remote, host):
     client = CLIENTS[host]
     machine = prepared(fresh, host, remote)
+    folder = machine.store
+    if host == "gemini":  # which is pointed at copies
+        folder = re.search(
+            r"index: (/\S+)/MEMORY", client.start(machine, "hello", (), *client.options).sent(0)
+        )[1]
     steps = [
         client.read(machine.cwd / "billing/tax.py"),
-        client.read(machine.store / "pointed.md"),
+        client.read(f"{folder}/pointed.md"),
         client.shell("touch reset"),
     ]
     first = client.start(machine, "FIRST-PROMPT on the zebra", steps, *client.options)
@@ -126,3 +131,27 @@ def test_a_subagent_gets_the_index_and_its_own_notes(fresh, remote, host):
     sent = session.sent(lane="SUBTASK")
     assert [sent.count(mark) for mark in ("(zebra.md)", "BY-PROMPT", "BY-FILE")] == [1, 0, 1]
     assert "BY-FILE" not in session.sent()
+
+
+@pytest.mark.parametrize("host", ["gemini", "opencode"])
+def test_a_host_is_let_into_only_what_applies_to_its_project(office, remote, host):
+    client = CLIENTS[host]
+    machine = office.machine.install("--host", host)
+    machine.acc("plan", "init", cwd=office.shop)
+    machine.acc("plan", "new", "JOBPLAN-1", cwd=office.shop)
+    machine.acc("remember", "JOB-BODY", "--name", "job-fact", "--description", "A fact", cwd=office.shop)
+    machine.acc("remember", "Other.", "--name", "job-elsewhere", "--domain", "lib", cwd=office.lib)
+    reading = [client.read(office.work / "job-fact.md")]
+    at_home = client.start(machine, "go", reading, *client.options)
+    assert "Memory (acc-hooks)" in at_home.sent(0)
+    assert re.findall(r"JOBPLAN|job-fact|job-elsewhere", at_home.sent(0)) == []
+    assert "JOB-BODY" not in at_home.sent()
+
+    machine.cwd = office.shop
+    folder = re.search(
+        r"Work memory index: (/\S+)/MEMORY", client.start(machine, "go", (), *client.options).sent(0)
+    )[1]
+    assert (
+        "JOB-BODY"
+        in client.start(machine, "go", [client.read(f"{folder}/job-fact.md")], *client.options).sent()
+    )

@@ -119,11 +119,17 @@ def test_an_import_keeps_a_notes_age_on_every_machine(machines, remote):
         write(folder / "bare.md", "No frontmatter.\n")
         for file in folder.iterdir():
             os.utime(file, (YEAR_2024 + offset, YEAR_2024 + offset))
-    a.install("--remote", remote)
+    a.install("--remote", remote, "--repos", "acme/*")
     a.acc("forget", "wrong")
     a.sync()
     b.install("--remote", remote)
-    assert sorted(converge(a, b)) == ["MEMORY.md", "shop/MEMORY.md", "shop/bare.md", "shop/ports.md"]
+    assert sorted(converge(a, b)) == [
+        ".acc-setup.txt",
+        "MEMORY.md",
+        "shop/MEMORY.md",
+        "shop/bare.md",
+        "shop/ports.md",
+    ]
     days = int((time.time() - YEAR_2024) // 86400)
     assert [each["age_days"] for each in b.json("list")["result"]["notes"]] == [days, days]
 

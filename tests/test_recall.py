@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -293,7 +294,9 @@ def test_nothing_outside_the_store_and_no_secret_is_delivered(user):
     os.mkfifo(user.store / "pipe.md")
     user.write("MEMORY.md", "| out | [o](../outside-index.md) | zebra |\n")
     user.learn("leak", fake_token(), keywords="zebra")
-    assert user.prompt("zebra") == ""
+    given = user.prompt("zebra")
+    assert re.findall(r"Source: \S+/(\S+)", given) == ["leak.md"]
+    assert fake_token() not in given
 
 
 def test_route_search_list_and_show(stocked):

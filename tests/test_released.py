@@ -1,24 +1,35 @@
-"""What the first release offered keeps working, and what it stored keeps opening."""
+"""What the earlier releases offered keeps working, and what they stored keeps opening."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.support import builds
-from tests.support.machine import COMMANDS, Machine, bare_remote, snapshot, write
+from tests.support.machine import COMMANDS, Machine, bare_remote, everything_in, line, note, snapshot, write
+from tests.support.workplace import Agent, Workplace
 
 
 @pytest.fixture(scope="session")
-def first_release(tmp_path_factory):
-    return builds.release(builds.FIRST_RELEASE, tmp_path_factory.mktemp("release"))
+def releases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    return {
+        revision: builds.release(revision, folder)
+        for revision in (builds.FIRST_RELEASE, builds.SECOND_RELEASE)
+    }
+
+
+@pytest.fixture(scope="session", params=[builds.FIRST_RELEASE, builds.SECOND_RELEASE])
+def release(releases, request):
+    return releases[request.param]
 
 
 @pytest.fixture(scope="session")
-def interfaces(first_release, tmp_path_factory):
+def interfaces(release, tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("interface"), "alpha")
     describe = Path(builds.__file__).with_name("interface.py")
-    old = machine.run(first_release / "python", "-I", describe).stdout
+    old = machine.run(release / "python", "-I", describe).stdout
     new = machine.run(COMMANDS / "python", "-I", describe).stdout
     return json.loads(old), json.loads(new)
 
@@ -49,7 +60,11 @@ def fields(value, path=""):
     if isinstance(value, list):
         return {field for item in value for field in fields(item, f"{path}[]")}
     if isinstance(value, dict):
-        return {path} | {field for key, item in value.items() for field in fields(item, f"{path}.{key}")}
+        return {path} | {
+            field
+            for key, item in value.items()
+            for field in fields(item, f"{path}.{key.strip('0123456789')}")
+        }
     return {path}
 
 
@@ -64,9 +79,9 @@ REPORTING = [
 ]  # fmt: skip
 
 
-def test_every_json_field_is_still_reported(first_release, machines, tmp_path):
+def test_every_json_field_is_still_reported(release, machines, tmp_path):
     found = []
-    for name, commands in (("old", first_release), ("new", COMMANDS)):
+    for name, commands in (("old", release), ("new", COMMANDS)):
         machine = machines(name).using(commands)
         stock(machine, bare_remote(machine, tmp_path / f"{name}.git")).prompt("zebra")
         machine.write("unlisted.md", "---\nmodified: 2001-01-01\n---\nOld, and in no index.\n")
@@ -76,11 +91,9 @@ def test_every_json_field_is_still_reported(first_release, machines, tmp_path):
     assert found[0] - found[1] == set()
 
 
-def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(
-    first_release, machines, remote
-):
-    upgraded = stock(machines("upgraded").using(first_release), remote)
-    old = machines("old").using(first_release).install("--remote", remote)
+def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(release, machines, remote):
+    upgraded = stock(machines("upgraded").using(release), remote)
+    old = machines("old").using(release).install("--remote", remote)
     away = remote.rename(remote.with_name("away"))
     upgraded.learn("unpushed")
     upgraded.acc("sync")
@@ -110,3 +123,62 @@ def test_an_upgrade_finds_everything_and_shares_a_remote_with_the_old_release(
         "from-old.md",
     }
     assert old.read("zebra.md").endswith("hourly.\nOld says more.\n")
+
+
+@pytest.mark.parametrize("runs_install", [True, False])
+def test_after_an_upgrade_what_went_to_the_remote_keeps_going(release, machines, remote, runs_install):
+    upgraded = machines("upgraded").using(release).install("--remote", remote)
+    shop = upgraded.project()
+    upgraded.acc("remember", "Old fact.", "--domain", "shop")
+    upgraded.acc("sync")
+    old = machines("old").using(release).install("--remote", remote)
+
+    upgraded.using(COMMANDS).acc("install" if runs_install else "sync")
+    for project, fact in (
+        (shop, "SHOP-1"),
+        (upgraded.project("lib", "git@example.invalid:other/lib.git"), "LIB-1"),
+    ):
+        upgraded.acc("remember", fact, cwd=project, env={"CLAUDECODE": "1"})
+    old.learn("from-old")
+    for machine in (upgraded, old, upgraded):
+        machine.acc("sync", "--strict")
+    assert snapshot(old.store) == snapshot(upgraded.store)
+    assert "shop/shop-1.md" in snapshot(old.store)
+    assert "LIB-1" not in everything_in(old, remote)
+
+
+def test_what_the_second_release_holds_stays_held(releases, machines, tmp_path):
+    machine = machines("upgraded").using(releases[builds.SECOND_RELEASE])
+    office = Workplace(machine, tmp_path)
+    machine.learn("habits", "MINE habit.", type="feedback")
+    office.sync()
+    worker = Agent(machine, office.shop, "w1").begin()
+    machine.append("habits.md", "JOB edit\n")
+    worker.report("Edit", file_path=str(machine.store / "habits.md"), old_string="", new_string="JOB edit")
+    machine.learn("job-script", "JOB by a script")
+    worker.stop()
+    machine.learn("mine-later", "MINE later")
+    machine.acc("sync")
+    Agent(machine, office.shop, "w2").begin()
+    machine.write("job-unseen.md", note("job-unseen", "JOB that no sync has seen"))
+    machine.append("MEMORY.md", line("job-unseen"))
+    shutil.rmtree(machine.home / ".claude/projects")
+
+    machine.using(COMMANDS).acc("install")
+    machine.learn("mine-after", "MINE after")
+    office.assert_apart(personal=["MINE later", "about mine-after"])
+    assert office.held() == ["habits.md", "job-script.md", "job-unseen.md"]
+    machine.acc("release", "--all", "--store", "work")
+    office.assert_apart(work=["JOB edit", "JOB by a script", "JOB that no sync"])
+
+
+def test_an_earlier_release_follows_a_purge(release, machines, remote):
+    old = machines("old").using(release).install("--remote", remote)
+    old.acc("remember", "PURGED", "--name", "slip")
+    old.acc("remember", "Kept.")
+    old.acc("sync")
+    machines("new").install("--remote", remote).acc("forget", "slip", "--purge", "--yes")
+    old.learn("own")
+    old.acc("sync")
+    assert "PURGED" not in old.git("log", "--all", "--patch", cwd=remote) + str(snapshot(old.store))
+    assert "own.md" in old.git("ls-tree", "main", cwd=remote)

@@ -18,6 +18,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 TOKEN = fill("ghp_<base62:36>")
 RANDOM = "<base62:32>"
 HEX = "<hex:40>"
+UUID = "<hex:8>-<hex:4>-<hex:4>-<hex:4>-<hex:12>"
 COMPLEX = "<base62:5>7!<base62:6>"
 SIMPLE = "Maple<digits:3>"
 TEMPLATES = [template for templates in fake_secrets.TOKENS.values() for template in templates]
@@ -47,6 +48,12 @@ LABELLED = [
     (SIMPLE, "app:§@tcp(db:3306)/shop"),
     (SIMPLE, 'requests.get(url, auth=("bob", "§"))'),
     (HEX, "PRIVATE-TOKEN: §"),
+    (HEX, "token: §"),
+    (UUID, "HEROKU_API_KEY=§"),
+    (UUID, "//registry.invalid/:_authToken=§"),
+    (UUID, "The API key is §"),
+    (UUID, 'curl -H "Authorization: token §" x'),
+    (UUID, "| Service | API key |\n|---|---|\n| mail | § |"),
     (RANDOM, "Ocp-Apim-Subscription-Key: §"),
     (COMPLEX, "Salasana on §"),
     (SIMPLE, "Het wachtwoord is §."),
@@ -132,7 +139,12 @@ HARMLESS = [
     "password_min_length: 12",
     "PASSWORD_HASH_ITERATIONS=600000",
     "max_tokens: 128000",
-    "token: <hex:40>",
+    "request token: <hex:40>",
+    f"idempotency key: {UUID}",
+    f"PARTITION_KEY={UUID}",
+    "API_KEY=00000000-0000-0000-0000-000000000000",
+    "both pass `OPTS=[quick <dir>]`",
+    "postgres://app:devpassword@localhost/db",
     "Fixed the password reset in <hex:7>.",
     "Password reset: <hex:7>",
     "Password fix: <hex:40>",

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.origin_simulation import OriginSimulation
+from tests.support.claims_simulation import ClaimsSimulation
 from tests.support.simulation import Simulation
 
 
@@ -17,11 +17,14 @@ def test_the_model_notices_a_loss(tmp_path):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_each_remote_only_ever_gets_its_own_text(tmp_path, seed):
-    assert OriginSimulation(tmp_path, seed, 2).run(70) == {}
+    simulation = ClaimsSimulation(tmp_path, seed, 2)
+    assert simulation.run(70) == {}
+    assert simulation.held == []
 
 
 def test_the_model_notices_a_leak(tmp_path):
-    simulation = OriginSimulation(tmp_path, 1, 1)
+    simulation = ClaimsSimulation(tmp_path, 1, 1)
     simulation.offices[0].machine.acc("store", "remove", "work")
-    simulation.note(simulation.sessions[0])
-    assert "work in the personal remote" in simulation.run(0)
+    simulation.offices[0].machine.acc("install", "--repos", "*")
+    simulation.note(simulation.desks[0])
+    assert "in the personal remote" in simulation.run(0)

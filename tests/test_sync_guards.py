@@ -77,7 +77,7 @@ def test_the_marker_allows_a_secret(pair):
         "redis://:<password>@cache",
         "gh" + "p_" + "x" * 36,
         "AK" + "IAIOSFODNN7EXAMPLE",
-        f"token: {hashlib.sha1(b'a').hexdigest()}",
+        f"commit: {hashlib.sha1(b'a').hexdigest()}",
         f"secret_id = {uuid.uuid5(uuid.NAMESPACE_DNS, 'a')}",
         "api_key = os.environ['SOME_VERY_LONG_VARIABLE_NAME']",
         f"A file that starts with -----BEGIN RSA {'PRIVATE'} KEY----- is PKCS#1.",
@@ -95,7 +95,7 @@ def test_a_secret_in_a_commit_made_by_hand_is_not_pushed(pair, remote, removed_a
         a.write("clean.md", note("clean"))
         a.git("add", "-A")
         a.git("commit", "-m", "by hand")
-    assert "withdrawn" in [problem["code"] for problem in a.sync().problems]
+    assert ("withdrawn" in [problem["code"] for problem in a.sync().problems]) != removed_again
     assert fake_token() not in everything_in(a, remote)
     assert body in a.read("leak.md")
     assert "clean.md" in b.sync().pulled

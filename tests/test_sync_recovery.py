@@ -250,6 +250,7 @@ def test_on_a_slow_link_notes_go_first_and_the_background_carries_the_attachment
     a, b = pair
     with GitServer(remote, a.env) as server:
         for machine in pair:
+            server.give_login(machine.home)
             machine.git("remote", "set-url", "origin", server.url)
             machine.acc("config", "set", "sync.timeout_seconds", "4")
         server.bytes_a_second = 200_000

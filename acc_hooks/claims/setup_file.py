@@ -18,7 +18,6 @@ REMOTE = "remote"
 CLAIM = "claim"  # of the plans: the named store that they belong to
 REMOVED = "removed"  # a claim that `acc store remove` ended, as against one that was lost
 _KEYS = (REPOS, REMOTE, CLAIM, REMOVED)
-_HEADING = "# acc-hooks: which projects each store takes, and where it syncs. One fact a line."
 
 
 class SetupFile:
@@ -45,7 +44,7 @@ class SetupFile:
         if not new:
             return
         lines = [f"{store} {key} {text.one_line(value)}" for value in new]
-        files.edit(self.file, lambda source: text.from_lines(text.to_lines(source or _HEADING) + lines))
+        files.edit(self.file, lambda source: text.from_lines(text.to_lines(source) + lines))
         self.facts[store, key] = self.values(store, key) + new
 
     def drop(self, store: str, key: str) -> None:

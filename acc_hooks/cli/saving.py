@@ -32,6 +32,8 @@ def _kept_back(place: ProjectStores, store: Store, note: Note) -> list[str]:
         return [
             f"This project's notes stay on this machine. {answers.remedy(place.destinations, store.project)}"
         ]
+    if store is place.personal and place.has_users_word and not place.accepts(store, place.learned_in):
+        return [f"It goes to {answers.described(store)}, unlike what agents learn in this project."]
     may_be_held = note.is_about_the_user and store.may_be_shared
     may_be_held |= not place.has_users_word and not place.accepts(store, place.learned_in)
     if may_be_held and any(item.file == store.file(note.path) for item in release.held(place)):

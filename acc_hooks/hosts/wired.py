@@ -34,7 +34,8 @@ def start_parts(host: Host, event: str) -> list[int]:
 
 def lacks_guard_hook(host: Host) -> bool:
     """True of the settings that release 0.1.0 wrote."""
-    has_it = any(f" {GUARD} " in handler["command"] for handler in _handlers(host, host.before_tool_event))
+    wanted = _arguments(launcher.command(GUARD, host.name))
+    has_it = any(_arguments(each["command"]) == wanted for each in _handlers(host, host.before_tool_event))
     return bool(host.guarded_tools) and host.is_wired and not has_it
 
 

@@ -48,10 +48,10 @@ class Writes:
         note = Note(path, store.text(path))
         if not may_stay and not _has_written_it_all(call, note):
             return store.file(path)
-        if not may_stay or not note.learned_in:
-            self._filing.label(store, path)
         target = store if may_stay else place.need_target()
         file = self._filing.file_note(store, path, target)
+        if not may_stay or not note.learned_in:
+            self._filing.label(file)
         if file != store.file(path):
             why = "is about this project" if target is store else "belongs to this project's store"
             self._say(f"{store.file(path)} {why}, so it is now {file}, with its index line. {_DONE}")

@@ -6,7 +6,6 @@ import os
 
 from acc_hooks.base import files, paths, text
 from acc_hooks.claims import sessions, setup_file
-from acc_hooks.claims.destinations import addresses_of
 from acc_hooks.hosts.base import HELD, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.notes import index
@@ -15,18 +14,11 @@ from acc_hooks.session import inbox
 from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store, is_note_path
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.named.answers import described
 from acc_hooks.stores.personal.filing import Filing
 
 _DECLINED = "declined"  # in place of the id of the call that the user was asked about
 _LISTED = "It gets its index line there by itself."
-
-
-def described(store: Store) -> str:
-    """Such as "the personal store, which syncs to example.org/me/memory"."""
-    addresses = addresses_of(store.root)
-    if not addresses:
-        return f"the {store.name} store"
-    return f"the {store.name} store, which syncs to {addresses[0].removeprefix('file:')}"
 
 
 def _ask(event: Event, call: Call, about: str) -> None:
@@ -146,11 +138,11 @@ class _Write:
         return os.path.isfile(sent) and self.place.holder_of(sent) is not self.store
 
     def _lines_of_sent_notes(self) -> Reply | None:
-        """An index line for a note that has gone to another store is put there, and the call is not needed."""
+        """An index line for a note that the agent has just saved is put beside it, in place of a stray write."""
         added = _added_text(self.call, self.file)
-        if not any(map(self._has_gone_to_another_store, index.targets(added))):
+        if not self.is_stray and not any(map(self._has_gone_to_another_store, index.targets(added))):
             return None
-        followed = self.filing.follow(self.file, added)
+        followed = self.filing.follow(self.file, added, moved_only=not self.is_stray)
         if not followed:
             return None
         where = ", ".join(dict.fromkeys(followed.values()))

@@ -45,10 +45,9 @@ def make(event: Event, place: ProjectStores, given: list[str]) -> None:
                 _copy(store, each, folder)
 
 
-def advice(place: ProjectStores, folder: str) -> str:
-    pairs = [
-        f"{os.path.join(folder, store.name)}/ for {store.root}/"
-        for store in place.stores()
-        if store.is_synced
-    ]
-    return f"- Your file tools cannot open the stores. To read a note, use its copy: {'; '.join(pairs)}."
+def pointing_at_them(event: Event, place: ProjectStores, wording: str) -> str:
+    """Our text, with the copy in the place of each file that it names in a store."""
+    folder = event.adapter.folder_for_copies(event.transcript)
+    for store in filter(lambda store: store.is_synced, place.stores()):
+        wording = wording.replace(f"{store.root}/", f"{folder}/{store.name}/")
+    return wording

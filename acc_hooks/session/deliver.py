@@ -64,11 +64,13 @@ def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: in
     usage.count([item.offer.file for item in delivered if item.offer.is_note])
     indexes = [item.offer.file for item in delivered if item.in_full and not item.offer.is_note]
     remember_views(event, place, indexes)
+    wording = delivery.render(delivered)
     if delivered and event.adapter.folder_for_copies(event.transcript):
         from acc_hooks.session import copies
 
         copies.make(event, place, [item.offer.file for item in delivered])
-    return Reply(delivery.render(delivered), announcement(event, place, delivered))
+        wording = copies.pointing_at_them(event, place, wording)
+    return Reply(wording, announcement(event, place, delivered))
 
 
 def give(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> str:

@@ -173,12 +173,13 @@ def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> l
     loaded = briefing.store_loaded_by(event.adapter, place, event.launch_folder)
     parts = briefing.index_parts(place, loaded)
     folder_for_copies = event.adapter.folder_for_copies(event.transcript)
-    if folder_for_copies and fixed:
+    if folder_for_copies:
         from acc_hooks.session import copies
 
         copies.drop_outdated(place, folder_for_copies)
         copies.make(event, place, [part.file for part in parts])
-        fixed += f"\n{copies.advice(place, folder_for_copies)}"
+        for part in parts:
+            part.title = copies.pointing_at_them(event, place, part.title)
     plans = routing.named_in(place, place.checkout.branch(), "the branch")
     if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
         _opening(event, place, parts, "", "", handlers)

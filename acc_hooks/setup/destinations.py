@@ -33,7 +33,7 @@ def _record(place: ProjectStores, store: Store, memory: OldMemory, written: list
     """An import goes to another store than its project's only if the user has chosen that."""
     project = memory.source(place.destinations)
     place.learn_in([project.label] if project else [])
-    place.has_users_word = True
+    place.has_users_word = not place.accepts(store, place.learned_in)
     place.record_writes(store, written)
 
 

@@ -105,19 +105,20 @@ class ProjectStores:
         """Note where the new text in these files of a synced store was learned."""
         if not written or not self.learned_in or store.is_for_one_project:
             return
+        # The user's word also holds once the store has a remote, and the project turns out to be another owner's.
+        chosen_against = [UNDECIDED, *(self.destinations.of(of_label(label)) for label in self.learned_in)]
         is_accepted = self.accepts(store, self.learned_in)
 
         def edit(record: Sources) -> None:
             for path in written:
+                is_held = path not in record["allowed"] and not self.accepts(
+                    store, record["learned_in"].get(path, [])
+                )
                 sources.add(record, path, self.learned_in)
-                if is_accepted:
-                    continue
-                if self.has_users_word:
-                    sources.allow(
-                        record, path, [self.destinations.of(of_label(each)) for each in self.learned_in]
-                    )
-                else:
-                    record["allowed"].pop(path, None)  # the user has not seen this text
+                if self.has_users_word and not is_held:  # they have not seen what was held before
+                    sources.allow(record, path, chosen_against)
+                elif not is_accepted:
+                    record["allowed"].pop(path, None)
 
         sources.change(store.root, edit)
 

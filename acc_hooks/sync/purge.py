@@ -12,8 +12,9 @@ import posixpath
 import re
 import time
 from dataclasses import replace
+from functools import partial
 
-from acc_hooks.base import encoding, files, paths, scan
+from acc_hooks.base import encoding, files, locks, paths, scan
 from acc_hooks.notes import conflicts, index, index_lines
 from acc_hooks.sync import replay
 from acc_hooks.sync.commit import message_for, with_files_listed
@@ -124,8 +125,16 @@ def keep_copy(file: str) -> str:
     return copy
 
 
-def set_aside(repo: Repo, path: str) -> None:
-    """Move a purged note out of the store, if edits that are in no commit have kept it there."""
-    if os.path.isfile(repo.worktree_path(path)):
-        keep_copy(repo.worktree_path(path))
-        files.remove(repo.worktree_path(path))
+def set_aside(repo: Repo, purged: set[str]) -> None:
+    """Take purged notes and their lines out of the folder, where edits that are in no commit have kept them."""
+    with locks.writing(repo.root):
+        for file in filter(os.path.isfile, map(repo.worktree_path, purged)):
+            keep_copy(file)
+            files.remove(file)
+        for path, source in repo.live_indexes().items():
+            if index_lines.without_notes(source, path, purged) != source:
+                keep_copy(repo.worktree_path(path))
+                files.edit(
+                    repo.worktree_path(path),
+                    partial(index_lines.without_notes, index_path=path, notes=purged),
+                )

@@ -300,8 +300,8 @@ class Run:
         if new == local:
             return local, len(commits)
         changed = advance.advance(repo, local, new, self.state["branch"])
-        for path in purged - repo.tree(new).keys():
-            purge.set_aside(repo, path)
+        if purged:
+            purge.set_aside(repo, purged - repo.tree(new).keys())
         self._arrive(changed, local, new)
         if any(path.endswith((".gitignore", ".gitattributes")) for path in changed):
             self._gate.rules_changed()

@@ -100,7 +100,7 @@ def edit(place: ProjectStores, outlines: lookup.Outlines, old: Note, new: Note, 
     def change() -> None:
         if not results:  # it is called again if the commit after it fails
             results.append(editing.apply(store, outlines, old, new, home))
-            if new.source != old.source:
+            if new.source != old.source and not place.has_users_word:
                 place.record_writes(store, [results[0].path])
 
     _with_commit(place, store, "edit", change)

@@ -9,6 +9,7 @@ import pytest
 from tests.support.machine import PROJECT, write
 
 FIRST_RELEASE = "1089ab9"
+SECOND_RELEASE = "aa91193"
 NO_HISTORY = "this copy of the project has no git history"
 _ENTRY_POINTS = {"acc": "main", "acc-hooks": "main", "acc-sync": "sync"}
 

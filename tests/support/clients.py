@@ -62,7 +62,7 @@ class Session:
         return "\n".join(_strings({key: value for key, value in body.items() if key != "tools"}))
 
 
-def run(machine, command, script=(), env=None, check=True):
+def run(machine, command, script=(), env=None, check=True, keys=()):
     environment = {
         **machine.env,
         "PATH": f"{machine.env['PATH']}:{INSTALLED}:{Path(NODE).parent}",
@@ -78,6 +78,7 @@ def run(machine, command, script=(), env=None, check=True):
         "env": environment,
         "cwd": str(machine.cwd),
         "script": script,
+        "keys": keys,
     }
     runner = [
         *_sealing(),
@@ -94,6 +95,21 @@ def run(machine, command, script=(), env=None, check=True):
 def claude(machine, prompt, script=(), *args, **options):
     allowed = ("--allowedTools", "Bash,Read,Write,Edit,Agent")
     return run(machine, [INSTALLED / "claude", "-p", prompt, *allowed, *args], script, **options)
+
+
+def claude_at_terminal(machine, prompt, script, answers, *args):
+    """Each of the `answers` is text to wait for, and the keys to press then."""
+    first_run = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
+        "projects": {str(machine.cwd): {"hasTrustDialogAccepted": True}},
+    }
+    write(machine.home / ".claude.json", json.dumps(first_run))
+    keys = [*answers, ["ALL-SAID", "/exit", "\r"]]
+    steps = [*script, {"text": "ALL-SAID"}]
+    return run(
+        machine, [INSTALLED / "claude", prompt, *args], steps, env={"TERM": "xterm-256color"}, keys=keys
+    )
 
 
 def codex(machine, prompt, script=(), *args):

@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 class _Backend(BaseHTTPRequestHandler):
@@ -40,7 +41,7 @@ class _Backend(BaseHTTPRequestHandler):
         if server.mood == "hang":
             server.closing.wait()
             return
-        if server.mood == "401":
+        if server.mood == "401" or (server.needs_login and "Authorization" not in self.headers):
             self.send_response(401)
             self.send_header("WWW-Authenticate", 'Basic realm="notes"')
             self.end_headers()
@@ -73,10 +74,16 @@ class GitServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Backend)
         self.root, self.env, self.mood = repo.parent, env, "ok"
         self.delay = 0
+        self.needs_login = True
         self.bytes_a_second = None
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/{repo.name}"
+        self.give_login(Path(env["HOME"]))
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    @staticmethod
+    def give_login(home):
+        (home / ".netrc").write_text("machine 127.0.0.1 login me " + "password " + "open\n")
 
     def server_close(self):
         self.closing.set()

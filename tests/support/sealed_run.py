@@ -5,13 +5,20 @@ A step of the script is {"text": ...} or {"calls": [[tool, input], ...]}. With "
 conversation whose first message has that text, which is how subagents are scripted.
 """
 
+import contextlib
 import fcntl
 import json
+import os
+import pty
+import re
+import select
 import socket
 import struct
 import subprocess
 import sys
+import termios
 import threading
+import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -96,7 +103,11 @@ class Model(BaseHTTPRequestHandler):
         lane = next((name for name in server.lanes if name in opening), None)
         with server.lock:
             server.requests.append({"lane": lane, "body": body})
-            step = next((step for step in server.script if step.get("lane") == lane), None)
+            is_side_request = (
+                not body.get("tools") and server.is_interactive
+            )  # such as for the session's title
+            steps = [] if is_side_request else server.script
+            step = next((step for step in steps if step.get("lane") == lane), None)
             server.script = [other for other in server.script if other is not step]
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
@@ -112,24 +123,50 @@ def raise_loopback():
     fcntl.ioctl(socket.socket(), set_flags, struct.pack("16sH14x", b"lo", up_and_running))
 
 
+def at_terminal(job):
+    """Each of the job's "keys" is text to wait for on the screen, and what to type then."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    client = subprocess.Popen(
+        job["command"], env=job["env"], cwd=job["cwd"], start_new_session=True, **streams
+    )
+    os.close(theirs)
+    raw, seen, keys = b"", 0, list(job["keys"])
+    deadline = time.monotonic() + 120
+    while client.poll() is None and time.monotonic() < deadline:
+        is_drawing = select.select([ours], [], [], 0.7)[0]
+        with contextlib.suppress(OSError):  # the client has ended
+            raw += os.read(ours, 65536) if is_drawing else b""
+        # The client moves the cursor in place of printing spaces.
+        screen = re.sub(r"\x1b\[[0-9;?<>=]*[A-Za-z]|\s", "", raw.decode(errors="replace"))
+        if keys and keys[0][0].replace(" ", "") in screen[seen:]:
+            seen = len(screen)
+            for typed in keys.pop(0)[1:]:
+                time.sleep(1)
+                os.write(ours, typed.encode())
+    if client.poll() is None:
+        client.terminate()
+        return subprocess.CompletedProcess(job["command"], 1, screen, f"Still waiting for {keys}")
+    return subprocess.CompletedProcess(job["command"], client.returncode, screen, "")
+
+
+def headless(job):
+    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 200}
+    return subprocess.run(job["command"], env=job["env"], cwd=job["cwd"], **options)
+
+
 def main():
     job = json.load(sys.stdin)
     if "--sealed" in sys.argv:
         raise_loopback()
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     server.script, server.requests, server.lock = job["script"], [], threading.Lock()
+    server.is_interactive = bool(job.get("keys"))
     server.lanes = {step["lane"] for step in server.script if "lane" in step}
     threading.Thread(target=server.serve_forever, daemon=True).start()
     job = json.loads(json.dumps(job).replace("@URL@", f"http://127.0.0.1:{server.server_port}"))
-    done = subprocess.run(
-        job["command"],
-        env=job["env"],
-        cwd=job["cwd"],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=200,
-    )
+    done = at_terminal(job) if job.get("keys") else headless(job)
     json.dump(
         {"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests},
         sys.stdout,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shlex
 
-from acc_hooks.base import english, locks, log, paths
+from acc_hooks.base import english, locks, log, paths, remotes
 from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import patterns, setup_file
-from acc_hooks.claims.destinations import UNDECIDED, Destinations
+from acc_hooks.claims.destinations import UNDECIDED, Destinations, addresses_of
 from acc_hooks.claims.project import UNREADABLE, Project
 from acc_hooks.notes import index
 from acc_hooks.notes.note import Note
@@ -19,6 +19,14 @@ from acc_hooks.stores.named.waiting import WaitingStore
 from acc_hooks.stores.personal import domains, transfer
 
 _LOCK_SECONDS = 30
+
+
+def described(store: Store) -> str:
+    """Such as "the personal store, which syncs to example.org/me/memory"."""
+    addresses = addresses_of(store.root)
+    if not addresses:
+        return f"the {store.name} store"
+    return f"the {store.name} store, which syncs to {addresses[0].removeprefix(remotes.LOCAL)}"
 
 
 def command_to_join(destinations: Destinations, name: str) -> str:

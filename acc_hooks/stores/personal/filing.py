@@ -10,7 +10,7 @@ import os
 import posixpath
 from functools import partial
 
-from acc_hooks.base import encoding, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.claims import sessions
 from acc_hooks.notes import index, index_lines, secrets
@@ -85,8 +85,8 @@ class Filing:
             with locks.writing(store.root):
                 transfer.list_in(store, home, path, [])
 
-    def follow(self, index_file: str, source: str) -> dict[str, str]:
-        """Give each moved note the line that `source` has for it, which is text meant for `index_file`.
+    def follow(self, index_file: str, source: str, *, moved_only: bool) -> dict[str, str]:
+        """Give each note of this agent the line that `source` has for it, which is text meant for `index_file`.
 
         Returns the index file that has each line now, by the link's target.
         """
@@ -95,8 +95,9 @@ class Filing:
             link = entry.links[0]
             name = f"{link.target}.md" if link.wiki else link.target
             written_as = os.path.normpath(os.path.join(os.path.dirname(index_file), name))
-            is_gone = index.is_only_about(entry, link) and not os.path.lexists(written_as)
-            located = self._located(self.sent_to(written_as)) if is_gone else None
+            sent = self.sent_to(written_as)
+            is_meant = not os.path.lexists(written_as) or (sent == written_as and not moved_only)
+            located = self._located(sent) if is_meant and index.is_only_about(entry, link) else None
             if located is None:
                 continue
             store, path, home = located
@@ -112,16 +113,19 @@ class Filing:
 
     def file_lines(self, store: Store, path: str) -> list[str]:
         """Move the lines of an index that are for moved notes. Returns the index files that got them."""
-        followed = self.follow(store.file(path), store.text(path))
+        followed = self.follow(store.file(path), store.text(path), moved_only=True)
         for target in followed:
             with locks.writing(store.root):
                 store.edit(path, partial(index_lines.without_entry, target=target))
         return list(dict.fromkeys(followed.values()))
 
-    def label(self, store: Store, path: str) -> None:
-        labels = self.place.labels_for(store, self.place.learned_in)
-        with locks.writing(store.root):
-            store.edit(path, partial(labelled, labels=labels))
+    def label(self, file: str) -> None:
+        store = self.place.holder_of(file)
+        if store:
+            with locks.writing(store.root):
+                files.edit(
+                    file, partial(labelled, labels=self.place.labels_for(store, self.place.learned_in))
+                )
 
     def file_note(self, store: Store, path: str, target: Store) -> str:
         """Move a new note to its project's domain in `target`. Returns its file, which may be the one that it had."""
