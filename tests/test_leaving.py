@@ -256,3 +256,24 @@ def test_a_purge_needs_the_remote(told, remote, tmp_path):
     (tmp_path / "away").rename(remote)
     a.acc("forget", "slip", "--purge", "--yes")
     assert "PURGED" not in reachable(a, remote)
+
+
+@pytest.mark.parametrize("renamer", ["the purger", "a machine that is behind"])
+def test_a_purge_follows_a_rename_that_changed_the_note(pair, remote, renamer):
+    a, b = pair
+    machine = a if renamer == "the purger" else b
+    machine.write("uno.md", machine.read("one.md").replace("name: one", "name: uno"))
+    (machine.store / "one.md").unlink()
+    a.sync()
+    a.acc("forget", "uno" if machine is a else "one", "--purge", "--yes")
+    assert sorted(converge(a, b)) == ["MEMORY.md", "three.md", "two.md"]
+    assert "Middle of one" not in a.git("log", "-p", "--all", cwd=remote)
+
+
+def test_a_purge_spares_a_namesake_on_a_machine_that_joins(pair, remote, machines):
+    a, _ = pair
+    a.acc("forget", "one", "--purge", "--yes")
+    newcomer = machines("gamma").adopt()
+    newcomer.write("one.md", note("one", "Another fact altogether."))
+    newcomer.git("remote", "add", "origin", remote)
+    assert "Another fact" in converge(newcomer, a)["one.md"]

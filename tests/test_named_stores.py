@@ -17,6 +17,8 @@ from tests.support.workplace import PERSONAL_URL, Workplace
     [
         ("acme/*", "example.invalid/acme/shop", True),
         ("ACME/*", "example.invalid/acme/team/api", True),
+        ("acme.corp/*", "example.invalid/acme.corp/shop", True),
+        ("~friend/*", "example.invalid/~friend/lib", True),
         ("acme", "example.invalid/acme/shop", True),
         ("acme/*", "example.invalid/acme-fans/shop", False),
         ("acme/shop", "example.invalid/acme/shop-ui", False),
@@ -148,7 +150,7 @@ def test_a_removed_store_keeps_its_files_and_its_projects_stay_private(office):
     office.at_work("w2").save("nobody-fact", "NOBODY-1")
     office.assert_apart()
     assert (office.work / "shop/job-fact.md").exists()
-    assert "1 note on acme/shop" in office.machine.acc("status").stdout
+    assert "acme/shop stay on this machine (1 so far)" in office.machine.acc("status").stdout
     assert office.machine.json("sync")["result"]["ok"]
 
 
@@ -303,7 +305,7 @@ def test_a_namesake_on_another_machine_gives_the_store_no_claims(office, machine
     second.sync()
     office.assert_apart()
     assert "JOB" not in everything_in(second.machine, new_job)
-    assert "1 note on other/lib" in office.machine.acc("status").stdout
+    assert "other/lib stay on this machine (1 so far)" in office.machine.acc("status").stdout
 
 
 def test_a_claim_stays_while_any_machine_has_the_store(office, machines, tmp_path):

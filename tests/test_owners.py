@@ -30,7 +30,7 @@ def test_another_owners_notes_are_recalled_here_and_cost_one_line(freelancer):
     agent.save("nobody-fact", "NOBODY-1", keywords="zebra")
     told = agent.stop()
     assert told.count("\n") == 0
-    assert "acc install --repos 'other/*'" in told
+    assert "acc install --repos 'example.invalid/other/*'" in told
     agent.save("nobody-rule", "NOBODY-2", type="feedback")
     assert (agent.stop(), agent.questions) == ("", [])
     freelancer.assert_apart()
@@ -139,7 +139,7 @@ def test_notes_from_before_the_first_remote_stay_until_the_answer(fresh, tmp_pat
     assert worker.stop() == ""
     office.at_home().save("mine-fact", "MINE-1")
     office.sync()
-    assert "--repos 'acme/*'" in fresh.acc("install", "--remote", PERSONAL_URL).stdout
+    assert "--repos 'example.invalid/acme/*'" in fresh.acc("install", "--remote", PERSONAL_URL).stdout
     office.assert_apart(personal=["MINE-1 hook"])
     assert "shop" not in office.history("personal")
     assert "JOB-2" in fresh.prompt("zebra", cwd=str(office.shop), session="s2")
@@ -286,3 +286,51 @@ def test_a_project_note_in_the_root_goes_to_its_projects_domain(user):
     ]
     assert user.read("shop/MEMORY.md") == f"# shop\n\n{line('ports', 'Zebra ports. hook')}"
     assert user.codes() == []
+
+
+def test_the_printed_answer_is_for_that_owner_alone(freelancer):
+    machine = freelancer.machine
+    origins = ["git@example.invalid:john.doe/x.git", "git@forge.invalid:~friend/lib", "codecommit::eu://shop"]
+    for number, origin in enumerate(origins):
+        Agent(machine, machine.project(f"p{number}", origin), f"s{number}").begin().save("n", f"mine{number}")
+    answers = re.findall(r"acc install --repos '?([^'`]+)", machine.acc("status").stdout)
+    namesake = machine.project("billing", "git@corp.invalid:platform/john.doe/billing.git")
+    Agent(machine, namesake, "corp").begin().save("billing", "nobody sees this")
+    for pattern in answers:
+        machine.acc("install", "--repos", pattern)
+    freelancer.assert_apart(personal=["mine0", "mine1", "mine2"])
+
+
+def test_a_folder_with_a_comma_can_be_claimed(freelancer):
+    machine = freelancer.machine
+    folder = machine.project("Acme, Inc", None)
+    freelancer.claim("--repos", ".")
+    Agent(machine, folder, "s").begin().save("fact", "job fact")
+    freelancer.assert_apart(work=["job fact"])
+
+
+def test_a_remote_that_a_project_gets_later_counts_for_its_unpushed_notes(office):
+    machine = office.machine
+    folder = machine.project("new", None)
+    agent = Agent(machine, folder, "s").begin()
+    agent.save("early", "job early")
+    machine.git("remote", "add", "origin", "git@example.invalid:acme/new.git", cwd=folder)
+    agent.begin().save("late", "job late")
+    office.assert_apart(work=["job late"])
+    assert office.held() == ["early.md"]
+
+
+def test_a_note_in_a_store_behind_a_link_stays(freelancer):
+    machine = freelancer.machine
+    (machine.home / "real").mkdir()
+    (machine.home / "link").symlink_to(machine.home / "real")
+    freelancer.claim("--dir", machine.home / "link/work")
+    agent = freelancer.at_work()
+    agent.memory = machine.home / "real/work"
+    agent.save("fact", "job fact")
+    freelancer.assert_apart(work=["job fact"])
+
+
+def test_reading_the_personal_store_beside_a_build_is_no_write(office):
+    office.machine.learn("taste", "mine tabs")
+    assert "mine tabs" in office.at_work().run("cat ~/memory/taste.md && sh -n /dev/null && sleep 0")

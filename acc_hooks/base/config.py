@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+
 from acc_hooks.base import encoding, files, log, paths, records
 from acc_hooks.base.errors import AccError
 
@@ -120,7 +123,10 @@ def _by_dotted_key(tables: dict[str, Any]) -> list[tuple[str, object]]:
 
 
 def split_patterns(written: str) -> list[str]:
-    """People put several claims in one string: `acme/*, beta/*`. Only a folder may hold a space."""
+    """People put several claims in one string: `acme/*, beta/*`. Only a folder may hold a space or a comma."""
+    has_another = re.search(r"[,;].*[/*]", written)
+    if written.startswith(("/", "~", ".")) and (not has_another or os.path.isdir(paths.absolute(written))):
+        return [written.strip().rstrip(",;")]
     found = []
     for part in written.replace(";", ",").split(","):
         found += [part.strip()] if part.strip().startswith(("/", "~", ".")) else part.split()

@@ -7,6 +7,7 @@ import time
 
 from acc_hooks.base import files, paths, records
 from acc_hooks.base.errors import AccError
+from acc_hooks.base.remotes import identity, is_local
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +59,15 @@ def branch(checkout: Checkout) -> str:
 def remotes_file(checkout: Checkout) -> str:
     """It is no mere cache: a checkout stays claimed by the origins that it once had."""
     return paths.data("remotes", paths.key(checkout.common_dir))
+
+
+def every_remote() -> list[str]:
+    """The identities of the remotes of all the checkouts that we have seen on this machine."""
+    found = []
+    for name in files.names_in(paths.data("remotes")):
+        urls = records.load(paths.data("remotes", name), urls=[])["urls"]
+        found += [identity(url) for url in urls if not is_local(url)]
+    return list(dict.fromkeys(found))
 
 
 def _usual_config_files(checkout: Checkout) -> list[str]:

@@ -94,6 +94,11 @@ def relative(path: str, root: str) -> str | None:
     return None
 
 
+def is_same(first: str, second: str) -> bool:
+    """Whether two paths lead to one place, by whatever links."""
+    return bool(first and second) and relative(first, second) == ""
+
+
 def spellings(files: list[str]) -> list[str]:
     """Each file as it is named, and with its links followed."""
     return [*files, *map(os.path.realpath, files)]

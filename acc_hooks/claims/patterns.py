@@ -12,7 +12,8 @@ from acc_hooks.claims.project import SPELLINGS, UNREADABLE, Project
 
 
 def is_folder(pattern: str) -> bool:
-    return pattern.startswith(("/", "~"))
+    """`~friend/*` is an owner, on forges that spell users so."""
+    return os.path.isabs(os.path.expanduser(pattern))
 
 
 def _is_like(text: str, pattern: str) -> bool:
@@ -39,11 +40,11 @@ def covers_repo(pattern: str, identity: str) -> bool:
     wanted = remotes.identity(pattern)
     wanted_host, _, wanted_path = wanted.partition("/")
     host, _, path = identity.partition("/")
-    if _is_at_or_under(identity, wanted):
+    if _is_at_or_under(identity, wanted) or wanted == f"{identity}/*":  # a remote may have no path
         return True
-    if "." in wanted_host:
-        is_alias = "." not in host  # an ssh alias, or a `repo:owner/name` that names no host
-        return is_alias and bool(wanted_path.strip("*")) and covers_repo(wanted_path, identity)
+    is_alias = "." not in host  # an ssh alias, or a `repo:owner/name` that names no host
+    if "." in wanted_host and is_alias and wanted_path.strip("*") and covers_repo(wanted_path, identity):
+        return True
     parts = path.split("/")
     return any(_is_at_or_under("/".join(parts[start:]), wanted) for start in range(len(parts)))
 
@@ -88,16 +89,16 @@ def covers(pattern: str, project: Project) -> bool:
 
 
 def for_owner(owner: str) -> str:
-    """The shortest pattern for an owner: `acme/*` for `example.org/acme`."""
+    """The pattern for one owner and no namesake on another host, such as `example.org/acme/*`."""
     if owner.startswith(remotes.LOCAL):
         return paths.tilde(owner.removeprefix(remotes.LOCAL))
-    return f"{owner.rpartition('/')[2]}/*"
+    return f"{owner}/*"
 
 
 def from_typed(typed: str) -> str:
     """A folder is kept from the home folder on, so that it means the same on every machine."""
     typed = typed.strip()
-    if typed.startswith(("/", "~", "./", "../")) or typed in (".", ".."):
+    if is_folder(typed) or typed.startswith(("./", "../")) or typed in (".", ".."):
         return paths.tilde(paths.absolute(typed))
     if not remotes.identity(typed) or len(typed.split()) > 1:
         raise AccError(

@@ -72,12 +72,14 @@ def of_checkout(checkout: Checkout) -> Project | None:
 
 
 def of_label(label: str) -> Project:
-    """A repo that could not be read when the label was written is asked again."""
+    """A repo that had no remote when the label was written, or could not be read, is asked again."""
     words = [_unescaped(word) for word in label.replace("\0", "").split()]
     folders = [word for word in words if word.startswith(("~", "/"))]
     addresses = [word for word in words if word not in folders]
-    if UNREADABLE in addresses and folders and is_repo(paths.absolute(folders[0])):
-        return of_checkout(Checkout(paths.absolute(folders[0]))) or Project(addresses, folders)
+    is_open = not addresses or UNREADABLE in addresses
+    if is_open and folders and is_repo(paths.absolute(folders[0])):
+        today = of_checkout(Checkout(paths.absolute(folders[0])))
+        addresses = today.remotes if today else addresses
     return Project(addresses, folders)
 
 

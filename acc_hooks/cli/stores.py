@@ -8,6 +8,7 @@ import click
 
 from acc_hooks.base import english, paths
 from acc_hooks.base.errors import AccError
+from acc_hooks.claims import setup_file
 from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
 from acc_hooks.cli.setup import report_changes
@@ -55,7 +56,7 @@ def add(move: bool | None, **options: Any) -> None:
     entry = place.settings["stores"][request.name]
     wiring.point_checkouts(place, console)
     outcome = repos.sync_now(paths.absolute(entry["path"]), console)
-    repos.sync_now(root, console)
+    repos.sync_now(root, console, is_last=False)  # what it holds for the new claim has just been said
     lines = [f"The store {request.name} is in {entry['path']}, and {named_stores.describe_scope(entry)}."]
     result = {
         "name": request.name,
@@ -120,6 +121,10 @@ def remove(name: str) -> None:
     if entry["repos"]:
         claims = ", ".join(entry["repos"])
         lines.append(f"Its claim on {claims} ends once no machine has the store.")
+        if "*" in caller.here().destinations.shared.values(setup_file.PERSONAL, setup_file.REPOS):
+            lines.append(
+                "Those projects' new notes then sync with your personal store, since you answered '*'."
+            )
     report_changes(console, {"name": name, **entry}, lines)
 
 

@@ -127,7 +127,7 @@ def _standing_lines(found: sync_status.Standing) -> Iterator[str]:
     elif found.failure and not found.problems:
         yield f"  The last attempt failed: {found.failure}"
     elif not found.uncommitted and not found.problems:
-        yield "  Nothing is waiting."
+        yield "  Nothing in it is waiting."
     yield from _left_out_lines(found.left_out)
     yield from _problem_lines(found.problems)
 

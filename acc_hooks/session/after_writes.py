@@ -41,7 +41,7 @@ class Writes:
             return False
         if not store.text(path).strip() or index.is_index(path, store.text(path)):
             return False
-        return self._filing.sent_to(file) == file or filing.committed_text(store, path) is None
+        return paths.is_same(self._filing.sent_to(file), file) or filing.committed_text(store, path) is None
 
     def _file_new_note(self, call: Call, store: Store, path: str, *, may_stay: bool) -> str:
         place = self._place

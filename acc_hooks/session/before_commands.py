@@ -28,6 +28,7 @@ _DECIDING_OPTIONS = {
     "forget": ("--purge", "rewrites the remote's history."),
     "sync": ("--allow-public", "pushes your notes where anyone can read them."),
 }
+_PASSING_SIGNS = ("|", "$", "`", "<", "=")  # by which a program may get a path that is not among its words
 _QUESTION_CHARS = 6000
 
 
@@ -47,8 +48,10 @@ def _may_write_to(store: Store, script: str, found: list[Run]) -> bool:
     if any(paths.relative(file, store.root) is not None for file in runs.written(found)):
         return True
     spellings = (store.root, os.path.realpath(store.root), paths.tilde(store.root))
-    is_named = any(f"{spelling}/" in script for spelling in spellings)
+    passes_text_on = any(sign in script for sign in _PASSING_SIGNS)
     for run in filter(_hides_its_writes, found):
+        given = script if passes_text_on else " ".join(run.words)
+        is_named = any(f"{spelling}/" in given for spelling in spellings)
         reached = [run.folder, *writes.absolute(run.words[1:], run.folder)]
         if is_named or any(paths.relative(file, store.root) is not None for file in reached):
             return True

@@ -146,7 +146,7 @@ def _choices(place: ProjectStores, owners: dict[str, list[str]], console: Consol
         name = for_all
         if for_all == _EACH:
             name = console.choose(f"Which store gets those of {owner}?", [*stores, _LATER], _LATER)
-        pattern = patterns.for_owner(owner) if owner.startswith(remotes.LOCAL) else f"{owner}/*"
+        pattern = patterns.for_owner(owner)
         chosen.setdefault(name, []).append(pattern)
     chosen.pop(_LATER, None)
     return chosen

@@ -35,6 +35,7 @@ class Objection(NamedTuple):
     hint: str
     path: str
     to_waive: tuple[str, ...] = ()  # what `acc release` allows, where it can lift the objection
+    follows_notes: bool = False  # an index of nothing but held notes, which needs no word of its own
 
     def as_problem(self) -> Problem:
         return problem(self.code, f"{self.reason}, so that file is not synced.", self.hint, self.path)
@@ -56,6 +57,8 @@ def as_problems(objections: list[Objection]) -> list[Problem]:
     """Many files that wait for the same word from the user are one problem."""
     groups: dict[object, list[Objection]] = {}
     for each in objections:
+        if each.follows_notes:
+            continue
         groups.setdefault((each.code, each.to_waive) if each.to_waive else each, []).append(each)
     found = []
     for first, *others in groups.values():

@@ -14,8 +14,8 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths, scan
-from acc_hooks.notes import conflicts, index, index_lines
+from acc_hooks.base import encoding, files, locks, paths
+from acc_hooks.notes import conflicts, index, index_lines, renames
 from acc_hooks.sync import replay
 from acc_hooks.sync.commit import message_for, with_files_listed
 from acc_hooks.sync.replay import Commit
@@ -29,21 +29,32 @@ def _digest(path: str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:_DIGEST_CHARS]
 
 
-def with_other_names(wanted: set[str], commits: list[Commit]) -> set[str]:
+def with_other_names(repo: Repo, wanted: set[str], commits: list[Commit]) -> set[str]:
     """With the names that these files had before or after a move, and their copies from conflicts."""
     moves = []
     for commit in commits:
-        gone = {path: old for path, (old, new) in commit.changes.items() if not new}
-        came = {path: new for path, (old, new) in commit.changes.items() if not old}
+        gone = {path: old for path, (old, new) in commit.changes.items() if old and not new}
+        came = {path: new for path, (old, new) in commit.changes.items() if new and not old}
         moves += [{path, conflicts.original_of(path)} for path in came if conflicts.is_copy(path)]
-        for old_path, old in gone.items():
-            for new_path, new in came.items():
-                if old == new or posixpath.basename(old_path) == posixpath.basename(new_path):
-                    moves.append({old_path, new_path})
+        if not gone or not came:
+            continue
+        by_name = {posixpath.basename(path): path for path in came}
+        moves += [{path, by_name.get(posixpath.basename(path), path)} for path in gone]
+        moves += map(set, renames.find(repo.contents(gone), repo.contents(came), list).items())
     found = set(wanted)
     while further := {path for names in moves if names & found for path in names} - found:
         found |= further
     return found
+
+
+def _version_digests(commits: list[Commit]) -> dict[str, str]:
+    """The path of each version in these commits, by a digest of the path and the content."""
+    return {
+        _digest(f"{path} {new.id}"): path
+        for commit in commits
+        for path, (_, new) in commit.changes.items()
+        if new
+    }
 
 
 class _Cleaner:
@@ -99,7 +110,9 @@ def _marks(repo: Repo, commit: str) -> set[str]:
 
 def marked(repo: Repo, tip: str, old_tip: str, purged: set[str]) -> str:
     """A commit on top of `tip` that tells other machines of this purge, and of the earlier ones."""
-    marks = _marks(repo, old_tip) | {f"{_digest(path)} {time.time():.0f}" for path in purged}
+    versions = _version_digests(replay.between(repo, "", old_tip))
+    digests = [*map(_digest, purged), *(digest for digest, path in versions.items() if path in purged)]
+    marks = _marks(repo, old_tip) | {f"{digest} {time.time():.0f}" for digest in digests}
     message = "\n".join([message_for(repo, {}, "purge"), *(_MARK + mark for mark in sorted(marks))])
     tree = f"{tip}^{{tree}}" if tip else repo.git.output("mktree", stdin=b"")
     parent = ["-p", tip] if tip else []
@@ -113,9 +126,10 @@ def arrived(repo: Repo, base: str, commits: list[Commit], tip: str) -> set[str]:
     if not marks:
         return set()
     digests = {mark.split()[0] for mark in marks - _marks(repo, repo.head())}
-    here = {*repo.tree(base), *(repo.prefix + name for name in scan.stamps(repo.root))}
-    here.update(path for commit in commits for path in commit.changes)
-    return with_other_names({path for path in here if _digest(path) in digests}, commits)
+    found = {path for path in repo.tree(base) if _digest(path) in digests}
+    # A file that never came from the remote may only have the same name, so its content has to match too.
+    found.update(path for digest, path in _version_digests(commits).items() if digest in digests)
+    return with_other_names(repo, found, commits)
 
 
 def keep_copy(file: str) -> str:

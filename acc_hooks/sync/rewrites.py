@@ -49,7 +49,7 @@ def follow(
     edited = [path for path in lost if repo.tree(local).get(path) not in (None, old[path])]
     message = f"The history of {url} was rewritten, and {paths.tilde(repo.root)} now follows it."
     dropped = [path for path in lost if path not in edited]
-    dropped += sorted(path for path in purged if path in repo.tree(local))
+    dropped += sorted(path for path in purged if path in repo.tree(local).keys() - repo.tree(tip).keys())
     if dropped:
         message += f" Dropped: {english.abbreviated_list(dropped)}."
     if edited:

@@ -291,7 +291,7 @@ class Run:
         ):
             base = repo.merge_base(local, tip)
             commits = [replay.new_commit(repo, "restore")]
-        elif was_rewritten:
+        elif was_rewritten or purged:
             allow = self.options.deletions == "allow"
             self._notice(rewrites.follow(repo, remote.url, base, local, tip, purged, allow_deletes=allow))
         new = tip

@@ -180,7 +180,7 @@ def purge_remote(repo: Repo, wanted: set[str]) -> list[str]:
             commits = replay.between(repo, "", tip)
             if not wanted.isdisjoint(repo.tree(tip)):
                 raise AccError("Another machine has changed the note meanwhile.", "Run the command again.")
-            names = purge.with_other_names(wanted, commits) - repo.tree(tip).keys()
+            names = purge.with_other_names(repo, wanted, commits) - repo.tree(tip).keys()
             if not any(names & commit.changes.keys() for commit in commits):
                 return []
             cleaned = purge.marked(repo, purge.without(repo, names, "", commits), tip, names)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from acc_hooks.base import english, locks, log, paths, remotes
+from acc_hooks.base import locks, log, paths, remotes
 from acc_hooks.base.checkout import is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import patterns, setup_file
@@ -40,7 +40,7 @@ def remedy(destinations: Destinations, project: Project) -> str:
     """A sentence on how to give a project's notes a store."""
     name = destinations.of(project)
     if name in destinations.shared.named_stores:
-        return f"They belong to the store {name}, which `{command_to_join(destinations, name)}` sets up here."
+        return f"Their store is {name}, which `{command_to_join(destinations, name)}` sets up here."
     owners = destinations.open_owners(project)
     if name == UNDECIDED and UNREADABLE in owners:
         folder = next(iter(project.folders), "*")
@@ -51,7 +51,7 @@ def remedy(destinations: Destinations, project: Project) -> str:
     typed = [patterns.for_owner(owner) for owner in owners] or destinations.claims.get(name, [])
     repos = " ".join(f"--repos {shlex.quote(pattern)}" for pattern in typed)
     if name != UNDECIDED:
-        return f"They belong to a store that is not set up here: `acc store add NAME --remote URL {repos}`."
+        return f"Their store is not set up here: `acc store add NAME --remote URL {repos}`."
     return (
         f"`acc install {repos}` syncs them with your personal store, "
         f"and `acc store add work --remote URL {repos}` with a store of their own."
@@ -59,8 +59,8 @@ def remedy(destinations: Destinations, project: Project) -> str:
 
 
 def waiting_line(destinations: Destinations, store: WaitingStore) -> str:
-    notes = english.plural(note_count(store), "note")
-    return f"Only on this machine: {notes} on {store.project.name}. {remedy(destinations, store.project)}"
+    stay = f"The notes on {store.project.name} stay on this machine ({note_count(store)} so far)."
+    return f"{stay} {remedy(destinations, store.project)}"
 
 
 def note_count(store: Store) -> int:
@@ -89,6 +89,7 @@ def move_answered(place: ProjectStores) -> list[tuple[Project, Store, int]]:
                 count = note_count(waiting)
                 if waiting.all_stamps():  # another process may have been first
                     _move(waiting, target)
+                if count:
                     moved.append((project, target, count))
         except (AccError, OSError) as error:  # they go on waiting, and `acc status` lists them
             log.failure("moving notes", error)

@@ -109,7 +109,7 @@ def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str
     if twin:
         yield f"{file} is a near-duplicate of {store.file(twin.path)}. One merged note would serve better."
     layout = StoreIndexes(store, names={note.path: note.name})
-    unrouted = domains.started_for(layout, written.checkout)
+    unrouted = None if store.is_for_one_project else domains.started_for(layout, written.checkout)
     if unrouted and not note.path.startswith(unrouted.folder):
         unrouted = None
     if note.path not in layout.listed and not note.is_superseded:

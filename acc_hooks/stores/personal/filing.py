@@ -96,7 +96,7 @@ class Filing:
             name = f"{link.target}.md" if link.wiki else link.target
             written_as = os.path.normpath(os.path.join(os.path.dirname(index_file), name))
             sent = self.sent_to(written_as)
-            is_meant = not os.path.lexists(written_as) or (sent == written_as and not moved_only)
+            is_meant = not os.path.lexists(written_as) or (paths.is_same(sent, written_as) and not moved_only)
             located = self._located(sent) if is_meant and index.is_only_about(entry, link) else None
             if located is None:
                 continue
@@ -141,7 +141,7 @@ class Filing:
                 return file
         earlier = self.sent_to(file)
         replaces = ""
-        if earlier != file and os.path.isfile(earlier):
+        if not paths.is_same(earlier, file) and os.path.isfile(earlier):
             replaces = paths.relative(earlier, target.root) or ""
         if protection.lost_by(store, target, {path: replaces or home.folder + posixpath.basename(path)}):
             return file

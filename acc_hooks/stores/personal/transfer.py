@@ -108,6 +108,8 @@ def move_note(source: Store, path: str, target: Store, home: domains.Home, repla
             if replaces:
                 target.edit(replaces, partial(_replaced, data))
             new_path = replaces or copy_in(target, home.folder, posixpath.basename(path), data)
+            if paths.is_same(target.file(new_path), file):
+                return path  # it is there already, and is its own only copy
             _carry_evidence(source, target, {path: new_path})
             saved_at = files.mtime(file)
             os.utime(target.file(new_path), (saved_at, saved_at))

@@ -172,6 +172,7 @@ class SourceCheck:
             version = versions[path]
             labels = record["learned_in"].get(path, [])
             is_index = index.has_index_name(path) and index.is_index(path, version.text)
+            is_for_held_files = False
             if is_index and self._only_lists_new_files(path, version, is_present):
                 listed = index.linked_paths({path: version.text})
                 is_for_held_files = version.earlier is None and "/" in path and listed <= found.keys()
@@ -182,7 +183,7 @@ class SourceCheck:
                 learned[path] = [label for label in self._foreign(own) if label != UNKNOWN]
             objection = self._objection(path, labels, record) or self._about_the_user(path, version, record)
             if objection:
-                found[path] = objection
+                found[path] = objection._replace(follows_notes=is_for_held_files)
         if any(learned.get(path) for path in found):  # so that recall gives them only where they were learned
             sources.change(self.repo.root, partial(_add_all, {path: learned.get(path, []) for path in found}))
         return found

@@ -89,7 +89,7 @@ def held(place: ProjectStores) -> list[Held]:
         for path in sorted(planned.withheld, key=lambda path: (guards.notes_first(path), path)):
             reasons = planned.withheld[path].to_waive
             committed = repo.read(path, planned.status.in_store[path])
-            if reasons:
+            if reasons and not planned.withheld[path].follows_notes:
                 found.append(
                     Held(store, repo.in_store(path), repo.read_live(path) or b"", committed, reasons)
                 )

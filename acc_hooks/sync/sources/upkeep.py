@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import locks, log, paths, records, remotes
+from acc_hooks.base import git_answers, locks, log, paths, records, remotes
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import patterns, sessions, setup_file, sources
@@ -55,7 +55,11 @@ def _owners_on_remote(repo: Repo, destinations: Destinations, pushed: str) -> li
         if not note.learned_in:
             labels.update(check.labels_in(note, destinations, lambda: layout))
     found = set()
+    seen_here = git_answers.every_remote()
     for project in map(of_label, labels - {sources.UNKNOWN}):
+        # A router row names no host, and an owner of that name elsewhere is someone else.
+        with_hosts = [each for each in seen_here if remotes.is_among(project.remotes, [each])]
+        project.remotes = with_hosts or project.remotes
         if not destinations.claimants(project):
             found.update(destinations.open_owners(project))
     return sorted(set(map(patterns.for_owner, found - {UNREADABLE})))
