@@ -292,8 +292,67 @@ def writing(scratch):
         show(f"acc {command}: 10,000 notes against 1,000", *map(statistics.median, both))
 
 
+def log_of(entries, mark=""):
+    """Every entry has the same headings and stock lines. With a `mark`, every 20th is edited."""
+    parts = ["# Log\n"]
+    for number in range(entries):
+        edit = mark if number % 20 == len(mark) else ""
+        parts.append(
+            f"## Run\n\n### Result\n\nPassed.\nRun {number} took {number % 7} s{edit}.\n\n### Next\n\nNothing.\n"
+        )
+    return "\n".join(parts)
+
+
+def index_of(entries, mark=""):
+    lines = [
+        f"- [n{number}](n{number}.md) — about it{mark if number % 20 == len(mark) else ''}"
+        for number in range(entries)
+    ]
+    return "\n".join(
+        ["# Memory", "", *lines, *(f"- [{mark}{n}]({mark}{n}.md)" for n in range(entries // 4) if mark), ""]
+    )
+
+
+def bounds(scratch):
+    """Awkward input at ten times its size. Near-linear work takes about ten times as long, or less."""
+    from acc_hooks.notes.merge import merge_text
+
+    def merging(path, text_of, entries):
+        began = time.process_time()
+        merge_text(path, text_of(entries), text_of(entries, "a"), text_of(entries, "bb"), ("a", "b"))
+        return time.process_time() - began
+
+    for what, path, text_of in (
+        ("a log with repeated headings", "log.md", log_of),
+        ("an index", "MEMORY.md", index_of),
+    ):
+        show(f"Merging {what}: 5,000 entries against 500", *(merging(path, text_of, n) for n in (5000, 500)))
+
+    machine = stocked(scratch, 50)
+    machine.acc("remember", "Never force.", "--commands", "git push --force", "--guard", "block")
+    lines = {
+        "one quoted word": lambda size: f"git commit -m '{'x' * size}' && git push --force",
+        "many words": lambda size: f"git add {'a.py ' * (size // 5)} && git push --force",
+        "many commands": lambda size: "git status && " * (size // 14) + "git push --force",
+    }
+    for what, line_of in lines.items():
+        times = []
+        for size in (900_000, 90_000):
+            began = time.perf_counter()
+            assert machine.before("Bash", {"command": line_of(size)})["permissionDecision"] == "deny"
+            times.append(time.perf_counter() - began)
+        show(f"A guard, and a command line of {what}: 900 KB against 90", *times)
+
+    for unit in ("[", "[a](", "![", "*a ", "`a``", "<a ", "> ", "[[a", "|a", "- "):
+        times = []
+        for size in (100_000, 10_000):
+            machine.write("odd.md", unit * (size // len(unit)))
+            times.append(seconds(machine, COMMANDS / "acc", "view", "--no-open"))
+        show(f"acc view with a note of `{unit}`: 100 KB against 10", *times)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for part in (start, hooks, guards, sync, scaling, writing):
+        for part in (start, hooks, guards, sync, scaling, writing, bounds):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(folder))

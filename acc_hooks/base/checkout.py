@@ -65,6 +65,15 @@ class Checkout:
         return os.path.dirname(self.common_dir) if self.common_dir.endswith("/.git") else self.root
 
     @property
+    def lasting_root(self) -> str:
+        """Where untracked files outlive a linked worktree: the main checkout, or a folder in a bare repo."""
+        if self.git_dir == self.common_dir:
+            return self.root
+        if self.main_root != self.root:
+            return self.main_root
+        return os.path.join(self.common_dir, "acc", "local")
+
+    @property
     def name(self) -> str:
         return os.path.basename(self.main_root)
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import contextmanager
 
-from acc_hooks.base import encoding, files, log, paths, records
+from acc_hooks.base import encoding, files, log, paths, records, user_files
 from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from acc_hooks.base.hints import Settings, StoreEntry
@@ -231,19 +233,33 @@ def load() -> Settings:
     return _with_defaults(copy["values"])
 
 
-def store(key: str, value: object) -> Any:
-    """Set one key, keeping the others. Comments in the file are not kept."""
-    import tomli_w
+@contextmanager
+def _editing() -> Iterator[Any]:
+    """The file as a document that keeps its comments and layout."""
+    import tomlkit
 
+    _tables()  # refuses a file that is no TOML
+    old = files.read_bytes(paths.config_file()) or b""
+    document = tomlkit.parse(encoding.editable(old))
+    yield document
+    user_files.replace_settings(paths.config_file(), encoding.encode_like(old, tomlkit.dumps(document)))
+
+
+def store(key: str, value: object) -> Any:
+    """Set one key, and keep the rest of the file as it is."""
     key = known(key)
     converted = _convert(key, value)
-    tables = _tables()
-    table, name = key.split(".")
-    if not isinstance(tables.get(table), dict):
-        tables[table] = {}
-    tables[table][name] = converted
-    files.write_settings(paths.config_file(), tomli_w.dumps(tables))
+    with _editing() as document:
+        table, name = key.split(".")
+        table = _as_spelled(table, document)
+        if not isinstance(document.get(table), dict):
+            document[table] = {}
+        document[table][_as_spelled(name, document[table])] = converted
     return converted
+
+
+def _as_spelled(key: str, table: dict[str, Any]) -> str:
+    return next((written for written in table if written.lower() == key), key)
 
 
 def to_add_by_hand(error: OSError, tables: dict[str, Any]) -> AccError:
@@ -256,17 +272,19 @@ def to_add_by_hand(error: OSError, tables: dict[str, Any]) -> AccError:
 
 def store_entry(name: str, entry: StoreEntry | None) -> None:
     """Set a named store's table, or remove it."""
-    import tomli_w
-
-    tables = _tables()
-    stores = tables.setdefault(next((table for table in tables if table.lower() == _STORES), _STORES), {})
-    if entry is None:
-        stores.pop(name, None)
-    else:
-        stores[name] = dict(entry)
-    files.write_settings(
-        paths.config_file(), tomli_w.dumps({key: table for key, table in tables.items() if table != {}})
-    )
+    with _editing() as document:
+        table = _as_spelled(_STORES, document)
+        if entry is None:
+            document.get(table, {}).pop(name, None)
+        elif name in document.get(table, {}):
+            written = document[table][name]
+            for key, value in entry.items():
+                if written.get(_as_spelled(key, written)) != value:
+                    written[_as_spelled(key, written)] = value
+        elif table in document:
+            document[table][name] = dict(entry)
+        else:
+            document[table] = {name: dict(entry)}
 
 
 def store_at(settings: Settings, root: str) -> tuple[str, StoreEntry] | None:

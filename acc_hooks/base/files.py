@@ -1,21 +1,17 @@
-"""The one place that writes a file. A reader sees the old content or the new, never half."""
+"""Read and write files. A reader sees the old content or the new, never half.
+
+`write` and `remove` are for our own files. A user's file is changed through `user_files`.
+"""
 
 from __future__ import annotations
 
-import errno
 import os
 import stat
 
 from acc_hooks.base import encoding, limits, paths, posix
 from acc_hooks.base.errors import AccError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 TEMP_PREFIX = ".acc-tmp-"
-_ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
-_CANNOT_BE_REPLACED = (errno.EBUSY, errno.EXDEV, errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
@@ -135,23 +131,6 @@ def can_write_in(folder: str) -> bool:
     return os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)
 
 
-def write_settings(path: str, data: bytes | str) -> None:
-    """For a file that the user manages. A read-only one is refused, and a mounted one is written in place."""
-    mode = mode_of(path)
-    if mode is not None and not mode & _ANY_WRITE_PERMISSION:
-        raise PermissionError(errno.EACCES, "It is read-only", path)
-    try:
-        write(path, data)
-    except OSError as error:
-        if mode is None or error.errno not in _CANNOT_BE_REPLACED:
-            error.filename = path  # and not our temporary file
-            raise
-        with open(path, "r+b") as file:
-            file.write(_as_bytes(data))
-            file.truncate()
-            os.fsync(file.fileno())
-
-
 def place(staged: str, path: str) -> bool:
     """Move a staged file to `path`, unless something is there."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -187,44 +166,6 @@ def append(path: str, data: bytes, mode: int = 0o666) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, mode), "wb") as file:
         file.write(data)
-
-
-def edit(path: str, change: Callable[[str], str]) -> bool:
-    """Apply `change` to a file's text (empty if missing), keeping its encoding and line ends.
-
-    Callers hold a lock against each other. Agents hold none, so the change is redone if the file
-    moved on meanwhile, and what was appended to the replaced file is carried over.
-    """
-    path = os.path.realpath(path)
-    while True:
-        before = read_bytes(path)
-        if before and encoding.is_unreadable(before):
-            raise AccError(
-                f"{path} is not text, and was left as it is.", "If it is encrypted, unlock it first."
-            )
-        old = encoding.editable(before or b"")
-        new = change(old)
-        if new == old:
-            return False
-        after = encoding.encode_edit(before or b"", new)
-        if before is None:
-            if create(path, after):
-                return True
-            open(path, "rb").close()  # raises if what holds the name is no file
-            continue
-        staged = stage(os.path.dirname(path), after, mode_of(path))
-        try:
-            with open(path, "rb") as replaced:
-                current = replaced.read()
-                if not current.startswith(before):
-                    continue
-                os.replace(staged, path)
-                appended_meanwhile = current.removeprefix(before) + replaced.read()
-                if appended_meanwhile:
-                    append(path, appended_meanwhile)
-                return True
-        finally:
-            remove(staged)
 
 
 def exchange(staged: str, path: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import files, paths, records
+from acc_hooks.base import clock, files, paths, records
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.remotes import identity, is_local
 
@@ -68,6 +68,17 @@ def every_remote() -> list[str]:
         urls = records.load(paths.data("remotes", name), urls=[])["urls"]
         found += [identity(url) for url in urls if not is_local(url)]
     return list(dict.fromkeys(found))
+
+
+def forget_missing_checkouts(days: int) -> None:
+    """Only once a checkout is long gone, since it may be on a drive that is not mounted."""
+    for name in files.names_in(paths.data("remotes")):
+        file = paths.data("remotes", name)
+        if clock.is_recent(files.mtime(file), days * clock.DAY):
+            continue
+        configs = records.load(file, stamps={})["stamps"]
+        if not any(os.path.isdir(os.path.join(os.path.dirname(config), "objects")) for config in configs):
+            files.remove(file)
 
 
 def _usual_config_files(checkout: Checkout) -> list[str]:

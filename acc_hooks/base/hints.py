@@ -81,7 +81,6 @@ class SyncState(TypedDict):
     problems: list[Problem]
     notices: list[Problem]
     held_deletions: list[str]
-    arrived: dict[str, float]  # when each file came that is new within a day
     audit: Audit
 
 
@@ -239,6 +238,7 @@ class Sources(TypedDict):
     learned_in: dict[str, list[str]]  # the labels of projects
     allowed: dict[str, list[str]]  # the reasons for holding it that the user has waived
     shown: dict[str, str]  # its digest when `acc release` last showed it
+    formerly: dict[str, list[str]]  # the labels of text that is gone from the file, and is kept in a copy
 
 
 class SessionRecord(TypedDict):
@@ -247,6 +247,7 @@ class SessionRecord(TypedDict):
     sent: dict[str, str]  # where each note now is, by the agent and the file that it wrote
     asked: dict[str, str]  # the call that the user was last asked about, by the file that it writes
     commands: list[str]  # those of ours that the user is being asked about
+    inboxes: list[str]  # the folders in which it may have left notes
 
 
 class KnownClaims(TypedDict):
@@ -254,3 +255,17 @@ class KnownClaims(TypedDict):
 
     configured: dict[str, list[str]]
     shared: dict[str, dict[str, list[str]]]  # by the personal store whose set-up file had them
+
+
+class Arrival(TypedDict):
+    """One change to a file that another machine made."""
+
+    before: str
+    after: str
+    at: float
+    seen_by: list[str]  # the sessions that have had the file since
+
+
+class Arrived(TypedDict):
+    changes: list[Arrival]
+    informed: int  # the checksum of the last content whose writer knew of them all

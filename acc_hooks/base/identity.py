@@ -7,14 +7,26 @@ import re
 import socket
 from collections.abc import Mapping
 
+from acc_hooks.base import files, paths
 from acc_hooks.base.hints import Settings
 
 _NO_NAME = "acc-hooks"
 _NO_DOMAIN = ".invalid"
 
 
+def _suffix_file() -> str:
+    return paths.data("machine-suffix")
+
+
 def machine(settings: Settings) -> str:
-    return settings["sync.machine"] or socket.gethostname().partition(".")[0]
+    given = settings["sync.machine"] or socket.gethostname().partition(".")[0]
+    return given + files.read_text(_suffix_file()).strip()
+
+
+def distinguish(settings: Settings) -> str:
+    """Returns this machine's new name, where another has turned out to have the same."""
+    files.write(_suffix_file(), f"-{os.urandom(2).hex()}")
+    return machine(settings)
 
 
 def _configured(role: str, part: str, git_config: Mapping[str, str]) -> str:

@@ -46,14 +46,6 @@ def save(path: str, record: Mapping[str, object], *, durable: bool = False) -> N
     files.write(path, json.dumps(record), 0o600, durable=durable)
 
 
-def expire(folder: str, days: float) -> None:
-    cutoff = time.time() - days * 86400
-    for name in files.names_in(folder):
-        path = os.path.join(folder, name)
-        if files.mtime(path) < cutoff:
-            files.remove(path)
-
-
 class Shared:
     """`with Shared(path) as record:` changes a record that parallel hooks change too.
 

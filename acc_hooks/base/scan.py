@@ -12,6 +12,7 @@ _LITTER_NAMES = {
     *(".git", ".consolidate-lock", ".ds_store", "thumbs.db", "desktop.ini", ".directory", "4913"),
     *(".idea", ".vscode", ".trash", ".trashes", ".spotlight-v100", ".fseventsd", "__pycache__"),
 }
+_WINDOW_STATES = (".obsidian/workspace", ".obsidian/cache")
 _LITTER_STARTS = (TEMP_PREFIX, "._", ".#", "#", "~$", ".~lock.", ".nfs", ".fuse_hidden", ".goutputstream-")
 _LITTER_ENDS = ("~", ".swp", ".swo", ".swx", ".tmp", ".bak", ".orig", ".rej", "___jb_tmp___", "___jb_old___")
 
@@ -27,6 +28,11 @@ def is_litter(name: str) -> bool:
         or name.endswith(_LITTER_ENDS)
         or ".tmp." in name
     )
+
+
+def is_window_state(path: str) -> bool:
+    """An editor rewrites such a file at every click, while its settings beside it are worth syncing."""
+    return ".obsidian/" in path and any(state in path for state in _WINDOW_STATES)
 
 
 def is_litter_folder(name: str) -> bool:
@@ -53,7 +59,7 @@ def stamps(root: str) -> dict[str, int]:
                     if entry.is_dir(follow_symlinks=False):
                         if not is_litter_folder(name):
                             folders.append(f"{prefix}{name}/")
-                    elif is_plain_note or not is_litter(name):
+                    elif is_plain_note or not (is_litter(name) or is_window_state(prefix + name)):
                         status = entry.stat(follow_symlinks=False)
                         found[prefix + name] = status.st_ctime_ns + status.st_size
                 except OSError:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
     from acc_hooks.base.hints import SessionRecord
 
-_KEPT_DAYS = 60
+KEPT_DAYS = 60
+LEDGER_DAYS = 14  # for the record of what a session was given
 
 
 def _folder() -> str:
@@ -24,7 +25,7 @@ def _file(session: str) -> str:
 
 
 def _blank() -> SessionRecord:
-    return {"is_seen": False, "projects": [], "sent": {}, "asked": {}, "commands": []}
+    return {"is_seen": False, "projects": [], "sent": {}, "asked": {}, "commands": [], "inboxes": []}
 
 
 def read(session: str) -> SessionRecord:
@@ -49,10 +50,6 @@ def with_projects(session: str, labels: list[str]) -> list[str]:
         record["projects"] = list(dict.fromkeys(record["projects"] + labels))
         record["is_seen"] = True
     return record["projects"]
-
-
-def expire() -> None:
-    records.expire(_folder(), _KEPT_DAYS)
 
 
 def begin() -> None:

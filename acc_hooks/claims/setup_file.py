@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, text
+from acc_hooks.base import files, text, user_files
 
 NAME = ".acc-setup.txt"
 PERSONAL = "personal"
@@ -44,7 +44,7 @@ class SetupFile:
         if not new:
             return
         lines = [f"{store} {key} {text.one_line(value)}" for value in new]
-        files.edit(self.file, lambda source: text.from_lines(text.to_lines(source) + lines))
+        user_files.edit(self.file, lambda source: text.from_lines(text.to_lines(source) + lines))
         self.facts[store, key] = self.values(store, key) + new
 
     def drop(self, store: str, key: str) -> None:
@@ -53,4 +53,4 @@ class SetupFile:
             return text.from_lines(kept)
 
         if self.facts.pop((store, key), None):
-            files.edit(self.file, without)
+            user_files.edit(self.file, without)

@@ -39,11 +39,12 @@ def _blank() -> Sources:
         "learned_in": {},
         "allowed": {},
         "shown": {},
+        "formerly": {},
     }
 
 
 def _is_whole(record: Sources) -> bool:
-    lists = [*record["learned_in"].values(), *record["allowed"].values()]
+    lists = [*record["learned_in"].values(), *record["allowed"].values(), *record["formerly"].values()]
     has_lists = all(isinstance(each, list) and all(isinstance(item, str) for item in each) for each in lists)
     return bool(record["began_at"]) and has_lists
 
@@ -90,7 +91,10 @@ def allow(record: Sources, path: str, reasons: Iterable[str]) -> None:
 
 
 def forget(record: Sources, path: str) -> None:
-    record["learned_in"].pop(path, None)
+    """Its text may yet come back from a copy, and must be held again then."""
+    labels = record["learned_in"].pop(path, [])
+    if labels:
+        record["formerly"][path] = sorted({*record["formerly"].get(path, []), *labels})
     record["allowed"].pop(path, None)
     record["shown"].pop(path, None)
 
@@ -100,3 +104,8 @@ def follow(record: Sources, old: str, new: str) -> None:
     add(record, new, record["learned_in"].get(old, []))
     allow(record, new, record["allowed"].get(old, []))
     forget(record, old)
+
+
+def revive(record: Sources, path: str) -> None:
+    """The file is being brought back from a copy."""
+    add(record, path, record["formerly"].get(path, []))

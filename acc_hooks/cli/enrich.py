@@ -19,7 +19,8 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.personal import enrich as enriching
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import undoable
+from acc_hooks.sync.api import commit_apart
+from acc_hooks.sync.repo import Repo, short_id
 
 
 def _chosen(store: Store, settings: Settings, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
@@ -96,9 +97,11 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
         ending = "There is nothing to write." if notes else "No note needs cues."
     elif apply:
         dates = shortcuts.dates(store)
-        commit = undoable.undoably(
-            store.root, place.settings, "enrich", lambda: written.extend(work.apply(dates))
-        )
+        with commit_apart(store.root, place.settings, "enrich") as outcome:
+            outcome.raise_if_failed()
+            written += work.apply(dates)
+        outcome.raise_if_failed()
+        commit = short_id(Repo(store.root, place.settings).head())
         skipped |= {path: "it changed meanwhile" for path in proposals if path not in written}
         ending = f"Wrote cues into {english.plural(len(written), 'note')}."
         if written:

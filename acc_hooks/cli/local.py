@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import click
 
-from acc_hooks.base import budget, english, text
+from acc_hooks.base import budget, english, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import caller, output
 from acc_hooks.cli.output import Command, report
@@ -112,10 +111,10 @@ def add(path: str, entry: str | None, section: str) -> None:
     found, _ = _memory_at(path)
     found.add(output.text_or_stdin(entry), section)
     place = caller.here()
-    caller.note_saved(place, os.path.join(place.root, found.path))
+    caller.note_saved(place, found.file)
     report(
         {"path": _boundary(found), "file": found.path, "action": "added", "bytes": found.size},
-        [f"Added to {found.path}."],
+        [f"Added to {paths.relative(found.file, place.root) or paths.tilde(found.file)}."],
     )
 
 
@@ -125,7 +124,7 @@ def add(path: str, entry: str | None, section: str) -> None:
 def clear(path: str, force: bool) -> None:
     """Empty the memory nearest to PATH, without deleting it."""
     found, _ = _memory_at(path)
-    question = f"Empty {found.path}? Git has no copy of it."
+    question = f"Empty {found.path}?"
     if not force and not output.console().confirm(question, default=False):
         raise AccError(f"{found.path} was not cleared.", "Add `--force` to clear it without being asked.")
     found.clear()

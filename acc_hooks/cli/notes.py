@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import encoding, files, paths
+from acc_hooks.base import copies, encoding, files, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli import caller, output, purging, saving, sharing
 from acc_hooks.cli.output import Command, report
@@ -293,5 +293,5 @@ def forget(names: tuple[str, ...], name_of_store: str | None, purge: bool, yes: 
         file = paths.for_shell(place.need_target().file(gone.path))
         lines.append(f"`acc restore {file}` brings it back.")
     if gone.copy:
-        lines.append(f"Its held text is in no commit, so a copy is kept in {paths.tilde(gone.copy)}.")
+        lines.append(f"Its text is in no commit, so a copy is kept for {copies.KEPT_DAYS} days.")
     report(gone, lines)

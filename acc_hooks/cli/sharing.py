@@ -18,7 +18,7 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.personal import domains, filing, transfer, write
 from acc_hooks.stores.personal import edit as editing
-from acc_hooks.sync import undoable
+from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.sources import release
 
 
@@ -60,22 +60,17 @@ def move(
         home = write.home_for(place, layout, domain)
     protection.refuse_to_weaken(source, target, {old.path: home.folder + os.path.basename(old.path)})
     was_committed = filing.committed_text(source, old.path) is not None
-    moved: list[str] = []
-
-    def change() -> None:
-        if not moved:  # `moving_out` calls this again if its commit fails
-            # Corrections are made first and are never committed here.
-            editing.apply(source, outlines, old, Note(old.path, dated_as(new.source, dated)), None)
-            moved.append(transfer.move_note(source, old.path, target, home))
-
-    undoable.moving_out(place, source, change)
-    release.drop_other_labels(place, target, moved[0])
+    with commit_apart(source.root, place.settings, "move", may_delete=True):
+        # Corrections are made first and are never committed here.
+        editing.apply(source, outlines, old, Note(old.path, dated_as(new.source, dated)), None)
+        moved = transfer.move_note(source, old.path, target, home)
+    release.drop_other_labels(place, target, moved)
     if is_users_move:
-        release.allow(place, target, moved[0])
+        release.allow(place, target, moved)
     catalog.catch_up(target, catalog.hook_deadline())
-    file = target.file(moved[0])
+    file = target.file(moved)
     lines = [f"Moved {old.path} to {paths.tilde(file)}, and listed it in {home.index}."]
     if was_committed:
         lines.append(f"Its earlier text stays in the history of the {source.name} store.")
-    result = {"path": moved[0], "file": file, "moved_from": old.path, "store": target.name, "changed": True}
-    report(result, lines + saving.finish(place, target, Note(moved[0], new.source)))
+    result = {"path": moved, "file": file, "moved_from": old.path, "store": target.name, "changed": True}
+    report(result, lines + saving.finish(place, target, Note(moved, new.source)))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import click
 
-from acc_hooks.base import english, paths, text
+from acc_hooks.base import copies, english, paths, text
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem
 from acc_hooks.cli import caller, output
@@ -22,7 +22,7 @@ from acc_hooks.stores.named.waiting import WaitingStore
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.remote import OFFLINE
-from acc_hooks.sync.restore import restore_held, restore_missing, restore_note
+from acc_hooks.sync.restore import restore_file, restore_held, restore_missing
 
 _MOST_LISTED = 8
 _DESCRIPTION_CHARS = 60
@@ -245,14 +245,16 @@ def log(note: str | None, limit: int, kinds: tuple[str, ...]) -> None:
 def restore(note: str | None, revision: str) -> None:
     """Bring back a deleted or earlier note, or held deletions.
 
-    A note comes back with its index line. What it replaces is committed first, so this can be undone too.
+    A note comes back with its index line, from a commit or from the copy that was kept when we replaced or
+    deleted it. What it replaces is saved first, so this can be undone too.
     With --from and no NOTE, every note of that revision that is missing now comes back.
     """
     place = caller.here()
     if note:
-        repo, path = sync_status.in_history(place, note, revision)
-        revision = restore_note(repo, path, revision)
-        restored = [repo.in_store(path)]
+        file = sync_status.file_called(place, note, revision)
+        revision = restore_file(place, file, revision)
+        store = place.holder_of(file)
+        restored = [(paths.relative(file, store.root) if store else None) or paths.tilde(file)]
     elif revision:
         holders = [repo for repo in sync_status.repos(place) if repo.git.commit_id(revision)]
         if not holders:
@@ -270,4 +272,10 @@ def restore(note: str | None, revision: str) -> None:
         said = "No note is missing."
     else:
         said = "No deletions are held."
-    report({"restored": restored, "from": revision or None}, [said])
+    lines = [said]
+    gone = [] if restored or revision else [file for file in copies.originals() if not os.path.lexists(file)]
+    if gone:
+        lines.append(
+            f"`acc restore FILE` brings these back from a copy: {english.abbreviated_list(map(paths.tilde, gone))}"
+        )
+    report({"restored": restored, "from": revision or None}, lines)

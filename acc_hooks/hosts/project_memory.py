@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from acc_hooks.base import files, log, paths, records, text
+from acc_hooks.base import log, paths, records, text, user_files
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts.base import read_settings
@@ -47,7 +47,7 @@ def _keep_out_of_git(folder: str) -> bool:
     if is_linked or not git.is_untracked(LOCAL_SETTINGS):
         return False
     if not git.ignored_among([LOCAL_SETTINGS]):
-        files.edit(
+        user_files.edit(
             exclude, lambda source: text.from_lines(text.to_lines(_without_rule(source)) + _IGNORE_RULE)
         )
     return bool(git.ignored_among([LOCAL_SETTINGS]))
@@ -82,11 +82,11 @@ def point_back(folder: str) -> None:
         del settings.values[KEY]
         settings.save()
         if not settings.values:
-            files.remove(file)
+            user_files.remove(file)
             with suppress(OSError):
                 os.rmdir(os.path.dirname(file))
     if not os.path.lexists(file) and os.path.isfile(_exclude_file(folder)):
-        files.edit(_exclude_file(folder), _without_rule)
+        user_files.edit(_exclude_file(folder), _without_rule)
     with records.Shared(_record_file(), stores={}) as record:
         record["stores"].pop(folder, None)
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from acc_hooks.base import encoding, files, paths
+from acc_hooks.base import encoding, files, paths, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import commented_json, launcher
 from acc_hooks.hosts.base import Host
@@ -189,10 +189,10 @@ class SettingsFile:
             name = f"{self.host.name}-{time.strftime('%Y%m%d-%H%M%S')}-{paths.key(repr(old))[-8:]}.json"
             files.write(paths.state("backups", name), old, 0o600)
         if self.host.owns_file and not self.values:
-            files.remove(self.file)
+            user_files.remove(self.file)
             return
         source = re.sub(r"[\ud800-\udbff]", lambda half: f"\\u{ord(half[0]):x}", self._new_source())
-        files.write_settings(self.file, encoding.encode_like(old, source))
+        user_files.replace_settings(self.file, encoding.encode_like(old, source))
 
     def _new_source(self) -> str:
         old = encoding.editable(self._original or b"")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
+from itertools import islice, takewhile
 
 from acc_hooks.base import text
 from acc_hooks.notes import markdown
@@ -17,16 +19,63 @@ _GIT_MARKER_CHARS = 7
 Machines = tuple[str, str]
 
 
+def _label(machine: str) -> str:
+    return f"**On {machine}:**"
+
+
 def block(first: tuple[str, list[str]], second: tuple[str, list[str]]) -> list[str]:
     """Two wordings of one passage, each a machine's name and its lines."""
     lines = [f"{MARK}: two machines wrote this differently. Keep what is right, and delete the labels. -->"]
     for machine, wording in (first, second):
-        lines += [f"**On {machine}:**", *wording, ""]
+        lines += [_label(machine), *wording, ""]
     return [*lines[:-1], _END]
 
 
 def is_machine_label(line: str) -> bool:
     return line.startswith("**On ") and line.endswith(":**")
+
+
+def is_frame(line: str) -> bool:
+    """Whether it is one of the lines that a merge writes around the wordings."""
+    return line.startswith(MARK) or line == _END or is_machine_label(line)
+
+
+def flattened(lines: list[str]) -> list[str]:
+    """A dispute within a dispute becomes one, so that each wording stands under the machine that wrote it."""
+    if not 1 < _count_blocks(lines) == lines.count(_END):
+        return lines
+    found: list[str] = []
+    labels: list[str] = []  # the current one of each open block
+    written = ""  # the label that the last wording got
+    for line in lines:
+        if line.startswith(MARK):
+            labels.append("")
+            if len(labels) > 1:
+                continue
+        elif labels and line == _END:
+            labels.pop()
+            written = ""
+            if labels:
+                continue
+        elif labels and is_machine_label(line):
+            labels[-1] = line
+            written = ""
+            continue
+        elif labels and line.strip() and written != labels[-1]:
+            written = labels[-1]
+            found.append(written)
+        found.append(line)
+    return found
+
+
+def relabelled(source: str, machine: str, writer_of: Callable[[list[str]], str]) -> str:
+    """Label each wording of `machine` with the one that wrote those lines."""
+    lines = text.to_lines(source)
+    for number, line in enumerate(lines):
+        if line == _label(machine):
+            wording = list(takewhile(lambda each: not is_frame(each), islice(lines, number + 1, None)))
+            lines[number] = _label(writer_of(wording))
+    return text.from_lines(lines)
 
 
 def _highest_heading_level(lines: list[str]) -> int | None:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from acc_hooks.base import text
-from acc_hooks.notes import markdown
+from acc_hooks.notes import markdown, matching
 
 BODY_LEVEL = 7  # deeper than any heading
-_MANY_LINES = 1000  # past this, the diff takes short cuts to stay fast
 
 
 class Line(NamedTuple):
@@ -71,22 +69,13 @@ def _matching_runs(base: list[Line], changed: list[Line]) -> list[tuple[int, int
     """Each run of lines that are alike: its start in `base`, its start in `changed`, and its length."""
     old = [_likeness(line) for line in base]
     new = [_likeness(line) for line in changed]
-    head, tail = text.common_ends(old, new)
-    is_long = len(new) - head > _MANY_LINES
-    if not is_long:
-        tail = 0  # an appended block often ends as the file did, and is not to be matched with that end
-    # Blank lines are no anchors: matching them would shred a rewritten passage.
-    matcher = SequenceMatcher(
-        lambda token: not token.strip(),
-        old[head : len(old) - tail],
-        new[head : len(new) - tail],
-        autojunk=is_long,
-    )
-    matches = [(0, 0, head)]
-    for old_start, new_start, size in matcher.get_matching_blocks():
-        matches.append((head + old_start, head + new_start, size))
-    matches.append((len(old) - tail, len(new) - tail, tail))
-    return matches
+    # An appended block often ends as the file did, and is not to be matched with that end.
+    head, _ = text.common_ends(old, new)
+    rest = matching.shared_runs(old[head:], new[head:])
+    return [
+        (0, 0, head),
+        *((head + old_start, head + new_start, size) for old_start, new_start, size in rest),
+    ]
 
 
 def _changes(base: list[Line], changed: list[Line]) -> list[_Change]:

@@ -172,10 +172,34 @@ def has_index_name(path: str) -> bool:
     return name.endswith(("-index.md", "_index.md"))
 
 
+def has_reserved_name(path: str) -> bool:
+    """Whether its name alone makes a file an index."""
+    return posixpath.basename(path).lower() in ("memory.md", "_index.md")
+
+
+def may_list_old_lines(path: str) -> bool:
+    """As `MEMORY-archive.md` or `memory_2024.md` may."""
+    name = posixpath.basename(path).lower()
+    return name.startswith("memory") or "archive" in name
+
+
+def has_only_entries(source: str) -> bool:
+    """Whether every line is a heading, a list item with a link, or part of a table."""
+    lines = text.to_lines(source)
+    listed = {
+        number for entry in entries_in(source) if _is_item(entry) for number in range(entry.start, entry.end)
+    }
+    others = (line for number, line in enumerate(lines) if number not in listed)
+    return all(not line.strip() or line.startswith(("#", "|")) for line in others)
+
+
 def is_index(path: str, source: str) -> bool:
-    """Tell an index from a note, such as `search-index.md`, whose name only looks like one."""
-    if posixpath.basename(path).lower() in ("memory.md", "_index.md"):
-        return True
+    """Guess whether a file is an index: `search-index.md` may be a note. The guess permits no edit."""
+    has_such_a_name = has_index_name(path) or may_list_old_lines(path)
+    return has_reserved_name(path) or (has_such_a_name and looks_like_one(path, source))
+
+
+def looks_like_one(path: str, source: str) -> bool:
     named = has_index_name(path)
     if not named and (source.startswith("---") or "](" not in source):
         return False

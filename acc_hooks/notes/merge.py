@@ -69,7 +69,7 @@ def merge_text(path: str, base: str | None, first: str, second: str, machines: M
         first_machine, second_machine = machines
         first_keys, second_keys = head.disputed
         lines += ["", *conflicts.block((first_machine, first_keys), (second_machine, second_keys))]
-    return text.from_lines(lines)
+    return text.from_lines(conflicts.flattened(lines))
 
 
 def _checked_body(

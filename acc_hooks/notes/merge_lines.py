@@ -8,11 +8,11 @@ by identity and its wording separately, so a move on one side and an edit on the
 from __future__ import annotations
 
 from collections import Counter
-from difflib import SequenceMatcher
 
 from acc_hooks.notes import conflicts, index, markdown, nesting
 from acc_hooks.notes.conflicts import Machines
 from acc_hooks.notes.hunks import BODY_LEVEL, Hunk, Line, clusters, hunks_between, trimmed
+from acc_hooks.notes.matching import shared_runs
 from acc_hooks.notes.merge_entries import merge_entry, merge_sets
 from acc_hooks.notes.merge_sections import merge_by_section
 
@@ -64,11 +64,11 @@ def _interleaved(first: list[Line], second: list[Line]) -> list[Line]:
     one = trimmed(first)
     two = trimmed(second)
     merged: list[Line] = []
-    matcher = SequenceMatcher(None, [line.token for line in one], [line.token for line in two])
-    for tag, start, end, other_start, other_end in matcher.get_opcodes():
-        merged += one[start:end]
-        if tag != "equal":
-            merged += two[other_start:other_end]
+    at = other_at = 0
+    for start, other_start, size in shared_runs([line.token for line in one], [line.token for line in two]):
+        merged += one[at:start] + two[other_at:other_start] + one[start : start + size]
+        at = start + size
+        other_at = other_start + size
     closing_blanks = first[len(one) :] or second[len(two) :]
     return merged + closing_blanks
 
@@ -118,7 +118,10 @@ def _filled(lines: list[Line]) -> list[Line]:
 def _holds_whole(lines: list[Line], block: list[Line]) -> bool:
     whole = _filled(lines)
     part = _filled(block)
-    return any(whole[start : start + len(part)] == part for start in range(len(whole) - len(part) + 1))
+    starts = range(len(whole) - len(part) + 1)
+    return not part or any(
+        whole[start] == part[0] and whole[start : start + len(part)] == part for start in starts
+    )
 
 
 def _holds_in_order(lines: list[Line], part: list[Line]) -> bool:
@@ -220,7 +223,7 @@ class _Merge:
         seen = set()
         for line in lines:
             is_single = line.is_entry or all(self._is_old(line, side) for side in self.sides)
-            if not (is_single and line.token in seen):
+            if not (is_single and line.token in seen) or conflicts.is_frame(line.token):
                 tokens.append(line.token)
             seen.add(line.token)
         return tokens

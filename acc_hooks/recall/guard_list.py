@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 
 from acc_hooks.base import files, paths, records, scan, text
-from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,10 +83,9 @@ def forget_missing_stores() -> None:
 
 def add_words(words: list[str]) -> None:
     """For `hooks/no-guards.sh`: a call that has one of these needs the hook even where no store has a guard."""
+    file = paths.state("guards", "words")
+    new = sorted(set(words) - set(text.to_lines(files.read_text(file))))
     try:
-        files.edit(
-            paths.state("guards", "words"),
-            lambda source: text.from_lines(sorted({*text.to_lines(source), *words})),
-        )
-    except (OSError, AccError):
+        files.append(file, text.from_lines(new).encode())
+    except OSError:
         pass  # without the file, every call gets the hook

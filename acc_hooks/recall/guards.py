@@ -14,7 +14,9 @@ from acc_hooks.recall import routing, triggers
 from acc_hooks.recall.database import Catalog
 from acc_hooks.recall.offers import from_catalog
 from acc_hooks.recall.schema import COMMAND, PATH
-from acc_hooks.shell import needles
+from acc_hooks.shell import needles, patterns, runs
+from acc_hooks.shell.runs import Run
+from acc_hooks.shell.syntax import TooLong
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import TAGGED, Offer
 
@@ -28,7 +30,7 @@ def _offer(catalog: Catalog, note_id: int, level: str, why: str) -> Offer:
 @dataclass
 class _Line:
     text: str
-    folder: str
+    runs: list[Run]
 
 
 def _project_of(place: ProjectStores, folder: str) -> ProjectStores:
@@ -46,18 +48,34 @@ def _by_command(catalog: Catalog, place: ProjectStores, line: _Line) -> list[Off
     ]
     if not rows:
         return []
-    from acc_hooks.shell import patterns, runs
-
-    found = runs.in_line(line.text, line.folder)
     offers = []
     for row in rows:
         pattern = patterns.Pattern(row["pattern"])
-        folders = {run.folder for run in found if pattern.matches(*run)}
+        folders = {run.folder for run in line.runs if pattern.matches(*run)}
         if any(_project_of(place, folder).matches_repos(row["repos"]) for folder in folders):
             offers.append(
                 _offer(catalog, row["note"], row["guard"], f"it guards the command `{row['label']}`")
             )
     return offers
+
+
+def _by_words_alone(catalog: Catalog, place: ProjectStores, command: str) -> list[Offer]:
+    """For a line that is too long to follow: each guard holds it whose words it has."""
+    bare = needles.unquoted(command)
+    rows = [
+        row for row in catalog.triggers(COMMAND, "guard != ?", "") if needles.may_run(bare, row["needle"])
+    ]
+    rows += [row for row in catalog.triggers(PATH, "guard != ?", "") if row["needle"] in bare]
+    return [
+        _offer(
+            catalog,
+            row["note"],
+            row["guard"],
+            f"it guards `{row['label']}`, and the line is too long to check",
+        )
+        for row in rows
+        if place.matches_repos(row["repos"])
+    ]
 
 
 def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list[Offer]:
@@ -83,13 +101,14 @@ def holding(
     """Each note once, the strictest first. `command` would run in `folder`, and a tool would change `written`."""
     offers = []
     if command:
-        from acc_hooks.shell import runs
-
-        written = [*written, *runs.written(runs.in_line(command, folder))]
+        try:
+            found = runs.in_line(command, folder)
+            written = [*written, *runs.written(found)]
+            question = partial(_by_command, place=place, line=_Line(command, found))
+        except TooLong:
+            question = partial(_by_words_alone, place=place, command=command)
         for store in place.routed:
-            offers += routing.isolated(
-                store, partial(_by_command, place=place, line=_Line(command, folder)), deadline
-            )
+            offers += routing.isolated(store, question, deadline)
     for project, paths_in_project in routing.by_project(place, paths.spellings(list(written))).items():
         for store in project.routed if paths_in_project else []:
             offers += routing.isolated(

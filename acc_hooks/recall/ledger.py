@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from acc_hooks.base.hints import Given, Ledger
 
-KEPT_DAYS = 14
 POINTER = " (pointer)"  # ends the `why` of what did not come in full
 
 
@@ -99,10 +98,9 @@ def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = ""
 
 
 def renew(session: str) -> None:
-    """The context was emptied or compacted. What it was given stays on record. Old sessions' ledgers go."""
+    """The context was emptied or compacted. What it was given stays on record."""
     with opened(session) as record:
         record.update({"seen": {}, "used": 0, "tasks": [], "warned": [], "has_late_start": False})
-    records.expire(paths.state("sessions"), KEPT_DAYS)
 
 
 def latest() -> tuple[float, list[Given]] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import files, paths
+from acc_hooks.base import clock, files, paths
 from acc_hooks.base.errors import AccError
 
 TYPE_CHECKING = False
@@ -36,7 +36,7 @@ class ProjectFiles:
         self._file = paths.cache("files", paths.key(checkout.root))
         listed_at = files.mtime(self._file)
         has_changed = listed_at <= files.mtime(os.path.join(checkout.git_dir, "index"))
-        is_old = time.time() - listed_at > _KEPT_SECONDS
+        is_old = not clock.is_recent(listed_at, _KEPT_SECONDS)
         if checkout.git_dir and (afresh or (has_changed and is_old)):
             _list_again(checkout, self._file)
         self._listing: bytes | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import paths, records
+from acc_hooks.base import clock, paths, records
 
 _RECENT_SECONDS = 120
 
@@ -15,7 +15,7 @@ def _file(project_root: str) -> str:
 
 
 def _recent(times: dict[str, float]) -> dict[str, float]:
-    return {file: at for file, at in times.items() if time.time() - at < _RECENT_SECONDS}
+    return {file: at for file, at in times.items() if clock.is_recent(at, _RECENT_SECONDS)}
 
 
 def record(project_root: str, file: str) -> None:

@@ -1,7 +1,7 @@
 """The catalog's tables, and the words that stand in them."""
 
 # Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
-VERSION = 10
+VERSION = 11
 TABLES = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes(

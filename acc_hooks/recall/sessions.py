@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from acc_hooks.base import files, paths, records
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Ledger
+from acc_hooks.claims.sessions import LEDGER_DAYS
 from acc_hooks.recall import ledger
 
 
@@ -95,6 +96,6 @@ def with_id(wanted: str) -> Session:
     if len(found) > 1:
         raise AccError(f"Several sessions' ids start with {wanted}.", "Give more of it.")
     if not found:
-        hint = f"Records are kept for {ledger.KEPT_DAYS} days, on the machine where the session ran."
+        hint = f"Records are kept for {LEDGER_DAYS} days, on the machine where the session ran."
         raise AccError(f"There is no record of a session {wanted}.", hint)
     return found[0]

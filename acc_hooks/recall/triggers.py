@@ -81,9 +81,12 @@ def by_command(catalog: Catalog, place: ProjectStores, commands: list[str]) -> l
 
 
 def _run_by(line: str, folder: str, rows: list[TriggerRow]) -> list[TriggerRow]:
-    from acc_hooks.shell import patterns, runs
+    from acc_hooks.shell import patterns, runs, syntax
 
-    found = runs.in_line(line, folder)
+    try:
+        found = runs.in_line(line, folder)
+    except syntax.TooLong:
+        return []
     matched = []
     for row in rows:
         pattern = patterns.Pattern(row["pattern"])

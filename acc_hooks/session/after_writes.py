@@ -10,6 +10,7 @@ from acc_hooks.claims import sessions
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.notes import index
 from acc_hooks.notes.note import Note
+from acc_hooks.stores import arrived
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import filing
@@ -27,6 +28,7 @@ class Writes:
 
     def __init__(self, event: Event, place: ProjectStores) -> None:
         self._place = place
+        self._session = event.session
         self._asked = sessions.read(event.session)["asked"]
         self._filing = filing.Filing(place, event.session, event.agent)
         self.remarks: list[str] = []
@@ -88,6 +90,9 @@ class Writes:
         path = paths.relative(os.path.realpath(file), store.root) if store else ""
         if store is None or not path:
             return file
+        is_patch = call.writes and "content" not in call.input  # which leaves the rest of the file as it is
+        if is_patch or arrived.has_seen_all(file, self._session):
+            arrived.mark_informed(file)
         try:
             place.opened(store, place.lesson_project)
             place.has_users_word = is_approved

@@ -12,6 +12,7 @@ from acc_hooks.hosts.base import HELD, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.shell import runs, wrappers, writes
 from acc_hooks.shell.runs import Run
+from acc_hooks.shell.syntax import TooLong
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 
@@ -126,7 +127,12 @@ def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
     from acc_hooks.session import before_writes
 
     script = call.script.replace("${HOME}", "~").replace("$HOME", "~")
-    found = runs.in_line(script, call.folder)
+    try:
+        found = runs.in_line(script, call.folder)
+    except TooLong:
+        found = [
+            Run(["unknown", script], call.folder)
+        ]  # a program that may do anything with what the line names
     for store in place.synced:
         is_stray = store is not place.lessons and not place.accepts(store, place.learned_in)
         changes_answers = store is place.personal and setup_file.NAME in script

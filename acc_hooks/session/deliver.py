@@ -8,6 +8,7 @@ from acc_hooks.base import paths, text
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import ledger
+from acc_hooks.stores import arrived
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
@@ -22,14 +23,10 @@ _MOST_NAMES = 3
 _NAME_CHARS = 48
 
 
-def remember_views(event: Event, place: ProjectStores, shown: list[str]) -> None:
-    """Tell the sync which indexes this session now has in its context."""
-    for store in place.synced:
-        inner = [paths.relative(file, store.root) for file in shown]
-        if store.has_indexes and any(inner):
-            from acc_hooks.sync import seen_index_lines
-
-            seen_index_lines.record(store.root, event.session, [path for path in inner if path])
+def remember_views(event: Event, shown: list[str]) -> None:
+    """Tell the sync which files this session now has in its context."""
+    for file in shown:
+        arrived.mark_seen(file, event.session)
 
 
 def label(record: Ledger, event: Event, place: ProjectStores) -> None:
@@ -62,8 +59,7 @@ def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: in
         label(record, event, place)
         delivered = delivery.deliver(offers, place, record, room, event.adapter.size)
     usage.count([item.offer.file for item in delivered if item.offer.is_note])
-    indexes = [item.offer.file for item in delivered if item.in_full and not item.offer.is_note]
-    remember_views(event, place, indexes)
+    remember_views(event, [item.offer.file for item in delivered if item.in_full])
     wording = delivery.render(delivered)
     if delivered and event.adapter.folder_for_copies(event.transcript):
         from acc_hooks.session import copies

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from acc_hooks.base import clock, config, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.hosts import wired
 from acc_hooks.hosts.events import Event
@@ -15,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from acc_hooks.base.hints import SyncState
 
+_SESSION_GOES_ON = ("clear", "resume")
 _POLL_SECONDS = 0.05
 _JUST_FAILED_SECONDS = 120
 _MARGIN_SECONDS = 0.5  # for our own start and exit, within the host's limit
@@ -24,17 +26,20 @@ def _has_unpushed(root: str, known: SyncState) -> bool:
     return bool(known["unpushed"]) or known["snapshot"] != state.snapshot(root, state.files_fingerprint(root))
 
 
+def _pushing(place: ProjectStores) -> list[str]:
+    roots = [root for root in place.synced_roots if not config.is_read_only(place.settings, root)]
+    return [root for root in filter(os.path.isdir, roots) if Checkout(os.path.realpath(root)).remote_urls()]
+
+
 def awaited(event: Event, place: ProjectStores) -> list[str]:
     """The stores whose push is worth waiting for."""
-    session_goes_on = event.reason in ("clear", "resume")
-    if session_goes_on or not place.settings["sync.exit_wait_seconds"]:
+    if event.reason in _SESSION_GOES_ON or not place.settings["sync.exit_wait_seconds"]:
         return []
     found = []
-    for root in filter(os.path.isdir, place.synced_roots):
+    for root in _pushing(place):
         known = state.load(root)
-        has_just_failed = known["failures"] and time.time() - known["failed_at"] < _JUST_FAILED_SECONDS
-        has_remote = Checkout(os.path.realpath(root)).remote_urls()
-        if has_remote and not has_just_failed and _has_unpushed(root, known):
+        has_just_failed = known["failures"] and clock.is_recent(known["failed_at"], _JUST_FAILED_SECONDS)
+        if not has_just_failed and _has_unpushed(root, known):
             found.append(root)
     return found
 
@@ -54,3 +59,22 @@ def wait(event: Event, place: ProjectStores, roots: list[str], began: float) -> 
     while roots and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         roots = [root for root in roots if not _is_settled(root, began)]
+
+
+def _say(line: str) -> None:
+    """The host shows nothing of this hook's reply, so this goes to the terminal, if there is one."""
+    try:
+        with open("/dev/tty", "a") as terminal:
+            terminal.write(f"{program_name.with_program_name(text.printable(line))}\r\n")
+    except OSError:
+        pass
+
+
+def tell_of_unpushed(event: Event, place: ProjectStores) -> None:
+    """At once, and again at the next start unless they have gone by then."""
+    if event.reason in _SESSION_GOES_ON or not place.settings["sync.exit_wait_seconds"]:
+        return
+    for root in _pushing(place):
+        if _has_unpushed(root, state.load(root)):
+            _say(f"acc-hooks: Notes in {paths.tilde(root)} are not pushed yet. `acc-sync` tries again.")
+            state.mark_left_unpushed(root)

@@ -18,7 +18,6 @@ from acc_hooks.recall.ranking import Weights
 from acc_hooks.stores.base import Store, Written
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import filing
-from acc_hooks.sync import seen_index_lines
 
 _CANDIDATE_TWINS = 6
 
@@ -75,9 +74,6 @@ def _on_synced_files(event: Event, place: ProjectStores, written: list[str]) -> 
             )
         else:
             clean.append(file)
-    for store in place.synced:
-        if any(paths.relative(file, store.root) for file in written):
-            seen_index_lines.touch(store.root, event.session)
     yield from _ask_stores(event, place, place.synced, clean)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import files, paths, posix, records
+from acc_hooks.base import clock, files, paths, posix, records
 from acc_hooks.hosts.base import Reply
 
 TYPE_CHECKING = False
@@ -25,20 +25,18 @@ if TYPE_CHECKING:
 FIRST = 1
 _FRESH_SECONDS = 30  # an older page was left by an earlier start, whose handler never came for it
 _POLL_SECONDS = 0.004
-_KEPT_DAYS = 1
 _PRIVATE_MODE = 0o600
 
 
 def _take(file: str, number: int, wired: list[int], compose: Compose) -> Reply:
     record: StartPages = records.load(file, at=0.0, pages={})
-    is_waiting = str(number) in record["pages"] and time.time() - record["at"] < _FRESH_SECONDS
+    is_waiting = str(number) in record["pages"] and clock.is_recent(record["at"], _FRESH_SECONDS)
     if not is_waiting:
         replies = compose(len(wired))
         replies += [Reply()] * (len(wired) - len(replies))
         record = {"at": time.time(), "pages": {}}
         for handler, reply in zip(wired, replies, strict=True):
             record["pages"][str(handler)] = [reply.context, reply.message]
-        records.expire(os.path.dirname(file), _KEPT_DAYS)
     context, message = record["pages"].pop(str(number))
     try:
         if record["pages"]:

@@ -7,38 +7,52 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import files, paths
-from acc_hooks.base.errors import AccError
+from acc_hooks.base import paths
+from acc_hooks.base.checkout import ancestors
+from acc_hooks.claims import sessions
 from acc_hooks.hosts.events import NO_SESSION, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.notes.note import Note
     from acc_hooks.stores.locate import ProjectStores
+
+
+def _name(session: str) -> str:
+    return f".acc-inbox-{paths.key(session)[-16:]}"
 
 
 def folder_for(session: str, working_folder: str) -> str:
     """Under the folder that the agent works in, which is what its sandbox lets it write."""
-    return os.path.join(working_folder, f".acc-inbox-{paths.key(session)[-16:]}")
-
-
-def folder_of(event: Event, place: ProjectStores) -> str:
-    return folder_for(event.session, place.folder)
+    return os.path.join(working_folder, _name(session))
 
 
 def offered_to(event: Event, place: ProjectStores) -> str:
     """The inbox's folder, or "" where none is needed. Without a session's id, a project could guess its name."""
     if not event.adapter.needs_inbox or event.session == NO_SESSION:
         return ""
-    return folder_of(event, place)
+    folder = folder_for(event.session, place.folder)
+    _remember(event.session, folder)
+    return folder
 
 
-def _only_lists(note: Note) -> bool:
-    """Whether it is an index that has nothing but headings and links."""
-    from acc_hooks.notes import index
+def _remember(session: str, folder: str) -> None:
+    """The agent may have changed folder by the time that its notes are collected."""
+    with sessions.opened(session) as record:
+        if folder not in record["inboxes"]:
+            record["inboxes"].append(folder)
 
-    lines = [line for line in note.source.splitlines() if line.strip() and not line.startswith("#")]
-    return note.path.lower() == index.ROOT.lower() and all(map(index.links_in, lines))
+
+def _in_use(event: Event, place: ProjectStores) -> list[str]:
+    """Even where none was offered, since a command that a sandbox refuses names one."""
+    worked_in = [event.launch_folder, *ancestors(place.folder)]
+    for call in event.calls:
+        worked_in += [call.folder, *(os.path.dirname(os.path.dirname(file)) for file in call.files)]
+    possible = sessions.read(event.session)["inboxes"] + [
+        folder_for(event.session, each) for each in worked_in
+    ]
+    return [
+        folder for folder in dict.fromkeys(possible) if os.path.isdir(folder) and not os.path.islink(folder)
+    ]
 
 
 class Collected:
@@ -48,48 +62,14 @@ class Collected:
 
 
 def move_in(event: Event, place: ProjectStores) -> Collected:
-    """A note that is refused stays where it is."""
     result = Collected()
-    folder = folder_of(event, place)  # even where none is offered: a command that a sandbox refuses names it
-    is_there = os.path.isdir(folder) and not os.path.islink(folder)
-    if not place.personal or not is_there or event.session == NO_SESSION:
+    if not place.personal or event.session == NO_SESSION:
         return result
-    from acc_hooks.notes.note import Note
-    from acc_hooks.stores.personal import write
+    for folder in _in_use(event, place):
+        from acc_hooks.session import collecting
 
-    for name in files.names_in(folder):
-        file = os.path.join(folder, name)
-        source = "" if os.path.islink(file) else files.read_text(file)
-        note = Note(name, source)
-        if _only_lists(note):
-            files.remove(file)
-            result.said.append(f"{name} is not needed: each note gets its index line by itself.")
-            continue
-        draft = write.Draft(
-            note.body,
-            note.name,
-            note.text("description"),
-            note.type or "project",
-            note.text("domain"),
-            note.items("paths"),
-            note.items("keywords"),
-            note.cues,
-            note.items("commands"),
-            note.items("repos"),
-            note.text("recall"),
-            note.text("guard").lower(),
-            note.supersedes,
-        )
-        try:
-            # Forced, because a repeat is a smaller harm than a note left behind in the project.
-            saved = write.remember(place, draft, by_agent=True, force=True)[0]
-        except AccError as error:
-            result.said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
-        else:
-            files.remove(file)
-            result.saved.append(place.need_target().file(saved))
-            result.said.append(f"{name} was saved to memory as {place.need_target().file(saved)}.")
-    is_in_turn = bool(event.calls)  # some agents' tools cannot write a further note if the folder is gone
-    if not files.names_in(folder) and not is_in_turn:
-        os.rmdir(folder)
+        _remember(event.session, folder)
+        saved, said = collecting.collect(event, place, folder)
+        result.saved += saved
+        result.said += said
     return result

@@ -8,7 +8,6 @@ import time
 from acc_hooks.base import budget, limits, paths, program_name, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Problem
-from acc_hooks.claims import sessions
 from acc_hooks.hosts import launcher, project_memory, wired
 from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
@@ -189,7 +188,7 @@ def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> l
     loaded_by_host = [
         store.file(indexes.as_first_read(store).root) for store in filter(None, [loaded, place.personal])
     ]
-    deliver.remember_views(event, place, loaded_by_host + [part.file for part in parts])
+    deliver.remember_views(event, loaded_by_host + [part.file for part in parts])
     return pages
 
 
@@ -208,7 +207,6 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
     if not event.is_compaction:
         _sync_and_wait(place)
         place = _as_synced(event, place)
-        sessions.expire()
     _list_guards(place)
 
     problems = background_sync.problems(place)

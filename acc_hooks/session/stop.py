@@ -8,7 +8,6 @@ from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.session import background_sync, inbox, news
 from acc_hooks.session.capture import asked
-from acc_hooks.sync import seen_index_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,12 +21,11 @@ def _end_session(event: Event, place: ProjectStores) -> None:
     awaited = exit_wait.awaited(event, place)
     background_sync.start_those_due(place, last_chance=True)
     exit_wait.wait(event, place, awaited, began)
+    exit_wait.tell_of_unpushed(event, place)
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
     saved = inbox.move_in(event, place).saved
-    for store in place.synced:
-        seen_index_lines.touch(store.root, event.session, ended=event.ends_session)
     reply = Reply()
     if event.can_tell_user:
         lines = [

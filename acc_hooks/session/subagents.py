@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import records
+from acc_hooks.base import clock, records
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import catalog, delivery, ledger, routing
@@ -29,7 +29,7 @@ _TASK_CAP = 4000  # the rest of the host's cap is for the indexes that a subagen
 
 def _queue(record: Ledger) -> list[QueuedTask]:
     record["tasks"] = [
-        t for t in record["tasks"] if isinstance(t, dict) and time.time() - t["at"] < _QUEUED_SECONDS
+        t for t in record["tasks"] if isinstance(t, dict) and clock.is_recent(t["at"], _QUEUED_SECONDS)
     ]
     return record["tasks"]
 

@@ -150,9 +150,9 @@ def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
+    deliver.remember_views(event, batch.read)
     moves = _file_away(event, place, batch)
     deliver.mark_read(event, place, batch.read + batch.written)
-    deliver.remember_views(event, place, list(filter(_may_be_index, batch.read)))
     collected = inbox.move_in(event, place)
     remarks = moves + collected.said + _remarks_on_writes(event, place, batch.written)
     if collected.saved:

@@ -6,7 +6,6 @@ import glob
 import os
 import shlex
 from dataclasses import dataclass
-from functools import partial
 
 from acc_hooks.base import english, paths
 from acc_hooks.base.checkout import Checkout, is_repo
@@ -21,7 +20,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains, transfer
-from acc_hooks.sync import undoable
+from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.remote import Remote, last_pushed
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources import check
@@ -137,7 +136,8 @@ def offer(place: ProjectStores, name: str, console: Console, *, move: bool | Non
     if not move:
         console.show(f"`acc store add {name} --move` moves them. Until then, those not yet pushed are held.")
         return found
-    undoable.moving_out(place, store, partial(_move, store, found, place.memory_named(name)))
+    with commit_apart(store.root, place.settings, "move", may_delete=True):
+        _move(store, found, place.memory_named(name))
     left = [path for path in found.notes if os.path.lexists(store.file(path))]
     console.did(
         "Moved", "move", f"{english.plural(len(found.notes) - len(left), 'note')} to the store {name}."

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks import __version__
-from acc_hooks.base import config, english, paths, processes, program_name
+from acc_hooks.base import config, english, paths, processes, program_name, synced_folders
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher, wired
@@ -70,7 +70,12 @@ def _config() -> Iterator[Check]:
         yield Check(FAILED, found["message"], found["hint"])
 
 
-def _claims(place: ProjectStores) -> Iterator[Check]:
+def _set_up(place: ProjectStores) -> Iterator[Check]:
+    for root in place.synced_roots:
+        program = synced_folders.syncer_of(root)
+        if program:
+            message = f"{paths.tilde(root)} is also synced by {program}, which can damage a git repo."
+            yield Check(WARNING, message, "Move it out of that folder. `acc install` offers to.")
     for found in sync_status.setup_problems(place):
         yield Check(FAILED if found["code"] == "config" else WARNING, found["message"], found["hint"])
 
@@ -181,7 +186,7 @@ def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
 
 
 def examine(place: ProjectStores) -> list[Check]:
-    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config, partial(_claims, place)]
+    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config, partial(_set_up, place)]
     host_names = wired_hosts() or [DEFAULT_HOST.name]
     steps += [partial(_host, HOSTS[name], place) for name in host_names]
     steps += [partial(_repo, place, root) for root in sync_status.pushed_roots(place)]

@@ -197,10 +197,7 @@ def _imported_index(
 
 
 def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]) -> list[str]:
-    lists = [
-        path for path in placed.values() if store.holds_note(path) and index.is_index(path, store.text(path))
-    ]
-    layout = StoreIndexes(store, also=lists)
+    layout = StoreIndexes(store)
     unwanted = {*layout.listed, *layout.indexes, *check_notes.ignored_among(store, list(placed.values()))}
     notes = []
     for path in dict.fromkeys(placed.values()):

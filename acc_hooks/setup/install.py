@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import config, english, files, paths, remotes
+from acc_hooks.base import config, english, files, paths, remotes, synced_folders
+from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.claims import patterns, sessions
@@ -64,6 +65,22 @@ def _chosen_store(request: Request, previous: str, console: Console) -> str:
     elif accepted(named) not in ("", root):
         message = f"{host.title}'s settings name the store {paths.tilde(previous)}, and all hosts share one."
         raise AccError(message, f"Add `--host {host.name}` to move it for all. Nothing was changed.")
+    return root
+
+
+def _offer_to_move(root: str, console: Console) -> str:
+    """Out of a folder that another program syncs. Returns the store's folder, which may be the same."""
+    program = synced_folders.syncer_of(root)
+    usual = paths.data("memory")
+    if not program or synced_folders.syncer_of(usual):
+        return root
+    danger = f"{paths.tilde(root)} is synced by {program}, which can damage a git repo."
+    if console.confirm(
+        f"{danger} Copy the notes to {paths.tilde(usual)}, and keep them there?", default=False
+    ):
+        return usual
+    if git_root(root):
+        console.warn(f"{danger} `acc install --store {paths.for_shell(usual)}` moves the store.")
     return root
 
 
@@ -241,6 +258,10 @@ def install(request: Request, console: Console) -> Installed:
     root = _chosen_store(request, previous, console)
     is_default = _is_default_profile(previous) and not _is_another_profiles(request, root, previous)
     previous = _predecessor(request, root, previous, console)
+    chosen = root
+    root = _offer_to_move(chosen, console)
+    if root != chosen and os.path.isdir(chosen):
+        previous = chosen
     _refuse_mixing(root, previous, url)
     memories = _old_memories(request, root, previous)
     importing.named(memories, request.exclude)  # refuses a mistyped name

@@ -58,6 +58,7 @@ def prepare(root: str, console: Console, *, confirmed: bool = False) -> Repo | N
         repos.recreate_folder(root)
     repo = _opened(root)
     if repo is None or _is_empty_in_foreign_repo(repo):
+        repos.refuse_second_syncer(root)
         console.do(partial(repos.create, root), "Created", "create", f"a git repo in {paths.tilde(root)}.")
         if console.dry_run:
             return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from acc_hooks.base import files, paths, program_name
+from acc_hooks.base import files, paths, program_name, user_files
 from acc_hooks.hosts.base import Host
 
 _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make it your own. -->"
@@ -52,12 +52,12 @@ def remove(file: str, in_use: Collection[str] = ()) -> None:
     folder = os.path.dirname(file)
     real = os.path.realpath(file)
     if os.path.islink(folder):
-        os.unlink(folder)
+        user_files.remove(folder)
     elif os.path.islink(file):
-        os.unlink(file)
+        user_files.remove(file)
     if real not in in_use and os.access(os.path.dirname(real), os.W_OK):
-        files.remove(real)
+        user_files.remove(real)
         _remove_if_empty(os.path.dirname(real))
     elif os.path.lexists(file) and real not in in_use:
-        os.unlink(file)  # raises, and says why
+        user_files.remove(file)  # raises, and says why
     _remove_if_empty(folder)

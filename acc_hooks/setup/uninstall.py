@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
-from acc_hooks.base import english, files, paths, program_name
+from acc_hooks.base import english, paths, program_name, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher, locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
@@ -29,7 +29,7 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
     if wiring.save(settings, changes, console):
         console.tried(partial(rival_hooks.forget, settings), "remove the record of replaced hooks")
     for file in filter(os.path.lexists, settings.host.companions()):
-        console.attempt(partial(files.remove, file), "Removed", "remove", f"{paths.tilde(file)}.")
+        console.attempt(partial(user_files.remove, file), "Removed", "remove", f"{paths.tilde(file)}.")
 
 
 def _links() -> list[str]:
@@ -61,7 +61,7 @@ def _remove_skills_of(chosen: list[str], console: Console) -> None:
 
 def _remove_shared(shared_files: list[str]) -> None:
     for file in shared_files:
-        files.remove(file)
+        user_files.remove(file)
     spare.remove()
 
 

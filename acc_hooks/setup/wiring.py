@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Collection
 from functools import partial
 
-from acc_hooks.base import config, english, files, paths
+from acc_hooks.base import config, english, paths, user_files
 from acc_hooks.hosts import project_memory, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.claude import accepted
@@ -81,7 +81,7 @@ def others_found(wanted: Collection[str]) -> list[Host]:
 
 def _write_all(sources: dict[str, str]) -> None:
     for file, source in sources.items():
-        files.write(file, source)
+        user_files.replace(file, source.encode())
 
 
 def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None:
@@ -98,7 +98,9 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     changes += close_stores(settings, root)
     save(settings, changes, console)
     for file, source in wired.stale_companions(host).items():
-        console.attempt(partial(files.write, file, source), "Wrote", "write", f"{paths.tilde(file)}.")
+        console.attempt(
+            partial(user_files.replace, file, source.encode()), "Wrote", "write", f"{paths.tilde(file)}."
+        )
     stale = skills.outdated(host)
     if stale:
         what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import partial
 from itertools import chain
 
-from acc_hooks.base import english, files, paths, text
+from acc_hooks.base import english, files, paths, text, user_files
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.notes import index, index_lines
@@ -19,8 +19,8 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.personal import domains
 
 
-def _keep_as_old(file: str, data: bytes) -> None:
-    next(name for name in text.numbered(f"{file}.old") if files.create(name, data))
+def _keep_as_old(file: str, data: bytes) -> str:
+    return next(name for name in text.numbered(f"{file}.old") if files.create(name, data))
 
 
 def _put(file: str, data: bytes) -> None:
@@ -29,7 +29,7 @@ def _put(file: str, data: bytes) -> None:
     if old is not None and old != data:
         _keep_as_old(file, old)
     if old != data:
-        files.write(file, data)
+        user_files.replace(file, data)
 
 
 def _lines(layout: StoreIndexes, path: str, target: str) -> list[str]:
@@ -58,8 +58,7 @@ def _retire(place: ProjectStores, folder: str, current: Collection[str]) -> list
     retired = [path for path in imported if path not in current and not index.has_index_name(path)]
     for path in retired:
         file = os.path.join(folder, path)
-        _keep_as_old(file, files.read_bytes(file) or b"")
-        files.remove(file)
+        user_files.remove(file, moved_to=_keep_as_old(file, files.read_bytes(file) or b""))
     return retired
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from acc_hooks.base import limits
 from acc_hooks.shell import syntax, wrappers, writes
+from acc_hooks.shell.syntax import TooLong
 
 _MOST_NESTED_SHELLS = 4
 _MOST_WRAPPERS = 20
+_MOST_RUNS = 1000
 _FOLDER_OPTIONS = {"git": "-C", "make": "-C", "env": "-C"}
 
 
@@ -70,7 +72,11 @@ def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
 
 
 def in_line(line: str, folder: str) -> list[Run]:
-    return list(_of_script(line[: limits.COMMAND_CHARS], folder, 0))
+    """Raises TooLong."""
+    found = list(islice(_of_script(line, folder, 0), _MOST_RUNS + 1))
+    if len(found) > _MOST_RUNS:
+        raise TooLong
+    return found
 
 
 def written(found: list[Run]) -> list[str]:

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-import shlex
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from acc_hooks.base import limits
+
 _PARSER = Parser(Language(tree_sitter_bash.language()))
+_MOST_NODES = 10_000
 _OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
 _OUTPUTS = (">", ">>", ">|", "&>", "&>>")
+_QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]++|\\.)*+)"|\\(.)""", re.DOTALL)
 _CHAINS = ("list", "pipeline", "negated_command")
+
+
+class TooLong(Exception):
+    """A line has more in it than a hook has time to follow."""
 
 
 @dataclass
@@ -30,15 +38,19 @@ def _text(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
+def _unquoted(found: re.Match[str]) -> str:
+    in_single, in_double, escaped = found.groups()
+    if in_double:
+        return re.sub(r'\\(["\\])', r"\1", in_double)
+    return in_single or escaped or ""
+
+
 def _word(node: Node) -> str:
     """Variables and substitutions stay as they are written."""
     source = _text(node)
     if node.type == "ansi_c_string":
         source = source.removeprefix("$")
-    try:
-        return " ".join(shlex.split(source))
-    except ValueError:
-        return source
+    return _QUOTED.sub(_unquoted, source)  # shlex takes quadratic time over one long word
 
 
 def _redirects(command: Node) -> list[Node]:
@@ -85,7 +97,11 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
 
 def simple_commands(script: str) -> Iterator[Simple]:
     """In the order in which they are written, those in loops, functions and substitutions included."""
+    if len(script) > limits.COMMAND_CHARS:
+        raise TooLong
     tree = _PARSER.parse(f"{script}\n".encode("utf-8", "replace"))
+    if tree.root_node.descendant_count > _MOST_NODES:
+        raise TooLong
     waiting: list[tuple[Node, tuple[int, ...]]] = [(tree.root_node, ())]
     while waiting:
         node, scope = waiting.pop()

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from acc_hooks.base import encoding, files, limits, paths, scan
+from acc_hooks.base import encoding, files, limits, paths, scan, user_files
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.isolation import Isolated
+from acc_hooks.stores import arrived
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -210,7 +211,12 @@ class Store:
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         """Change a file's text, or create the file. The caller holds `locks.writing`."""
-        return files.edit(paths.inside(self.root, path), change)
+        file = paths.inside(self.root, path)
+        was_informed = arrived.is_informed(file)
+        is_changed = user_files.edit(file, change)
+        if was_informed:
+            arrived.mark_informed(file)
+        return is_changed
 
     def create(self, path: str, data: bytes | str) -> bool:
         """False, and no change, if the name is taken."""

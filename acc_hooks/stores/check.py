@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections import Counter
 
-from acc_hooks.base import files, limits, locks
+from acc_hooks.base import files, limits, locks, user_files
 from acc_hooks.notes import secrets
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.findings import ERROR, RULES, Finding
@@ -39,9 +39,9 @@ def _take_back(store: Store, before: dict[str, bytes | None], after: dict[str, b
         if old == after.get(path) or not is_as_repaired:
             continue
         if old is None:
-            files.remove(store.file(path))
+            user_files.remove(store.file(path))
         else:
-            files.write(store.file(path), old)
+            user_files.replace(store.file(path), old)
 
 
 def fix(place: ProjectStores, store: Store) -> list[str]:

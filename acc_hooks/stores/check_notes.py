@@ -27,9 +27,7 @@ _TARGETS_BEFORE_ELLIPSIS = 10
 
 
 def layout_of(store: Store, notes: dict[str, Note]) -> StoreIndexes:
-    names = {path: note.name for path, note in notes.items()}
-    lists = [path for path, note in notes.items() if note.is_index and note.stem.lower() != "readme"]
-    return StoreIndexes(store, names=names, also=lists)
+    return StoreIndexes(store, names={path: note.name for path, note in notes.items()})
 
 
 def is_fact(note: Note) -> bool:
@@ -77,7 +75,7 @@ def ignored_among(store: Store, wanted: list[str]) -> set[str]:
 
 def unreachable(layout: StoreIndexes) -> list[str]:
     """A list under a name of the owner's own, such as an archive, is not meant to be routed to."""
-    indexes = filter(index.has_index_name, layout.indexes)
+    indexes = filter(layout.is_certain, filter(index.has_index_name, layout.indexes))
     return [path for path in indexes if path != layout.root and path not in layout.listed]
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from acc_hooks.notes.links import Names
 from acc_hooks.stores.base import Store
 
 _MOST_STORES = 16
+_HEADING_OF_INDEXES = r"(?i)##.*(indexes|indices|domains)"
 _ARCHIVE_FOLDERS = ("archive", "archives", "archived")
 
 
@@ -27,24 +29,14 @@ class IndexLink(NamedTuple):
     path: str | None
 
 
-def may_list_old_lines(path: str) -> bool:
-    """As `MEMORY-archive.md` or `memory_2024.md` may."""
-    name = path.rpartition("/")[2].lower()
-    return name.startswith("memory") or "archive" in name
-
-
 class StoreIndexes:
     def __init__(
         self,
         store: Store,
         known: Iterable[str] | None = None,
         names: dict[str, str] | None = None,
-        also: Iterable[str] = (),
     ) -> None:
-        """With the notes' `names` by path, `[[links]]` that use them are understood too.
-
-        `also` are indexes that only their text shows to be such, for a caller that has read every file.
-        """
+        """With the notes' `names` by path, `[[links]]` that use them are understood too."""
         self.store = store
         if known is None:
             known = store.note_paths()
@@ -54,14 +46,14 @@ class StoreIndexes:
         self.indexes: dict[str, str] = {}
         self.listings: list[IndexLink] = []
         self._around: dict[str, list[router.Domain]] = {}
-        self._read_indexes(also)
+        self._routed: set[str] = set()
+        self._read_indexes()
         self.root = router.root_index(self.indexes)
         self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
 
-    def _read_indexes(self, also: Iterable[str]) -> None:
-        named = [path for path in self.paths if index.has_index_name(path) or may_list_old_lines(path)]
-        waiting = [(path, False) for path in sorted({*named, *also})]
-        routed = set()
+    def _read_indexes(self) -> None:
+        named = [path for path in self.paths if index.has_index_name(path) or index.may_list_old_lines(path)]
+        waiting = [(path, False) for path in sorted(named)]
         for path, is_routed in waiting:
             listings: list[IndexLink] = []
             with Isolated("index", limits.FILE_SECONDS):
@@ -69,8 +61,9 @@ class StoreIndexes:
             self.listings += listings
             for listing in listings:
                 # A table row may lead to an index of any name.
-                if listing.entry.is_row and listing.path and listing.path not in routed:
-                    routed.add(listing.path)
+                is_route = listing.entry.is_row or re.match(_HEADING_OF_INDEXES, listing.entry.heading)
+                if is_route and listing.path and listing.path not in self._routed:
+                    self._routed.add(listing.path)
                     waiting.append((listing.path, True))
 
     def _read_index(self, path: str, is_routed: bool) -> list[IndexLink]:
@@ -79,7 +72,10 @@ class StoreIndexes:
             return []
         source = self.store.text(path)
         is_called_one = is_routed and index.has_index_name(path) and not source.startswith("---")
-        if not index.is_index(path, source) and not (is_called_one and index.entries_in(source)):
+        is_routed_list = is_routed and index.looks_like_one(path, source)
+        if not (
+            index.is_index(path, source) or is_routed_list or (is_called_one and index.entries_in(source))
+        ):
             return []
         listings = []
         for entry in index.entries_in(source):
@@ -103,6 +99,20 @@ class StoreIndexes:
             if path in self.paths:
                 return path
         return self._by_lower_case.get(spellings[0].lower())
+
+    def is_certain(self, path: str) -> bool:
+        """Whether its owner has said that a file is an index: by its name, or by a router row. Else it is a guess."""
+        if index.has_reserved_name(path) or path not in self.paths:
+            return True
+        has_such_a_name = index.has_index_name(path) or index.may_list_old_lines(path)
+        is_routed = path in self._routed
+        if has_such_a_name and is_routed:
+            return path in self.indexes
+        return (has_such_a_name or is_routed) and index.has_only_entries(self.indexes.get(path, "?"))
+
+    def edit(self, path: str, change: Callable[[str], str]) -> bool:
+        """Change an index, unless it is only taken for one. The caller holds `locks.writing`."""
+        return self.is_certain(path) and self.store.edit(path, change)
 
     @cached_property
     def names(self) -> Names:
@@ -177,7 +187,7 @@ class StoreIndexes:
     def home_of(self, path: str) -> str:
         """The index in which a note's line belongs."""
         for domain in self._domains_around(path):
-            if domain.index != path:
+            if domain.index != path and self.is_certain(domain.index):
                 return domain.index
         return self.root
 

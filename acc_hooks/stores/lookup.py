@@ -12,6 +12,7 @@ from acc_hooks.notes import index
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.stores.indexes import StoreIndexes
 
 _MOST_LISTED_NOTES = 5
 
@@ -115,7 +116,6 @@ class Outlines:
         self._store = store
         self._outlines = {outline.path: outline for outline in sorted(found)}
         self.by_path = {path: outline.name for path, outline in self._outlines.items()}
-        self.indexes = [outline.path for outline in found if outline.is_index]
         self._names = Names(self.by_path.items())
 
     def has(self, name: str) -> bool:
@@ -126,7 +126,7 @@ class Outlines:
         path = _only(self._names, _path_in(self._store, name) or name)
         if path is None:
             raise _unknown(name)
-        if self._outlines[path].is_index:
+        if self._outlines[path].is_index and StoreIndexes(self._store).is_certain(path):
             raise AccError(f"{path} is an index, not a note.", "Nothing was changed.")
         return path
 

@@ -57,7 +57,7 @@ def _follow(layout: StoreIndexes, listing: IndexLink, path: str) -> bool:
         return False
     lines = index_lines.carried(layout.indexes[source], entry, source, home, index.relative(home, path))
     _list(layout, home, lines)
-    layout.store.edit(source, partial(index_lines.without_entry, target=link.target))
+    layout.edit(source, partial(index_lines.without_entry, target=link.target))
     return True
 
 
@@ -71,7 +71,7 @@ def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note], project: str)
     for listing in layout.listings:
         source = listing.source
         target = listing.link.target
-        if not check_notes.is_dead(layout, listing, project):
+        if not layout.is_certain(source) or not check_notes.is_dead(layout, listing, project):
             continue
         moved = orphans.get(posixpath.basename(target).lower(), [])
         if len(moved) == 1:
@@ -82,10 +82,10 @@ def _mend_dead_lines(layout: StoreIndexes, notes: dict[str, Note], project: str)
         else:
             kept.add((source, target))
     for source, targets in moves.items():
-        layout.store.edit(source, partial(index.retargeted, moves=targets))
+        layout.edit(source, partial(index.retargeted, moves=targets))
     for source, dead in gone.items():
         unwanted = {target for target in dead if (source, target) not in kept}
-        layout.store.edit(source, partial(index.without, unwanted=unwanted))
+        layout.edit(source, partial(index.without, unwanted=unwanted))
 
 
 def _drop_doubles(layout: StoreIndexes, notes: dict[str, Note]) -> None:
@@ -97,7 +97,7 @@ def _drop_doubles(layout: StoreIndexes, notes: dict[str, Note]) -> None:
         if is_same or adds_nothing:
             surplus[listing.source].update(range(entry.start, entry.end))
     for source, numbers in surplus.items():
-        layout.store.edit(source, partial(_without_lines, numbers, text.to_lines(layout.indexes[source])))
+        layout.edit(source, partial(_without_lines, numbers, text.to_lines(layout.indexes[source])))
 
 
 def _without_lines(numbers: set[int], expected: list[str], source: str) -> str:

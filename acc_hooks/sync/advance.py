@@ -9,10 +9,10 @@ from enum import IntEnum
 
 from acc_hooks.base import files, locks, records, scan
 from acc_hooks.notes import index
-from acc_hooks.sync import blocked, filters, uncovered
+from acc_hooks.sync import blocked, filters, older_copies, uncovered
 from acc_hooks.sync.arrivals import Arrivals
+from acc_hooks.sync.commit import relink_live
 from acc_hooks.sync.errors import FilterFailed
-from acc_hooks.sync.late_edits import LateEdits
 from acc_hooks.sync.repo import Blob, Repo, Tree, differing
 from acc_hooks.sync.tree_merge import folded
 from acc_hooks.sync.worktree import LiveFolder
@@ -64,7 +64,7 @@ def _blobs_at(wanted: list[str], *trees: Tree) -> Iterator[Blob | None]:
             yield tree.get(path)
 
 
-def apply(repo: Repo, old: str, new: str, journal: str = "", *, resumed: bool = False) -> list[str]:
+def apply(repo: Repo, old: str, new: str, journal: str = "") -> list[str]:
     """Carry the differences between two commits into the files, around any uncommitted edits."""
     before = repo.tree(old)
     after = repo.tree(new)
@@ -77,17 +77,18 @@ def apply(repo: Repo, old: str, new: str, journal: str = "", *, resumed: bool = 
         revisions = f"{old}..{new}" if old else new
         times = repo.git.last_changed(revisions)
     with locks.writing(repo.root):
-        late = LateEdits(repo, before, after, done)
-        arrivals = Arrivals(repo, late.to_follow)
+        arrivals = Arrivals(repo)
         remaining = set(changed) - done
         for path in sorted(remaining, key=lambda path: (_turn(repo, path, after, new_names), path)):
             arrivals.bring(path, before.get(path), after.get(path), times.get(path, 0))
             if journal:
                 files.append(journal, os.fsencode(f"{path}\0"))
         arrivals.folder.absorb_late_writes()
-        late.settle(arrivals)
-        if resumed:
-            late.list_new_notes()
+        for tree in (
+            (after, before) if arrivals.folder.survivors else ()
+        ):  # an edit outlives a deletion, with its line
+            relink_live(repo, arrivals.folder.survivors, repo.indexes(tree))
+        older_copies.record(repo, before, after, changed)
     return changed
 
 
@@ -125,8 +126,8 @@ def advance(repo: Repo, old: str, new: str, branch: str) -> list[str]:
     return _finish(repo, old, new, branch)
 
 
-def _finish(repo: Repo, old: str, new: str, branch: str, *, resumed: bool = False) -> list[str]:
-    changed = apply(repo, old, new, repo.private_path("advance.done"), resumed=resumed)
+def _finish(repo: Repo, old: str, new: str, branch: str) -> list[str]:
+    changed = apply(repo, old, new, repo.private_path("advance.done"))
     repo.set_index({path: repo.tree(new).get(path) for path in changed})
     blocked.hide_from_git(repo, new)
     # Naming the old tip makes this fail if someone committed meanwhile.
@@ -149,7 +150,7 @@ def resume(repo: Repo) -> None:
             LiveFolder(repo).absorb_late_writes()
     journal = records.load(repo.private_path("advance.json"), old="", new="", branch="")
     if journal["new"] and repo.head() == journal["old"] and repo.git.commit_id(journal["new"]):
-        _finish(repo, journal["old"], journal["new"], journal["branch"], resumed=True)
+        _finish(repo, journal["old"], journal["new"], journal["branch"])
     files.remove(repo.private_path("advance.json"))
     _retry_blocked(repo)
 

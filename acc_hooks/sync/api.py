@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from acc_hooks.base import config, locks, paths
 from acc_hooks.base.hints import Settings
 from acc_hooks.stores import protection
-from acc_hooks.sync import blocked, changes, damage, state, transfer
+from acc_hooks.sync import blocked, changes, heal, recovery, state, transfer
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.gate import refuse_if_claims_are_unknown
@@ -19,13 +19,13 @@ from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources.check import destinations_for
 from acc_hooks.sync.steps import Run
 
-__all__ = ["Options", "Outcome", "locked", "planned_changes", "preview", "staying", "sync"]
+__all__ = ["Options", "Outcome", "commit_apart", "locked", "planned_changes", "preview", "staying", "sync"]
 _LOCK_SECONDS = 90
 
 
 def _open_repo(root: str, settings: Settings, *, terminal: bool = False) -> Repo:
     """The store's repo, made if there is none, and refused if it belongs to something else."""
-    damage.mend_basics(root)
+    recovery.mend_basics(root)
     try:
         repo = Repo(root, settings, terminal=terminal)
     except Stopped as stopped:
@@ -56,29 +56,52 @@ def locked(repo: Repo, *, coalesce: bool = False) -> Iterator[bool]:
         yield True
 
 
-def sync(
-    root: str, settings: Settings, options: Options, between: Callable[[], None] | None = None
-) -> Outcome:
-    """Never raises: what went wrong is in the outcome, and in the state that the hooks read.
-
-    `between` changes the store after its pending changes are committed, so it gets a commit of its own.
-    """
+def _performed(stack: ExitStack, root: str, settings: Settings, options: Options) -> Run | None:
+    """A run that has yet to be finished, with the lock on the `stack`. None if another run will do the work."""
     run = Run(root, options)
+    try:
+        repo = _open_repo(root, settings, terminal=options.terminal)
+        if not stack.enter_context(locked(repo, coalesce=options.coalesce)):
+            return None
+        run = Run(root, options)  # the state may have changed while we waited
+        run.perform(repo)
+    except Exception as error:
+        run.fail(error)
+    return run
+
+
+def sync(root: str, settings: Settings, options: Options) -> Outcome:
+    """Never raises: what went wrong is in the outcome, and in the state that the hooks read."""
     with ExitStack() as stack:
+        run = _performed(stack, root, settings, options)
+        return run.finish() if run else Outcome(root, "coalesced")
+
+
+@contextmanager
+def commit_apart(
+    root: str, settings: Settings, subject: str, *, may_delete: bool = False
+) -> Iterator[Outcome]:
+    """Commit what is pending, run the block under the sync lock, and commit its change by itself.
+
+    The block runs even where nothing can be committed. The outcome then has a `failure`.
+    """
+    with ExitStack() as stack:
+        run = _performed(stack, root, settings, Options(network=False))
+        assert run  # only a run that coalesces gives way
         try:
-            repo = _open_repo(root, settings, terminal=options.terminal)
-            if not stack.enter_context(locked(repo, coalesce=options.coalesce)):
-                return Outcome(root, "coalesced")
-            run = Run(root, options)  # the state may have changed while we waited
-            run.perform(repo, between)
-        except Exception as error:
-            run.fail(error)
-        return run.finish()
+            yield run.outcome
+        finally:
+            try:
+                if not run.outcome.failure:
+                    run.commit_change(subject, may_delete=may_delete)
+            except Exception as error:
+                run.fail(error)
+            run.finish()
 
 
 def planned_changes(root: str, settings: Settings, *, allow_deletes: bool = False) -> changes.Changes:
     """What a sync would commit now, and what it would hold."""
-    if damage.broken_basics(root):
+    if recovery.broken_basics(root):
         raise Stopped("error", f"The git repo of {paths.tilde(root)} is damaged.", "`acc-sync` repairs it.")
     repo = Repo(root, settings)
     repo.refuse_if_foreign()
@@ -105,6 +128,7 @@ def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Ou
     try:
         planned = planned_changes(root, settings, allow_deletes=allow_deletes)
         repo = planned.repo
+        heal.refuse_other_branch(repo, state.load(root)["branch"])
         remote = Remote(repo, repo.branch())
         outcome.remote = remote.url
         outcome.read_only = config.is_read_only(settings, root)

@@ -5,14 +5,13 @@ from __future__ import annotations
 import errno
 import os
 
-from acc_hooks.base import encoding, log
+from acc_hooks.base import log
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.base.git import GitError
-from acc_hooks.notes import index
 from acc_hooks.sync import blocked, filters, guards
 from acc_hooks.sync.blocked import Blocked
 from acc_hooks.sync.errors import FilterFailed
-from acc_hooks.sync.repo import FILE, SYMLINK, Blob, Repo
+from acc_hooks.sync.repo import FILE, SYMLINK, Blob, Repo, is_litter
 from acc_hooks.sync.worktree import LiveFolder
 
 _SAFE = "Nothing is lost, and each sync tries again."
@@ -31,13 +30,12 @@ def _as_blocked(base: Blob | None, error: Exception) -> Blocked:
 
 
 class Arrivals:
-    """The caller holds `locks.writing`. `renamed` has the files that this machine has renamed, uncommitted."""
+    """The caller holds `locks.writing`."""
 
-    def __init__(self, repo: Repo, renamed: dict[str, str] | None = None) -> None:
+    def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.folder = LiveFolder(repo)
         self.waiting = blocked.load(repo)
-        self._renamed = renamed or {}
 
     def bring(self, path: str, was: Blob | None, now: Blob | None, changed_at: float = 0) -> None:
         """Apply the change from `was` to `now`, or record why it has to wait."""
@@ -61,6 +59,8 @@ class Arrivals:
     def _write(self, path: str, was: Blob | None, now: Blob | None, changed_at: float) -> None:
         repo = self.repo
         self._refuse_links_here(path)
+        if is_litter(path) and os.path.lexists(repo.worktree_path(path)):
+            return  # such as a window's state, which an earlier release synced, and which is each machine's own
         new = repo.read(path, now)
         old = self._old_content(path, was)
         if now is None or new is None:
@@ -75,14 +75,10 @@ class Arrivals:
             )
         if was is None:
             self._refuse_to_replace_ignored(path, new)
-        if self._renamed and index.has_index_name(path):
-            new = self._with_new_names(path, new)
-            if old:
-                old = self._with_new_names(path, old)
         keeps_mode = was is not None and was.mode == now.mode == FILE
         mode = "" if keeps_mode else now.mode
         new_file_time = 0 if was else changed_at
-        self.folder.put(self._renamed.get(path, path), old, new, mode, new_file_time)
+        self.folder.put(path, old, new, mode, new_file_time)
 
     def _refuse_to_replace_ignored(self, path: str, new: bytes) -> None:
         holds_other_content = self.repo.read_live(path) not in (None, new)
@@ -123,7 +119,3 @@ class Arrivals:
         except (OSError, AccError):
             return False
         return True
-
-    def _with_new_names(self, index_path: str, data: bytes) -> bytes:
-        source = index.following(index_path, encoding.editable(data), self._renamed)
-        return encoding.encode_like(data, source)

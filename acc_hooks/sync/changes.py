@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from acc_hooks.base import encoding, english, files, limits, paths
+from acc_hooks.base import clock, encoding, english, files, limits, paths
 from acc_hooks.base.errors import describe
 from acc_hooks.base.git import GitError
 from acc_hooks.base.hints import Problem
@@ -50,6 +50,7 @@ class Dirty:
     staged: dict[str, Blob | None] = field(default_factory=dict)
     conflicted: dict[str, Blob | None] = field(default_factory=dict)  # with the common ancestor's blob
     unreadable: list[str] = field(default_factory=list)  # folders
+    submodules: list[str] = field(default_factory=list)  # those with changes
     kept_home: list[str] = field(default_factory=list)  # files that the store's own rules ignore
     ignored_edits: list[str] = field(default_factory=list)  # likewise, but their committed versions stay
 
@@ -62,6 +63,7 @@ def dirty(repo: Repo, *, refresh: bool = True) -> Dirty:
         "--no-ahead-behind",
         "--untracked-files=all",
         "--no-renames",
+        "--ignore-submodules=none",
     )
     optional_locks = "1" if refresh else "0"
     env = {"GIT_OPTIONAL_LOCKS": optional_locks}
@@ -90,11 +92,13 @@ def _add_status_row(repo: Repo, found: Dirty, row: str) -> None:
         if path.startswith(repo.prefix):
             found.in_store.setdefault(path, None)
     elif row.startswith("1 "):  # changed
-        _, letters, _, mode, _, _, blob_id, _, path = row.split(" ", _CHANGED_ROW_SPACES)
+        _, letters, _, mode, _, mode_on_disk, blob_id, _, path = row.split(" ", _CHANGED_ROW_SPACES)
         is_staged = not letters.startswith(".")
         if is_staged:
             found.staged[path] = blob_or_none(mode, blob_id)
-        if path.startswith(repo.prefix) and mode != SUBMODULE:
+        if path.startswith(repo.prefix) and SUBMODULE in (mode, mode_on_disk):
+            found.submodules.append(path)
+        elif path.startswith(repo.prefix):
             found.in_store[path] = blob_or_none(mode, blob_id)
     elif row.startswith("u "):  # unmerged
         _, _, _, ancestor_mode, _, _, _, ancestor_id, _, _, path = row.split(" ", _UNMERGED_ROW_SPACES)
@@ -123,11 +127,15 @@ def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
             found.kept_home.append(path)
 
 
+def is_blank(data: bytes) -> bool:
+    return not data.strip(_BLANK_BYTES)
+
+
 def settled_read(path: str) -> bytes | None:
     """Read a file, waiting briefly if a writer seems to have emptied it and not yet filled it."""
     for _ in range(_READ_ATTEMPTS):
         data = files.read_bytes(path, limits.COMMITTED_FILE_BYTES)
-        if data != b"" or time.time() - files.mtime(path) > _JUST_EMPTIED_SECONDS:
+        if data != b"" or not clock.is_recent(files.mtime(path), _JUST_EMPTIED_SECONDS):
             break
         time.sleep(_READ_PAUSE_SECONDS)
     return data
@@ -153,6 +161,12 @@ class Changes:
         for folder in status.unreadable:
             message = f"{paths.tilde(repo.worktree_path(folder))} cannot be read, and is not synced."
             self.problems.append(problem("unreadable", message, "Make it readable for your user.", folder))
+        for folder in status.submodules:
+            message = (
+                f"{paths.tilde(repo.worktree_path(folder))} is a submodule, so its changes are not synced."
+            )
+            hint = "Commit and push it yourself, or make it a store of its own with `acc store add`."
+            self.problems.append(problem("nested-repo", message, hint, repo.in_store(folder)))
         self._hold_linked_folders()
         repo.preload(status.in_store[path] for path in self.written)
         self._drop_unchanged()
@@ -218,6 +232,8 @@ class Changes:
             if data is None:
                 if old:
                     self.deleted.add(path)
+            elif not old and is_blank(data) and name.lower().endswith(".md"):
+                return  # it says nothing yet, or a power cut has emptied it, and another machine may have its text
             elif not is_litter(name):
                 self.written[path] = (self._mode(live, old), data)
             elif name.lower().endswith(".md"):
@@ -389,7 +405,7 @@ class Changes:
         """The committed files that now have nothing in them."""
         blanked = []
         for path, (_, data) in self.written.items():
-            if not data.strip(_BLANK_BYTES) and self.status.in_store[path]:
+            if is_blank(data) and self.status.in_store[path]:
                 blanked.append(path)
         return blanked
 
@@ -400,16 +416,18 @@ class Changes:
         old = {}
         if self.deleted or blanked:
             old = repo.tree(self.status.head)
-        added = {path: self._data(path) for path in self.written if not self.status.in_store[path]}
-        vanished = guards.vanished(repo, old, self.deleted, added)
+        written = {path: self._data(path) for path in self.written}
+        vanished = guards.vanished(repo, old, self.deleted, written)
         blanked_notes = [path for path in blanked if guards.is_note(repo, path)]
         lost = vanished + blanked_notes
         emptied = self._index_was_emptied(held_before, lost)
         if not emptied and not guards.is_most(repo, old, lost):
-            lost = [path for path in lost if path in held_before]
+            lost = [path for path in lost if path in held_before or path in blanked_notes]
             if not lost:
                 return
-        other_deletions = [path for path in self.deleted if not guards.is_note(repo, path)]
+        other_deletions = []
+        if emptied or not set(lost).issubset(blanked_notes):
+            other_deletions = [path for path in self.deleted if not guards.is_note(repo, path)]
         held = {*lost, *other_deletions}
         if emptied:
             held.add(root_index)
@@ -425,8 +443,11 @@ class Changes:
 
     def _report_held_deletions(self, lost: list[str], *, emptied: bool) -> None:
         causes = []
-        if lost:
-            causes.append(f"{english.plural(len(lost), 'note')} vanished")
+        blanked = [path for path in lost if os.path.lexists(self.repo.worktree_path(path))]
+        if len(lost) > len(blanked):
+            causes.append(f"{english.plural(len(lost) - len(blanked), 'note')} vanished")
+        if blanked:
+            causes.append(f"{english.abbreviated_list(map(self.repo.in_store, blanked))} lost all text")
         if emptied:
             causes.append("the index was emptied")
         what = " and ".join(causes)

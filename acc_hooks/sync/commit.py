@@ -8,11 +8,11 @@ import shutil
 import time
 from functools import partial
 
-from acc_hooks.base import encoding, files, paths, text
+from acc_hooks.base import encoding, files, paths, text, user_files
 from acc_hooks.base.git import settings_as_variables, short_error
 from acc_hooks.notes import index, secrets
-from acc_hooks.sync import filters, seen_index_lines
-from acc_hooks.sync.changes import Changes, Dirty
+from acc_hooks.sync import filters
+from acc_hooks.sync.changes import Changes
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Blob, Repo, differing
 
@@ -43,50 +43,6 @@ def with_files_listed(repo: Repo, message: str, changes: dict[str, tuple[Blob | 
     return f"{subject}\n{listing}"
 
 
-def return_overwritten_lines(repo: Repo, status: Dirty, arrived: dict[str, float]) -> list[str]:
-    """Put back the index lines that an agent dropped without ever having seen them.
-
-    With no session on record, a line counts as unseen if a recent sync brought it (it is in `arrived`)
-    and the same write added other lines.
-    """
-    returned = []
-    for path, blob in status.in_store.items():
-        if not blob or not index.has_index_name(path) or os.path.islink(repo.worktree_path(path)):
-            continue
-        source = encoding.editable(repo.read_live(path) or b"")
-        earlier = repo.read_text(path, blob)
-        before = index.targets(earlier)
-        now = index.targets(source)
-        dropped = before - now
-        if not dropped or not source.strip():
-            continue
-        seen = seen_index_lines.seen_by_writer(repo.root, repo.in_store(path))
-        if seen is not None:
-            unseen = dropped - index.targets(seen)
-        elif now - before:
-            unseen = {target for target in dropped if index.resolve(path, target) in arrived}
-        else:
-            continue
-        notes = _unlisted_notes(repo, path, unseen)
-        if notes:
-            relink_live(repo, notes, {path: earlier})
-            seen_index_lines.show_to_writer(repo.root, repo.in_store(path), earlier)
-            returned += sorted(notes)
-    return returned
-
-
-def _unlisted_notes(repo: Repo, index_path: str, targets: set[str]) -> set[str]:
-    """The notes behind these link targets that are on disk, and in no index there."""
-    notes = set()
-    for target in targets:
-        note = index.resolve(index_path, target)
-        if os.path.exists(repo.worktree_path(note)):
-            notes.add(note)
-    if notes:
-        notes -= index.linked_paths(repo.live_indexes())
-    return notes
-
-
 def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
     """Give each note that is in no index on disk the entry that it had in an earlier one."""
     current = repo.live_indexes()
@@ -94,7 +50,7 @@ def relink_live(repo: Repo, notes: set[str], earlier: dict[str, str]) -> None:
         returned = index.targets(source) - index.targets(current.get(path, ""))
         file = paths.contained(repo.top, path)
         if file and not encoding.is_unreadable(files.read_bytes(file) or b""):
-            files.edit(file, partial(index.reinstated, earlier=earlier[path], wanted=returned))
+            user_files.edit(file, partial(index.reinstated, earlier=earlier[path], wanted=returned))
 
 
 def commit(repo: Repo, changes: Changes, what: str = "") -> dict[str, str]:
@@ -158,6 +114,7 @@ def _refusal(repo: Repo, output: str) -> Stopped:
             hook = repo.hook(name)
             if hook:
                 message = f"The {name} hook of {where} refused the commit. {said}".strip()
-                hint = f"Fix what it reports, or edit {paths.tilde(hook)}. The notes are safe on disk."
+                where = paths.tilde(hook) if os.path.isabs(hook) else hook
+                hint = f"Fix what it reports, or edit {where}. The notes are safe on disk."
                 return Stopped("commit-hook", message, hint)
     return Stopped("error", f"git could not commit in {where}: {said}", "The notes are safe on disk.")

@@ -23,3 +23,17 @@ class FilterFailed(Stopped):
 
 class WrongObjectFormat(Stopped):
     """The store and its remote name objects by different hashes."""
+
+
+class Refused(Stopped):
+    """A push was turned down by `who`: a server that answers, or the store's pre-push hook."""
+
+    def __init__(self, code: str, who: str, said: str, what: str = "") -> None:
+        push = f"the push of {what}" if what else "the push"
+        hint = "The notes are committed here. Do what it asks, then run `acc-sync`."
+        super().__init__(code, f"{who} refused {push}: {said}", hint)
+        self.quotation = f"{who} said: {said}"
+        self._parts = (code, who, said)
+
+    def about(self, files: str) -> Refused:
+        return Refused(*self._parts, files)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import shlex
 import tempfile
+from collections.abc import Collection
 
 from acc_hooks.base import config, encoding, files, paths
 from acc_hooks.base.hints import Problem
 from acc_hooks.claims import sources
 from acc_hooks.claims.destinations import Destinations
 from acc_hooks.notes import index, index_lines, secrets
-from acc_hooks.sync import blocked, destination, filters, guards, public, replay
+from acc_hooks.sync import blocked, destination, filters, guards, public, refused, replay
 from acc_hooks.sync.commit import with_files_listed
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.guards import Objection
@@ -93,14 +94,16 @@ class Gate:
         found = faults | self._from_elsewhere(base, local, commits)
         if not self._reasons(commits, found):
             return False, None
-        reasons = self._reasons(commits, faults)
-        final = self._without(base, found, commits)
+        reasons = self._reasons(
+            commits, {key: each for key, each in faults.items() if each.code != refused.CODE}
+        )
+        final = self.tree_without(base, found, commits)
         changed = differing(repo.tree(local), final)
         ref = replay.keep(repo, local, "withdrawn")
-        refused = {path for path, _ in found}
+        staying = {path for path, _ in found}
         for commit in commits:
-            if not refused.isdisjoint(commit.changes):
-                others = {path: change for path, change in commit.changes.items() if path not in refused}
+            if not staying.isdisjoint(commit.changes):
+                others = {path: change for path, change in commit.changes.items() if path not in staying}
                 commit.message = with_files_listed(repo, commit.message, others)
         skipped = {blob for _, blob in found} | {repo.tree(local)[path] for path in changed}
         blocked.forget_bases(repo, set(changed))
@@ -138,7 +141,7 @@ class Gate:
                     found[path, new] = by_name[repo.in_store(path)]
         return found
 
-    def _without(self, base: str, found: dict[Version, Objection], commits: list[Commit]) -> Tree:
+    def tree_without(self, base: str, found: Collection[Version], commits: list[Commit]) -> Tree:
         """The last commit's tree, with each refused file as it was before, or gone with its index line."""
         repo = self.repo
         final = dict(repo.tree(commits[-1].id))

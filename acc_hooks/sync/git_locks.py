@@ -6,7 +6,7 @@ import glob
 import os
 import time
 
-from acc_hooks.base import files, paths
+from acc_hooks.base import clock, files, paths
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Repo
 
@@ -47,7 +47,7 @@ def _may_be_in_use(repo: Repo, lock: str) -> bool:
 def _is_abandoned(repo: Repo, lock: str, crashed_at: float) -> bool:
     written = files.mtime(lock)
     is_from_our_crash = 0 < crashed_at <= written
-    is_stale = abs(time.time() - written) > _STALE_SECONDS  # a date in the future is a wrong clock's
+    is_stale = not clock.is_recent(written, _STALE_SECONDS)
     return (is_from_our_crash or is_stale) and not _may_be_in_use(repo, lock)
 
 

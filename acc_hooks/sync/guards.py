@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from acc_hooks.base import encoding, limits, paths
+from acc_hooks.base import encoding, limits, paths, text
 from acc_hooks.base.hints import Problem
 from acc_hooks.notes import conflicts, index, secrets
 from acc_hooks.notes.frontmatter import Document
-from acc_hooks.sync import uncovered
+from acc_hooks.sync import refused, uncovered
 from acc_hooks.sync.repo import Repo, Tree
 from acc_hooks.sync.state import problem
 
@@ -94,6 +94,10 @@ def _new_secret(source: str, published: Callable[[], str]) -> secrets.Secret | N
 
 def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = str) -> Objection | None:
     """`published` gives the file's text as it went out before."""
+    said = refused.words_about(repo, path, data)
+    if said:
+        hint = f"Change or remove it, or run `acc-sync` to try again. {said}"
+        return about(repo, path, refused.CODE, "was refused when it was pushed", hint)
     return _examine_file(repo, path, data) or _examine_text(repo, path, data, published)
 
 
@@ -147,49 +151,47 @@ def examine_link(repo: Repo, path: str, target: bytes) -> Objection | None:
     return examine(repo, path, target)
 
 
-def objection(repo: Repo, path: str, data: bytes) -> Problem | None:
-    """Why this content may not leave the machine."""
-    found = examine(repo, path, data)
-    if not found:
-        return None
-    return found.as_problem()
-
-
 def is_note(repo: Repo, path: str) -> bool:
     return path.startswith(repo.prefix) and path.lower().endswith(".md") and not index.has_index_name(path)
 
 
-def vanished(repo: Repo, old: Tree, deleted: Collection[str], added: dict[str, bytes]) -> list[str]:
-    """The deleted notes that did not turn up elsewhere, under the same name or with the same body."""
+def vanished(repo: Repo, old: Tree, deleted: Collection[str], written: dict[str, bytes]) -> list[str]:
+    """The deleted notes that did not turn up among the `written` files, by their name or with their text."""
     notes = [path for path in deleted if is_note(repo, path)]
-    if not notes or not added:
+    if not notes or not written:
         return notes
     repo.preload(old[path] for path in notes)
-    names = Counter(posixpath.basename(path) for path in added)
-    bodies = Counter(Document(encoding.editable(data)).body for data in added.values())
+    names = Counter(posixpath.basename(path) for path in written if path not in old)
+    surviving: set[str] = set()
+    for path, data in written.items():
+        if is_note(repo, path):
+            surviving.update(_said_in(encoding.editable(data)))
     lost = []
     for path in notes:
         name = posixpath.basename(path)
-        body = Document(repo.read_text(path, old[path])).body
         if names[name] > 0:
             names[name] -= 1
-        elif bodies[body] > 0:
-            bodies[body] -= 1
-        else:
+        elif not surviving.issuperset(_said_in(repo.read_text(path, old[path])) or [""]):
             lost.append(path)
     return lost
+
+
+def _said_in(source: str) -> list[str]:
+    """The lines of a note's body, whether they stand as prose, list items or headings."""
+    lines = (line.lstrip("#>*- \t").strip() for line in text.to_lines(Document(source).body))
+    return list(filter(None, lines))
 
 
 def lost_between(repo: Repo, old: Tree, new: Tree) -> list[str]:
     deleted = old.keys() - new.keys()
     if not deleted:
         return []
-    arrived = {path: new[path] for path in new.keys() - old.keys()}
-    return vanished(repo, old, deleted, repo.contents(arrived))
+    return vanished(repo, old, deleted, repo.contents(dict(new.items() - old.items())))
+
+
+def is_large_share(repo: Repo, old: Tree, lost: Collection[str]) -> bool:
+    return len(lost) > _SMALL_SHARE * sum(is_note(repo, path) for path in old)
 
 
 def is_most(repo: Repo, old: Tree, lost: Collection[str]) -> bool:
-    if len(lost) <= _FEW_NOTES:
-        return False
-    note_count = sum(is_note(repo, path) for path in old)
-    return len(lost) > _SMALL_SHARE * note_count
+    return len(lost) > _FEW_NOTES and is_large_share(repo, old, lost)

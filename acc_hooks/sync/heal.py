@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from acc_hooks.base import encoding, files, locks, paths
+from acc_hooks.base import clock, encoding, files, locks, paths, user_files
 from acc_hooks.notes import conflicts
 from acc_hooks.notes.merge import merge_text
 from acc_hooks.sync import advance, git_locks, replay
@@ -49,7 +49,7 @@ def _keep_both_sides(repo: Repo, path: str, base: str | None, *, in_fences: bool
     if os.path.islink(repo.worktree_path(path)) or encoding.is_binary(repo.read_live(path) or b""):
         return
     with locks.writing(repo.root):
-        files.edit(repo.worktree_path(path), settle)
+        user_files.edit(repo.worktree_path(path), settle)
 
 
 def _idle_seconds(repo: Repo, marker: str, status: Dirty) -> float:
@@ -119,6 +119,18 @@ def _branch_to_join(repo: Repo, preferred: str) -> str:
     return "main"
 
 
+def refuse_other_branch(repo: Repo, own: str) -> None:
+    """Only the store's own branch syncs. One that was renamed is still that branch."""
+    current = repo.branch()
+    if own and current not in ("", own) and repo.git.commit_id(f"refs/heads/{own}"):
+        in_store = f"git -C {paths.for_shell(repo.top)}"
+        raise Stopped(
+            "other-branch",
+            f"{paths.tilde(repo.top)} is on the branch {current}, and only {own} is synced.",
+            f"Run `{in_store} switch {own}`. To sync this one instead, run `{in_store} branch -M {own}`.",
+        )
+
+
 def _reattach(repo: Repo, preferred: str) -> None:
     """Join a detached HEAD and its branch."""
     if os.path.exists(os.path.join(repo.git_dir, "BISECT_LOG")):
@@ -134,18 +146,10 @@ def _reattach(repo: Repo, preferred: str) -> None:
     else:
         # What is detached may hold the remote's commits, so the branch's own go on top of it.
         own_commits = replay.between(repo, base, tip)
-        joined = replay.rebase(repo, base, own_commits, tip, head)
+        joined = replay.rebase(repo, repo.tree(base), own_commits, tip, head)
     if tip and base not in (head, tip):
         replay.keep(repo, tip, "detached")
     advance.advance(repo, head, joined, branch)
-
-
-def _drop_truncated(repo: Repo) -> None:
-    """A power cut leaves empty files. Those that git can work out again are removed."""
-    for pattern in ("index", "refs/remotes/**/*", "refs/acc/**/*"):
-        for file in glob.glob(f"{glob.escape(repo.git_dir)}/{pattern}", recursive=True):
-            if os.path.isfile(file) and not os.path.getsize(file):
-                files.remove(file)
 
 
 def _unfinished_operation(repo: Repo) -> str:
@@ -158,7 +162,6 @@ def _unfinished_operation(repo: Repo) -> str:
 
 def heal(repo: Repo, last_branch: str) -> Dirty:
     """Make the repo fit to commit in, and return its status."""
-    _drop_truncated(repo)
     advance.resume(repo)
     index_file = os.path.join(repo.git_dir, "index")
     index_time = files.mtime(index_file)
@@ -176,7 +179,7 @@ def heal(repo: Repo, last_branch: str) -> Dirty:
         _reattach(repo, last_branch)
         status = dirty(repo)
     for path in status.in_store:
-        abandoned = abs(time.time() - files.mtime(repo.worktree_path(path))) > _ABANDONED_SECONDS
+        abandoned = not clock.is_recent(files.mtime(repo.worktree_path(path)), _ABANDONED_SECONDS)
         if abandoned and conflicts.marker_line(files.read_text(repo.worktree_path(path))):
             with suppress(OSError):  # the file then stays held
                 _keep_both_sides(repo, path, None, in_fences=False)

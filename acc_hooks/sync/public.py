@@ -6,11 +6,10 @@ import os
 import re
 import time
 
-from acc_hooks.base import paths, records, remotes
+from acc_hooks.base import clock, paths, records, remotes
 from acc_hooks.base.git import TIMED_OUT, Git, settings_as_variables
 from acc_hooks.sync.errors import Stopped
 from acc_hooks.sync.repo import Repo
-from acc_hooks.sync.state import DAY
 
 PUBLIC = "public"
 _CONFIRMED = "acc.public"  # in the repo's own config, with the identities of the remotes
@@ -33,7 +32,7 @@ def _is_public(repo: Repo, url: str) -> bool:
     """Git asks as a stranger would: outside the repo, and without the user's config, helpers and `.netrc`."""
     anonymous = _anonymous_url(url)
     silent_file = paths.cache("silent-remotes", paths.key(anonymous))
-    if not anonymous or 0 <= time.time() - records.load(silent_file, at=0.0)["at"] < DAY:
+    if not anonymous or clock.is_recent(records.load(silent_file, at=0.0)["at"], clock.DAY):
         return False
     route = {key: value for key, value in repo.config.items() if re.fullmatch(_ROUTE_SETTINGS, key)}
     env = settings_as_variables({**route, "credential.helper": "", "http.extraHeader": ""})

@@ -14,7 +14,7 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths
+from acc_hooks.base import encoding, locks, user_files
 from acc_hooks.notes import conflicts, index, index_lines, renames
 from acc_hooks.sync import replay
 from acc_hooks.sync.commit import message_for, with_files_listed
@@ -108,6 +108,10 @@ def _marks(repo: Repo, commit: str) -> set[str]:
     return set(re.findall(rf"(?m)^{_MARK}(.+)$", messages))
 
 
+def has_new_marks(repo: Repo, tip: str) -> bool:
+    return bool(_marks(repo, tip) - _marks(repo, repo.head()))
+
+
 def marked(repo: Repo, tip: str, old_tip: str, purged: set[str]) -> str:
     """A commit on top of `tip` that tells other machines of this purge, and of the earlier ones."""
     versions = _version_digests(replay.between(repo, "", old_tip))
@@ -132,23 +136,14 @@ def arrived(repo: Repo, base: str, commits: list[Commit], tip: str) -> set[str]:
     return with_other_names(repo, found, commits)
 
 
-def keep_copy(file: str) -> str:
-    """Of a file that is about to be removed, and may have text that is in no commit. Returns the copy."""
-    copy = paths.data("forgotten", f"{time.time():.0f}-{paths.key(file)}-{os.path.basename(file)}")
-    files.write(copy, files.read_bytes(file) or b"", 0o600)
-    return copy
-
-
 def set_aside(repo: Repo, purged: set[str]) -> None:
     """Take purged notes and their lines out of the folder, where edits that are in no commit have kept them."""
     with locks.writing(repo.root):
         for file in filter(os.path.isfile, map(repo.worktree_path, purged)):
-            keep_copy(file)
-            files.remove(file)
+            user_files.remove(file)
         for path, source in repo.live_indexes().items():
             if index_lines.without_notes(source, path, purged) != source:
-                keep_copy(repo.worktree_path(path))
-                files.edit(
+                user_files.edit(
                     repo.worktree_path(path),
                     partial(index_lines.without_notes, index_path=path, notes=purged),
                 )

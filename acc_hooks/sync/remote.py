@@ -6,10 +6,12 @@ import os
 import re
 import time
 
-from acc_hooks.base import paths, remotes
-from acc_hooks.base.git import TIMED_OUT, Result, short_error
+from acc_hooks.base import paths, remotes, text
+from acc_hooks.base.git import TIMED_OUT, Result
 from acc_hooks.notes import secrets
-from acc_hooks.sync.errors import Stopped, WrongObjectFormat
+from acc_hooks.sync import state
+from acc_hooks.sync.errors import Refused, Stopped, WrongObjectFormat
+from acc_hooks.sync.outcome import NO_SPACE
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.transfer import Transfer
 
@@ -33,6 +35,21 @@ _LOST_RACE = (
     r"\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|reference already exists"
 )
 _PUSH_FAILED = "error: failed to push"
+_REQUEST_REFUSED = r"RPC failed; HTTP 4(?!01)|unpack failed|pack exceeds"
+_MOST_QUOTED_CHARS = 4000
+
+
+def _words(output: str) -> str:
+    """What a server or a hook said, without its frames. The cause may come after a long banner."""
+    lines = [
+        line.removeprefix("remote:").strip() for line in output.splitlines() if not line.startswith("hint:")
+    ]
+    said = text.printable(text.one_line(" ".join(line for line in lines if re.search(r"\w", line))))
+    half = _MOST_QUOTED_CHARS // 2
+    said = secrets.redacted(said)
+    if len(said) > _MOST_QUOTED_CHARS:
+        return f"{said[:half]} … {said[-half:]}"
+    return said or "no reason given"
 
 
 def default_name(repo: Repo) -> str:
@@ -87,10 +104,10 @@ class Remote:
             return f"refs/acc/synced/{paths.key(f'{self.url} {self._local_branch}')}"
         return f"refs/acc/synced/{paths.key(self.url)}"
 
-    def _call(self, *args: str) -> Result:
+    def _call(self, *args: str, env: dict[str, str] | None = None) -> Result:
         began = time.monotonic()
         transfer = Transfer(self.repo, self._seconds_left, patient=self._patient)
-        done = transfer.run(*args)
+        done = transfer.run(*args, env=env or {})
         if not (self._patient and transfer.has_moved):
             self._seconds_left -= time.monotonic() - began
         if done is TIMED_OUT:
@@ -108,9 +125,14 @@ class Remote:
 
     def branches(self) -> list[str]:
         """The remote's branches, its default first."""
-        done = self._call("ls-remote", "--symref", self.name, "HEAD", f"{_BRANCHES}*")
+        words = ("ls-remote", "--symref", self.name, "HEAD", f"{_BRANCHES}*")
+        done = self._call(*words)
         if done.status:
             raise self._failure(done)
+        # Git takes any page without a tab for an empty list of branches. Only a git server sends packets.
+        if not done.out and "packet:" not in self._call(*words, env={"GIT_TRACE_PACKET": "2"}).err:
+            message = f"{self.url} answered with something other than git, such as a login page."
+            raise Stopped("remote", message, "Nothing was changed, and the next sync tries again.")
         listing = done.out.decode("utf-8", "replace")
 
         def rank(name: str) -> tuple[bool, bool]:
@@ -191,18 +213,14 @@ class Remote:
             raise self.refusal()
         failed_without_a_reason = _PUSH_FAILED in done.err and "fatal:" not in done.err
         if failed_without_a_reason and self.repo.hook("pre-push"):
-            said = secrets.redacted(short_error(report + remarks))
-            message = f"The pre-push hook of {paths.tilde(self.repo.top)} refused the push. {said}"
-            hint = "Fix what it reports, or edit the hook. Then run `acc-sync`."
-            raise Stopped("push-hook", message.strip(), hint)
+            who = f"The pre-push hook of {paths.tilde(self.repo.top)}"
+            raise Refused("push-hook", who, _words(report + remarks))
+        if re.search(_REQUEST_REFUSED, done.err):
+            raise self.refusal()
         raise self._failure(done)
 
-    def refusal(self) -> Stopped:
-        message = f"{self.url} rejected the push: {secrets.redacted(short_error(self._said))}"
-        hint = (
-            "The notes are committed here. If it objects to a note's text, remove that. Then run `acc-sync`."
-        )
-        return Stopped("rejected", message, hint)
+    def refusal(self) -> Refused:
+        return Refused("rejected", self.url, _words(self._said))
 
     def _overdue(self, transfer: Transfer) -> Stopped:
         if transfer.has_moved or self._has_answered:
@@ -211,7 +229,17 @@ class Remote:
         if transfer.asked_for_credentials:
             message = f"{self.url} asked for credentials, and the sync got no further."
             return Stopped("credentials", message, "See whether git's credential helper is waiting for you.")
-        return Stopped(OFFLINE, f"{self.url} did not answer in time.")
+        return self._silent(f"{self.url} did not answer in time.")
+
+    def _silent(self, message: str) -> Stopped:
+        """Only a remote that has answered before can be offline. Any other may be mistyped."""
+        known = state.load(self.repo.root)
+        has_synced = known["remote"] == self.url and known["synced_at"]
+        was_cloned = known["remote"] in ("", self.url) and self.repo.git.commit_id(self.tracking_ref)
+        if has_synced or was_cloned or self.repo.git.commit_id(self.synced_ref):
+            return Stopped(OFFLINE, message)
+        hint = "It has never answered, so check the URL. The notes are committed here, and the hooks keep trying."
+        return Stopped("remote", message, hint)
 
     def _is_unreachable(self, output: str) -> bool:
         folder = self.url.removeprefix("file://")
@@ -220,16 +248,18 @@ class Remote:
         return bool(re.search(_UNREACHABLE, output)) and not re.search(_SERVER_SPOKE, output)
 
     def _failure(self, done: Result) -> Stopped:
-        said = secrets.redacted(short_error(done.err.partition("Please make sure")[0]))
+        said = _words(done.err.partition("Please make sure")[0])
         # Older git says only this of an empty SHA-1 remote.
         is_puzzled = self.repo.object_format == "sha256" and "unexpected capabilities^{}" in done.err
         if is_puzzled or re.search(_OTHER_HASH, done.err):
             hint = "Clone the remote to a new folder, copy the notes in, and run `acc install --store` on it."
             return WrongObjectFormat("remote", f"{self.url} uses another hash than the store: {said}", hint)
+        if re.search(NO_SPACE, done.err):
+            return Stopped("error", said)
         if re.search(_CREDENTIALS, done.err):
             hint = "Hooks cannot ask for a password: set up an ssh agent or a credential helper, then run `acc-sync`."
             return Stopped("credentials", f"{self.url} refused our credentials: {said}", hint)
         if self._is_unreachable(done.err):
-            return Stopped(OFFLINE, f"{self.url} cannot be reached: {said}")
+            return self._silent(f"{self.url} cannot be reached: {said}")
         hint = "The notes are committed here. Check the URL and your access to it, then run `acc-sync`."
         return Stopped("remote", f"{self.url} cannot be used: {said}", hint)

@@ -150,12 +150,12 @@ def _signed(repo: Repo, onto: str, tip: str) -> str:
     return onto
 
 
-def rebase(repo: Repo, base: str, commits: list[Commit], local: str, remote: str) -> str:
-    """The tip after `commits`, which lead from `base` to `local`, are put on top of `remote`."""
-    final = TreeMerge(repo, base, local, remote).tree
+def rebase(repo: Repo, shared: Tree, commits: list[Commit], local: str, remote: str) -> str:
+    """The tip after `commits`, which lead from the `shared` files to `local`, are put on top of `remote`."""
+    final = TreeMerge(repo, shared, local, remote).tree
     is_straight = not any(commit.is_merge for commit in commits)
-    lacks_its_start = repo.is_shallow and not base  # which a remote does not accept
-    is_on_top_already = base == remote and final == repo.tree(local)
+    lacks_its_start = repo.is_shallow and not remote  # which a remote does not accept
+    is_on_top_already = final == repo.tree(local) and repo.merge_base(local, remote) == remote
     if is_on_top_already and is_straight and not lacks_its_start:
         return local
     return replay(repo, commits, remote, final)

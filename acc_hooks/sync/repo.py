@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from acc_hooks.base import config, encoding, files, identity, paths, scan
+from acc_hooks.base import config, encoding, files, identity, paths, scan, synced_folders
 from acc_hooks.base.checkout import git_root, is_repo
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import Git, GitError, literal
@@ -51,11 +51,23 @@ def differing(first: Tree, second: Tree) -> list[str]:
     return sorted({path for path, _ in first.items() ^ second.items()})
 
 
+def refuse_second_syncer(root: str) -> None:
+    program = synced_folders.syncer_of(root)
+    if program:
+        raise Stopped(
+            "foreign-repo",
+            f"{paths.tilde(root)} is synced by {program}, which would damage a git repo, so none is made there.",
+            f"Use a folder that it does not sync. `acc install --store {paths.for_shell(paths.data('memory'))}` "
+            "moves the personal store to one.",
+        )
+
+
 def create(root: str) -> None:
     holds_home = paths.relative(paths.home(), root) is not None
     if holds_home or project_layout.is_code_project(root):
         message = f"{paths.tilde(root)} holds your home folder or a code project, so it cannot be a store."
         raise Stopped("foreign-repo", message, "Give the notes a folder of their own.")
+    refuse_second_syncer(root)
     os.makedirs(root, exist_ok=True)
     git = Git(root)
     git.output("init", "--quiet", "--initial-branch", git.query("config", "init.defaultBranch") or "main")
@@ -127,7 +139,10 @@ class Repo:
         return self.config.get("extensions.objectformat", "sha1")
 
     def hook(self, name: str) -> str:
-        """The file of one of the repo's git hooks, or "" if it has none."""
+        """The file of one of the repo's git hooks, or the setting that defines it; "" if it has none."""
+        for key, event in self.config.items():
+            if key.startswith("hook.") and key.endswith(".event") and event == name:
+                return f"{key.removesuffix('.event')}.command"
         file = self.worktree_path(self.git.output("rev-parse", "--git-path", f"hooks/{name}"))
         if not os.access(file, os.X_OK):
             return ""
@@ -318,11 +333,6 @@ class Repo:
             env = {"GIT_INDEX_FILE": index_file}
         self.git.output("update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
 
-    def machine_that_changed(self, commit: str, path: str) -> str:
-        last_change = self.git.query("log", "-1", "--format=%s%n%an", commit, "--", literal(path))
-        subject, _, author = last_change.partition("\n")
-        return machine_in(subject) or author or "another machine"
-
 
 def short_id(commit: str) -> str:
     return commit[:_SHORT_ID_CHARS]
@@ -336,7 +346,7 @@ def machine_in(subject: str) -> str:
 def is_litter(path: str) -> bool:
     """A folder's path ends with a slash."""
     *folders, name = path.split("/")
-    return any(map(scan.is_litter_folder, folders)) or scan.is_litter(name)
+    return any(map(scan.is_litter_folder, folders)) or scan.is_litter(name) or scan.is_window_state(path)
 
 
 def _unusable(root: str, output: str) -> AccError:

@@ -1,101 +1,170 @@
-"""Bring back a deleted note, an earlier version, or the deletions that a sync holds."""
+"""Bring back a deleted file, an earlier version, or the deletions that a sync holds."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import NamedTuple
 
-from acc_hooks.base import locks
+from acc_hooks.base import copies, encoding, files, locks, paths, user_files
+from acc_hooks.base.copies import Copy
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.git import literal
+from acc_hooks.claims import sources
+from acc_hooks.notes import index
+from acc_hooks.stores import arrived
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import changes, guards, net_change, state
+from acc_hooks.sync import changes, guards, net_change, rewrites, state
 from acc_hooks.sync.commit import relink_live
-from acc_hooks.sync.repo import Repo, short_id
-from acc_hooks.sync.undoable import undoably
+from acc_hooks.sync.repo import FILE, SYMLINK, Repo, short_id
 from acc_hooks.sync.worktree import LiveFolder
 
 
-def _earlier_version(repo: Repo, path: str, current: bytes | None) -> str:
-    """The newest commit in which the file differs from `current`, and so has the latest index line for it."""
-    blob = repo.tree(repo.head()).get(path)
-    if blob and repo.read(path, blob) != current:
-        return repo.head()
-    for commit in net_change.full_log(repo, "--", literal(path)):
-        old, _ = commit.changes.get(path, (None, None))
-        if old and repo.read(path, old) != current:
-            return repo.git.commit_id(f"{commit.id}^")
-    raise AccError(f"{repo.in_store(path)} has no earlier version.", "Nothing was changed.")
+class Version(NamedTuple):
+    """What a file held at some time: in a `copy`, or else in a `commit`."""
+
+    data: bytes
+    time: float
+    commit: str = ""
+    copy: Copy | None = None
+    mode: str = FILE
+
+    @property
+    def name(self) -> str:
+        return self.copy.name if self.copy else short_id(self.commit)
 
 
-def _source_commit(repo: Repo, path: str, current: bytes | None, revision: str) -> str:
-    if revision:
-        return repo.git.commit_id(revision)
-    return _earlier_version(repo, path, current)
+def _in_repo(place: ProjectStores, file: str) -> tuple[Repo, str] | None:
+    """The synced repo that holds a file, and its path there."""
+    store = place.holder_of(file)
+    try:
+        repo = Repo(store.root, place.settings) if store else None
+    except AccError:
+        return None
+    if repo is None or repo.is_foreign():
+        return None
+    return repo, repo.prefix + (paths.relative(file, repo.root) or "")
 
 
-def _put_back(repo: Repo, wanted: list[str], commit: str, *, keep_additions: bool) -> None:
+def _in_commit(repo: Repo, path: str, commit: str, time: float = 0) -> Version | None:
+    blob = repo.tree(commit).get(path)
+    if blob is None:
+        return None
+    return Version(repo.read(path, blob) or b"", time, commit, mode=blob.mode)
+
+
+def _committed_versions(repo: Repo, path: str) -> Iterator[Version | None]:
+    """Newest first. Each is from the last commit that had it, and so has the latest index line for it."""
+    last_to_have_it = repo.head()
+    for commit in net_change.full_log(repo, "--", literal(path)) if last_to_have_it else []:
+        _, new = commit.changes.get(path, (None, None))
+        if new:
+            source = last_to_have_it if repo.tree(last_to_have_it).get(path) == new else commit.id
+            yield _in_commit(repo, path, source, commit.time)
+        last_to_have_it = repo.git.commit_id(f"{commit.id}^")
+
+
+def previous_version(place: ProjectStores, file: str) -> Version | None:
+    """The newest one that differs from what the file holds now, be it in a copy or a commit."""
+    current = os.fsencode(os.readlink(file)) if os.path.islink(file) else files.read_bytes(file)
+    held = _in_repo(place, file)
+    copied = (Version(copy.read(), copy.time, copy=copy) for copy in copies.of(file))
+    committed = _committed_versions(*held) if held else iter(())
+    newest = [
+        next((each for each in kind if each and each.data != current), None) for kind in (copied, committed)
+    ]
+    return max(filter(None, newest), key=lambda version: version.time, default=None)
+
+
+def _version_named(place: ProjectStores, file: str, revision: str) -> Version:
+    for copy in copies.of(file):
+        if copy.name == revision:
+            return Version(copy.read(), copy.time, copy=copy)
+    held = _in_repo(place, file)
+    version = _in_commit(*held, held[0].git.commit_id(revision)) if held else None
+    if version is None:
+        raise AccError(f"{paths.tilde(file)} is not in {revision}.", "`acc log NOTE` lists its revisions.")
+    return version
+
+
+def _put_back(repo: Repo, path: str, version: Version) -> None:
+    file = repo.worktree_path(path)
+    is_plain = os.path.isfile(file) and not os.path.islink(file) and version.mode != SYMLINK
+    if is_plain:
+        user_files.replace(file, version.data)
+    else:
+        user_files.remove(file)
+        LiveFolder(repo).put(path, None, version.data, version.mode)
+    arrived.mark_informed(file)
+
+
+def _relist_from_copies(repo: Repo, path: str) -> None:
+    """The index line of a note that was in no commit was in none either."""
+    for index_path in repo.live_indexes():
+        for copy in copies.of(repo.worktree_path(index_path)):
+            earlier = {index_path: encoding.editable(copy.read())}
+            if path in index.linked_paths(earlier):
+                relink_live(repo, {path}, earlier)
+                return
+
+
+def restore_file(place: ProjectStores, file: str, revision: str = "") -> str:
+    """Bring back one file, with its index line. Returns the revision that it came from."""
+    version = _version_named(place, file, revision) if revision else previous_version(place, file)
+    if version is None:
+        raise AccError(f"{paths.tilde(file)} has no earlier version.", "Nothing was changed.")
+    held = _in_repo(place, file)
+    if held is None:
+        user_files.replace(file, version.data)
+        return version.name
+    repo, path = held
+    with ExitStack() as stack:
+        if os.path.lexists(
+            file
+        ):  # or else it is restored before the commit, so that its deletion is never recorded
+            stack.enter_context(sync_api.commit_apart(repo.root, repo.settings, "restore"))
+        else:
+            stack.callback(_commit, repo)
+        with locks.writing(repo.root):
+            if version.copy:
+                sources.change(repo.root, lambda record: sources.revive(record, repo.in_store(path)))
+            _put_back(repo, path, version)
+            if version.copy:
+                _relist_from_copies(repo, path)
+            relink_live(repo, {path}, repo.indexes(repo.tree(version.commit or repo.git.commit_id("HEAD^"))))
+    return version.name
+
+
+def _commit(repo: Repo) -> None:
+    sync_api.sync(repo.root, repo.settings, sync_api.Options(network=False))
+
+
+def _merge_back(repo: Repo, wanted: list[str], commit: str) -> None:
+    """Whatever one of the files holds by now stays in it."""
     tree = repo.tree(commit)
     folder = LiveFolder(repo)
     repo.preload(tree[path] for path in wanted)
     with locks.writing(repo.root):
         for path in wanted:
-            base: bytes | None = b""  # so that whatever the file holds is merged in as an addition
-            if not keep_additions:
-                base = repo.read_live(path)
-            folder.put(path, base, repo.read(path, tree[path]) or b"", tree[path].mode)
+            folder.put(path, b"", repo.read(path, tree[path]) or b"", tree[path].mode)
         relink_live(repo, set(wanted), repo.indexes(tree))
-
-
-def _put_back_undoably(repo: Repo, wanted: list[str], commit: str) -> None:
-    def change() -> None:
-        _put_back(repo, wanted, commit, keep_additions=False)
-
-    undoably(repo.root, repo.settings, "restore", change)
-
-
-def _refuse_if_not_committable(repo: Repo, path: str, current: bytes) -> None:
-    objection = guards.objection(repo, path, current)
-    if objection:
-        raise AccError(f"{objection['message']} Restoring would overwrite it for good.", objection["hint"])
-    is_ignored = not repo.git.attempt("check-ignore", "--quiet", "--", f"./{path}").status
-    if is_ignored:
-        raise AccError(
-            f"git ignores {repo.in_store(path)}, so restoring would overwrite it for good.",
-            "Move it away first.",
-        )
-
-
-def restore_note(repo: Repo, path: str, revision: str = "") -> str:
-    """Bring back one note with its index line, and return the commit that it came from.
-
-    What it replaces is committed first, so that this can be undone too.
-    """
-    current = repo.read_live(path)
-    if current is not None:
-        _refuse_if_not_committable(repo, path, current)
-    commit = _source_commit(repo, path, current, revision)
-    if path not in repo.tree(commit):
-        raise AccError(f"{repo.in_store(path)} is not in {revision}.", "`acc log NOTE` lists its revisions.")
-    if current is None:  # restored before the commit, so that the deletion is never recorded
-        _put_back(repo, [path], commit, keep_additions=False)
-    _put_back_undoably(repo, [path], commit)
-    return short_id(commit)
 
 
 def restore_missing(repo: Repo, revision: str) -> list[str]:
     commit = repo.git.commit_id(revision)
-    missing = []
-    for path in repo.tree(commit):
-        if guards.is_note(repo, path) and not os.path.lexists(repo.worktree_path(path)):
-            missing.append(path)
-    _put_back_undoably(repo, missing, commit)
+    with sync_api.commit_apart(repo.root, repo.settings, "restore"):
+        notes = [path for path in repo.tree(commit) if guards.is_note(repo, path)]
+        missing = [path for path in notes if not os.path.lexists(repo.worktree_path(path))]
+        _merge_back(repo, missing, commit)
     return [repo.in_store(path) for path in missing]
 
 
 def restore_held(repo: Repo) -> list[str]:
     """Undo the deletions that a sync holds, or would hold. Returns the files brought back."""
     known = state.load(repo.root)
-    if any(found["code"] == "rewrite-held" for found in known["problems"]):
+    if any(found["code"] == rewrites.HELD for found in known["problems"]):
         options = sync_api.Options(terminal=repo.git.terminal, deletions="keep")
         outcome = sync_api.sync(repo.root, repo.settings, options)
         if outcome.failure:
@@ -104,7 +173,7 @@ def restore_held(repo: Repo) -> list[str]:
     with sync_api.locked(repo):
         status = changes.dirty(repo, refresh=False)
         held = changes.Changes(repo, status, allow_deletes=False, held_before=known["held_deletions"])
-        _put_back(repo, held.held_deletions, status.head, keep_additions=True)
+        _merge_back(repo, held.held_deletions, status.head)
     if held.held_deletions:
-        undoably(repo.root, repo.settings, "restore", lambda: None)
+        _commit(repo)
     return [repo.in_store(path) for path in held.held_deletions]

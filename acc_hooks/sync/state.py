@@ -5,27 +5,31 @@ from __future__ import annotations
 import os
 import time
 
-from acc_hooks.base import files, paths, records, scan, text
+from acc_hooks.base import clock, files, paths, records, scan, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.claims import sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Final
+
     from acc_hooks.base.hints import Problem, SyncState
 
-DAY = 86400
 # The agent can put these right by editing a note, so it is told how.
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
 # The codes of text that is held until the user decides
 FROM_ELSEWHERE = "origin"
 USER_NOTE = "user-note"
+OLDER_COPY = "older-copy"  # a notice of something that leaves the store in step
 # Files of `.git/info` that keep notes home or filtered. A store that loses its `.git` gets them back.
 KEPT_RULES = ("exclude", "attributes")
+_TIMES: Final = ("started_at", "synced_at", "pulled_at", "failed_at", "packed_at")
+_LEFT = "left-unpushed"
 _MINUTE_SECONDS = 60
 _BACKOFF_STEP_SECONDS = 15
 _MOST_DOUBLINGS = 10
 _LONGEST_BACKOFF_SECONDS = 900
-_PROBLEM_LINE_CHARS = 600
+_PROBLEM_LINE_CHARS = 1000
 
 
 def _blank() -> SyncState:
@@ -47,7 +51,6 @@ def _blank() -> SyncState:
         "problems": [],
         "notices": [],
         "held_deletions": [],
-        "arrived": {},
         "audit": {},
     }
 
@@ -74,6 +77,9 @@ def load(root: str) -> SyncState:
     state: SyncState = records.load(folder(root, "state.json"), **_blank())
     state["problems"] = _well_formed(state["problems"])
     state["notices"] = _well_formed(state["notices"])
+    for key in _TIMES:
+        if clock.is_future(state[key]):
+            state[key] = 0.0
     return state
 
 
@@ -100,11 +106,11 @@ def backing_off(state: SyncState) -> bool:
         return False
     doublings = min(state["failures"] - 1, _MOST_DOUBLINGS)
     pause = min(_BACKOFF_STEP_SECONDS * 2**doublings, _LONGEST_BACKOFF_SECONDS)
-    return bool(0 <= time.time() - state["failed_at"] < pause)
+    return clock.is_recent(state["failed_at"], pause)
 
 
 def failed_recently(state: SyncState) -> bool:
-    return bool(state["failures"] and time.time() - state["failed_at"] < _LONGEST_BACKOFF_SECONDS)
+    return bool(state["failures"]) and clock.is_recent(state["failed_at"], _LONGEST_BACKOFF_SECONDS)
 
 
 def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> bool:
@@ -122,18 +128,31 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
     if state["failures"]:
         return True
     if not state["remote"]:
-        return False
-    pulled_recently = 0 <= time.time() - state["pulled_at"] < fetch_minutes * _MINUTE_SECONDS
+        return not clock.is_recent(state["started_at"], clock.DAY)  # so that records expire
+    pulled_recently = clock.is_recent(state["pulled_at"], fetch_minutes * _MINUTE_SECONDS)
     return bool(state["unpushed"]) or not pulled_recently
 
 
+def mark_left_unpushed(root: str) -> None:
+    """A session has ended before its notes were pushed."""
+    with records.Shared(folder(root, _LEFT), at=0.0) as record:
+        record["at"] = time.time()
+
+
 def problems(root: str, state: SyncState) -> list[Problem]:
-    """Everything to report. Being offline is no problem until work has waited for a day."""
+    """Everything to report. Being offline is no problem until notes have waited for a day, or past a session's end."""
     found: list[Problem] = [*state["problems"], *state["notices"]]
-    waited = time.time() - state["unpushed_since"]
-    if state["unpushed"] and state["remote"] and waited > DAY:
+    if not state["unpushed"] or not state["remote"]:
+        return found
+    left_at = files.mtime(folder(root, _LEFT))
+    how_long = ""
+    if not clock.is_recent(state["unpushed_since"], clock.DAY):
+        how_long = "for over a day"
+    elif left_at > state["synced_at"] and not clock.is_future(left_at):
+        how_long = "since an earlier session"
+    if how_long:
         message = (
-            f"Notes in {paths.tilde(root)} have been waiting for over a day to be pushed. {state['failure']}"
+            f"Notes in {paths.tilde(root)} have been waiting {how_long} to be pushed. {state['failure']}"
         )
         found.append(
             problem("unpushed", message.strip(), "They are committed here. Run `acc-sync` once online.")

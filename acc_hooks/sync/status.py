@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from acc_hooks.base import paths
+from acc_hooks.base import copies, identity, paths
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem, SyncState
 from acc_hooks.claims import patterns, setup_file
@@ -25,9 +24,9 @@ from acc_hooks.sync.sources import upkeep
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = (
     "secret", "markers", "too-large", "conflict", "deletions", "nested-repo", "unreadable", "link", "filter",
-    "blocked", "origin", "user-note", "config",
+    "blocked", "origin", "user-note", "config", "refused",
 )  # fmt: skip
-_SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory")
+_SEEN_ON_OPENING = ("missing", "no-repo", "foreign-repo", "unsafe-directory", "other-branch")
 
 
 def roots(place: ProjectStores) -> list[str]:
@@ -142,9 +141,19 @@ def repos(place: ProjectStores, *, terminal: bool = False) -> list[Repo]:
     return found
 
 
-def _holders(place: ProjectStores, name: str, revision: str = "") -> list[tuple[Repo, str]]:
-    """Each repo that has, or had, a note by this name, with its path there."""
-    usable = repos(place)
+def _copied(name: str) -> list[str]:
+    """The files by this name of which a copy is kept."""
+    originals = copies.originals()
+    by_path = [file for file in originals if paths.is_same(file, paths.absolute(name))]
+    if by_path or name.startswith(("/", "~")):
+        return by_path
+    spellings = (f"/{name}".lower(), f"/{name}.md".lower())
+    return [file for file in originals if file.lower().endswith(spellings)]
+
+
+def files_called(place: ProjectStores, name: str, revision: str = "") -> list[str]:
+    """Each file that has gone by this name, in a store's history or among the copies."""
+    usable = repos(place) if place.synced_roots else []
     by_file = [
         repo
         for repo in usable
@@ -152,38 +161,54 @@ def _holders(place: ProjectStores, name: str, revision: str = "") -> list[tuple[
     ]
     found = []
     for repo in by_file or usable:
-        path = history.find(repo, name, revision or "HEAD")
+        path = history.find(
+            repo, name, revision if revision and not revision.startswith(copies.PREFIX) else "HEAD"
+        )
         if path:
-            found.append((repo, path))
+            found.append(repo.worktree_path(path))
+    copied = [file for file in _copied(name) if file not in found]
+    found += filter(place.syncs, copied)
+    found = found or copied  # a store's note goes before a file of an inbox or a project
     if not found:
         where = f"at {revision}" if revision else "in the history"
         raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
     return found
 
 
-def in_history(place: ProjectStores, name: str, revision: str = "") -> tuple[Repo, str]:
-    """The one repo that has, or had, a note by this name, and its path there."""
-    found = _holders(place, name, revision)
+def file_called(place: ProjectStores, name: str, revision: str = "") -> str:
+    found = files_called(place, name, revision)
+    if revision.startswith(copies.PREFIX):
+        found = [file for file in found if any(copy.name == revision for copy in copies.of(file))] or found
     if len(found) > 1:
-        shown = ", ".join(paths.tilde(os.path.join(repo.top, path)) for repo, path in found)
-        raise AccError(f"Several notes go by {name}: {shown}.", "Give its path.")
+        raise AccError(f"Several notes go by {name}: {', '.join(map(paths.tilde, found))}.", "Give its path.")
     return found[0]
 
 
-def _logged(place: ProjectStores, name: str) -> list[tuple[Repo, str]]:
-    """Each repo to read, with the note's path in it, or "" for all its notes."""
-    if name:
-        return _holders(place, name)
-    return [(repo, "") for repo in repos(place)]
+def _copy_events(place: ProjectStores, file: str) -> list[dict[str, Any]]:
+    store = place.holder_of(file)
+    path = (paths.relative(file, store.root) if store else None) or paths.tilde(file)
+    machine = identity.machine(place.settings)
+    events = [
+        history.NoteEvent(
+            int(copy.time), machine, "kept", path, "A copy of what no commit has", copy.name, machine
+        )
+        for copy in copies.of(file)
+    ]
+    return [{**vars(event), "store": store.name if store else ""} for event in events]
 
 
 def activity(place: ProjectStores, name: str, most: int, only: Collection[str] = ()) -> list[dict[str, Any]]:
     """Newest first, over all the repos or for one note. With no names in `only`, of the stores that apply here."""
     found = []
+    named = files_called(place, name) if name else []
     wanted = [store.root for store in place.named(only)]
-    for repo, path in _logged(place, name):
-        if repo.root not in wanted and not name:
-            continue
-        for event in history.events(repo, path, most):
-            found.append({**vars(event), "store": place.synced_store(repo.root).name})
+    for file in named:
+        found += _copy_events(place, file)
+    for repo in repos(place):
+        logged = [paths.relative(file, repo.top) for file in named if paths.relative(file, repo.root)]
+        if not name and repo.root in wanted:
+            logged = [""]
+        for path in logged:
+            for event in history.events(repo, path or "", most):
+                found.append({**vars(event), "store": place.synced_store(repo.root).name})
     return sorted(found, key=lambda event: -event["time"])[:most]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import random
+import re
 import time
-from collections.abc import Callable
 
-from acc_hooks.base import config, files, locks, log
+from acc_hooks.base import clock, config, files, locks, log
 from acc_hooks.base.hints import Problem
 from acc_hooks.sync import (
     advance,
@@ -15,28 +15,33 @@ from acc_hooks.sync import (
     blocked,
     changes,
     commit,
-    damage,
     destination,
+    expiry,
     hand_commits,
     heal,
+    last_synced,
     net_change,
-    object_format,
+    older_copies,
     public,
     purge,
+    recovery,
+    refused,
     replay,
     rewrites,
     state,
 )
-from acc_hooks.sync.errors import Stopped, WrongObjectFormat
+from acc_hooks.sync.errors import Refused, Stopped, WrongObjectFormat
 from acc_hooks.sync.gate import Gate
-from acc_hooks.sync.outcome import Options, Outcome, as_problem
+from acc_hooks.sync.heal import refuse_other_branch
+from acc_hooks.sync.outcome import NO_SPACE, Options, Outcome, as_problem
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo, differing
 from acc_hooks.sync.sources import evidence
 from acc_hooks.sync.sources.check import destinations_for
+from acc_hooks.sync.splitting import Splitter
 
-_NOTICE_SECONDS = 3 * state.DAY
+_NOTICE_SECONDS = 3 * clock.DAY
 _MOST_ATTEMPTS = 100
 _FUTILE_ATTEMPTS = 5  # rejected while nobody else pushed, so that it is no lost race
 _FIRST_PAUSE_SECONDS = 0.1
@@ -58,16 +63,15 @@ class Run:
         self.started = time.time()
         self.fingerprint = state.files_fingerprint(root)
         self.held: list[Problem] = []
-        self._between: Callable[[], None] | None = None
         self._defers_attachments = False
         self._has_deferred = False
-        oldest = self.started - _NOTICE_SECONDS
         self.state["notices"] = [
-            notice for notice in self.state["notices"] if float(notice.get("at", 0)) > oldest
+            notice
+            for notice in self.state["notices"]
+            if clock.is_recent(float(notice.get("at", 0)), _NOTICE_SECONDS)
         ]
 
-    def perform(self, repo: Repo, between: Callable[[], None] | None) -> None:
-        self._between = between
+    def perform(self, repo: Repo) -> None:
         with heal.running(repo):
             try:
                 self._steps(repo)
@@ -77,16 +81,15 @@ class Run:
                 self._steps(repo.reopened())
 
     def _recover(self, repo: Repo, error: Exception) -> bool:
-        """Whether the cause was in the repo, and is now put right."""
-        if isinstance(error, WrongObjectFormat):
-            if not object_format.can_convert(repo):
-                return False
-            self._notice(object_format.convert(repo))
-            return True
-        if as_problem(error)["code"] not in _MAY_BE_DAMAGE or not damage.is_damaged(repo):
+        """Whether the cause was in the repo, which is now made anew."""
+        has_other_hash = isinstance(error, WrongObjectFormat)
+        found = as_problem(error)
+        may_be_damage = found["code"] in _MAY_BE_DAMAGE and not re.search(NO_SPACE, found["message"])
+        if not recovery.is_possible(repo) or not (
+            has_other_hash or (may_be_damage and recovery.is_damaged(repo))
+        ):
             return False
-        remote = Remote(repo, self.state["branch"], patient=self.options.background)
-        self._notice(damage.repair(repo, remote, self.state["vetted"], may_fetch=self.options.network))
+        self._notice(recovery.start_afresh(repo, with_other_hash=has_other_hash))
         return True
 
     def _steps(self, repo: Repo) -> None:
@@ -94,19 +97,21 @@ class Run:
         destinations_for(repo).remember_claims()
         self._gate = Gate(repo, confirms_public=self.options.allow_public)
         self.outcome.read_only = config.is_read_only(repo.settings, self.root)
+        refuse_other_branch(repo, self.state["branch"])
         status = heal.heal(repo, self.state["branch"])
         self.state["branch"] = repo.branch()
         remote = Remote(repo, self.state["branch"], patient=self.options.background)
         self.outcome.remote = remote.url
         exchanges = bool(remote.url) and self.options.network
         self._defers_attachments = exchanges
+        retried = refused.release_due(repo, every_one=not self.options.background) if exchanges else set()
+        self._splitter = Splitter(repo, self._gate, retried)
         try:
             has_moved_head = self._hold_deletions_by_hand(remote, status.head)
             if has_moved_head:
                 self._commit()  # `status` is out of date
             else:
                 self._commit(status)
-            self._make_change()
             if exchanges:
                 self._exchange(remote)
                 self._send_attachments(remote)
@@ -114,8 +119,9 @@ class Run:
                 self.outcome.status = "local"
         finally:
             self._take_stock(remote)
-        damage.keep_copies(repo)
+        recovery.keep_rules(repo)
         self._pack()
+        expiry.of_repo(repo)
 
     def _hold_deletions_by_hand(self, remote: Remote, head: str) -> bool:
         repo = self.repo
@@ -135,8 +141,8 @@ class Run:
             if status is None:
                 self.fingerprint = state.files_fingerprint(self.root)
                 status = changes.dirty(repo)
-            for note in commit.return_overwritten_lines(repo, status, self.state["arrived"]):
-                self.state["arrived"].pop(note, None)
+            for notice in older_copies.mend_all(repo, status):
+                self._notice(notice)
             planned = changes.Changes(
                 repo,
                 status,
@@ -150,17 +156,17 @@ class Run:
         self.held = planned.problems
         self.outcome.left_out = sorted(map(repo.in_store, planned.left_out))
         self.state["held_deletions"] = planned.held_deletions
+        for path in planned.withheld:
+            self.outcome.committed.pop(repo.in_store(path), None)  # its commit has been withdrawn
         for path, action in commit.commit(repo, planned, subject).items():
             self.outcome.committed.setdefault(path, action)
+        last_synced.add_forgotten(repo, planned.deleted)
 
-    def _make_change(self) -> None:
-        """The caller's own change, once, in a commit by itself."""
-        change = self._between
-        self._between = None
-        if change:
-            change()
-            may_delete = self.options.change_may_delete and not self.state["held_deletions"]
-            self._commit(None, self.options.subject, may_delete=may_delete)
+    def commit_change(self, subject: str, *, may_delete: bool) -> None:
+        """After `perform`, commit by itself what a command of ours has changed since."""
+        with heal.running(self.repo):
+            self._commit(None, subject, may_delete=may_delete and not self.state["held_deletions"])
+            self._take_stock(Remote(self.repo, self.state["branch"]))
 
     def _send_attachments(self, remote: Remote) -> None:
         """After the notes. If they do not get through, they leave the branch, so no later note waits behind them."""
@@ -237,6 +243,7 @@ class Run:
         if local:
             self._record_synced(remote, synced, local)
         self.outcome.pushed += count
+        self._splitter.has_been_accepted |= local != tip
         self.state["synced_at"] = time.time()
         evidence.forget_pushed(self.repo, local)
         if self.options.allow_public:
@@ -254,11 +261,16 @@ class Run:
         remote.set_upstream()
         if new != old:
             self.repo.git.output("update-ref", remote.synced_ref, new)
+        last_synced.update(self.repo, new)
         self.state["audit"] = audit.updated(self.repo, self.state["audit"], new)
 
     def _push(self, remote: Remote, tip: str, local: str) -> bool:
-        """False if another machine was first."""
-        if not self._gate.push(remote, tip, local):
+        """False if another machine was first, or the push was refused and the next will be another."""
+        try:
+            if not self._gate.push(remote, tip, local):
+                return False
+        except Refused as refusal:
+            self._splitter.settle(remote, tip, local, refusal)
             return False
         has_arrived = remote.pushes_where_it_fetches or self.repo.merge_base(local, remote.fetch()) == local
         if not has_arrived:
@@ -273,36 +285,31 @@ class Run:
         repo = self.repo
         local = repo.head()
         base = repo.merge_base(local, tip, *known)
+        if tip and local and not base:
+            base = rewrites.earlier_base(repo, tip)
         advance.adopt_filter_rules(repo, base, local, tip)
         local, commits = self._vetted(base, local)
-        was_rewritten = repo.merge_base(base, tip) != base
         purged: set[str] = set()
-        if was_rewritten or (commits and base != tip):
+        if base != tip:
             purged = purge.arrived(repo, base, commits, tip)
         ours = local
         if purged and commits:
             replay.keep(repo, local, "rewritten")
             ours = purge.without(repo, purged, base, commits)
             commits = replay.between(repo, base, ours)
-        if (
-            was_rewritten
-            and not purged
-            and (self.options.deletions == "keep" or rewrites.was_refilled(repo, base, tip))
-        ):
-            base = repo.merge_base(local, tip)
-            commits = [replay.new_commit(repo, "restore")]
-        elif was_rewritten or purged:
-            allow = self.options.deletions == "allow"
-            self._notice(rewrites.follow(repo, remote.url, base, local, tip, purged, allow_deletes=allow))
+        ground = rewrites.ground_for(repo, remote.url, base, commits, tip, purged, self.options.deletions)
+        if ground.notice:
+            self._notice(ground.notice)
         new = tip
-        if commits:
-            new = replay.rebase(repo, base, commits, ours, tip)
+        if ground.commits:
+            new = replay.rebase(repo, ground.shared, ground.commits, ours, tip)
         if new == local:
-            return local, len(commits)
+            return local, len(ground.commits)
         changed = advance.advance(repo, local, new, self.state["branch"])
         if purged:
             purge.set_aside(repo, purged - repo.tree(new).keys())
-        self._arrive(changed, local, new)
+        written = set(changed) - blocked.load(repo).keys()
+        self.outcome.pulled = sorted({*self.outcome.pulled, *map(repo.in_store, written)})
         if any(path.endswith((".gitignore", ".gitattributes")) for path in changed):
             self._gate.rules_changed()
         if tip:
@@ -331,16 +338,6 @@ class Run:
             return replay.between(self.repo, base, self.repo.head())
         return commits
 
-    def _arrive(self, changed: list[str], old: str, new: str) -> None:
-        repo = self.repo
-        now = time.time()
-        written = set(changed) - blocked.load(repo).keys()
-        self.outcome.pulled = sorted({*self.outcome.pulled, *map(repo.in_store, written)})
-        arrived = {path: at for path, at in self.state["arrived"].items() if now - at < state.DAY}
-        if old:
-            arrived.update(dict.fromkeys(repo.tree(new).keys() - repo.tree(old).keys(), now))
-        self.state["arrived"] = arrived
-
     def _notice(self, notice: Problem) -> None:
         earlier = [old for old in self.state["notices"] if old["message"] != notice["message"]]
         self.state["notices"] = [*earlier, {**notice, "at": str(time.time())}]
@@ -353,6 +350,7 @@ class Run:
     def _take_stock(self, remote: Remote) -> None:
         repo = self.repo
         waiting = unpushed(repo, remote)
+        self.outcome.pushed += self._splitter.pushed
         self.outcome.unpushed = len(waiting)
         self.outcome.unpushed_since = min(waiting, default=0)
         self.state["unpushed"] = 0 if self.outcome.read_only else len(waiting)  # they wait for nothing
@@ -371,7 +369,7 @@ class Run:
         loose = len(files.names_in(os.path.join(objects, "17"))) * _OBJECT_FOLDERS
         pack_files = len(files.names_in(os.path.join(objects, "pack")))
         crowded = loose > _LOOSE_OBJECTS or pack_files > _PACK_FILES
-        if crowded and abs(time.time() - self.state["packed_at"]) > _PACK_PAUSE_SECONDS:
+        if crowded and not clock.is_recent(self.state["packed_at"], _PACK_PAUSE_SECONDS):
             self.state["packed_at"] = time.time()
             self.repo.git.attempt("gc", "--quiet")
 
@@ -398,6 +396,7 @@ class Run:
         self.state["started_at"] = self.started
         self.state["snapshot"] = state.snapshot(self.root, self.fingerprint)
         self._save()
+        expiry.of_machine()
         outcome.problems += [
             found for found in state.problems(self.root, self.state) if not state.is_notice(found)
         ]

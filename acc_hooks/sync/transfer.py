@@ -15,7 +15,7 @@ _PROGRESS = re.compile(
     r"(?:remote: )?(?:(?:Enumerating|Counting|Compressing|Writing|Receiving|Unpacking) objects|Resolving deltas"
     r"|Checking connectivity|Delta compression|Total \d)[^\r\n]*[\r\n]*"
 )
-_TRACE = re.compile(r"(?m)^.*\d\d:\d\d:\d\d\.\d+ \S+ +trace: .*\n?")
+_TRACE = re.compile(r"(?m)^.*\d\d:\d\d:\d\d\.\d+ \S+\.c:\d+ +(?!.*packet:).*\n?")
 _ASKS_FOR_CREDENTIALS = re.compile(r"run_command: .* get'?\n")
 _WRITTEN = re.compile(r"Writing objects:[^\r\n]*?, ([\d.]+) (KiB|MiB|GiB)")
 _UNITS = {"KiB": limits.KIB, "MiB": limits.MIB, "GiB": 1024 * limits.MIB}
@@ -38,9 +38,9 @@ class Transfer:
         # Git shows no progress while it fetches a few large files, but it can copy what it gets to a file.
         self._received = repo.private_path(f"{files.TEMP_PREFIX}received")
 
-    def run(self, *args: str) -> Result:
+    def run(self, *args: str, env: dict[str, str]) -> Result:
         """Its messages come without the progress and the trace."""
-        env = {"GIT_TRACE": "1"}
+        env = {**env, "GIT_TRACE": "1"}
         if os.path.isdir(self._repo.private_path()):
             env["GIT_TRACE_PACKFILE"] = self._received
         try:

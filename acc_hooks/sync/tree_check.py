@@ -33,7 +33,7 @@ def files_not_kept(repo: Repo, base: Tree, side: Tree, other: Tree, result: Tree
         source = repo.read_text(path, side[path])
         before = [repo.read_text(path, base.get(path)), *removed_texts]
         if index.has_index_name(path):
-            before += changed_indexes.values()
+            before += [index.EMPTY, *changed_indexes.values()]  # the title that we wrote is nobody's text
         after = [repo.read_text(path, result.get(path)), *merged_texts]
         if merge_check.keeps_new_words(before, source, after):
             continue

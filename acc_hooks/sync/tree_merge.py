@@ -7,12 +7,13 @@ import unicodedata
 
 from acc_hooks.base import encoding, log, paths
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import conflicts, index, merge_indexes, renames
+from acc_hooks.notes import conflicts, index, index_lines, merge_indexes, renames
 from acc_hooks.notes.merge import merge_file
 from acc_hooks.notes.note import Note
 from acc_hooks.sync import tree_check
 from acc_hooks.sync.errors import FilterFailed
-from acc_hooks.sync.repo import EXECUTABLE, FILE, Blob, Repo, Tree, differing
+from acc_hooks.sync.repo import EXECUTABLE, FILE, Blob, Repo, Tree, differing, is_litter
+from acc_hooks.sync.writers import Writers
 
 _BOILERPLATE_SAMPLE = 200  # notes
 
@@ -46,20 +47,20 @@ def _renames(repo: Repo, old: Tree, new: Tree) -> dict[str, str]:
 class TreeMerge:
     """`tree` is the result of replaying the changes from `base` to `local` on top of `remote`."""
 
-    def __init__(self, repo: Repo, base: str, local: str, remote: str) -> None:
+    def __init__(self, repo: Repo, base: Tree, local: str, remote: str) -> None:
         self.repo = repo
         self._remote_commit = remote
-        self._base = dict(repo.tree(base))
+        self._base = dict(base)
         self._local = dict(repo.tree(local))
         self._remote = dict(repo.tree(remote))
         self._survivors: set[str] = set()
         self._forgotten: set[str] = set()  # deleted on one side, and only given cues on the other
-        if base == remote:
+        if base == self._remote:
             self.tree = dict(self._local)
             self._separate_twins()
             return
-        self._follow(_renames(repo, repo.tree(base), repo.tree(remote)), self._local, self._remote)
-        self._follow(_renames(repo, repo.tree(base), repo.tree(local)), self._remote, self._local)
+        self._follow(_renames(repo, base, repo.tree(remote)), self._local, self._remote)
+        self._follow(_renames(repo, base, repo.tree(local)), self._remote, self._local)
         self._drop_cues_of_deleted(self._local, self._remote)
         self._drop_cues_of_deleted(self._remote, self._local)
         self.tree = dict(self._remote)
@@ -68,7 +69,20 @@ class TreeMerge:
         self._merge_across_indexes()
         self._relist_survivors()
         self._separate_twins()
-        self._check(repo.tree(base), repo.tree(local), repo.tree(remote))
+        self._check(base, repo.tree(local), repo.tree(remote))
+        self._unlist_deleted()
+
+    def _unlist_deleted(self) -> None:
+        """An index without a common version was joined whole, with the lines of notes that one side has deleted."""
+        deleted = self._base.keys() - self.tree.keys()
+        if deleted:
+            joined = self.repo.indexes(
+                {path: self.tree[path] for path in self.tree.keys() - self._base.keys()}
+            )
+            shortened = {
+                path: index_lines.without_notes(source, path, deleted) for path, source in joined.items()
+            }
+            self._set_texts(self.tree, shortened)
 
     def _set_texts(self, tree: Tree, sources: dict[str, str]) -> None:
         contents = {}
@@ -132,7 +146,7 @@ class TreeMerge:
         elif theirs is None:
             self._survivors.add(path)
             self.tree[path] = mine
-        elif not self._merge_contents(path, old, mine, theirs):
+        elif not is_litter(path) and not self._merge_contents(path, old, mine, theirs):
             self.tree[self._free_name(path)] = mine
 
     def _merge_contents(self, path: str, old: Blob | None, mine: Blob, theirs: Blob) -> bool:
@@ -163,8 +177,13 @@ class TreeMerge:
         if merged is None or conflicts.MARK not in encoding.editable(merged):
             return merged
         # Only a conflict is worth asking git who wrote the other side.
-        machines = (self.repo.machine_that_changed(self._remote_commit, path), self.repo.machine)
-        return merge_file(path, base, first, second, machines)
+        writers = Writers(self.repo, self._remote_commit, path, encoding.editable(base or b""))
+        merged = merge_file(path, base, first, second, (writers.last, writers.own_name()))
+        if merged is None:
+            return None
+        return encoding.encode_like(
+            merged, conflicts.relabelled(encoding.editable(merged), writers.last, writers.of)
+        )
 
     def _changed_indexes(self) -> list[merge_indexes.Indexes]:
         """Those that either side changed, as the base, we, the remote and the result have them."""
@@ -192,7 +211,8 @@ class TreeMerge:
         deleted = self._base.keys() - self.tree.keys()
         for side, indexes in ((self._local, local), (self._remote, remote)):
             if deleted & side.keys():  # rewording a note's line is an edit, which outlives a deletion
-                for note in merge_indexes.reworded_notes(base, indexes) & deleted & side.keys():
+                reworded = merge_indexes.reworded_notes(base, indexes) & index.linked_paths(base)
+                for note in reworded & deleted & side.keys():
                     self.tree[note] = side[note]
 
     def _relist_survivors(self) -> None:
@@ -229,5 +249,5 @@ class TreeMerge:
     def _check(self, base: Tree, local: Tree, remote: Tree) -> None:
         for side, other in ((local, remote), (remote, local)):
             for path in tree_check.files_not_kept(self.repo, base, side, other, self.tree):
-                if path not in self._forgotten:
+                if path not in self._forgotten and not is_litter(path):
                     self.tree[self._free_name(path)] = side[path]

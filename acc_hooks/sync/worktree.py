@@ -10,11 +10,11 @@ import itertools
 import os
 import time
 
-from acc_hooks.base import encoding, files, paths, records
+from acc_hooks.base import clock, encoding, files, paths, records
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import conflicts
 from acc_hooks.notes.merge import merge_file
-from acc_hooks.sync.changes import settled_read
+from acc_hooks.sync.changes import is_blank, settled_read
 from acc_hooks.sync.repo import EXECUTABLE, FILE, SYMLINK, Repo
 
 _WATCH_SECONDS = 3600
@@ -84,7 +84,7 @@ class LiveFolder:
         self, path: str, old: bytes | None, current: bytes | None, new: bytes, mode: str
     ) -> bytes | None:
         live = self.repo.worktree_path(path)
-        if current is None or current in (old, new):
+        if current is None or current in (old, new) or is_blank(current):
             return new
         if mode == SYMLINK or os.path.islink(live):
             return None
@@ -208,5 +208,5 @@ class LiveFolder:
             owner = name.removesuffix(_RECORD)
             if owner in unabsorbed:
                 continue
-            if time.time() - files.mtime(owner + _RECORD) > _WATCH_SECONDS:
+            if not clock.is_recent(files.mtime(owner + _RECORD), _WATCH_SECONDS):
                 files.remove(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import shlex
 from collections import Counter
 from collections.abc import Collection
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from acc_hooks.base import program_name, text
 from acc_hooks.base.errors import AccError
+from acc_hooks.base.isolation import Isolated
 from acc_hooks.notes import excerpt, secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import listing, staleness, usage
@@ -24,6 +26,7 @@ from acc_hooks.sync import status as sync_status
 
 _SHOWN_CHARS = 50_000
 _EVENTS = 200
+_RENDER_SECONDS = 0.5
 # Raw HTML stays text, and an image would be fetched from the network.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 
@@ -43,6 +46,14 @@ def _commands(store: Store, file: str) -> dict[str, str]:
     return found
 
 
+def _as_html(body: str) -> str:
+    """Text that takes too long to render, such as thousands of open brackets, is shown as it is written."""
+    with Isolated("view", _RENDER_SECONDS):
+        rendered: str = _MARKDOWN.render(body)
+        return rendered
+    return f"<pre>{html.escape(body)}</pre>"
+
+
 def _file(linked: LinkedNotes, note: Note) -> dict[str, Any]:
     """What a note and an index both have."""
     store = linked.store
@@ -52,7 +63,7 @@ def _file(linked: LinkedNotes, note: Note) -> dict[str, Any]:
         "path": note.path,
         "title": note.path,
         "links": {name: f"{store.name}:{path}" for name, path in linked.links(note).items() if path},
-        "html": _MARKDOWN.render(excerpt.opening(note.body, _SHOWN_CHARS)),
+        "html": _as_html(excerpt.opening(note.body, _SHOWN_CHARS)),
         "source": note.source[:_SHOWN_CHARS],
         "frontmatter": note.document.block,
         "chars": len(note.source),

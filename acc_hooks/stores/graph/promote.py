@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import files, locks, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, markdown, secrets, terms
 from acc_hooks.notes.note import Note
@@ -106,7 +106,7 @@ def promote(
             source = editing.touched(source)
         after = graph.with_files({node.path: source})
         write.refuse_new_faults(graph, after)
-        changed = files.edit(file, lambda current: _skill(current, skill, description, given.source))
+        changed = user_files.edit(file, lambda current: _skill(current, skill, description, given.source))
         repair.save(store, graph, after)
     if not changed:
         action = "unchanged"

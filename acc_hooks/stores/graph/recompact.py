@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import files, locks, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
@@ -122,7 +122,7 @@ def _remove_verified(store: Store, records: list[_Record], report: Report) -> No
             continue
         is_folded = all(piece.text in said for piece in record.pieces)
         if is_folded and files.read_text(record.file) == record.note.source:
-            files.remove(record.file)
+            user_files.remove(record.file)
             report.removed.append(record.file)
         else:
             report.judgement.append(

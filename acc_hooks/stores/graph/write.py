@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks.base import locks, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, index, markdown, secrets, similar, terms
 from acc_hooks.notes.globs import scope_regex
@@ -51,7 +51,7 @@ def init(root: str) -> list[str]:
         if graph.index_path not in graph.notes:
             repair.repair(store, graph)
             written.append(f"{GRAPH_FOLDER}/{index.ROOT}")
-        if files.edit(paths.inside(root, contract), pointed):
+        if user_files.edit(paths.inside(root, contract), pointed):
             written.append(contract)
     return written
 
@@ -318,5 +318,5 @@ def remove(store: Store, quote: str, node_name: str = "") -> tuple[str, str]:
                 )
         repair.save(store, graph, graph.with_files({node.path: source, graph.index_path: listing}))
         if is_emptied:
-            files.remove(store.file(node.path))
+            user_files.remove(store.file(node.path))
     return node.id, entry.text

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from acc_hooks.base import encoding, files, locks, paths, text
-from acc_hooks.base.checkout import git_root
+from acc_hooks.base import encoding, files, locks, paths, text, user_files
+from acc_hooks.base.checkout import Checkout, git_root
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.notes import secrets
 from acc_hooks.notes.note import utc
+from acc_hooks.stores import provenance
 from acc_hooks.stores.local import boundaries, entries, project_config
 from acc_hooks.stores.local.boundaries import MEMORY
 
@@ -21,7 +22,7 @@ def standing_heading(section: str) -> str:
     return name
 
 
-def add_ignore_line(folder: str) -> bool:
+def add_ignore_line(folder: str, name: str = ".gitignore") -> bool:
     def with_line(source: str) -> str:
         lines = text.to_lines(source)
         mentions = [line.strip() for line in lines if line.strip().lstrip("!").removeprefix("**/") == MEMORY]
@@ -30,7 +31,7 @@ def add_ignore_line(folder: str) -> bool:
             return source
         return text.from_lines([*lines, MEMORY])
 
-    return files.edit(paths.inside(folder, ".gitignore"), with_line)
+    return user_files.edit(paths.inside(folder, name), with_line)
 
 
 class Memory:
@@ -41,21 +42,32 @@ class Memory:
         self.config = project_config.load(root)
         self.boundary = boundaries.boundary(root, path)
         self.path = self.boundary + MEMORY
-        self.file = boundaries.memory_file(root, self.path)
+        self._checkout = Checkout(root)
+        self._lasting_root = self._checkout.lasting_root
+        self.file = boundaries.memory_file(self._lasting_root, self.path)
+        self._in_worktree = ""  # a file of the same name in a linked worktree, which goes with that
+        if self._lasting_root != root and os.path.isfile(boundaries.memory_file(root, self.path)):
+            self._in_worktree = boundaries.memory_file(root, self.path)
 
     @property
     def exists(self) -> bool:
-        return os.path.isfile(self.file)
+        return os.path.isfile(self.file) or bool(self._in_worktree)
+
+    def _data(self) -> bytes:
+        """A tracked file is in every worktree, and is given once."""
+        lasting = files.read_bytes(self.file) or b""
+        own = files.read_bytes(self._in_worktree) if self._in_worktree else None
+        if not own or own in lasting:
+            return lasting
+        return b"\n".join(filter(None, [lasting, own]))
 
     @property
     def size(self) -> int:
-        if not self.exists:
-            return 0
-        return os.path.getsize(self.file)
+        return len(self._data())
 
     @property
     def is_utf8(self) -> bool:
-        return encoding.is_utf8_text(files.read_bytes(self.file) or b"")
+        return encoding.is_utf8_text(self._data())
 
     @property
     def provenance(self) -> dict[str, str]:
@@ -64,10 +76,15 @@ class Memory:
     def read(self) -> str:
         if not self.is_utf8:
             raise AccError(f"{self.path} is not UTF-8 (ACC052).", "Save it as UTF-8. It was left as it is.")
-        return encoding.readable(files.read_bytes(self.file) or b"")
+        return encoding.readable(self._data())
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
+        if (
+            self._lasting_root != self.root
+        ):  # the main checkout's tracked files are not this worktree's to change
+            add_ignore_line(os.path.join(self._checkout.common_dir, "info"), "exclude")
+            return
         top = git_root(self.file)  # a submodule has rules of its own
         if top is None:
             add_ignore_line(self.root)
@@ -94,14 +111,26 @@ class Memory:
                 return entries.with_entry(source, utc("%Y-%m-%d"), entry)
             return entries.with_entry(source, utc(), entry)
 
-        with locks.writing(self.root):
-            if only_if_empty and (files.read_bytes(self.file) or b"").strip():
+        self.rescue()
+        with locks.writing(self._lasting_root):
+            if only_if_empty and self._data().strip():
                 return False
             self.read()  # refuses a file that is not UTF-8
             self._ignore()
-            return files.edit(self.file, changed)
+            return user_files.edit(self.file, changed)
+
+    def rescue(self) -> bool:
+        """Move lessons that were written into a linked worktree to the file that outlives it."""
+        if not self._in_worktree or not self.is_utf8 or provenance.came_with_project(self._in_worktree):
+            return False
+        with locks.writing(self._lasting_root):
+            self._ignore()
+            user_files.edit(self.file, lambda _: encoding.editable(self._data()))
+            user_files.remove(self._in_worktree, moved_to=self.file)
+        self._in_worktree = ""
+        return True
 
     def clear(self) -> None:
-        with locks.writing(self.root):
-            if self.exists:
-                files.write(self.file, b"")
+        with locks.writing(self._lasting_root):
+            for file in filter(os.path.isfile, (self.file, self._in_worktree)):
+                user_files.replace(file, b"")

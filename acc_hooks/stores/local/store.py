@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from acc_hooks.base import files
+from acc_hooks.base import files, paths
 from acc_hooks.base.checkout import Checkout, is_repo
-from acc_hooks.stores.base import Store
+from acc_hooks.stores.base import Store, Written
 from acc_hooks.stores.local.boundaries import MEMORY, contract_in, folders_above
 
 TYPE_CHECKING = False
@@ -59,20 +59,39 @@ class LocalStore(Store):
         """They are free text, so there is nothing to repair."""
 
     def found_at(self, path: str) -> list[Offer]:
-        if not any(os.path.isfile(self.file(folder + MEMORY)) for folder in folders_above(self.root, path)):
+        lasting_root = Checkout(self.root).lasting_root
+        above = folders_above(self.root, path)
+        possible = [
+            os.path.join(root, folder + MEMORY) for root in {self.root, lasting_root} for folder in above
+        ]
+        if not any(map(os.path.isfile, possible)):
             return []
         from acc_hooks.stores.local import offers
 
-        return offers.local_notes(self.root, path)
+        return offers.local_notes(self.root, lasting_root, path)
+
+    @classmethod
+    def watches(cls, file: str) -> bool:
+        return os.path.basename(file) == MEMORY
+
+    def remarks_on(self, written: Written) -> Iterator[str]:
+        from acc_hooks.stores.local.memory import Memory
+
+        for file in filter(self.watches, written.files):
+            path = paths.relative(file, self.root)
+            if path and Checkout(self.root).lasting_root != self.root:
+                memory = Memory(self.root, path)
+                if memory.rescue():
+                    yield f"{file} would go with this worktree, so its lessons are now in {memory.file}."
 
     def title_of(self, note: Note) -> str:
         return note.path
 
     def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        is_in_use = os.path.exists(self.file(MEMORY))
+        is_in_use = os.path.exists(os.path.join(checkout.lasting_root, MEMORY))
         could_be_used = others_spoke and contract_in(self.root)
         if not is_in_use and not could_be_used:
             return []
         return [
-            f'- A lesson about one folder, for this checkout only, goes in its {MEMORY}: `acc memory add PATH "TEXT"`.'
+            f'- A lesson about one folder, for this machine only, goes in its {MEMORY}: `acc memory add PATH "TEXT"`.'
         ]

@@ -139,7 +139,7 @@ def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) ->
         if (title, hook) == (link.title, index_lines.hook_of(entry)):
             continue
         change = partial(index_lines.reworded, target=link.target, title=title, hook=hook)
-        if layout.store.edit(source, change):
+        if layout.edit(source, change):
             result.indexes.append(source)
 
 
@@ -180,7 +180,7 @@ def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Ho
     lines = []
     target = index.relative(home.index, path)
     for source, entry, link, _ in listings:
-        if index.is_only_about(entry, link):
+        if index.is_only_about(entry, link) and layout.is_certain(source):
             if not protection.lost_by(store, store, {source: home.index}):
                 lines += index_lines.carried(layout.indexes[source], entry, source, home.index, target)
             store.edit(source, partial(index_lines.without_entry, target=link.target))

@@ -10,10 +10,10 @@ import os
 import posixpath
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text, user_files
 from acc_hooks.base.project_git import ProjectGit
 from acc_hooks.claims import sessions
-from acc_hooks.notes import index, index_lines, secrets
+from acc_hooks.notes import index, index_lines, secrets, similar
 from acc_hooks.notes.note import Note, labelled
 from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
@@ -49,11 +49,21 @@ class Filing:
         with sessions.opened(self._session) as record:
             record["sent"][self._key(file)] = new_file
 
+    def _earlier_copy(self, file: str, target: Store, note: Note) -> str:
+        """The path in `target` of the note that this agent is writing again. Another note by that name is none."""
+        earlier = self.sent_to(file)
+        path = paths.relative(earlier, target.root) if earlier else None
+        if not path or not os.path.lexists(earlier):
+            return path or ""
+        old = Note(path, target.text(path))
+        is_rewrite = old.body.strip() in note.body or similar.nearest(Note("", note.source), [old])
+        return path if is_rewrite else ""
+
     def reserve(self, file: str, target: Store, note: Note) -> str:
         """Choose the file in `target` for a note that is about to be written as `file`."""
-        earlier = self.sent_to(file)
-        if earlier and paths.relative(earlier, target.root):
-            return earlier
+        earlier = self._earlier_copy(file, target, note)
+        if earlier:
+            return target.file(earlier)
         home = domains.home_for_note(StoreIndexes(target), note, self.place.lesson_project)
         stem, extension = posixpath.splitext(home.folder + os.path.basename(file))
         with sessions.opened(self._session) as record:
@@ -123,7 +133,7 @@ class Filing:
         store = self.place.holder_of(file)
         if store:
             with locks.writing(store.root):
-                files.edit(
+                user_files.edit(
                     file, partial(labelled, labels=self.place.labels_for(store, self.place.learned_in))
                 )
 
@@ -142,7 +152,10 @@ class Filing:
         earlier = self.sent_to(file)
         replaces = ""
         if not paths.is_same(earlier, file) and os.path.isfile(earlier):
-            replaces = paths.relative(earlier, target.root) or ""
+            is_addition = not note.document.has_frontmatter and files.read_text(earlier).startswith("---")
+            replaces = self._earlier_copy(file, target, note)
+            if is_addition:
+                replaces = paths.relative(earlier, target.root) or ""
         if protection.lost_by(store, target, {path: replaces or home.folder + posixpath.basename(path)}):
             return file
         new_file = target.file(transfer.move_note(store, path, target, home, replaces))

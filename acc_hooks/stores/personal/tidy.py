@@ -225,7 +225,9 @@ def plan(store: Store, domain: str = "") -> Plan:
         sources = [layout.root, *_nearly_full(layout)]
     result = Plan(sources[0])
     for source in sources:
-        if source not in result.after:  # one that gains lines is left for the next run
+        if source not in result.after and layout.is_certain(
+            source
+        ):  # one that gains lines is left for the next run
             _split(result, layout, notes, source)
     return result
 

@@ -10,7 +10,7 @@ import posixpath
 from contextlib import suppress
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text, user_files
 from acc_hooks.base.hints import Sources
 from acc_hooks.claims import sources
 from acc_hooks.notes import index, index_lines, router
@@ -63,9 +63,9 @@ def unlist(layout: StoreIndexes, path: str) -> None:
     """The caller holds the lock."""
     for source, entry, link, _ in layout.listed.get(path, []):
         if index.is_only_about(entry, link):
-            layout.store.edit(source, partial(index_lines.without_entry, target=link.target))
+            layout.edit(source, partial(index_lines.without_entry, target=link.target))
         else:
-            layout.store.edit(source, partial(index.without, unwanted={link.target}))
+            layout.edit(source, partial(index.without, unwanted={link.target}))
 
 
 def _replaced(data: bytes, earlier: str) -> str:
@@ -120,7 +120,7 @@ def move_note(source: Store, path: str, target: Store, home: domains.Home, repla
         with locks.writing(source.root):
             if files.read_bytes(file) in (data, None):
                 unlist(StoreIndexes(source), path)
-                files.remove(file)
+                user_files.remove(file, moved_to=target.file(new_path))
                 return new_path
         replaces = new_path  # it was written to meanwhile
 
@@ -188,7 +188,7 @@ def move_folder(source: Store, prefix: str, target: Store, home: domains.Home) -
         for path in gone:
             unlist(layout, path)
         for path in gone:
-            files.remove(source.file(path))
+            user_files.remove(source.file(path), moved_to=target.file(placed[path.removeprefix(prefix)]))
             for parent in paths.parents(path):
                 with suppress(OSError):
                     os.rmdir(source.file(parent))

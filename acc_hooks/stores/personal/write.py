@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import files, limits, locks, paths, text
+from acc_hooks.base import limits, locks, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import frontmatter, globs, guard, index, markdown, secrets, similar
 from acc_hooks.notes.note import LEARNED_IN, MODIFIED_LAYOUT, Note, utc
@@ -176,15 +176,18 @@ def _refuse_repeat(layout: StoreIndexes, new: Note, path: str, others: Iterable[
         )
 
 
-def forget(
-    store: Store, path: str, names: dict[str, str] | None = None, lists: Iterable[str] = ()
-) -> list[str]:
-    """Remove a note and its index lines. Returns the indexes that changed. `names` spares reading every note."""
+def forget(store: Store, path: str, names: dict[str, str] | None = None) -> tuple[list[str], list[str]]:
+    """Remove a note and its index lines. `names` spares reading every note.
+
+    Returns the indexes that changed, and the lists that still have it, since they may be notes.
+    """
     with locks.writing(store.root):
-        layout = StoreIndexes(store, names=names, also=lists) if names else layout_of(store, store.notes())
+        layout = StoreIndexes(store, names=names) if names else layout_of(store, store.notes())
         listings = layout.listed.get(path, [])
         # Lines go first, so that no reader follows one to a missing file.
         for source, _, link, _ in listings:
-            store.edit(source, partial(index.without, unwanted={link.target}))
-        files.remove(store.file(path))
-    return sorted({listing.source for listing in listings})
+            layout.edit(source, partial(index.without, unwanted={link.target}))
+        user_files.remove(store.file(path))
+    lists = sorted({listing.source for listing in listings})
+    changed = list(filter(layout.is_certain, lists))
+    return changed, [source for source in lists if source not in changed]

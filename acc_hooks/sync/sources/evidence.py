@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acc_hooks.base import files, text
+from acc_hooks.base import clock, copies, files, text
 from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.hints import Sources
 from acc_hooks.claims import sessions, sources, transcripts
@@ -119,7 +119,8 @@ def gather(repo: Repo, destinations: Destinations, versions: dict[str, Version])
     began = time.time()
     found: list[tuple[str, list[str]]] = []
     if versions:
-        since = min(known["looked_at"] or known["began_at"] or began, began)
+        stored = [at for at in (known["looked_at"], known["began_at"]) if not clock.is_future(at)]
+        since = next(filter(None, stored), 0.0 if known["began_at"] else began)
         found += _from_transcripts(repo, destinations, versions, since)
     if format_2.is_there(repo.root):
         held = format_2.held(repo.root, _unpushed(repo, versions), destinations.taken_by(repo.root))
@@ -137,6 +138,9 @@ def gather(repo: Repo, destinations: Destinations, versions: dict[str, Version])
             sources.add(record, path, labels)
         if versions:
             record["looked_at"] = began
+        for path in list(record["formerly"]):
+            if not copies.of(os.path.join(repo.root, path)):
+                del record["formerly"][path]
 
     record = sources.change(repo.root, edit)
     if record["is_in_doubt"]:  # it could not be saved

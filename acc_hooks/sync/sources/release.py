@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths, text
+from acc_hooks.base import encoding, files, locks, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Sources
 from acc_hooks.claims import sources
@@ -227,7 +227,7 @@ def move(place: ProjectStores, item: Held, target: Store) -> str:
             path = transfer.copy_in(
                 target, _home_in(target, item).folder, posixpath.basename(item.path), item.data
             )
-        files.write(item.file, item.committed or b"")
+        user_files.replace(item.file, item.committed or b"")
     drop_other_labels(place, target, path)
     allow(place, target, path)
     return target.file(path)
