@@ -299,7 +299,7 @@ def test_a_warm_hook_imports_nothing_slow(user, moment):
     allowed = imported(
         "",
         "-c",
-        "import errno, gc, json, sqlite3, signal, zlib, fcntl, math, mmap, shlex, unicodedata, __future__",
+        "import contextlib, errno, gc, json, sqlite3, signal, zlib, fcntl, math, mmap, shlex, unicodedata, __future__",
     )[0]
     assert modules - allowed == {"acc_hooks"}
     assert bool(output) == (moment != "stop")

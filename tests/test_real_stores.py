@@ -27,8 +27,10 @@ def test_lines_that_were_moved_to_an_archive_count_as_listed(user, name):
     before = snapshot(user.store)
     assert user.codes("--fix") == []
     assert snapshot(user.store) == before
-    user.acc("forget", "n7")
-    assert "n7.md" not in user.read(name)
+    said = user.acc("forget", "n7").stdout
+    is_a_guess = name == "older.md"
+    assert ("n7.md" in user.read(name)) == is_a_guess
+    assert (f"still link to it: {name}" in said) == is_a_guess
 
 
 def test_a_fix_does_not_take_the_index_past_the_cap(user):

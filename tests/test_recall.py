@@ -241,6 +241,7 @@ def test_old_ledgers_expire_and_hold_no_prompt(user):
     assert "quokka" not in ledger.read_text()
     os.utime(ledger, (0, 0))
     user.start(session="s2")
+    user.settle()
     assert not ledger.exists()
 
 

@@ -309,7 +309,7 @@ def test_a_note_is_free_again_once_the_edit_is_undone(edited):
 
 def test_forgetting_held_text_keeps_a_copy(edited):
     result = edited.machine.json("forget", "habits")["result"]
-    assert not result["restorable"]
+    assert result["restorable"]
     with open(result["copy"]) as copy:
         assert "JOB rota" in copy.read()
 

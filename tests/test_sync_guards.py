@@ -357,13 +357,15 @@ def test_a_secret_in_a_file_name_is_held(pair):
     assert not b.sync().pulled
 
 
-def test_restore_never_overwrites_text_that_git_has_not_got(pair):
+def test_restore_keeps_text_that_git_has_not_got(pair):
     a, _ = pair
     a.write(".gitignore", "one.md\n")
     a.git("rm", "--cached", "one.md")
     a.git("commit", "-m", "ignore")
     a.append("one.md", "Only here.\n")
-    assert "for good" in a.refused("restore", "one")
+    a.acc("restore", "one")
+    assert "Only here." not in a.read("one.md")
+    a.acc("restore", "one")
     assert "Only here." in a.read("one.md")
 
 

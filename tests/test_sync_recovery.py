@@ -3,7 +3,6 @@
 import errno
 import os
 import random
-import shutil
 import subprocess
 import time
 from unittest import mock
@@ -18,7 +17,6 @@ from tests.support.machine import (
     bare_remote,
     codes_of,
     converge,
-    line,
     note,
     script,
     snapshot,
@@ -134,19 +132,27 @@ def test_a_damaged_repo_heals_from_the_files_and_the_remote(pair, part, content)
     assert a.git("fsck", "--no-dangling") == ""
 
 
-def test_a_store_without_a_remote_keeps_its_history_where_the_files_can_refill_it(fresh):
+@pytest.mark.parametrize(("part", "commits"), [("index", 3), ("newest commit", 1)])
+def test_a_store_without_a_remote_keeps_its_history_if_that_is_sound(fresh, part, commits):
     fresh.adopt()
     for name in ("one", "two"):
         fresh.learn(name)
         fresh.sync()
-    object_file(fresh, "HEAD:MEMORY.md").unlink()
-    emptied = object_file(fresh, "HEAD:one.md")
-    emptied.unlink()  # git makes it read-only
-    write(emptied, "")
-    shutil.copy(fresh.store / "MEMORY.md", fresh.store / "copy.txt")
-    fresh.append("MEMORY.md", line("three"))
-    assert not fresh.sync().failure
-    assert len(fresh.git("log", "--oneline").splitlines()) == 3
+    file = DAMAGE[part](fresh)
+    file.unlink()  # git makes an object read-only
+    write(file, b"\0" * 64)
+    fresh.learn("three")
+    assert codes_of(fresh.sync()) == ["repaired"]
+    assert len(fresh.git("log", "--oneline").splitlines()) == commits
+    assert fresh.git("ls-files").split() == ["MEMORY.md", "one.md", "three.md", "two.md"]
+
+
+def test_a_note_that_the_same_power_cut_emptied_comes_back_from_the_remote(pair):
+    a, b = pair
+    before = converge(a, b)
+    DAMAGE["newest commit"](a).unlink()
+    a.write("one.md", b"\0" * 64)
+    assert converge(a, b) == before
 
 
 def test_a_lone_marker_and_odd_folder_names_hold_nothing_back(pair):
@@ -196,14 +202,17 @@ def test_an_old_lock_stays_unless_its_owner_is_known_to_be_gone(pair, owner):
         ("Something that nobody has seen before", "remote"),
     ],
 )
-def test_a_failure_is_offline_only_when_it_is_known_to_be(pair, said, status):
+def test_a_failure_is_offline_only_when_it_is_known_to_be(pair, remote, said, status):
     a, _ = pair
-    a.git("config", "core.sshCommand", script(a.home / "ssh", f"echo '{said}' >&2; exit 255"))
-    a.git("remote", "set-url", "origin", "git@nowhere.invalid:notes.git")
+    ssh = script(a.home / "ssh", 'for last; do :; done; exec sh -c "git ${last#git-}"')
+    a.git("config", "core.sshCommand", ssh)
+    a.git("remote", "set-url", "origin", f"git@nowhere.invalid:{remote}")
+    assert a.sync().ok
+    script(ssh, f"echo '{said}' >&2; exit 255")
     outcome = a.sync()
     assert outcome.status == status
     assert codes_of(outcome) == ([] if status == "offline" else [status])
-    assert said in outcome.failure
+    assert said.removeprefix("remote: ") in outcome.failure
 
 
 def test_a_shallow_store_is_deepened(pair, remote):
@@ -229,7 +238,7 @@ def test_a_shallow_store_fills_a_new_remote(pair, remote, machines, tmp_path):
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("sha256", "sha1"), ("sha1", "sha256")])
-def test_a_store_takes_on_its_remotes_hash_and_keeps_its_history(machines, tmp_path, ours, theirs):
+def test_a_store_takes_on_its_remotes_hash(machines, tmp_path, ours, theirs):
     both = machines("alpha"), machines("beta")
     remote = tmp_path / "hashed.git"
     both[0].git("init", "-q", "--bare", "-b", "main", f"--object-format={theirs}", remote, cwd=tmp_path)
@@ -243,7 +252,8 @@ def test_a_store_takes_on_its_remotes_hash_and_keeps_its_history(machines, tmp_p
         assert codes_of(machine.sync()) == ["converted"]
         assert hook.exists()
     assert len(converge(*both)) == 5
-    assert len(both[0].git("log", "--oneline").splitlines()) == 4
+    (aside,) = both[0].store.glob(".git/acc/damaged/*")
+    assert len(both[0].git("--git-dir", aside, "log", "--oneline").splitlines()) == 2
 
 
 def test_on_a_slow_link_notes_go_first_and_the_background_carries_the_attachment(pair, remote):

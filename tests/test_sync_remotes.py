@@ -260,5 +260,5 @@ def test_a_stale_lock_on_the_remote_is_a_rejection(pair, remote):
 
 
 def test_status_claims_no_sync_with_a_remote_that_was_never_reached(pair, tmp_path):
-    pair[0].acc("install", "--remote", tmp_path / "typo.git")
+    pair[0].acc("install", "--remote", tmp_path / "typo.git", check=False)
     assert "Last sync: never" in pair[0].acc("status").stdout

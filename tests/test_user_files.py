@@ -78,7 +78,7 @@ def save(user, name, content, **fields):
 def test_two_notes_that_are_saved_under_one_name_both_survive(user, agents):
     bodies = ["The cache is cold on Mondays.", "Retries need a jitter of five seconds."]
     for agent, body in zip(agents, bodies, strict=True):
-        save(user, "findings.md", note("findings", body), agent_id=agent)
+        save(user, "findings.md", note("findings", body, "Findings" if agent else body), agent_id=agent)
     assert bodies[0] in user.read("shop/findings.md")
     assert bodies[1] in user.read("shop/findings-2.md")
 

@@ -36,6 +36,11 @@ def _secure(file: str, old: bytes, successor: bytes) -> None:
         copies.keep(file, old)
 
 
+def secure(file: str) -> None:
+    """For a file that a tool is about to replace, because we have sent it there."""
+    _secure(file, files.read_bytes(file) or b"", b"")
+
+
 def _supersede(file: str, old: bytes, new: bytes | None, elsewhere: bytes = b"") -> bool:
     """Put `new` in the place of `old`, or nothing for None. False, and no change, if the file has moved on.
 

@@ -196,7 +196,9 @@ def has_only_entries(source: str) -> bool:
 def is_index(path: str, source: str) -> bool:
     """Guess whether a file is an index: `search-index.md` may be a note. The guess permits no edit."""
     has_such_a_name = has_index_name(path) or may_list_old_lines(path)
-    return has_reserved_name(path) or (has_such_a_name and looks_like_one(path, source))
+    if has_reserved_name(path):
+        return True
+    return looks_like_one(path, source) and (has_such_a_name or has_only_entries(source))
 
 
 def looks_like_one(path: str, source: str) -> bool:

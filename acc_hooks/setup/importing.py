@@ -197,7 +197,10 @@ def _imported_index(
 
 
 def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]) -> list[str]:
-    layout = StoreIndexes(store)
+    lists = [
+        path for path in placed.values() if store.holds_note(path) and index.is_index(path, store.text(path))
+    ]
+    layout = StoreIndexes(store, also=lists)
     unwanted = {*layout.listed, *layout.indexes, *check_notes.ignored_among(store, list(placed.values()))}
     notes = []
     for path in dict.fromkeys(placed.values()):

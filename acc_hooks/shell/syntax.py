@@ -15,7 +15,7 @@ _PARSER = Parser(Language(tree_sitter_bash.language()))
 _MOST_NODES = 10_000
 _OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
 _OUTPUTS = (">", ">>", ">|", "&>", "&>>")
-_QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]++|\\.)*+)"|\\(.)""", re.DOTALL)
+_QUOTED = re.compile(r"""'([^']*+)'|"((?>(?:[^"\\]++|\\.)*))"|\\(.)""", re.DOTALL)
 _CHAINS = ("list", "pipeline", "negated_command")
 
 

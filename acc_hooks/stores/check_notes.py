@@ -27,7 +27,9 @@ _TARGETS_BEFORE_ELLIPSIS = 10
 
 
 def layout_of(store: Store, notes: dict[str, Note]) -> StoreIndexes:
-    return StoreIndexes(store, names={path: note.name for path, note in notes.items()})
+    names = {path: note.name for path, note in notes.items()}
+    lists = [path for path, note in notes.items() if note.is_index and note.stem.lower() != "readme"]
+    return StoreIndexes(store, names=names, also=lists)
 
 
 def is_fact(note: Note) -> bool:

@@ -35,8 +35,12 @@ class StoreIndexes:
         store: Store,
         known: Iterable[str] | None = None,
         names: dict[str, str] | None = None,
+        also: Iterable[str] = (),
     ) -> None:
-        """With the notes' `names` by path, `[[links]]` that use them are understood too."""
+        """With the notes' `names` by path, `[[links]]` that use them are understood too.
+
+        `also` are lists that only their text shows to be such, for a caller that has read every file.
+        """
         self.store = store
         if known is None:
             known = store.note_paths()
@@ -47,13 +51,13 @@ class StoreIndexes:
         self.listings: list[IndexLink] = []
         self._around: dict[str, list[router.Domain]] = {}
         self._routed: set[str] = set()
-        self._read_indexes()
+        self._read_indexes(also)
         self.root = router.root_index(self.indexes)
         self.domains = router.domains(self.indexes, lambda path: self.indexes.get(path, ""))
 
-    def _read_indexes(self) -> None:
+    def _read_indexes(self, also: Iterable[str]) -> None:
         named = [path for path in self.paths if index.has_index_name(path) or index.may_list_old_lines(path)]
-        waiting = [(path, False) for path in sorted(named)]
+        waiting = [(path, False) for path in sorted({*named, *also})]
         for path, is_routed in waiting:
             listings: list[IndexLink] = []
             with Isolated("index", limits.FILE_SECONDS):

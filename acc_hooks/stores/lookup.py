@@ -149,7 +149,8 @@ class Outlines:
         possible = self._names.that_may_mean(path, spellings)
         found = []
         for outline in self._outlines.values():
-            if outline.is_index or outline.path == path:
+            is_named_an_index = index.has_index_name(outline.path) or index.may_list_old_lines(outline.path)
+            if (outline.is_index and is_named_an_index) or outline.path == path:
                 continue
             links = possible.intersection(outline.links)
             if path in links or any(self._names.linked(link, outline.path) == path for link in links):

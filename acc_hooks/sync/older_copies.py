@@ -13,7 +13,9 @@ from acc_hooks.base import encoding, files, paths, text, user_files
 from acc_hooks.base.errors import AccError
 from acc_hooks.base.hints import Problem
 from acc_hooks.notes import index
+from acc_hooks.notes.frontmatter import Document
 from acc_hooks.notes.merge import merge_text
+from acc_hooks.notes.merge_check import words
 from acc_hooks.stores import arrived
 from acc_hooks.sync.changes import Dirty
 from acc_hooks.sync.repo import FILE, Blob, Repo, Tree
@@ -58,6 +60,10 @@ def _arrivals(repo: Repo, path: str, committed: set[str]) -> list[_Arrival]:
 def _is_undone(arrival: _Arrival, path: str, source: str) -> bool:
     lines = _lines(source)
     if lines & arrival.added:
+        return False
+    old_words = words(Document(arrival.before).body)
+    is_written_afresh = len(old_words & words(source)) < len(old_words) / 2
+    if is_written_afresh and not index.has_index_name(path):
         return False
     if index.has_index_name(path):  # where a line that is reworded is still there
         new_notes = index.targets(arrival.after) - index.targets(arrival.before)

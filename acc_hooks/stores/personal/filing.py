@@ -56,13 +56,15 @@ class Filing:
         if not path or not os.path.lexists(earlier):
             return path or ""
         old = Note(path, target.text(path))
-        is_rewrite = old.body.strip() in note.body or similar.nearest(Note("", note.source), [old])
+        has_same_subject = old.description == note.description or old.body.strip() in note.body
+        is_rewrite = has_same_subject or similar.nearest(Note("", note.source), [old])
         return path if is_rewrite else ""
 
     def reserve(self, file: str, target: Store, note: Note) -> str:
         """Choose the file in `target` for a note that is about to be written as `file`."""
         earlier = self._earlier_copy(file, target, note)
         if earlier:
+            user_files.secure(target.file(earlier))
             return target.file(earlier)
         home = domains.home_for_note(StoreIndexes(target), note, self.place.lesson_project)
         stem, extension = posixpath.splitext(home.folder + os.path.basename(file))
