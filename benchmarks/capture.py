@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from acc_hooks.notes import requests
+from acc_hooks.notes.words import requests
 
 if __name__ == "__main__":
     results = defaultdict(list)

@@ -18,7 +18,7 @@ from detect_secrets.core.scan import scan_file
 from detect_secrets.settings import get_settings, transient_settings
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
 from tests.support import fake_secrets
 
 VERIFICATION = "detect_secrets.filters.common.is_ignored_due_to_verification_policies"

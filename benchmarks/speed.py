@@ -315,7 +315,7 @@ def index_of(entries, mark=""):
 
 def bounds(scratch):
     """Awkward input at ten times its size. Near-linear work takes about ten times as long, or less."""
-    from acc_hooks.notes.merge import merge_text
+    from acc_hooks.merge.three_way import merge_text
 
     def merging(path, text_of, entries):
         began = time.process_time()

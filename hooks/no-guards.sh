@@ -1,4 +1,4 @@
-# Sourced before the guard hook. It ends the hook at once unless a store has a guard (see recall/guard_list.py),
+# Sourced before the guard hook. It ends the hook at once unless a store has a guard (see guards/guard_list.py),
 # or the call may name a store (see `telling_words` in session/guard.py). Otherwise it hands the payload on.
 state="${ACC_HOOKS_STATE_HOME:-${XDG_STATE_HOME:-}}"
 case "$state" in

@@ -4,6 +4,7 @@
 
 run() {
     [ "$moment" != start ] || "$1" -I "$scripts/works.py" </dev/null || return 0
+    [ "$moment" != more ] || moment=start
     exec "$1" -I "$scripts/$moment.py" --plugin --part "$part"
 }
 moment="$1"
@@ -12,6 +13,7 @@ part="${3:-1}"
 # A relative PATH folder or link must not be looked up in the project.
 case "$0" in /*) scripts="${0%/*}" ;; *) scripts="$PWD/${0%/*}" ;; esac
 cd / || exit 0
+. "$scripts/folders.sh"
 [ "$moment" != guard ] || . "$scripts/no-guards.sh"
 
 private="${XDG_DATA_HOME:-$HOME/.local/share}/acc-hooks/venv/bin/python"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from acc_hooks.base.config import SETTINGS
 from acc_hooks.cli.main import sections
-from acc_hooks.stores.findings import RULES
+from acc_hooks.stores.checks.findings import RULES
+from acc_hooks.user.config import SETTINGS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 CODE_RANGES = {

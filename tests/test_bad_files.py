@@ -8,13 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcmatch import glob as wcmatch
 
-from acc_hooks.base import config, limits
-from acc_hooks.base.isolation import Isolated
+from acc_hooks.base import limits
 from acc_hooks.notes import globs
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import indexing, ranking
+from acc_hooks.recall.cache import indexing
+from acc_hooks.recall.finding import ranking
 from acc_hooks.setup import doctor
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system.time_limit import Isolated
+from acc_hooks.user import config
 from tests.support.machine import note, write
 
 PIECES = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from acc_hooks.notes import requests
+from acc_hooks.notes.words import requests
 from tests.support import clients
 from tests.support.machine import note, snapshot
 

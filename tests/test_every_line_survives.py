@@ -15,8 +15,8 @@ from click.testing import CliRunner
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from acc_hooks.base import paths
 from acc_hooks.cli.main import main
+from acc_hooks.system import paths
 from tests.support.machine import Machine, bare_remote, note, snapshot, write
 
 MACHINES = st.sampled_from([0, 0, 1])

@@ -9,23 +9,16 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from acc_hooks.base import budget, encoding, limits, remotes, text
-from acc_hooks.notes import (
-    excerpt,
-    frontmatter,
-    globs,
-    host_cap,
-    index,
-    keywords,
-    markdown,
-    router,
-    secrets,
-    terms,
-)
+from acc_hooks import secrets
+from acc_hooks.base import budget, encoding, limits, text
+from acc_hooks.git import remotes
+from acc_hooks.merge.three_way import merge_file
+from acc_hooks.notes import excerpt, frontmatter, globs, markdown
+from acc_hooks.notes.indexes import host_cap, index, router
 from acc_hooks.notes.links import Names
-from acc_hooks.notes.merge import merge_file
 from acc_hooks.notes.note import Note, cited_files
-from acc_hooks.recall.shell import CommandLine
+from acc_hooks.notes.words import keywords, terms
+from acc_hooks.recall.finding.command_files import CommandLine
 from acc_hooks.stores.graph.check import findings
 from acc_hooks.stores.graph.nodes import Graph
 from acc_hooks.stores.local import entries
@@ -352,7 +345,7 @@ def test_reading_and_writing_back_changes_no_byte():
         mixed_ends = "\r\n" in source and source.count("\r\n") != source.count("\n")
         if mixed_ends or data.startswith(codecs.BOM_UTF32_LE):  # as UTF-16 does, if it opens with a NUL
             continue
-        assert encoding.encode_like(data, encoding.editable(data)) == data
+        assert encoding.encode_like(data, encoding.to_text(data)) == data
 
 
 def test_a_cut_text_always_fits():

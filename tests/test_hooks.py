@@ -209,7 +209,7 @@ def test_a_deleted_install_is_silent(user):
 
 
 def test_the_log_is_capped(scratch_home):
-    from acc_hooks.base import log
+    from acc_hooks.system import log
 
     for number in range(400):
         log.write("test", f"{number} " + "x" * 1400)

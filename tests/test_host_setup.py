@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acc_hooks.hosts import claude, commented_json
-from acc_hooks.hosts.codex import Codex
+from acc_hooks.hosts import commented_json
+from acc_hooks.hosts.clients import claude
+from acc_hooks.hosts.clients.codex import Codex
 from tests.support.machine import note, script, write
 
 COMMENTED = """\

@@ -7,8 +7,8 @@ import re
 import pytest
 import yaml
 
+from acc_hooks.merge.three_way import merge_file, merge_text
 from acc_hooks.notes.frontmatter import Document
-from acc_hooks.notes.merge import merge_file, merge_text
 
 MACHINES = ("alpha", "beta")
 SEEDS = range(400)

@@ -12,7 +12,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from acc_hooks.notes import conflicts, merge, merge_check
+from acc_hooks.merge import conflicts, three_way, verifier
 from tests.support.machine import line, note
 
 MACHINES = ("alpha", "beta")
@@ -25,7 +25,7 @@ def text_of(lines):
 
 
 def merged(base, first, second, path="note.md"):
-    return merge.merge_text(path, base, first, second, MACHINES)
+    return three_way.merge_text(path, base, first, second, MACHINES)
 
 
 @st.composite
@@ -233,8 +233,8 @@ def test_a_new_index_line_stays_out_of_headings_that_the_other_side_made():
 )
 def test_a_faulty_merge_is_caught_and_both_versions_are_kept(wrong, fault):
     three = ["Intro\n", "Intro\n" + POSTGRES, "Intro\n" + REDIS]
-    assert fault in merge_check.body_faults(*(v.split("\n") for v in (*three, wrong)), is_index=False)
-    with mock.patch.object(merge, "merge_lines", return_value=wrong.split("\n")):
+    assert fault in verifier.body_faults(*(v.split("\n") for v in (*three, wrong)), is_index=False)
+    with mock.patch.object(three_way, "merge_lines", return_value=wrong.split("\n")):
         result = merged(*three)
     assert f"**On alpha:**{POSTGRES}\n**On beta:**{REDIS}" in result
 
@@ -291,4 +291,4 @@ def test_two_wordings_of_one_line_need_no_second_try():
     )
     labelled = conflicts.block(("alpha", ["  - one"]), ("beta", ["  - two"]))
     result = [*base[:2], *labelled, *base[3:]]
-    assert merge_check.body_faults(base, first, second, result, is_index=False) == []
+    assert verifier.body_faults(base, first, second, result, is_index=False) == []

@@ -152,8 +152,8 @@ def test_a_new_note_is_found_while_another_process_holds_the_catalog(user, lock)
 
 
 def test_a_call_that_is_already_late_still_reads_the_newest_notes(user):
-    from acc_hooks.recall import catalog, indexing
-    from acc_hooks.stores.personal.store import PersonalStore
+    from acc_hooks.recall.cache import catalog, indexing
+    from acc_hooks.stores.memory.personal import PersonalStore
 
     for number in range(40):
         user.write(f"d{number}/MEMORY.md", "")

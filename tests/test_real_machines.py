@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from acc_hooks.base import remotes
+from acc_hooks.git import remotes
 from tests.support import clients
 from tests.support.machine import everything_in, note, script, snapshot, write
 from tests.support.workplace import Workplace

@@ -7,8 +7,9 @@ import time
 
 import pytest
 
-from acc_hooks.notes import index, keywords
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import utc
+from acc_hooks.notes.words import keywords
 from tests.support.machine import converge, line, note, snapshot, write
 from tests.test_import import old_memory
 

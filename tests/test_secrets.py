@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from acc_hooks import secrets
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import secrets
-from acc_hooks.notes.token_formats import FORMATS
+from acc_hooks.secrets import FORMATS
 from tests.support import fake_secrets
 from tests.support.fake_secrets import fill, placed, private_key
 
@@ -244,7 +244,7 @@ def sentences_in(groups):
 
 
 def test_every_vendor_in_the_table_has_a_generator():
-    assert {token_format.vendor for token_format in FORMATS} - {""} == set(fake_secrets.TOKENS)
+    assert {token_format.vendor for token_format in FORMATS} - {"-"} == set(fake_secrets.TOKENS)
 
 
 def test_the_table_has_at_least_sixty_vendors():

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from acc_hooks.base import paths
+from acc_hooks.system import paths
 from tests.support.machine import line, note, snapshot, write
 from tests.support.workplace import Agent
 

@@ -11,7 +11,7 @@ from unittest import mock
 
 import pytest
 
-from acc_hooks.base import files
+from acc_hooks.system import files
 from tests.support.machine import COMMANDS, converge, line, note, snapshot, write
 from tests.support.simulation import killed_sync
 
@@ -36,10 +36,10 @@ def test_nine_stops_at_once(pair):
 
 
 def test_waiting_workers_coalesce(pair):
-    from acc_hooks.base import locks
+    from acc_hooks.system import locks
 
     a, _ = pair
-    with locks.held(str(a.store / ".git/acc/queue-lock"), 1, "queued"):
+    with locks.locked(str(a.store / ".git/acc/queue-lock"), 1, "queued"):
         assert a.sync(coalesce=True).status == "coalesced"
 
 

@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
 from tests.support.machine import (
     bare_remote,
     converge,

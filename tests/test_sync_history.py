@@ -174,7 +174,8 @@ def test_only_the_stores_own_branch_syncs(pair, remote):
     assert "switch main" in a.acc("status").stdout
     assert a.git("branch", "--format=%(refname:short)", cwd=remote) == "main"
     assert "draft.md" not in notes_on(remote, a)
-    a.git("branch", "-M", "main")
+    a.git("merge", "main")
+    a.git("branch", "-d", "main")
     assert "draft.md" in converge(a, b)
 
 
@@ -360,3 +361,55 @@ def test_every_record_expires(pair):
     assert [file for file in left if not any(part in file for part in lasting)] == []
     assert not any("shop" in file.read_text() for file in a.home.glob(".local/share/acc-hooks/remotes/*"))
     assert "withdrawn" not in a.git("for-each-ref")
+
+
+def test_an_older_copy_of_a_moved_note_follows_it(pair):
+    a, b = pair
+    buffer = b.read("one.md")
+    a.acc("edit", "one", "--domain", "ops")
+    converge(a, b)
+    b.write("one.md", buffer + "Typed.\n")
+    final = converge(b, a)
+    assert ("one.md" in final, "Typed." in final["ops/one.md"]) == (False, True)
+
+
+@pytest.mark.parametrize("path", ["two.md", "MEMORY.md"])
+def test_an_unchanged_older_copy_is_not_synced_in_silence(pair, path):
+    a, b = pair
+    buffer = b.read(path)
+    a.acc("forget", "two") if path == "two.md" else a.learn("four")
+    converge(a, b)
+    b.write(path, buffer)
+    assert codes_of(b.sync()) == ["older-copy"]
+
+
+@pytest.mark.parametrize("then", ["purge", "the same edit", "nothing"])
+def test_what_happens_after_a_restore_is_no_proof_of_a_rewrite(pair, remote, then):
+    a, b = pair
+    backup = a.git("rev-parse", "HEAD")
+    if then != "nothing":
+        a.learn("later")
+        a.sync()
+    a.edit("two.md", "Middle of two.\n", "")
+    a.sync()
+    a.git("update-ref", "refs/heads/main", backup, cwd=remote)
+    if then == "purge":
+        b.acc("forget", "one", "--purge", "--yes")
+    if then == "the same edit":
+        b.edit("two.md", "Middle of two.\n", "")
+        b.sync()
+    assert a.sync().status == "rewrite-held"
+    a.acc("restore")
+    final = converge(a, b)
+    assert ("later.md" in final, "one.md" in final) == (then != "nothing", then != "purge")
+    assert "Middle" not in final["two.md"]
+
+
+def test_a_refill_that_brings_purged_history_back_is_reported(pair, remote):
+    a, b = pair
+    a.acc("forget", "one", "--purge", "--yes")
+    shutil.rmtree(remote)
+    bare_remote(a, remote)
+    b.sync()
+    assert "acc forget --purge one.md" in a.sync().problems[0]["hint"]
+    assert "one.md" not in converge(a, b)

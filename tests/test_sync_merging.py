@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from acc_hooks.notes.frontmatter import Document
-from acc_hooks.sync import tree_merge
+from acc_hooks.sync.incoming import tree_merge
 from tests.support.machine import bare_remote, converge, line, note, write
 
 

@@ -10,8 +10,8 @@ from unittest import mock
 import psutil
 import pytest
 
-from acc_hooks.base import files
-from acc_hooks.sync import git_locks
+from acc_hooks.sync.repair import git_locks
+from acc_hooks.system import files
 from tests.support.git_server import GitServer
 from tests.support.machine import (
     bare_remote,

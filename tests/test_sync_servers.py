@@ -195,3 +195,14 @@ def test_the_user_learns_that_a_session_ended_before_its_push(pair, over_http):
     assert "are not pushed yet" in a.run("script", "-qec", hook, "/dev/null").stdout
     a.settle()
     assert "since an earlier session" in a.hook("SessionStart", source="startup")["systemMessage"]
+
+
+def test_a_note_whose_move_is_refused_stays_where_it_was_for_the_others(pair, remote):
+    a, b = pair
+    script(remote / "hooks/pre-receive", "read old new _; ! git diff --name-only $old $new | grep ops/one")
+    a.acc("edit", "one", "--domain", "ops")
+    a.learn("four")
+    assert codes_of(a.sync()) == ["refused"]
+    assert "four.md" in b.sync().pulled
+    assert (b.store / "one.md").exists()
+    assert line("one") in b.read()

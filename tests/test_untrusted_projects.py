@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from acc_hooks.base import paths
 from acc_hooks.stores.provenance import NOTICE
+from acc_hooks.system import paths
 from tests.support.machine import COMMANDS, PROJECT, note, script, write
 
 NODE = '---\nnode: cart\nscope: "cart/**"\n---\n\n## Facts\n\n- Zebra totals are cents.\n'

@@ -13,39 +13,39 @@ DESTROYING = r"files\.(write|remove|exchange)|os\.(unlink|remove|replace|rename\
 DESTROYING += r"|shutil\.(rmtree|move|copy\w*)|.*\.(write_text|write_bytes|unlink|truncate)"
 # The modules that may replace or delete a file by themselves. None of these files is a user's.
 THEIR_OWN = {
-    "base/files": "temporary files",
-    "base/user_files": "it is the one way",
-    "base/copies": "the copies",
-    "base/records": "records",
-    "base/log": "the log",
-    "base/identity": "the machine's suffix",
-    "base/git_answers": "records",
+    "system/files": "temporary files",
+    "user/user_files": "it is the one way",
+    "user/copies": "the copies",
+    "system/records": "records",
+    "system/log": "the log",
+    "user/identity": "the machine's suffix",
+    "git/cache": "records",
     "claims/sources": "its record",
-    "cli/frontends": "the page",
+    "cli/view": "the page",
     "cli/notes": "an editor's draft",
     "hosts/settings_file": "backups",
-    "recall/catalog": "catalogs",
-    "recall/guard_list": "lists",
-    "recall/ledger": "a probe",
-    "recall/project_files": "lists",
-    "recall/usage": "counts",
-    "session/copies": "copies for a host",
-    "session/handlers": "pages",
+    "recall/cache/catalog": "catalogs",
+    "guards/guard_list": "lists",
+    "recall/giving/ledger": "a probe",
+    "recall/finding/project_files": "lists",
+    "recall/giving/usage": "counts",
+    "session/host_copies": "copies for a host",
+    "session/starting/start_pages": "pages",
     "setup/install": "the launcher",
     "setup/repos": "the folder of a fresh clone",
     "setup/rival_hooks": "its record",
-    "setup/spare": "our source",
-    "sync/advance": "its journal",
-    "sync/blocked": "its record",
-    "sync/commit": "a private index",
+    "setup/repair_copy": "our source",
+    "sync/incoming/advance": "its journal",
+    "sync/incoming/blocked": "its record",
+    "sync/outgoing/commit": "a private index",
     "sync/expiry": "records",
-    "sync/git_locks": "git's locks",
-    "sync/heal": "markers in .git",
-    "sync/recovery": "git's insides",
+    "sync/repair/git_locks": "git's locks",
+    "sync/repair/heal": "markers in .git",
+    "sync/repair/recovery": "git's insides",
     "sync/repo": "the rules of a new .git",
     "sync/sources/format_2": "records",
-    "sync/transfer": "a trace",
-    "sync/worktree": "what a commit has, and it keeps and watches what it displaces",
+    "sync/watchdog": "a trace",
+    "sync/incoming/worktree": "what a commit has, and it keeps and watches what it displaces",
 }
 
 
@@ -103,6 +103,12 @@ def test_a_forgotten_note_that_no_commit_has_comes_back(user, why):
     user.acc("restore", "odd")
     assert user.read("odd.md") == before
     assert line("odd") in user.read()
+
+
+def test_a_path_restores_that_file_and_no_namesake(user):
+    user.learn("ports")
+    user.acc("edit", "ports", "--domain", "ops")
+    assert "no note called" in user.refused("restore", user.store / "shop/ports.md")
 
 
 def test_a_committed_note_needs_no_copy(user):

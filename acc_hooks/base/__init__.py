@@ -1,1 +1,1 @@
-"""Paths, files, config, git and errors. Nothing here knows what a note is."""
+"""Text, errors, limits and time. Nothing here touches a file."""

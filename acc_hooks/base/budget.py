@@ -1,7 +1,5 @@
 """Text measured against a host's cap. Hosts count differently, so the measure is passed along."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from acc_hooks.base import text as texts

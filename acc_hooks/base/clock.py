@@ -1,7 +1,5 @@
 """How old a stored time is. One in the future was left by a wrong clock, and counts as absent."""
 
-from __future__ import annotations
-
 import time
 
 DAY = 86400

@@ -1,10 +1,8 @@
 """Counts, lists and ages in words."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from acc_hooks.base import clock
 
 
 def plural(count: int, noun: str, many: str = "") -> str:
@@ -22,7 +20,7 @@ def abbreviated_list(names: Iterable[str], most: int = 8) -> str:
 
 
 def ago(seconds: float) -> str:
-    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+    for size, unit in ((clock.DAY, "day"), (3600, "hour"), (60, "minute")):
         if seconds >= size:
             return f"{plural(int(seconds // size), unit)} ago"
     return "just now"

@@ -1,8 +1,17 @@
 """Errors as a fact plus a hint, and the one place that words them."""
 
-from __future__ import annotations
-
 import errno
+from typing import NotRequired, TypedDict
+
+
+class Problem(TypedDict):
+    """Something that the user should know. A notice is one that tells of an event, and has its time `at`."""
+
+    code: str
+    message: str
+    hint: str
+    path: str
+    at: NotRequired[str]
 
 
 class AccError(Exception):

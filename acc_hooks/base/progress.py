@@ -1,23 +1,15 @@
 """A progress bar for work that turns out to be long, shown only on a terminal."""
 
-from __future__ import annotations
-
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
-_QUIET_SECONDS = 0.4
 
 
-def tracked(items: Sequence[_Item], label: str) -> Iterator[_Item]:
-    started = time.monotonic()
-    for number, item in enumerate(items):
-        if time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():
-            import click
+def tracked(items: Sequence[_Item], label: str) -> Iterable[_Item]:
+    if not sys.stderr or not sys.stderr.isatty():
+        return items  # so that a hook does not load the library
+    from tqdm import tqdm
 
-            with click.progressbar(items[number:], label=label, file=sys.stderr, update_min_steps=25) as rest:
-                yield from rest
-            return
-        yield item
+    return tqdm(items, label, delay=0.4, leave=False)

@@ -1,26 +1,32 @@
 """The one place that says where a project's notes go. Only the user's own config and set-up file have a say."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
+from typing import TypedDict
 
-from acc_hooks.base import config, paths, records, remotes
-from acc_hooks.base.checkout import Checkout, is_repo
 from acc_hooks.claims import patterns, sessions, setup_file
 from acc_hooks.claims import project as projects
 from acc_hooks.claims.project import SPELLINGS, UNREADABLE, Project
 from acc_hooks.claims.setup_file import PERSONAL, SetupFile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.base.hints import KnownClaims, Settings
+from acc_hooks.git import remotes
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import is_repo
+from acc_hooks.system import paths, records
+from acc_hooks.user import config
+from acc_hooks.user.config import Settings
 
 # A destination is PERSONAL, the name of a named store, or this:
 UNDECIDED = "undecided"
 _OF_ANOTHER_REMOTE = (
     " (with another remote)"  # ends the name of a store that is not the one here of that name
 )
+
+
+class KnownClaims(TypedDict):
+    """The patterns of each named store, as this machine last saw them."""
+
+    configured: dict[str, list[str]]
+    shared: dict[str, dict[str, list[str]]]  # by the personal store whose set-up file had them
 
 
 def _known_claims_file() -> str:

@@ -1,14 +1,14 @@
 """The patterns by which the user names projects: an owner, a repo, a host or a folder."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 
-from acc_hooks.base import config, paths, remotes
-from acc_hooks.base.checkout import ancestors
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims.project import SPELLINGS, UNREADABLE, Project
+from acc_hooks.git import remotes
+from acc_hooks.git.repo_folders import ancestors
+from acc_hooks.system import paths
+from acc_hooks.user import config
 
 
 def is_folder(pattern: str) -> bool:

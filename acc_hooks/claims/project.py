@@ -1,11 +1,11 @@
 """A project as its owner is judged: by its remotes and its folder. A note carries this as a one-line label."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import paths, remotes
-from acc_hooks.base.checkout import Checkout, ancestors, is_repo
+from acc_hooks.git import remotes
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import ancestors, is_repo
+from acc_hooks.system import paths
 
 UNREADABLE = "?"  # in place of the remotes of a repo that git cannot read
 SPELLINGS = "|"  # between the addresses of one remote

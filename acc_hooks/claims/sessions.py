@@ -1,19 +1,22 @@
 """What the hooks know of a session: the projects that it has worked in, and what its user has been asked."""
 
-from __future__ import annotations
-
 import os
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
-from acc_hooks.base import paths, records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
-    from acc_hooks.base.hints import SessionRecord
+from acc_hooks.system import paths, records
 
 KEPT_DAYS = 60
 LEDGER_DAYS = 14  # for the record of what a session was given
+
+
+class SessionRecord(TypedDict):
+    is_seen: bool  # so that a session outside any project has a record too
+    projects: list[str]  # the labels of those that it has worked in
+    sent: dict[str, str]  # where each note now is, by the agent and the file that it wrote
+    asked: dict[str, str]  # the call that the user was last asked about, by the file that it writes
+    commands: list[str]  # those of ours that the user is being asked about
+    inboxes: list[str]  # the folders in which it may have left notes
 
 
 def _folder() -> str:

@@ -3,11 +3,11 @@
 It has one fact a line, such as `work repos acme/*`, so that any release can merge what two machines add.
 """
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import files, text, user_files
+from acc_hooks.base import text
+from acc_hooks.system import files
+from acc_hooks.user import user_files
 
 NAME = ".acc-setup.txt"
 PERSONAL = "personal"

@@ -3,22 +3,28 @@
 It names projects and passes no verdict, so that a later claim or answer applies to what is still here.
 """
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Callable, Iterable
+from typing import TypedDict
 
-from acc_hooks.base import files, paths, records
-from acc_hooks.base.checkout import Checkout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from acc_hooks.base.hints import Sources
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.system import files, paths, records
 
 UNKNOWN = "!"  # in place of a label, where the evidence is lost
 ABOUT_THE_USER = "about the user"  # a reason for holding a note, beside the destinations of its projects
+
+
+class Sources(TypedDict):
+    """Where a store's unpushed changes were learned. Each dict is by a file's path in the store."""
+
+    began_at: float  # 0 in a record that is missing or damaged
+    is_in_doubt: bool  # whether an earlier record was lost, and no sync has dealt with that yet
+    looked_at: float  # when the transcripts were last read
+    learned_in: dict[str, list[str]]  # the labels of projects
+    allowed: dict[str, list[str]]  # the reasons for holding it that the user has waived
+    shown: dict[str, str]  # its digest when `acc release` last showed it
+    formerly: dict[str, list[str]]  # the labels of text that is gone from the file, and is kept in a copy
 
 
 def file_of(root: str) -> str:

@@ -1,10 +1,9 @@
 """The host behind an alias in the user's ssh config, so that one owner is known under all its names."""
 
-from __future__ import annotations
-
 import re
 
-from acc_hooks.base import files, git_answers, paths, processes, records
+from acc_hooks.git import cache
+from acc_hooks.system import files, paths, processes, records
 
 _SSH_SECONDS = 1
 
@@ -36,6 +35,6 @@ def real_host(host: str) -> str:
         known = records.load(record_file, stamp="", host="")
         if known["stamp"] != stamp:
             known = {"stamp": stamp, "host": _ask_ssh(config_file, host)}
-            git_answers.keep(record_file, known)
+            cache.keep(record_file, known)
         host = known["host"]
     return re.sub(r"^(alt)?ssh\.", "", host)  # the forges' names for ssh on port 443

@@ -1,7 +1,5 @@
 """What Claude Code's transcripts say of a session. They are written even when no hook of ours runs."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os
@@ -9,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from acc_hooks.base import files, limits, paths
+from acc_hooks.base import limits
+from acc_hooks.system import files, paths
 
 _WORKING_FOLDER = rb'(?<!\\)"cwd":\s*("(?:[^"\\]|\\.)+")'
 

@@ -1,7 +1,5 @@
 """The checker's command."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections import Counter
@@ -9,14 +7,15 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import english, paths
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report, say
-from acc_hooks.stores import check as checker
+from acc_hooks.base import english
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report, say
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, Finding
+from acc_hooks.stores.checks import check as checker
+from acc_hooks.stores.checks.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WARNING, Finding
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.sync import undoable
+from acc_hooks.sync.past import undoable
+from acc_hooks.system import paths
 
 _MOST_ERRORS_OF_A_KIND = 20
 _MOST_OTHERS_OF_A_KIND = 5

@@ -1,32 +1,31 @@
 """`acc enrich`."""
 
-from __future__ import annotations
-
 import shlex
 
 import click
 
-from acc_hooks.base import english, paths
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Settings
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import catalog, shortcuts
-from acc_hooks.recall.database import Catalog
-from acc_hooks.recall.schema import NOTE, WITHHELD
+from acc_hooks.recall.cache import catalog, lookups
+from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.cache.schema import NOTE, WITHHELD
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.lookup import Outlines
-from acc_hooks.stores.personal import enrich as enriching
+from acc_hooks.stores.memory import enrich as enriching
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.repo import Repo, short_id
+from acc_hooks.system import paths
+from acc_hooks.user.config import Settings
 
 
 def _chosen(store: Store, settings: Settings, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
     """The notes to enrich, and the reason for each that is passed over and should be mentioned."""
     if names:
-        outlines = Outlines(store, shortcuts.outlines(store))
+        outlines = Outlines(store, lookups.outlines(store))
         notes = list({note.path: note for note in map(outlines.note, names)}.values())
     else:
         rows = catalog.consult(store, Catalog.everything)
@@ -96,7 +95,7 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
     if not proposals:
         ending = "There is nothing to write." if notes else "No note needs cues."
     elif apply:
-        dates = shortcuts.dates(store)
+        dates = lookups.dates(store)
         with commit_apart(store.root, place.settings, "enrich") as outcome:
             outcome.raise_if_failed()
             written += work.apply(dates)

@@ -1,21 +1,20 @@
 """Commands for the team graph."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
-from acc_hooks.base import paths, text
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import report
+from acc_hooks import secrets
+from acc_hooks.base import text
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import report
 from acc_hooks.cli.personal import as_list
-from acc_hooks.notes import secrets
 from acc_hooks.stores.graph import GRAPH_FOLDER, rules, write
 from acc_hooks.stores.graph import promote as promoting
 from acc_hooks.stores.graph import recompact as recompacting
 from acc_hooks.stores.graph.nodes import Graph, Node
 from acc_hooks.stores.local.boundaries import in_project
+from acc_hooks.system import paths
 
 _REPEAT_CHARS = 100
 
@@ -30,7 +29,7 @@ def _described(graph: Graph, found: Node) -> dict[str, Any]:
         "id": found.id,
         "path": f"{GRAPH_FOLDER}/{found.path}",
         "scope": graph.scopes_of(found),
-        "hook": next((line.hook for line in graph.lines_of(found)), ""),
+        "hook": next((line.summary for line in graph.lines_of(found)), ""),
         "updated": found.note.text("updated"),
         "lines": len(found.lines),
     }

@@ -1,19 +1,18 @@
 """Commands for local notes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
-from acc_hooks.base import budget, english, paths, text
+from acc_hooks import secrets
+from acc_hooks.base import budget, english, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report
-from acc_hooks.notes import secrets
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report
 from acc_hooks.stores.local import boundaries, entries, lessons, scaffold
 from acc_hooks.stores.local import context as contexts
 from acc_hooks.stores.local.memory import Memory, standing_heading
+from acc_hooks.system import paths
 
 _path = click.argument("path", type=click.Path())
 

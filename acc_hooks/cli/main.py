@@ -1,7 +1,5 @@
 """The `acc` command. A command's module is loaded only when that command is run or listed."""
 
-from __future__ import annotations
-
 import importlib
 
 import click
@@ -18,14 +16,14 @@ _SECTIONS = {
         "why": "recall.why",
         "edit": "notes.edit",
         "forget": "notes.forget",
-        "view": "frontends.view",
+        "view": "view.view",
         "store": "stores.store",
         "doctor": "setup.doctor",
     },
     "Set-up": {
         "import": "setup.import_",
         "config": "setup.config_",
-        "mcp": "frontends.mcp",
+        "mcp": "mcp.mcp",
         "uninstall": "setup.uninstall",
     },
     "Sync": {

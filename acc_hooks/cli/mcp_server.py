@@ -1,7 +1,5 @@
 """The MCP tools, for clients without hooks. Each calls what its command calls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,17 +10,17 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from acc_hooks import __version__
 from acc_hooks.base.errors import AccError, describe
-from acc_hooks.base.hints import Settings
-from acc_hooks.cli import caller, saving
+from acc_hooks.cli.common import caller, saving
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import search as searching
-from acc_hooks.recall import shortcuts
 from acc_hooks.recall import show as recall_show
+from acc_hooks.recall.cache import lookups
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal import write
+from acc_hooks.stores.memory import write
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import undoable
+from acc_hooks.sync.past import undoable
+from acc_hooks.user.config import Settings
 
 _SYNC_TIMEOUT_SECONDS = 8
 
@@ -100,7 +98,7 @@ def remember(
         draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())
         draft.commands = commands or ()
         draft.guard = guard
-        path, index = write.remember(place, draft, by_agent=True, force=force, alike=shortcuts.alike)
+        path, index = write.remember(place, draft, by_agent=True, force=force, alike=lookups.alike)
         store = place.need_target()
         remarks = saving.finish(place, store, Note(path, store.text(path)))
         return {"path": path, "index": index, "store": store.name, "remarks": remarks, "sync": _synced(place)}
@@ -110,5 +108,5 @@ def remember(
 def forget(note: str) -> dict[str, Any]:
     """Delete a note that is wrong, and sync that."""
     with _place() as place:
-        shortcuts.holder_of(place, note)
-        return {**asdict(undoable.forget(place, note, shortcuts.outlines)), "sync": _synced(place)}
+        lookups.holder_of(place, note)
+        return {**asdict(undoable.forget(place, note, lookups.outlines)), "sync": _synced(place)}

@@ -1,29 +1,29 @@
 """Commands that write, correct and remove single notes of the personal store and the named ones."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from acc_hooks.base import copies, encoding, files, paths
+from acc_hooks.base import encoding
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import caller, output, purging, saving, sharing
-from acc_hooks.cli.output import Command, report
+from acc_hooks.cli.common import caller, output, purging, saving, sharing
+from acc_hooks.cli.common.output import Command, report
 from acc_hooks.hosts import locate_store
-from acc_hooks.notes import guard
+from acc_hooks.notes import guard_levels
 from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
-from acc_hooks.recall import shortcuts
+from acc_hooks.recall.cache import lookups
 from acc_hooks.stores import lookup
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal import edit as editing
-from acc_hooks.stores.personal import write
-from acc_hooks.sync import undoable
+from acc_hooks.stores.memory import edit as editing
+from acc_hooks.stores.memory import write
+from acc_hooks.sync.past import undoable
 from acc_hooks.sync.sources import release
+from acc_hooks.system import files, paths
+from acc_hooks.user import copies
 
 _BY_ANYTHING = "auto"
 _NO_GUARD = "none"
@@ -58,7 +58,7 @@ def _unless_usual(_: click.Context, __: click.Parameter, value: str | None) -> s
 
 class _GuardLevel(click.Choice[str]):
     def __init__(self) -> None:
-        super().__init__([*guard.LEVELS, _NO_GUARD], case_sensitive=False)
+        super().__init__([*guard_levels.LEVELS, _NO_GUARD], case_sensitive=False)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         """An empty value removes a key, here as for the other options."""
@@ -132,7 +132,7 @@ def remember(body: str | None, name_of_store: str | None, force: bool, **fields:
         raise AccError(
             message, "Leave `--store` out, or ask the user to run this in a terminal of their own."
         )
-    path, index = write.remember(place, draft, by_agent=by_agent, force=force, alike=shortcuts.alike)
+    path, index = write.remember(place, draft, by_agent=by_agent, force=force, alike=lookups.alike)
     if name_of_store and place.has_users_word:
         release.allow(place, store, path)
     file = store.file(path)
@@ -154,7 +154,7 @@ def _from_editor(note: Note, dated: float) -> Note:
     files.write(draft, note.source, _PRIVATE_MODE)
 
     def typed() -> str:
-        return encoding.editable(files.read_bytes(draft) or b"")
+        return encoding.to_text(files.read_bytes(draft) or b"")
 
     try:
         click.edit(filename=draft)
@@ -215,9 +215,9 @@ def edit(
     With no option it opens the note in $EDITOR. A list replaces the old one, and "" removes it.
     """
     place = caller.here()
-    outlines = shortcuts.holder_of(place, note, also=destination)
+    outlines = lookups.holder_of(place, note, also=destination)
     store = place.need_target()
-    dates = shortcuts.dates(store)
+    dates = lookups.dates(store)
     old = outlines.note(note)
     dated = dates.get(old.path) or files.mtime(store.file(old.path))
     if body is not None:
@@ -252,7 +252,7 @@ def _refuse_other_kinds(place: ProjectStores, name: str) -> None:
     """Say what it is, if only a store that has other commands knows the name."""
     others = [store for store in place.stores() if store.how_to_remove]
     target = place.need_target()
-    if not others or lookup.Outlines(target, shortcuts.outlines(target)).has(name):
+    if not others or lookup.Outlines(target, lookups.outlines(target)).has(name):
         return
     found = lookup.find(others, name)
     raise AccError(
@@ -280,9 +280,9 @@ def forget(names: tuple[str, ...], name_of_store: str | None, purge: bool, yes: 
     if more:
         raise click.UsageError("Give one note.")
     if len(place.memories) > 1 and not name_of_store:
-        shortcuts.holder_of(place, note)
+        lookups.holder_of(place, note)
     _refuse_other_kinds(place, note)
-    gone = undoable.forget(place, note, shortcuts.outlines)
+    gone = undoable.forget(place, note, lookups.outlines)
     if gone.indexes:
         lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
     else:

@@ -1,22 +1,22 @@
 """Commands that look after the personal store as a whole."""
 
-from __future__ import annotations
-
 import difflib
 import shlex
 
 import click
 
-from acc_hooks.base import english, paths, text
-from acc_hooks.cli import caller
-from acc_hooks.cli.output import Command, report
-from acc_hooks.notes import host_cap, secrets
+from acc_hooks import secrets
+from acc_hooks.base import english, text
+from acc_hooks.cli.common import caller
+from acc_hooks.cli.common.output import Command, report
 from acc_hooks.notes.frontmatter import split_list
+from acc_hooks.notes.indexes import host_cap
 from acc_hooks.recall import staleness
 from acc_hooks.stores import lookup
 from acc_hooks.stores import verify as verifying
-from acc_hooks.stores.personal import tidy as tidying
-from acc_hooks.sync import undoable
+from acc_hooks.stores.tidying import tidy as tidying
+from acc_hooks.sync.past import undoable
+from acc_hooks.system import paths
 
 
 def as_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:

@@ -1,24 +1,23 @@
 """Commands for the plans repo."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import click
 
-from acc_hooks.base import paths
+from acc_hooks import secrets
 from acc_hooks.base.errors import AccError
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import report
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import report
 from acc_hooks.cli.setup import report_changes
-from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.setup import owners, repos
-from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.folder import Skipped
 from acc_hooks.stores.plans import keys, listing, trackers, write
 from acc_hooks.stores.plans.tickets import Ticket
+from acc_hooks.system import paths
 
 
 @contextmanager

@@ -1,33 +1,34 @@
 """Recall commands."""
 
-from __future__ import annotations
-
 import os
 import time
 
 import click
 
-from acc_hooks.base import english, paths, text
+from acc_hooks.base import english, text
 from acc_hooks.base.budget import utf16_length
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report, say
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report, say
+from acc_hooks.guards import matching
 from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.base import CAP
 from acc_hooks.hosts.events import Event
-from acc_hooks.notes import guard
+from acc_hooks.notes import guard_levels
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import delivery, guards, ledger, listing, routing, sessions
+from acc_hooks.recall import listing, routing
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import show as recall_show
+from acc_hooks.recall.giving import delivery, ledger, sessions
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import paths
 
 _HIT_DESCRIPTION_CHARS = 100
 _LISTED_DESCRIPTION_CHARS = 80
 _EFFECTS = {
-    guard.WARN: "Would be held once (warn)",
-    guard.ASK: "Would be held for your approval (ask)",
-    guard.BLOCK: "Would be held every time (block)",
+    guard_levels.WARN: "Would be held once (warn)",
+    guard_levels.ASK: "Would be held for your approval (ask)",
+    guard_levels.BLOCK: "Would be held every time (block)",
 }
 _store = click.option("--store", "kind", type=caller.StoreName(), help="Only this store.")
 
@@ -40,9 +41,9 @@ def _stores(kind: str | None) -> list[Store]:
 
 
 def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) -> list[dict[str, str]]:
-    offers = guards.holding(place, "", place.folder, edited)
+    offers = matching.holding(place, "", place.folder, edited)
     for command in commands:
-        offers += guards.holding(place, command, place.folder, [])
+        offers += matching.holding(place, command, place.folder, [])
     return [{"file": offer.file, "guard": offer.guard, "why": offer.why} for offer in offers]
 
 

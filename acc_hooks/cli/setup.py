@@ -1,7 +1,5 @@
 """Set-up commands."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
@@ -9,17 +7,19 @@ from typing import Any
 
 import click
 
-from acc_hooks.base import config, log, paths
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report, say
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report, say
 from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
-from acc_hooks.setup import destinations, old_memories, owners, repos
 from acc_hooks.setup import doctor as checks
 from acc_hooks.setup import install as installing
+from acc_hooks.setup import owners, repos
 from acc_hooks.setup import uninstall as uninstalling
-from acc_hooks.setup import write_back as writing_back
 from acc_hooks.setup.console import Console
+from acc_hooks.setup.imports import destinations, old_memories
+from acc_hooks.setup.imports import write_back as writing_back
+from acc_hooks.system import log, paths
+from acc_hooks.user import config
 
 _WORDS_AFTER_VERB = {"list": 0, "get": 1, "set": 2}
 _RECENT_LOG_LINES = 8

@@ -1,23 +1,22 @@
 """Commands for named stores, and for text that is held because of them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
-from acc_hooks.base import english, paths
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import setup_file
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report
 from acc_hooks.cli.setup import report_changes
 from acc_hooks.hosts import locate_store
-from acc_hooks.notes import index
+from acc_hooks.notes.indexes import index
 from acc_hooks.setup import named_stores, owners, repos, wiring
-from acc_hooks.stores.named import answers
-from acc_hooks.stores.named.waiting import WaitingStore
+from acc_hooks.stores.memory import answers
+from acc_hooks.stores.memory.waiting import WaitingStore
 from acc_hooks.sync.sources import release as releasing
+from acc_hooks.system import paths
 
 
 @click.group(cls=output.Group)
@@ -128,14 +127,14 @@ def remove(name: str) -> None:
     report_changes(console, {"name": name, **entry}, lines)
 
 
-def _held_lines(waiting: list[releasing.Held]) -> list[str]:
+def _held_lines(waiting: list[releasing.Withheld]) -> list[str]:
     if not waiting:
         return ["Nothing is held for where it came from."]
     how = "`acc release NOTE` lets one sync where it is. With `--store NAME`, its new text moves there."
     return [*releasing.listing(waiting), how]
 
 
-def _refuse_unseen(chosen: list[releasing.Held], *, is_everything: bool) -> None:
+def _refuse_unseen(chosen: list[releasing.Withheld], *, is_everything: bool) -> None:
     unseen = releasing.unseen(chosen, is_everything=is_everything)
     if unseen:
         releasing.note_shown([] if locate_store.is_run_by_agent() else unseen)
@@ -157,7 +156,7 @@ def release(names: tuple[str, ...], destination: str | None, everything: bool) -
     a team. Without NOTE, this lists it.
     """
     place = caller.here()
-    waiting = releasing.held(place)
+    waiting = releasing.withheld(place)
     if not names and not everything:
         if locate_store.is_run_by_agent():
             waiting = [item for item in waiting if not place.is_withheld(item.file)]
@@ -182,5 +181,6 @@ def release(names: tuple[str, ...], destination: str | None, everything: bool) -
     ]
     lines.append("The next sync pushes it." if chosen else "Nothing is held.")
     report(
-        {"held": [item.file for item in releasing.held(place)], "released": released, "moved": moved}, lines
+        {"held": [item.file for item in releasing.withheld(place)], "released": released, "moved": moved},
+        lines,
     )

@@ -1,7 +1,5 @@
 """Sync commands. `main` is `acc-sync`."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -9,20 +7,22 @@ from typing import Any, Literal
 
 import click
 
-from acc_hooks.base import copies, english, paths, text
-from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Problem
-from acc_hooks.cli import caller, output
-from acc_hooks.cli.output import Command, report
-from acc_hooks.recall import health, ledger
-from acc_hooks.session import cut_indexes
+from acc_hooks.base import english, text
+from acc_hooks.base.errors import AccError, Problem
+from acc_hooks.cli.common import caller, output
+from acc_hooks.cli.common.output import Command, report
+from acc_hooks.recall.cache import health
+from acc_hooks.recall.giving import ledger
+from acc_hooks.session.starting import cut_indexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.named import answers
-from acc_hooks.stores.named.waiting import WaitingStore
+from acc_hooks.stores.memory import answers
+from acc_hooks.stores.memory.waiting import WaitingStore
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import status as sync_status
+from acc_hooks.sync.past.restore import restore_file, restore_held, restore_missing
 from acc_hooks.sync.remote import OFFLINE
-from acc_hooks.sync.restore import restore_file, restore_held, restore_missing
+from acc_hooks.system import paths
+from acc_hooks.user import copies
 
 _MOST_LISTED = 8
 _DESCRIPTION_CHARS = 60
@@ -59,7 +59,9 @@ def _outcome_lines(outcome: sync_api.Outcome) -> Iterator[str]:
         label = "Would commit" if dry else "Committed"
         yield f"  {label}: {changes}"
     if outcome.pulled:
-        yield f"  Pulled: {english.abbreviated_list(outcome.pulled)}"
+        gone = {path for path in outcome.pulled if not os.path.lexists(os.path.join(outcome.store, path))}
+        arrivals = (f"{path} (deleted)" if path in gone else path for path in outcome.pulled)
+        yield f"  Pulled: {english.abbreviated_list(arrivals)}"
     if outcome.pushed:
         yield f"  Pushed: {english.plural(outcome.pushed, 'commit')}"
     if outcome.unpushed:

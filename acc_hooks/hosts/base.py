@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from typing import Any, NamedTuple
 
-from acc_hooks.base import budget, files, limits, paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from acc_hooks.base import budget, limits
+from acc_hooks.system import files, paths
 
 # The moments. Each is one script in `hooks/`, and the launcher's first argument.
 START = "start"
@@ -73,30 +71,50 @@ class NativeMemory:
         return self.uses(root) and self.loads_files
 
 
+class EventNames(NamedTuple):
+    """What a host calls the events that we have to tell apart."""
+
+    start: str = "SessionStart"
+    subagent_start: str = "SubagentStart"
+    before_tool: str = "PreToolUse"
+    turn_end: str = "Stop"
+    session_end: str = "SessionEnd"
+    compaction: str = ""  # for a host that fires no start after it has summarised the conversation
+
+
+class Tools(NamedTuple):
+    """A host's tools, by their names in lower case, and as matchers in its settings."""
+
+    reading: tuple[str, ...] = ("read", "notebookread")
+    writing: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit", "apply_patch")
+    task: tuple[str, ...] = ("agent", "task")
+    output: tuple[str, ...] = ()  # those that fetch the output of a command in the background
+    guard_matcher: str = ""  # for those that run commands or change files. Empty means no guards.
+    read_matcher: str = (
+        ""  # for the reads that a hook must permit, where the tools hook is not wired for them
+    )
+
+
+class Variables(NamedTuple):
+    config: str = ""  # moves the host's config folder
+    shell: str = ""  # is set for the commands that its agent runs
+    session: str = ""  # likewise, to the session's id
+
+
 class Host:
     name = ""
     title = ""
     file_name = "settings.json"
     owns_file = False  # whether that file is ours alone, and goes when we do
     allows_comments = False  # in that file
-    config_variable = ""  # the variable that moves its config folder
     events: dict[str, str] = {}  # the moment of each event that we wire
     other_events: dict[str, str] = {}  # likewise for those that we only understand
-    start_event = "SessionStart"
-    subagent_start_event = "SubagentStart"
-    before_tool_event = "PreToolUse"
-    turn_end_event = "Stop"
-    session_end_event = "SessionEnd"
-    compaction_event = ""  # for a host that fires no start after it has summarised the conversation
+    event_names = EventNames()
+    tools = Tools()
+    variables = Variables()
     may_start_late = False  # whether the start's text may have to wait for a prompt or a tool call
     start_survives_resume = True  # whether a start's text is still in context then
-    # Tool names, in lower case
-    reading_tools: tuple[str, ...] = ("read", "notebookread")
-    writing_tools: tuple[str, ...] = ("write", "edit", "multiedit", "notebookedit")
-    task_tools: tuple[str, ...] = ("agent", "task")
-    output_tools: tuple[str, ...] = ()  # those that fetch the output of a command in the background
     start_handlers = 1  # how many carry the text that a context starts with, each with a cap of its own
-    guarded_tools = ""  # the matcher for those that run commands or change files. Empty means no guards.
     timeout_units_per_second = 1
     longest_exit_seconds = limits.EXIT_HOOK_SECONDS
     needs_inbox = True  # whether its sandbox may keep the agent out of the store
@@ -105,26 +123,14 @@ class Host:
         str, ...
     ] = ()  # the nested keys of its list of folders that every project may open
     asks_before_reading_notes = False  # so that a hook must permit each read
-    permitted_reads = ""  # the matcher for those reads, where the tools hook is not wired for them
     can_redirect = False  # whether a hook can change a write's input, and permit it
-    shell_variable = ""  # one that it sets for the commands that its agent runs
-    session_variable = ""  # likewise, with the session's id
     install_notice = ""
-
-    def __init__(
-        self, name: str = "", title: str = "", file_name: str = "", events: dict[str, str] | None = None
-    ) -> None:
-        """A host that differs in nothing else needs no class of its own."""
-        self.name = name or self.name
-        self.title = title or self.title
-        self.file_name = file_name or self.file_name
-        self.events = events or self.events
 
     # Set-up
 
     @property
     def folder(self) -> str:
-        return paths.absolute(os.environ.get(self.config_variable) or self.usual_folder)
+        return paths.absolute(os.environ.get(self.variables.config) or self.usual_folder)
 
     @property
     def usual_folder(self) -> str:
@@ -142,7 +148,7 @@ class Host:
     def timeout(self, event: str) -> int:
         """In the host's own unit."""
         seconds = _TIMEOUT_SECONDS[self.events.get(event, GUARD)]
-        if event == self.session_end_event:
+        if event == self.event_names.session_end:
             seconds = self.longest_exit_seconds  # the hook itself keeps to `sync.exit_wait_seconds`
         return seconds * self.timeout_units_per_second
 
@@ -223,7 +229,7 @@ class Host:
         return True
 
     def can_tell_user(self, event: str) -> bool:
-        return event != self.session_end_event
+        return event != self.event_names.session_end
 
     def another_turn(self, text: str) -> dict[str, Any]:
         """The answer that keeps the agent from stopping, and gives it `text`."""
@@ -282,16 +288,3 @@ class Reply:
         self.question = question
         self.permits = False  # the call, without the host's usual question
         self.go_on = ""  # at a turn's end, the text for one more
-
-    def to_json(self, event: Answerable) -> str:
-        """Empty if there is nothing to say."""
-        answer = event.adapter.render(event.name, self)
-        return json.dumps(answer) if answer else ""
-
-
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    class Answerable(Protocol):
-        adapter: Host
-        name: str

@@ -1,7 +1,5 @@
 """JSON with comments. It is edited in place, so that the comments stay where they are."""
 
-from __future__ import annotations
-
 import json
 from typing import Any, NamedTuple
 

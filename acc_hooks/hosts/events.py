@@ -1,16 +1,11 @@
 """Any host's payload as one kind of event."""
 
-from __future__ import annotations
-
 import os
 import re
+from typing import Any
 
 from acc_hooks.hosts import registry
 from acc_hooks.hosts.base import text_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 NO_SESSION = "unknown"
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
@@ -39,10 +34,10 @@ class Call:
         if isinstance(raw.get("tool_input"), dict):
             self.input = raw["tool_input"]
         reads_a_part = self.input.get("limit") or self.input.get("offset")
-        self.reads = tool in adapter.reading_tools and not reads_a_part
-        self.writes = tool in adapter.writing_tools
+        self.reads = tool in adapter.tools.reading and not reads_a_part
+        self.writes = tool in adapter.tools.writing
         self.task = ""
-        if tool in adapter.task_tools:
+        if tool in adapter.tools.task:
             self.task = text_in(self.input, "prompt")
         self.command = text_in(self.input, "command", "cmd")
         self.script = self.command  # as it was given, even if it only carries a patch
@@ -63,7 +58,7 @@ class Call:
                 self.script = ""
         self.files = [_absolute(name, folder) for name in names if name and "\0" not in name]
         self.error = ""
-        has_output = self.command or tool in adapter.output_tools
+        has_output = self.command or tool in adapter.tools.output
         if has_output and not raw.get("is_interrupt"):
             self.error = adapter.failed_output(raw, self.command)
 
@@ -108,7 +103,7 @@ class Event:
         payload = self.adapter.normalised(payload)
         self.name = text_in(payload, "hook_event_name")
         self.session = text_in(payload, "session_id", "conversation_id") or NO_SESSION
-        self.is_compaction = bool(self.name) and self.name == self.adapter.compaction_event
+        self.is_compaction = bool(self.name) and self.name == self.adapter.event_names.compaction
         self.agent = text_in(payload, "agent_id")
         self.agent_type = text_in(payload, "agent_type")
         self.source = text_in(payload, "source")
@@ -123,19 +118,19 @@ class Event:
 
     @property
     def starts_subagent(self) -> bool:
-        return self.name.lower() == self.adapter.subagent_start_event.lower()
+        return self.name.lower() == self.adapter.event_names.subagent_start.lower()
 
     @property
     def is_before_tool(self) -> bool:
-        return self.name.lower() == self.adapter.before_tool_event.lower()
+        return self.name.lower() == self.adapter.event_names.before_tool.lower()
 
     @property
     def ends_turn(self) -> bool:
-        return self.name.lower() == self.adapter.turn_end_event.lower()
+        return self.name.lower() == self.adapter.event_names.turn_end.lower()
 
     @property
     def ends_session(self) -> bool:
-        return self.name.lower() == self.adapter.session_end_event.lower()
+        return self.name.lower() == self.adapter.event_names.session_end.lower()
 
     @property
     def can_inject(self) -> bool:

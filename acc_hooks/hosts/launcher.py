@@ -1,14 +1,12 @@
 """The script that every wired hook runs. It holds this machine's paths, so that shared settings need none."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
 
-from acc_hooks.base import paths
 from acc_hooks.hosts.base import GUARD, MORE, START, Host, Reply
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
+from acc_hooks.system import paths
 
 PART_OPTION = "--part"
 _SCRIPT = """#!/bin/sh
@@ -17,8 +15,10 @@ python={python}
 scripts={scripts}
 # An agent that an IDE starts may lack the XDG variables of the shell in which we were installed.
 {folders}
+[ ! -r "$scripts/folders.sh" ] || . "$scripts/folders.sh"
 moment="$1"
 shift
+[ "$moment" != more ] || exec "$python" -I "$scripts/start.py" "$@"
 [ "$moment" != guard ] || . "$scripts/no-guards.sh"
 if [ "$moment" = start ] && ! "$python" -I "$scripts/works.py" </dev/null; then
     case "$(command -p cat)" in *ubagentStart* | *agent_id* | *PreComp*) exit 0 ;; esac
@@ -32,10 +32,10 @@ exec "$python" -I "$scripts/$moment.py" "$@"
 
 
 def _pinned_folders() -> str:
-    folders = {"CONFIG": os.path.dirname(paths.config_file()), "DATA": paths.data(), "STATE": paths.state()}
+    folders = {"config": os.path.dirname(paths.config_file()), "data": paths.data(), "state": paths.state()}
     lines = []
     for kind, folder in folders.items():
-        variable = paths.pin_variable(f"XDG_{kind}_HOME")
+        variable = paths.pin_variable(kind)
         pinning = f"{variable}={paths.for_shell(os.path.dirname(folder))}; export {variable}"
         lines.append(f"if [ -d {paths.for_shell(folder)} ]; then {pinning}; fi")
     return "\n".join(lines)
@@ -44,7 +44,7 @@ def _pinned_folders() -> str:
 def _repair_command(host: Host) -> str:
     """With the variables that say where this install is, since the user's shell may not have them."""
     words = []
-    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", host.config_variable):
+    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", host.variables.config):
         if os.environ.get(variable):
             words.append(f"{variable}={paths.for_shell(paths.absolute(os.environ[variable]))}")
     words += ["sh", paths.for_shell(paths.spare("install.sh"))]
@@ -62,7 +62,7 @@ def _broken_notice(host: Host) -> str:
     reply = Reply(
         f"{cause} Tell the user, who can repair it with: {repair}", f"{cause} Repair it with: {repair}"
     )
-    answer = json.dumps(host.render(host.start_event, reply))
+    answer = json.dumps(host.render(host.event_names.start, reply))
     arguments = f"'{host_option(host.name).strip()}'"
     return f"        {arguments}) printf %s {shlex.quote(answer)} ;;"
 
@@ -110,14 +110,20 @@ def wiring(host: Host) -> list[Wire]:
     found = []
     for event, moment in host.events.items():
         commands = [command(moment, host.name)]
-        if moment == START and event != host.compaction_event:
+        if moment == START and event != host.event_names.compaction:
             commands += further_commands(host).values()
         found.append(Wire(event, host.matcher(event), commands))
-    if host.guarded_tools:
-        found.append(Wire(host.before_tool_event, host.guarded_tools, [command(GUARD, host.name)]))
-    if host.permitted_reads:
+    if host.tools.guard_matcher:
         found.append(
-            Wire(host.before_tool_event, host.permitted_reads, [command(f"{GUARD} --reads", host.name)])
+            Wire(host.event_names.before_tool, host.tools.guard_matcher, [command(GUARD, host.name)])
+        )
+    if host.tools.read_matcher:
+        found.append(
+            Wire(
+                host.event_names.before_tool,
+                host.tools.read_matcher,
+                [command(f"{GUARD} --reads", host.name)],
+            )
         )
     return found
 

@@ -1,18 +1,13 @@
 """Find the personal store. No payload names it."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import config
 from acc_hooks.hosts.base import read_settings
-from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.clients.claude import accepted
 from acc_hooks.hosts.registry import ALL_HOSTS, DEFAULT_HOST
 from acc_hooks.stores.locate import ProjectStores
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.base.hints import Settings
+from acc_hooks.user import config
+from acc_hooks.user.config import Settings
 
 
 def named_by_host() -> object:
@@ -37,9 +32,9 @@ def place_at(folder: str) -> ProjectStores:
 
 
 def is_run_by_agent() -> bool:
-    return any(os.environ.get(host.shell_variable) for host in ALL_HOSTS)
+    return any(os.environ.get(host.variables.shell) for host in ALL_HOSTS)
 
 
 def agents_session() -> str:
     """The id of the session whose agent runs this command; "" if that is not known."""
-    return next(filter(None, (os.environ.get(host.session_variable) for host in ALL_HOSTS)), "")
+    return next(filter(None, (os.environ.get(host.variables.session) for host in ALL_HOSTS)), "")

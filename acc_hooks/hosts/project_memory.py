@@ -1,17 +1,17 @@
 """Point Claude Code's own memory at a claimed checkout's store. It then writes there with or without our hooks."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 
-from acc_hooks.base import log, paths, records, text, user_files
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.hosts.base import read_settings
-from acc_hooks.hosts.claude import KEY, LOCAL_SETTINGS, accepted
+from acc_hooks.hosts.clients.claude import KEY, LOCAL_SETTINGS, accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import log, paths, records
+from acc_hooks.user import user_files
 
 _IGNORE_RULE = [f"# {paths.APP}: this file names a folder on this machine", f"/{LOCAL_SETTINGS}"]
 
@@ -37,7 +37,7 @@ def _without_rule(source: str) -> str:
 
 def _keep_out_of_git(folder: str) -> bool:
     """False if the project tracks the file, or its own rules would have git take it in."""
-    from acc_hooks.base.project_git import ProjectGit
+    from acc_hooks.git.project import ProjectGit
 
     exclude = _exclude_file(folder)
     if not exclude:

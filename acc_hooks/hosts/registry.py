@@ -1,18 +1,14 @@
 """Every host that we know."""
 
-from __future__ import annotations
+from typing import Any
 
 from acc_hooks.hosts.base import Host
-from acc_hooks.hosts.claude import Claude
-from acc_hooks.hosts.codex import Codex
-from acc_hooks.hosts.copilot import Copilot
-from acc_hooks.hosts.cursor import Cursor
-from acc_hooks.hosts.gemini import Gemini
-from acc_hooks.hosts.opencode import OpenCode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from acc_hooks.hosts.clients.claude import Claude
+from acc_hooks.hosts.clients.codex import Codex
+from acc_hooks.hosts.clients.copilot import Copilot
+from acc_hooks.hosts.clients.cursor import Cursor
+from acc_hooks.hosts.clients.gemini import Gemini
+from acc_hooks.hosts.clients.opencode import OpenCode
 
 # It is wired unless another is named, its hook commands name no host, and its settings name the store.
 DEFAULT_HOST: Host = Claude()

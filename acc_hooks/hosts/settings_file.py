@@ -1,20 +1,19 @@
 """Edit a host's JSON settings, keeping all that is not ours."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from acc_hooks.base import encoding, files, paths, user_files
+from acc_hooks.base import encoding
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import commented_json, launcher
 from acc_hooks.hosts.base import Host
+from acc_hooks.system import files, paths
+from acc_hooks.user import user_files
 
 Handler = dict[str, Any]
-_FIRST_EXIT_SECONDS = 5  # what the first release allowed a session's end, which is too short to push in
 
 
 def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -66,7 +65,7 @@ class SettingsFile:
         self.values = self._parsed()
 
     def _plain_source(self) -> str:
-        source = encoding.editable(self._original or b"")
+        source = encoding.to_text(self._original or b"")
         return commented_json.without_comments(source) if self.host.allows_comments else source
 
     def _parsed(self) -> dict[str, Any]:
@@ -153,9 +152,10 @@ class SettingsFile:
             event = wire.event
             handlers = self._add_missing(wire)
             current += handlers
-            too_short = _FIRST_EXIT_SECONDS * self.host.timeout_units_per_second
-            if event == self.host.session_end_event and handlers[0].get("timeout") == too_short:
-                handlers[0]["timeout"] = self.host.timeout(event)
+            if event == self.host.event_names.session_end:
+                handlers[0]["timeout"] = self.host.timeout(
+                    event
+                )  # `sync.exit_wait_seconds` is the one to tune
         self.remove(
             lambda handler: launcher.is_ours(handler) and not any(handler is kept for kept in current)
         )
@@ -195,7 +195,7 @@ class SettingsFile:
         user_files.replace_settings(self.file, encoding.encode_like(old, source))
 
     def _new_source(self) -> str:
-        old = encoding.editable(self._original or b"")
+        old = encoding.to_text(self._original or b"")
         has_comments = old != self._plain_source()
         if not has_comments:
             indented_key = re.search(r'(?m)^([ \t]+)"', old)

@@ -1,23 +1,19 @@
 """Which of our hooks a host's settings have. Hooks ask this, so it only reads."""
 
-from __future__ import annotations
+from typing import Any
 
-from acc_hooks.base import files, paths
 from acc_hooks.hosts import launcher
-from acc_hooks.hosts.base import GUARD, MORE, Host, read_settings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from acc_hooks.hosts.base import MORE, Host, read_settings
+from acc_hooks.system import files, paths
 
 
 def _handlers(host: Host, event: str) -> list[dict[str, Any]]:
     """Our handlers for an event, in the host's settings."""
-    handlers = []
+    handlers: list[dict[str, Any]] = []
     try:
         for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:
-            handlers += group["hooks"]
-    except (LookupError, TypeError):
+            handlers += group.get("hooks") or []
+    except (LookupError, TypeError, AttributeError):
         pass
     return list(filter(launcher.is_ours, handlers))
 
@@ -32,13 +28,6 @@ def start_parts(host: Host, event: str) -> list[int]:
     return parts
 
 
-def lacks_guard_hook(host: Host) -> bool:
-    """True of the settings that release 0.1.0 wrote."""
-    wanted = _arguments(launcher.command(GUARD, host.name))
-    has_it = any(_arguments(each["command"]) == wanted for each in _handlers(host, host.before_tool_event))
-    return bool(host.guarded_tools) and host.is_wired and not has_it
-
-
 def _arguments(line: str) -> list[str]:
     """Those that a command gives the launcher, however it spells the launcher's path."""
     _, _, rest = line.partition(f"{paths.APP}/hook")
@@ -51,15 +40,14 @@ def stale_companions(host: Host) -> dict[str, str]:
 
 
 def is_outdated(host: Host) -> bool:
-    """Whether an older release wired the host, and a hook that this one needs is missing."""
+    """Tell whether the host's wiring differs from what `acc install` would write."""
     if not host.is_wired or not launcher.is_present():
         return False
     for wire in launcher.wiring(host):
         wired = [_arguments(handler["command"]) for handler in _handlers(host, wire.event)]
         if any(_arguments(line) not in wired for line in wire.commands):
             return True
-    reports_broken_install = "works.py" in files.read_text(paths.launcher())
-    return bool(stale_companions(host)) or not reports_broken_install
+    return bool(stale_companions(host))
 
 
 def timeout(host: Host, event: str) -> float | None:

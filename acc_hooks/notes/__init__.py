@@ -1,1 +1,1 @@
-"""Pure functions on note text."""
+"""The formats of a note, with no knowledge of stores."""

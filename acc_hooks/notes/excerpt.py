@@ -1,7 +1,5 @@
 """Cut a text to fit, at a place where a reader would stop."""
 
-from __future__ import annotations
-
 from acc_hooks.base.budget import Measure, utf16_length
 
 _LARGEST_CHARACTER_SIZE = 4  # by any measure

@@ -4,17 +4,12 @@ Each key is read by itself, so one sloppy line costs no other key. Every value s
 would turn `no` into False, and cut a description at ` #`.
 """
 
-from __future__ import annotations
-
 import json
 import re
+from typing import Any
 
 from acc_hooks.base import limits, text
 from acc_hooks.base.errors import AccError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 Value = str | list[str]
 _KEY = r"""([ \t]*)["']?([^\W\d][\w .-]{0,60}?)["']?[ \t]*:(?!//)(.*)"""

@@ -1,7 +1,5 @@
 """Path globs, compiled to regexes ahead of time so that hooks need no glob library."""
 
-from __future__ import annotations
-
 import re
 
 _MOST_WILDCARDS = 8  # more could make the regex backtrack for minutes

@@ -1,17 +1,12 @@
 """A note's `guard`: what it asks for, and why it could never act."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.notes.note import Note
+from acc_hooks.notes import globs
+from acc_hooks.notes.guard_levels import LEVELS, WARN
+from acc_hooks.notes.note import Note
+from acc_hooks.shell import patterns
 
-WARN = "warn"
-ASK = "ask"
-BLOCK = "block"
-LEVELS = (WARN, ASK, BLOCK)  # the weakest first
 _SYSTEM_FOLDERS = (
     "/home/",
     "/Users/",
@@ -37,9 +32,6 @@ def level_of(note: Note, *, came_with_project: bool = False) -> str:
 
 def faults(note: Note) -> Iterator[str]:
     """A sentence for the guard, or for each of its triggers, that can never match."""
-    from acc_hooks.notes import globs
-    from acc_hooks.shell import patterns
-
     stated = note.text("guard")
     if not stated and note.text("guards").lower() in LEVELS:
         yield "The key is `guard`, and not `guards`."

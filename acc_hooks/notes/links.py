@@ -1,7 +1,5 @@
 """Find the note that a name means, as people really spell `[[links]]`."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import unicodedata

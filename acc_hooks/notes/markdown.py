@@ -1,7 +1,5 @@
 """Just enough Markdown, by line, so that an edit can leave every other line alone."""
 
-from __future__ import annotations
-
 import re
 
 from acc_hooks.base import text

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import time
 
-from acc_hooks.base import text
-from acc_hooks.notes import frontmatter, guard, index, markdown
+from acc_hooks.base import clock, text
+from acc_hooks.notes import frontmatter, markdown
 from acc_hooks.notes.frontmatter import Document, as_list, as_text, split_phrases
+from acc_hooks.notes.guard_levels import LEVELS
+from acc_hooks.notes.indexes import index
 
 TYPES = ("user", "feedback", "project", "reference")
 DATE_KEYS = ("verified", "modified", "updated")  # the first that is set counts
@@ -21,9 +23,8 @@ _EVERYWHERE = (
     r"(projects?|repos?|repositor(y|ies)|codebases?)\b"
     r"|\b(across|regardless of( the)?|no matter (the|which)|whatever the) (projects?|repos?)\b"
 )
-_DAY_SECONDS = 86400
 # A date without a time stands for its whole day, and one without a day for its month.
-_SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): _DAY_SECONDS, len("YYYY-MM"): 31 * _DAY_SECONDS}
+_SLACK_SECONDS_BY_LENGTH = {len("YYYY-MM-DD"): clock.DAY, len("YYYY-MM"): 31 * clock.DAY}
 _PATH_LIMIT_CHARS = 300  # a word this long is data
 _OPENING_SEARCHED_CHARS = 2000
 _OPENING_CHARS = 160
@@ -62,7 +63,7 @@ def _may_be_path(word: str) -> bool:
 
 def cited_files(body: str) -> list[str]:
     """The project files that a text names, by path or by file name."""
-    without_links = re.sub(r"\]\([^)\n]*\)|\[\[[^\]\n]*\]\]", " ", body)
+    without_links = re.sub(r"\]\([^)\n]{0,400}+\)|\[\[[^\[\]\n]*+\]\]", " ", body)
     likely = sorted(filter(_may_be_path, set(without_links.split())))
     file_name = re.compile(_FILE_NAME)
     paths = []
@@ -137,7 +138,7 @@ class Note:
     @property
     def is_instruction(self) -> bool:
         """Whether it holds what the user said, prefers or forbids, which no code can confirm."""
-        return self.stated_type in _INSTRUCTION_TYPES or bool(guard.level_of(self))
+        return self.stated_type in _INSTRUCTION_TYPES or self.text("guard").lower() in LEVELS
 
     @property
     def is_about_the_user(self) -> bool:

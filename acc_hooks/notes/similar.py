@@ -1,15 +1,13 @@
 """Near-duplicates: texts that share most of their terms."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Iterable
 
-from acc_hooks.notes import keywords
 from acc_hooks.notes.note import Note
-from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
-from acc_hooks.notes.terms import terms
+from acc_hooks.notes.words import keywords
+from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
+from acc_hooks.notes.words.terms import terms
 
 _FEWEST_TERMS = 3  # below this, only equal texts count
 _HASH_MASK = 0xFFFFFFFF

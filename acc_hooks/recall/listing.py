@@ -1,20 +1,17 @@
 """Every note with its age, and the ones most in need of a look."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass
 
-from acc_hooks.base import files
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
+from acc_hooks.base import clock
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import catalog
-from acc_hooks.recall.database import Catalog
-from acc_hooks.recall.schema import NOTE, SUPERSEDED, TRIGGERED
+from acc_hooks.recall.cache import catalog
+from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.cache.schema import NOTE, SUPERSEDED, TRIGGERED
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
-
-_DAY_SECONDS = 86400
+from acc_hooks.system import files
 
 
 @dataclass
@@ -36,7 +33,7 @@ class ListedNote:
 def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
     """The notes that are not indexes."""
     rows = {row["path"]: row for row in catalog.consult(store, Catalog.everything)}
-    indexed = list(notes) if store.has_indexes else []
+    indexed = list(notes) if store.is_routed else []
     indexes = StoreIndexes(store, indexed)
     found = []
     for path, note in notes.items():
@@ -58,7 +55,7 @@ def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
                 domain=indexes.domain_of(path),
                 description=secrets.redacted(note.description),
                 dated=dated,
-                age_days=max(int((time.time() - dated) // _DAY_SECONDS), 0),
+                age_days=max(int((time.time() - dated) // clock.DAY), 0),
                 superseded=row is not None and row["role"] == SUPERSEDED,
                 repos=repos,
                 guard=row["guard"] if row and row["role"] in (NOTE, TRIGGERED) else "",

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import paths, text
-from acc_hooks.base.checkout import git_root
-from acc_hooks.base.isolation import Isolated
-from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
-from acc_hooks.recall import by_file, catalog, triggers
-from acc_hooks.recall.database import Catalog
+from acc_hooks.base import text
+from acc_hooks.git.repo_folders import git_root
+from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
+from acc_hooks.recall.cache import catalog
+from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.finding import triggers
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import MOST_NOTES, Offer
+from acc_hooks.system import paths
+from acc_hooks.system.time_limit import Isolated
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from acc_hooks.recall.shell import CommandLine
-    from acc_hooks.stores.base import Store
-    from acc_hooks.stores.locate import ProjectStores
+    from acc_hooks.recall.finding.command_files import CommandLine
 
 _PROMPT_END_CHARS = 8000
 _MOST_FILES = 40
@@ -51,7 +52,7 @@ class Work:
 
     def add_command(self, typed: str, folder: str) -> CommandLine:
         """Add what a command line runs, and the files that it names."""
-        from acc_hooks.recall.shell import CommandLine
+        from acc_hooks.recall.finding.command_files import CommandLine
 
         line = CommandLine(text.printable(typed), folder)
         self.files += line.files
@@ -62,7 +63,7 @@ class Work:
 def _shortened(prompt: str) -> str:
     """Of a huge paste, the request is at one end, and the errors are what matters in between."""
     if len(prompt) > 2 * _PROMPT_END_CHARS:
-        from acc_hooks.recall.failures import error_lines
+        from acc_hooks.recall.finding.failures import error_lines
 
         start = prompt[:_PROMPT_END_CHARS]
         middle = prompt[_PROMPT_END_CHARS:-_PROMPT_END_CHARS]
@@ -111,12 +112,15 @@ def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, 
 
 def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_project: list[str]) -> list[Offer]:
     offers = []
-    for path in paths_in_project:
-        offers += triggers.by_path(found, place, path)
-    for path in paths_in_project[:_MOST_RANKED_PATHS]:
-        offers += by_file.by_words(found, place, path)
+    if paths_in_project:
+        from acc_hooks.recall.finding import by_file
+
+        for path in paths_in_project:
+            offers += triggers.by_path(found, place, path) + by_file.by_citation(found, place, path)
+        for path in paths_in_project[:_MOST_RANKED_PATHS]:
+            offers += by_file.by_words(found, place, path)
     if work.prompt:
-        from acc_hooks.recall import ranking
+        from acc_hooks.recall.finding import ranking
 
         offers += triggers.by_keyword(found, place, work.prompt)
         offers += ranking.by_text(found, place, work.prompt, "the prompt")
@@ -124,7 +128,7 @@ def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_projec
     if work.commands:
         of_commands += triggers.by_command(found, place, work.commands)
     for output in work.errors[:_MOST_ERRORS]:
-        from acc_hooks.recall import failures
+        from acc_hooks.recall.finding import failures
 
         of_commands += failures.by_error(found, place, output)
     for offer in of_commands:
@@ -152,12 +156,18 @@ def _point_at_repeats(offers: list[Offer]) -> None:
             other.why += f"; it is nearly the same as {os.path.basename(better.file)}"
 
 
-def isolated(store: Store, question: Callable[[Catalog], list[Offer]], deadline: float | None) -> list[Offer]:
+def isolated(
+    store: Store,
+    question: Callable[[Catalog], list[Offer]],
+    deadline: float | None,
+    *,
+    is_hasty: bool = False,
+) -> list[Offer]:
     """In a hook, a store that fails or takes too long costs only its own notes."""
     if deadline is None:
         return catalog.consult(store, question)
     with Isolated(f"{store.name} recall", _STORE_SECONDS) as attempt:
-        return catalog.consult(store, question, deadline)
+        return catalog.consult(store, question, deadline, is_hasty=is_hasty)
     if attempt.overran:
         catalog.build_in_background(store)
     return []
@@ -191,7 +201,7 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
         if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)
             for store in project.routed:
-                offers += isolated(store, question, deadline)
+                offers += isolated(store, question, deadline, is_hasty=not work.prompt)
         offers += _found_at(project, touched)
     offers = _merged([offer for offer in offers if not place.is_withheld(offer.file)])
     _point_at_repeats(offers)

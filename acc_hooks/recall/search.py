@@ -1,19 +1,18 @@
 """Search every store, for people and for clients without hooks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import files, text
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.notes.note import Note
-from acc_hooks.notes.terms import terms
-from acc_hooks.recall import catalog
-from acc_hooks.recall.database import Catalog
-from acc_hooks.recall.ranking import Weights
-from acc_hooks.recall.schema import SUPERSEDED
+from acc_hooks.notes.words.terms import terms
+from acc_hooks.recall.cache import catalog
+from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.cache.schema import SUPERSEDED
+from acc_hooks.recall.finding.ranking import Weights
 from acc_hooks.stores.base import Store
+from acc_hooks.system import files
 
 _MOST_LINES = 2
 _LINE_CHARS = 200

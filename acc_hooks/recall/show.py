@@ -1,11 +1,9 @@
 """One note in full, with its age, links and backlinks."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
 from acc_hooks.recall import listing
 from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store

@@ -1,20 +1,18 @@
 """The notes most in need of a look, and why."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 
 from acc_hooks.base import english
-from acc_hooks.base.project_git import ProjectGit
+from acc_hooks.git.project import ProjectGit
 from acc_hooks.notes.note import Note, cited_files
-from acc_hooks.recall import citations, usage
+from acc_hooks.recall.finding import citations
+from acc_hooks.recall.finding.project_files import ProjectFiles
+from acc_hooks.recall.giving import usage
 from acc_hooks.recall.listing import listed
-from acc_hooks.recall.project_files import ProjectFiles
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 
-_DAY_SECONDS = 86400
 _YEAR_DAYS = 365
 _OLD_DAYS = 180
 _MANY_DELIVERIES = 5
@@ -79,7 +77,7 @@ def stale(place: ProjectStores, stores: list[Store] | None = None) -> list[Stale
             if in_project and place.matches_repos(item.repos):
                 _judge_citations(entry, note, item.dated, place, listing, changed)
             times = deliveries[item.file]
-            if store.wants_verifying and times >= _MANY_DELIVERIES and not note.text("verified"):
+            if store.holds_memories and times >= _MANY_DELIVERIES and not note.text("verified"):
                 entry.because(f"delivered {times} times and never verified", _UNVERIFIED_WEIGHT)
             if entry.reasons:
                 found.append(entry)

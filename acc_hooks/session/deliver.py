@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import paths, text
+from acc_hooks.base import text
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
-from acc_hooks.recall import ledger
+from acc_hooks.recall.giving import ledger
+from acc_hooks.recall.giving.ledger import Ledger
 from acc_hooks.stores import arrived
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
+from acc_hooks.system import paths
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import Ledger
-    from acc_hooks.recall.delivery import Delivered
+    from acc_hooks.recall.giving.delivery import Delivered
 
 _AGENT_ID_CHARS = 7
 _MOST_NAMES = 3
@@ -53,7 +54,7 @@ def announcement(event: Event, place: ProjectStores, delivered: list[Delivered])
 def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> Reply:
     if not offers or not event.can_inject:
         return Reply()
-    from acc_hooks.recall import delivery, usage  # most calls deliver nothing
+    from acc_hooks.recall.giving import delivery, usage
 
     with ledger.opened(event.session, event.agent) as record:
         label(record, event, place)
@@ -62,10 +63,10 @@ def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: in
     remember_views(event, [item.offer.file for item in delivered if item.in_full])
     wording = delivery.render(delivered)
     if delivered and event.adapter.folder_for_copies(event.transcript):
-        from acc_hooks.session import copies
+        from acc_hooks.session import host_copies
 
-        copies.make(event, place, [item.offer.file for item in delivered])
-        wording = copies.pointing_at_them(event, place, wording)
+        host_copies.make(event, place, [item.offer.file for item in delivered])
+        wording = host_copies.pointing_at_them(event, place, wording)
     return Reply(wording, announcement(event, place, delivered))
 
 

@@ -1,20 +1,17 @@
 """Hold a session's end until its notes are pushed, since a container may end with it."""
 
-from __future__ import annotations
-
 import os
 import time
 
-from acc_hooks.base import clock, config, paths, program_name, text
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.base import clock, text
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.hosts import wired
 from acc_hooks.hosts.events import Event
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.base.hints import SyncState
+from acc_hooks.sync.state import SyncState
+from acc_hooks.system import paths, program_name
+from acc_hooks.user import config
 
 _SESSION_GOES_ON = ("clear", "resume")
 _POLL_SECONDS = 0.05
@@ -54,7 +51,7 @@ def _is_settled(root: str, began: float) -> bool:
 
 def wait(event: Event, place: ProjectStores, roots: list[str], began: float) -> None:
     host = event.adapter
-    allowed = host.exit_seconds(wired.timeout(host, host.session_end_event)) - _MARGIN_SECONDS
+    allowed = host.exit_seconds(wired.timeout(host, host.event_names.session_end)) - _MARGIN_SECONDS
     deadline = time.monotonic() + min(place.settings["sync.exit_wait_seconds"], allowed)
     while roots and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -1,20 +1,16 @@
 """A command is about to run, or a file to be changed. Most calls meet no guard and no store, and end here."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import paths, scan, text
+from acc_hooks.base import text
+from acc_hooks.guards import guard_list
+from acc_hooks.guards.guard_list import GuardList
 from acc_hooks.hosts.base import Reply
-from acc_hooks.recall import guard_list
+from acc_hooks.hosts.events import Call, Event
 from acc_hooks.shell import needles
-from acc_hooks.stores.base import is_note_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.base.hints import GuardList
-    from acc_hooks.hosts.events import Call, Event
-    from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.folder import is_note_path
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import list_files, paths
 
 _SIGNS_OF_WRITING = (
     ">",
@@ -58,7 +54,7 @@ def _needs_a_look(call: Call, place: ProjectStores) -> bool:
         return True  # another checkout has stores of its own
     for store in place.routed:
         known = guard_list.load(store.root)
-        if _may_hold(known, call) or known["fingerprint"] != scan.fingerprint(store.all_stamps()):
+        if _may_hold(known, call) or not list_files.seems_unchanged(store.root, known["fingerprint"]):
             return True
     return False
 
@@ -66,7 +62,7 @@ def _needs_a_look(call: Call, place: ProjectStores) -> bool:
 def before_reading(event: Event, place: ProjectStores) -> Reply:
     """Let the agent open a note of a store that applies here. A link that leads out of it is no note."""
     reply = Reply()
-    calls = [call for call in event.calls if call.tool in event.adapter.reading_tools]
+    calls = [call for call in event.calls if call.tool in event.adapter.tools.reading]
     if (
         not event.adapter.asks_before_reading_notes
         or len(event.calls) != 1
@@ -85,11 +81,11 @@ def before_reading(event: Event, place: ProjectStores) -> Reply:
 def _of_stores(event: Event, place: ProjectStores, call: Call) -> Reply:
     """Keep a write in the store that it belongs in."""
     if call.writes and any(map(place.syncs, paths.spellings(call.files))):
-        from acc_hooks.session import before_writes
+        from acc_hooks.session.writes import before_writes
 
         return before_writes.respond(event, place, call)
     if call.command and any(word in f"{call.folder}\n{call.script}" for word in telling_words(place)):
-        from acc_hooks.session import before_commands
+        from acc_hooks.session.writes import before_commands
 
         return before_commands.respond(event, place, call)
     return Reply()

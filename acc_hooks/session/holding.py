@@ -1,12 +1,12 @@
 """Hold a call that a guard matches, and say why."""
 
-from __future__ import annotations
-
 from acc_hooks.base import text
+from acc_hooks.guards import matching
 from acc_hooks.hosts.base import CAP, HELD, Reply
 from acc_hooks.hosts.events import Call, Event
-from acc_hooks.notes.guard import ASK, BLOCK, WARN
-from acc_hooks.recall import catalog, delivery, guards, ledger, usage
+from acc_hooks.notes.guard_levels import ASK, BLOCK, WARN
+from acc_hooks.recall.cache import catalog
+from acc_hooks.recall.giving import delivery, ledger, usage
 from acc_hooks.session import deliver
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import MOST_NOTES, Offer
@@ -49,7 +49,7 @@ def _new_to_context(event: Event, place: ProjectStores, offers: list[Offer]) -> 
 
 def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
     written = call.files if call.writes else []
-    offers = guards.holding(place, call.script, call.folder, written, catalog.hook_deadline())
+    offers = matching.holding(place, call.script, call.folder, written, catalog.hook_deadline())
     if not ledger.can_be_kept():  # a warning that cannot be remembered would hold the call for ever
         offers = [offer for offer in offers if offer.guard != WARN]
     if not offers:

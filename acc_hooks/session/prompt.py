@@ -1,17 +1,13 @@
 """The user has sent a prompt."""
 
-from __future__ import annotations
-
 from acc_hooks.base import text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Event
-from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, news
+from acc_hooks.recall import routing
+from acc_hooks.recall.cache import catalog
+from acc_hooks.session import deliver, notices
 from acc_hooks.session.capture import asked
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.locate import ProjectStores
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
@@ -24,5 +20,5 @@ def respond(event: Event, place: ProjectStores) -> Reply:
     reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"\n\n{nudge}"))
     if event.can_inject:
         reply.context = text.paragraphs(reply.context, text.printable(nudge))
-    reply.message = news.added_to(reply.message, event, place)
+    reply.message = notices.added_to(reply.message, event, place)
     return reply

@@ -1,25 +1,22 @@
 """Run one hook. Whatever happens, it prints valid JSON or nothing, soon, and exits 0."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from acc_hooks import __version__
-from acc_hooks.base import limits, log, paths, posix, processes
-from acc_hooks.base.checkout import git_root
+from acc_hooks.base import limits
 from acc_hooks.base.errors import AccError
+from acc_hooks.git.repo_folders import git_root
 from acc_hooks.hosts import locate_store, registry
 from acc_hooks.hosts.base import GUARD, PROMPT, START, STOP, TOOLS, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.session import whereabouts
 from acc_hooks.stores.locate import ProjectStores
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from acc_hooks.system import log, paths, posix, processes
 
 PROBE = "acc_hooks_probe"
 _FOLDERS = "acc_hooks_folders"
@@ -81,19 +78,19 @@ def _option(arguments: list[str], name: str) -> str:
 
 def _start(event: Event, place: ProjectStores, arguments: list[str]) -> Reply:
     from acc_hooks.hosts import launcher, wired
-    from acc_hooks.session import handlers
+    from acc_hooks.session.starting import start_pages
 
     def compose(count: int) -> list[Reply]:
-        from acc_hooks.session import start  # the handlers that only take a page do without
+        from acc_hooks.session.starting import start
 
         return start.replies(event, place, count)
 
     if _PLUGIN in arguments:
-        parts = list(range(handlers.FIRST, event.adapter.start_handlers + 1))
+        parts = list(range(start_pages.FIRST, event.adapter.start_handlers + 1))
     else:
         parts = wired.start_parts(event.adapter, event.name)
-    number = int(_option(arguments, launcher.PART_OPTION) or handlers.FIRST)
-    return handlers.page(event, number, parts, compose)
+    number = int(_option(arguments, launcher.PART_OPTION) or start_pages.FIRST)
+    return start_pages.page(event, number, parts, compose)
 
 
 def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStores], Reply]:
@@ -144,7 +141,7 @@ def _answer(moment: str, arguments: list[str]) -> str:
     if payload.get(PROBE):
         processes.load_dependencies()
         if moment == START:
-            import acc_hooks.session.start  # noqa: F401  (to show that it loads)
+            import acc_hooks.session.starting.start  # noqa: F401  (to show that it loads)
         return json.dumps({PROBE: __version__})
     _allow_time(moment, event, place)
     whereabouts.identify(event, place)
@@ -153,10 +150,11 @@ def _answer(moment: str, arguments: list[str]) -> str:
     if not event.is_before_tool:
         whereabouts.withdraw_questions(event)
     if event.adapter.may_start_late and moment in (PROMPT, TOOLS) and not event.is_before_tool:
-        from acc_hooks.session import late_start
+        from acc_hooks.session.starting import late_start
 
-        return late_start.around(respond, event, place).to_json(event)
-    return respond(event, place).to_json(event)
+        respond = partial(late_start.around, respond)
+    answer = event.adapter.render(event.name, respond(event, place))
+    return json.dumps(answer) if answer else ""
 
 
 def is_complete() -> bool:

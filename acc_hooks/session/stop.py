@@ -1,17 +1,13 @@
 """A turn or a session has ended: hand the sync to a detached worker. A turn never waits for it."""
 
-from __future__ import annotations
-
 import time
 
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
-from acc_hooks.session import background_sync, inbox, news
+from acc_hooks.session import background_sync, notices
 from acc_hooks.session.capture import asked
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.session.writes import inbox
+from acc_hooks.stores.locate import ProjectStores
 
 
 def _end_session(event: Event, place: ProjectStores) -> None:
@@ -30,9 +26,9 @@ def respond(event: Event, place: ProjectStores) -> Reply:
     if event.can_tell_user:
         lines = [
             background_sync.news_for_user(background_sync.problems(place)),
-            news.of_waiting_notes(event, place),
+            notices.of_waiting_notes(event, place),
         ]
-        reply.message = news.added_to("\n".join(filter(None, lines)), event, place, saved)
+        reply.message = notices.added_to("\n".join(filter(None, lines)), event, place, saved)
     if event.ends_session:
         _end_session(event, place)
     else:

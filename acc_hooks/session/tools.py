@@ -1,17 +1,18 @@
 """The agent has used tools, or is about to."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import budget, files, paths, program_name, text
+from acc_hooks.base import budget, text
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
-from acc_hooks.recall import catalog, routing
-from acc_hooks.session import deliver, inbox, news, whereabouts
+from acc_hooks.recall import routing
+from acc_hooks.recall.cache import catalog
+from acc_hooks.session import deliver, notices, whereabouts
+from acc_hooks.session.writes import inbox
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
+from acc_hooks.system import files, paths, program_name
 
 _FEEDBACK_UNITS = 2000
 _ONLY_NAME_FILES = ("glob", "ls", "list", "list_directory")
@@ -81,7 +82,7 @@ def _is_note(place: ProjectStores, file: str) -> bool:
     is_in_a_store = _concerns_memory(place, file) and any(store.holds_note(name) for store in place.known)
     if not is_in_a_store or not os.path.isfile(file):
         return False
-    from acc_hooks.notes import index
+    from acc_hooks.notes.indexes import index
 
     return not index.is_index(name, files.read_text(file))
 
@@ -90,7 +91,7 @@ def _remarks_on_writes(event: Event, place: ProjectStores, written: list[str]) -
     memories = [file for file in dict.fromkeys(written) if _concerns_memory(place, file)]
     if not memories:
         return []
-    from acc_hooks.session import feedback
+    from acc_hooks.session.writes import feedback
 
     for store in place.routed:
         catalog.catch_up(store, catalog.hook_deadline())  # so that a new guard holds the very next call
@@ -123,9 +124,9 @@ def _remarks_on_struggles(
 def _saved_by(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
     found = [file for file in batch.written if _is_note(place, file)]
     if batch.may_have_saved:
-        from acc_hooks.recall import saved
+        from acc_hooks.recall.giving import just_saved
 
-        found += saved.take(place.root)
+        found += just_saved.take(place.root)
     if found or any(os.path.basename(file) in _INSTRUCTION_FILES for file in batch.written):
         from acc_hooks.session.capture import asked
 
@@ -139,7 +140,7 @@ def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
     in_stores = [(call, file) for call, file in batch.writes if place.syncs(file)]
     if not in_stores:
         return []
-    from acc_hooks.session import after_writes
+    from acc_hooks.session.writes import after_writes
 
     writes = after_writes.Writes(event, place)
     notes_first = sorted(in_stores, key=lambda write: _may_be_index(write[1]))
@@ -165,7 +166,7 @@ def _after_tools(event: Event, place: ProjectStores) -> Reply:
     said = budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)
     reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
     reply.context = text.paragraphs(said, reply.context)
-    reply.message = news.added_to(
+    reply.message = notices.added_to(
         reply.message, event, place, collected.saved + _saved_by(event, place, batch)
     )
     return reply
@@ -178,7 +179,7 @@ def respond(event: Event, place: ProjectStores) -> Reply:
 
         return guard.before_reading(event, place)
     if event.agent or has_task:
-        from acc_hooks.session import subagents
+        from acc_hooks.session.starting import subagents
 
         if event.is_before_tool:
             return subagents.before_task(event, place)

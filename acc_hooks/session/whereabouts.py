@@ -1,16 +1,11 @@
 """The projects that a session has worked in. They decide where its notes go."""
 
-from __future__ import annotations
-
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import Checkout, git_root
 from acc_hooks.claims import sessions
-from acc_hooks.hosts.events import NO_SESSION
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.hosts.events import Event
-    from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import git_root
+from acc_hooks.hosts.events import NO_SESSION, Event
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import paths
 
 
 def identify(event: Event, place: ProjectStores) -> None:

@@ -1,25 +1,24 @@
 """Background work, in a detached process: `sync ROOT KIND`, or `catalog KIND ROOT`."""
 
-from __future__ import annotations
-
 import sys
 
-from acc_hooks.base import config, locks, log, posix, processes
 from acc_hooks.claims import setup_file
 from acc_hooks.hosts import locate_store
-from acc_hooks.recall import catalog
+from acc_hooks.recall.cache import catalog
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.sources import upkeep
+from acc_hooks.system import locks, log, posix, processes
+from acc_hooks.user import config
 
 
 def _build_catalog(store: Store) -> None:
     named = config.store_at(config.load(), store.root)
     store.is_trusted = named[1]["trusted"] if named else True
     try:
-        with locks.held(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
+        with locks.locked(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
             catalog.catch_up(store)
     except locks.Busy:
         pass  # another worker is at it

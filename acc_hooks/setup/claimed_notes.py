@@ -1,17 +1,16 @@
 """The notes that were in the personal store before a named store claimed their project."""
 
-from __future__ import annotations
-
 import glob
 import os
 import shlex
 from dataclasses import dataclass
 
-from acc_hooks.base import english, paths
-from acc_hooks.base.checkout import Checkout, is_repo
-from acc_hooks.base.hints import Sources
+from acc_hooks.base import english
 from acc_hooks.claims import patterns, sources
 from acc_hooks.claims.project import of_label
+from acc_hooks.claims.sources import Sources
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import is_repo
 from acc_hooks.notes import markdown
 from acc_hooks.notes.note import Note
 from acc_hooks.setup.console import Console
@@ -19,11 +18,12 @@ from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal import domains, transfer
+from acc_hooks.stores.memory import domains, moving
 from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.remote import Remote, last_pushed
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources import check
+from acc_hooks.system import paths
 
 _PROJECT_DEPTHS = ("", "/*", "/*/*")  # at which projects are sought in a claimed folder
 _MOST_LISTED = 30
@@ -95,12 +95,12 @@ def _move(store: Store, found: Belongings, target: Store) -> None:
         name = os.path.basename(folder.rstrip("/"))
         home = domains.home_for_project(StoreIndexes(target), [identity] if identity else [], name)
         if os.path.isdir(store.file(folder)):
-            transfer.move_folder(store, folder, target, home)
+            moving.move_folder(store, folder, target, home)
     for path in found.notes:
         if not path.startswith(tuple(found.folders)) and os.path.exists(store.file(path)):
             home = domains.like(StoreIndexes(target), StoreIndexes(store), Note(path, store.text(path)))
             if not protection.lost_by(store, target, {path: home.folder + os.path.basename(path)}):
-                transfer.move_note(store, path, target, home)
+                moving.move_note(store, path, target, home)
 
 
 def _purge_advice(found: Belongings) -> str:

@@ -1,7 +1,5 @@
 """How set-up talks to the user, without knowing whether there is one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Check the set-up as a hook would meet it, and give the fix for each problem."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -12,25 +10,28 @@ from dataclasses import dataclass
 from functools import partial
 
 from acc_hooks import __version__
-from acc_hooks.base import config, english, paths, processes, program_name, synced_folders
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError, describe
-from acc_hooks.base.git import OLDEST_VERSION, Git
+from acc_hooks.git.run import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.recall import health
+from acc_hooks.recall.cache import health
 from acc_hooks.session.runner import PROBE
-from acc_hooks.session.start import setup_problems
+from acc_hooks.session.starting.start import setup_problems
 from acc_hooks.setup import rival_hooks, wiring
 from acc_hooks.setup.uninstall import wired_hosts
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.sync import public, state
+from acc_hooks.sync import state
 from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.outgoing import public
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo
+from acc_hooks.system import paths, processes, program_name, synced_folders
+from acc_hooks.user import config
 
 OK = "ok"
 WARNING = "warning"
@@ -103,10 +104,12 @@ def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:
     missing = [event for event in host.events if event not in lines]
     if missing:
         yield Check(FAILED, f"{shown} lacks our hooks for {', '.join(missing)}.", again)
-    elif len(wired.start_parts(host, host.start_event)) < host.start_handlers:
-        yield Check(WARNING, f"{shown} lacks the start hooks that carry a long index.", again)
-    if not missing and wired.lacks_guard_hook(host):
-        yield Check(WARNING, f"{shown} lacks the hook for guards, so none holds a call.", again)
+    elif wired.is_outdated(host):
+        yield Check(
+            WARNING,
+            f"{shown} differs from what this version wires, so guards or long indexes may not work.",
+            again,
+        )
     silent = [event for event, line in lines.items() if not _answers(line, event)]
     if silent:
         yield Check(

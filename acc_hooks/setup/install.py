@@ -1,30 +1,32 @@
 """Set a machine up: the store, its remote, old memories, and each host's hooks and skills."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import config, english, files, paths, remotes, synced_folders
-from acc_hooks.base.checkout import git_root
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.git import OLDEST_VERSION, Git
 from acc_hooks.claims import patterns, sessions
+from acc_hooks.git import remotes
+from acc_hooks.git.repo_folders import git_root
+from acc_hooks.git.run import OLDEST_VERSION, Git
 from acc_hooks.hosts import launcher, locate_store, wired
 from acc_hooks.hosts.base import read_settings
-from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.clients.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import destinations, importing, named_stores, old_memories, owners, repos, spare, wiring
+from acc_hooks.setup import named_stores, owners, repair_copy, repos, wiring
 from acc_hooks.setup.console import Console
+from acc_hooks.setup.imports import destinations, importing, old_memories
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal.store import PersonalStore
+from acc_hooks.stores.memory.personal import PersonalStore
 from acc_hooks.sync import state
 from acc_hooks.sync.outcome import Outcome
-from acc_hooks.sync.public import PUBLIC
+from acc_hooks.sync.outgoing.public import PUBLIC
 from acc_hooks.sync.sources import release, upkeep
+from acc_hooks.system import files, paths, synced_folders
+from acc_hooks.user import config
 
 _LAUNCHER_PERMISSIONS = 0o755
 
@@ -126,7 +128,7 @@ def _settle_owners(request: Request, root: str, console: Console) -> list[str]:
 
 
 def _write_launcher() -> None:
-    spare.renew()
+    repair_copy.renew()
     files.write(paths.launcher(), launcher.script(), _LAUNCHER_PERMISSIONS)
 
 
@@ -134,9 +136,9 @@ def _point_hooks_here(root: str, console: Console, *, is_default: bool) -> None:
     """The default store is for the hosts whose own settings name none."""
     if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
         console.do(_write_launcher, "Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
-    elif not spare.is_current():
+    elif not repair_copy.is_current():
         console.attempt(
-            spare.renew, "Renewed", "renew", f"the copy for repairs in {paths.tilde(paths.spare())}."
+            repair_copy.renew, "Renewed", "renew", f"the copy for repairs in {paths.tilde(paths.spare())}."
         )
     if is_default and config.load()["store.path"] != paths.tilde(root):
         aim = f'set `path = "{paths.tilde(root)}"` under `[store]` in {paths.tilde(paths.config_file())}'
@@ -206,7 +208,7 @@ def _refuse_mixing(root: str, previous: str, url: str) -> None:
             raise AccError(f"{paths.tilde(root)} overlaps the {store.name} store.", "Nothing was changed.")
     named_stores.refuse_shared_remote(place, place.personal_root, url)
     is_moving = previous and not paths.overlap(root, previous)
-    if is_moving and any(item.store.root == previous for item in release.held(place)):
+    if is_moving and any(item.store.root == previous for item in release.withheld(place)):
         hint = "Settle that with `acc release` first. Nothing was changed."
         raise AccError(
             f"{paths.tilde(previous)} has text that is held, which a move would let through.", hint

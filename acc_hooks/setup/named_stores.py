@@ -1,21 +1,21 @@
 """Add, change and remove a named store."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import config, locks, paths, remotes
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import StoreEntry
 from acc_hooks.claims import patterns, setup_file
 from acc_hooks.claims.destinations import UNDECIDED, Destinations
 from acc_hooks.claims.setup_file import SetupFile
+from acc_hooks.git import remotes
 from acc_hooks.setup import repos
 from acc_hooks.setup.console import Console
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
+from acc_hooks.system import locks, paths
+from acc_hooks.user import config
+from acc_hooks.user.config import StoreEntry
 
 _NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
 

@@ -1,25 +1,27 @@
 """Settle where each owner's notes go, and bring the user's other stores to this machine."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 
-from acc_hooks.base import config, english, locks, paths, records, remotes
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.base import english
 from acc_hooks.claims import patterns, setup_file, sources
 from acc_hooks.claims.destinations import UNDECIDED
 from acc_hooks.claims.project import UNREADABLE, Project, of_label
 from acc_hooks.claims.setup_file import PERSONAL, PLANS, SetupFile
+from acc_hooks.git import remotes
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.hosts import locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST
-from acc_hooks.setup import claimed_notes, named_stores, old_memories, repos
+from acc_hooks.setup import claimed_notes, named_stores, repos
 from acc_hooks.setup.claimed_notes import Belongings
 from acc_hooks.setup.console import Console
+from acc_hooks.setup.imports import old_memories
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.named import answers
-from acc_hooks.stores.named.waiting import WaitingStore
+from acc_hooks.stores.memory import answers
+from acc_hooks.stores.memory.waiting import WaitingStore
 from acc_hooks.sync.sources import upkeep
+from acc_hooks.system import locks, paths, records
+from acc_hooks.user import config
 
 _WORK = "work"
 _EACH = "each"

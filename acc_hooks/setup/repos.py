@@ -1,24 +1,25 @@
 """Create, clone, join or adopt a synced repo. The personal store and the plans repo share this."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import partial
 
-from acc_hooks.base import config, english, files, paths, remotes
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
+from acc_hooks.git import remotes
 from acc_hooks.hosts import locate_store
-from acc_hooks.notes import index
+from acc_hooks.notes.indexes import index
 from acc_hooks.setup.console import Console
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync import remote
 from acc_hooks.sync import repo as repos
 from acc_hooks.sync.errors import Stopped
-from acc_hooks.sync.public import PUBLIC
+from acc_hooks.sync.outgoing.public import PUBLIC
 from acc_hooks.sync.remote import OFFLINE
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.state import FROM_ELSEWHERE
+from acc_hooks.system import files, paths
+from acc_hooks.user import config
 
 
 def remote_url(typed: str) -> str:

@@ -1,16 +1,16 @@
 """Hand-written hooks that run git on the store. They would ignore our lock and guards."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import Any
 
-from acc_hooks.base import files, paths, records, remotes, text
-from acc_hooks.base.checkout import git_root
+from acc_hooks import secrets
+from acc_hooks.base import text
+from acc_hooks.git import remotes
+from acc_hooks.git.repo_folders import git_root
 from acc_hooks.hosts import launcher
 from acc_hooks.hosts.settings_file import Handler, SettingsFile
-from acc_hooks.notes import secrets
+from acc_hooks.system import files, paths, records
 
 Rival = tuple[str, dict[str, Any], Handler]  # event, group, handler
 _SHOWN_COMMAND_CHARS = 80

@@ -1,12 +1,11 @@
 """Put our skills where a host finds them. A skill of the user's own is never replaced or removed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 
-from acc_hooks.base import files, paths, program_name, user_files
 from acc_hooks.hosts.base import Host
+from acc_hooks.system import files, paths, program_name
+from acc_hooks.user import user_files
 
 _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make it your own. -->"
 

@@ -1,18 +1,18 @@
 """Remove our hooks, skills and links. The notes and `autoMemoryDirectory` stay."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from functools import partial
 
-from acc_hooks.base import english, paths, program_name, user_files
+from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import launcher, locate_store
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import rival_hooks, skills, spare, wiring
+from acc_hooks.setup import repair_copy, rival_hooks, skills, wiring
 from acc_hooks.setup.console import Console
+from acc_hooks.system import paths, program_name
+from acc_hooks.user import user_files
 
 
 def wired_hosts() -> list[str]:
@@ -62,7 +62,7 @@ def _remove_skills_of(chosen: list[str], console: Console) -> None:
 def _remove_shared(shared_files: list[str]) -> None:
     for file in shared_files:
         user_files.remove(file)
-    spare.remove()
+    repair_copy.remove()
 
 
 def uninstall(hosts: Sequence[str], console: Console) -> None:

@@ -1,7 +1,5 @@
 """Wire one host: its hooks, its memory folder and its skills. Each change is reported once it is made."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os
@@ -9,15 +7,18 @@ import shutil
 from collections.abc import Collection
 from functools import partial
 
-from acc_hooks.base import config, english, paths, user_files
+from acc_hooks.base import english
 from acc_hooks.hosts import project_memory, wired
 from acc_hooks.hosts.base import Host
-from acc_hooks.hosts.claude import accepted
+from acc_hooks.hosts.clients.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
-from acc_hooks.setup import old_memories, rival_hooks, skills
+from acc_hooks.setup import rival_hooks, skills
 from acc_hooks.setup.console import Console
+from acc_hooks.setup.imports import old_memories
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import paths
+from acc_hooks.user import config, user_files
 
 Change = tuple[str, str, str]  # the arguments of `Console.did`
 

@@ -4,8 +4,6 @@ The program must be the same. The words that follow it are subcommands, and must
 stand among them. Options, and any words after one, may be anywhere.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

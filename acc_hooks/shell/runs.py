@@ -1,18 +1,21 @@
 """Every program that a command line would start."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterator
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from acc_hooks.shell import syntax, wrappers, writes
-from acc_hooks.shell.syntax import TooLong
+from acc_hooks.shell import wrappers, writes
+from acc_hooks.shell.simple import Simple, TooLong
 
 _MOST_NESTED_SHELLS = 4
 _MOST_WRAPPERS = 20
 _MOST_RUNS = 1000
+_PLAIN_CHARS = 2000
+_SYNTAX = r"[;&|<>()`$#\n]|^\s*(?:[!{\[]|\w+=\S*\s*$)"
 _FOLDER_OPTIONS = {"git": "-C", "make": "-C", "env": "-C"}
 
 
@@ -22,6 +25,11 @@ class Run(NamedTuple):
     words: list[str]
     folder: str
     variables: tuple[str, ...] = ()
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether it only starts another program, which is then a run of its own."""
+        return bool(wrappers.wrapped(self.words) or wrappers.script_of(self.words, ""))
 
 
 def _entered(folder: str, target: str) -> str:
@@ -36,7 +44,7 @@ def _own_folder(words: list[str], folder: str) -> str:
     return folder
 
 
-def _of_simple(simple: syntax.Simple, folder: str, depth: int) -> Iterator[Run]:
+def _of_simple(simple: Simple, folder: str, depth: int) -> Iterator[Run]:
     """The command as it stands, and with each part of `FOO=1 sudo uv run` taken off in turn."""
     if simple.outputs:
         yield Run(["", *simple.outputs], folder)
@@ -57,9 +65,19 @@ def _of_simple(simple: syntax.Simple, folder: str, depth: int) -> Iterator[Run]:
         words = wrappers.wrapped(words)
 
 
+def _simple_commands(script: str) -> Iterable[Simple]:
+    """Split a line that is only words by itself, since the parser takes as long to load as Python does."""
+    if len(script) < _PLAIN_CHARS and not re.search(_SYNTAX, script):
+        with suppress(ValueError):  # an open quote
+            return [Simple(shlex.split(script), (), "", [], [])]
+    from acc_hooks.shell import grammar
+
+    return grammar.simple_commands(script)
+
+
 def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
     visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by scope, the current one last
-    for simple in syntax.simple_commands(script):
+    for simple in _simple_commands(script):
         scope = simple.scope
         while scope not in visited:
             scope = scope[:-1]

@@ -1,7 +1,5 @@
 """Programs that run another: what `sudo`, `timeout`, `uv run` or `sh -c` is given to run."""
 
-from __future__ import annotations
-
 import os
 import re
 

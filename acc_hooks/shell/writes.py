@@ -1,7 +1,5 @@
 """The files that a command would change, as far as its words say."""
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import islice

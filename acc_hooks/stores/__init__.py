@@ -1,1 +1,1 @@
-"""The four stores: find, read, check and write."""
+"""The kinds of store: find, read, check and write each."""

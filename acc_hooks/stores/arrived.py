@@ -3,22 +3,32 @@
 A sync uses this to tell an older copy that was saved over a file from an edit that knew better.
 """
 
-from __future__ import annotations
-
 import os
 import time
 import zlib
+from contextlib import AbstractContextManager
+from typing import TypedDict
 
-from acc_hooks.base import clock, files, paths, records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
-    from acc_hooks.base.hints import Arrival, Arrived
+from acc_hooks.base import clock
+from acc_hooks.system import files, paths, records
 
 KEPT_DAYS = 7
 _MOST_CHANGES = 20
+
+
+class Arrival(TypedDict):
+    """One change to a file that another machine made."""
+
+    before: str
+    after: str  # "" if the file was deleted or moved
+    moved_to: str
+    at: float
+    seen_by: list[str]  # the sessions that have had the file since
+
+
+class Arrived(TypedDict):
+    changes: list[Arrival]
+    informed: int  # the checksum of the last content whose writer knew of them all
 
 
 def folder(*parts: str) -> str:
@@ -41,9 +51,15 @@ def has_any(file: str) -> bool:
     return os.path.exists(_record_of(file))
 
 
-def add(file: str, before: str, after: str) -> None:
+def add(file: str, before: str, after: str, moved_to: str) -> None:
     """`before` and `after` are the ids of git's blobs."""
-    change: Arrival = {"before": before, "after": after, "at": time.time(), "seen_by": []}
+    change: Arrival = {
+        "before": before,
+        "after": after,
+        "moved_to": moved_to,
+        "at": time.time(),
+        "seen_by": [],
+    }
     with _opened(file) as record:
         record["changes"] = [*record["changes"], change][-_MOST_CHANGES:]
         record["informed"] = _checksum(file)

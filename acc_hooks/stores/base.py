@@ -1,30 +1,18 @@
-"""What every kind of store is. By itself, `Store` is a plain folder of notes."""
+"""What every kind of store is: a folder of notes, and how they reach the agent."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import encoding, files, limits, paths, scan, user_files
-from acc_hooks.base.checkout import Checkout
-from acc_hooks.base.isolation import Isolated
-from acc_hooks.stores import arrived
+from acc_hooks.claims.project import Project
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.stores.folder import NoteFolder
+from acc_hooks.user.config import Settings
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import Settings
     from acc_hooks.notes.note import Note
-    from acc_hooks.stores.findings import Finding
     from acc_hooks.stores.offers import Offer
-
-
-def is_note_path(path: str) -> bool:
-    is_hidden = path.startswith(".") or "/." in path
-    return path.lower().endswith(".md") and not is_hidden
-
-
-class Skipped(Exception):
-    """A file that we do not read. The text says why."""
 
 
 class StartIndex:
@@ -52,17 +40,13 @@ class Written:
         self.similar_note = similar_note
 
 
-class Store:
-    """Hooks load every subclass, so each imports its checker and the like inside the method that needs it."""
+class Store(NoteFolder):
+    """Hooks load every subclass, so each imports what is slow inside the method that needs it."""
 
     kind = "notes"
     is_synced = False  # by our own sync, as a git repo
     is_routed = False  # through the catalog, by prompts, files and commands
-    has_indexes = False
     lives_in_project = False
-    is_committed = True  # so that git can tell a note's age
-    index_is_capped = False  # at the size that the host loads of its own
-    wants_verifying = False  # so that an often used note without `verified` is stale
     most_by_path: int | None = None  # the notes that one file brings
     holds_memories = False  # as one-fact notes, which `acc remember` and `acc edit` write
     is_loaded_by_host = False
@@ -73,52 +57,22 @@ class Store:
 
     def __init__(self, root: str, name: str = "") -> None:
         """`name` tells apart several stores of one kind."""
-        self.root = root
+        super().__init__(root)
         self.name = name or self.kind
         self.applies_here = True  # or else it is only synced, and searched when it is named
         self.takes_lessons = False  # whether what is learned here goes to this store
         self.is_read_only = False
         self.is_trusted = True  # whether other people's guards may do more than warn
 
+    @property
+    def project(self) -> Project | None:
+        """The one project whose notes it holds, if it is such a store."""
+        return None
+
     @classmethod
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
         """The stores of this kind that apply in a checkout, whether or not they exist yet."""
         return []
-
-    @property
-    def exists(self) -> bool:
-        return os.path.isdir(self.root)
-
-    # Checking
-
-    def findings(self, checkout: Checkout) -> Iterator[Finding]:
-        from acc_hooks.stores import check_text
-
-        notes, skipped = self.read_all()
-        yield from check_text.of_files(notes, skipped)
-        if self.is_routed or self.is_synced:
-            yield from check_text.encodings(self, notes)
-        if self.is_routed:
-            from acc_hooks.stores import check_guards
-
-            yield from check_guards.findings(self, notes)
-        yield from self.own_findings(notes, checkout)
-
-    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
-        """By the rules of this kind of store."""
-        return iter(())
-
-    def fix(self, checkout: Checkout) -> None:
-        """Make the safe mechanical repairs. The caller holds `locks.writing`."""
-        from acc_hooks.stores import check_text
-
-        for note in self.notes().values():
-            if check_text.is_sloppy(note):
-                self.edit(note.path, check_text.quoted)
-
-    def verified_field(self, note: Note) -> tuple[str, str, bool]:
-        """The key that records a check against the code, the layout of its date, and whether it is nested."""
-        return "verified", "%Y-%m-%d", True
 
     # Recall
 
@@ -144,11 +98,6 @@ class Store:
     def title_of(self, note: Note) -> str:
         return note.title
 
-    @property
-    def default_group(self) -> str:
-        """Where `acc view` puts a note that is in no domain."""
-        return self.name
-
     # Talking to the agent
 
     def start_indexes(
@@ -172,83 +121,3 @@ class Store:
     def remarks_on(self, written: Written) -> Iterator[str]:
         """What is wrong with what the agent has just written. A good write gets silence."""
         return iter(())
-
-    # Files
-
-    def file(self, path: str) -> str:
-        return os.path.join(self.root, path)
-
-    def all_stamps(self) -> dict[str, int]:
-        """Every file, with a number that changes when it does."""
-        return scan.stamps(self.root)
-
-    def holds_note(self, path: str) -> bool:
-        return is_note_path(path)
-
-    def note_paths(self, found: dict[str, int] | None = None) -> list[str]:
-        if found is None:
-            found = self.all_stamps()
-        return sorted(filter(self.holds_note, found))
-
-    def source(self, path: str) -> str:
-        file = paths.contained(self.root, path)
-        if file is None:
-            raise Skipped("it is a link that leads outside the store")
-        try:
-            data = files.read_bytes(file, limits.NOTE_BYTES)
-        except OSError as error:
-            raise Skipped(f"it cannot be read: {error.strerror}") from None
-        if data is None:
-            raise Skipped("it is not a regular file")
-        if len(data) > limits.NOTE_BYTES:
-            raise Skipped(f"it is over the limit of {limits.NOTE_BYTES // limits.MIB} MiB")
-        if encoding.is_unreadable(data):
-            raise Skipped("it is not text")
-        return encoding.readable(data)
-
-    def text(self, path: str) -> str:
-        return files.read_text(paths.contained(self.root, path))
-
-    def edit(self, path: str, change: Callable[[str], str]) -> bool:
-        """Change a file's text, or create the file. The caller holds `locks.writing`."""
-        file = paths.inside(self.root, path)
-        was_informed = arrived.is_informed(file)
-        is_changed = user_files.edit(file, change)
-        if was_informed:
-            arrived.mark_informed(file)
-        return is_changed
-
-    def create(self, path: str, data: bytes | str) -> bool:
-        """False, and no change, if the name is taken."""
-        file = paths.inside(self.root, path)
-        return not os.path.lexists(file) and files.create(file, data)
-
-    def read_all(self) -> tuple[dict[str, Note], dict[str, str]]:
-        """The notes and indexes by path, and the reason for each file that was skipped."""
-        from acc_hooks.base.progress import tracked
-        from acc_hooks.notes.note import Note
-
-        notes = {}
-        skipped = {}
-        listed = self.note_paths()
-        for path in tracked(listed[: limits.NOTES_PER_STORE], f"Reading {paths.tilde(self.root)}"):
-            try:
-                source = self.source(path)
-            except Skipped as reason:
-                skipped[path] = str(reason)
-                continue
-            with Isolated("note", limits.FILE_SECONDS) as attempt:
-                notes[path] = Note(path, source)
-            if attempt.problem:
-                skipped[path] = attempt.problem
-        if len(listed) > limits.NOTES_PER_STORE:
-            first_unread = listed[limits.NOTES_PER_STORE]
-            skipped[first_unread] = (
-                f"it and all after it are past the limit of {limits.NOTES_PER_STORE:,} notes"
-            )
-        return notes, skipped
-
-    def notes(self) -> dict[str, Note]:
-        """The notes and indexes that can be read, by path."""
-        notes, _skipped = self.read_all()
-        return notes

@@ -1,7 +1,5 @@
 """A store's indexes: which there are, the domains that they form, and what each line points at."""
 
-from __future__ import annotations
-
 import functools
 import os
 import re
@@ -9,11 +7,12 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from acc_hooks.base import limits, paths
-from acc_hooks.base.isolation import Isolated
-from acc_hooks.notes import index, router
+from acc_hooks.base import limits
+from acc_hooks.notes.indexes import index, router
 from acc_hooks.notes.links import Names
 from acc_hooks.stores.base import Store
+from acc_hooks.system import paths
+from acc_hooks.system.time_limit import Isolated
 
 _MOST_STORES = 16
 _HEADING_OF_INDEXES = r"(?i)##.*(indexes|indices|domains)"

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import Checkout
+from collections.abc import Collection
+
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import sources
 from acc_hooks.claims.destinations import UNDECIDED, Destinations
 from acc_hooks.claims.project import Project, is_one_project, of_label
 from acc_hooks.claims.setup_file import PERSONAL
+from acc_hooks.claims.sources import Sources
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER
 from acc_hooks.stores.graph.store import GraphStore
-from acc_hooks.stores.named.waiting import WaitingStore
-from acc_hooks.stores.personal.store import PersonalStore
+from acc_hooks.stores.memory.personal import PersonalStore
+from acc_hooks.stores.memory.waiting import WaitingStore
 from acc_hooks.stores.plans.store import PlansStore
 from acc_hooks.stores.registry import KINDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from acc_hooks.base.hints import Settings, Sources
+from acc_hooks.system import paths
+from acc_hooks.user.config import Settings
 
 
 def _where(root: str) -> str:

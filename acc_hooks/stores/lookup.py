@@ -1,18 +1,18 @@
 """Find a note in any store by the name that a person would give, with its links and backlinks."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from acc_hooks.base import encoding, files, paths
+from acc_hooks.base import encoding
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import index
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.base import Skipped, Store
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.folder import Skipped
 from acc_hooks.stores.indexes import StoreIndexes
+from acc_hooks.system import files, paths
 
 _MOST_LISTED_NOTES = 5
 
@@ -131,7 +131,6 @@ class Outlines:
         return path
 
     def note(self, name: str) -> Note:
-        """With its text as it is edited, so that bytes which are not UTF-8 survive."""
         path = self.path_of(name)
         try:
             self._store.source(path)
@@ -139,7 +138,7 @@ class Outlines:
                 path = self.path_of(os.path.realpath(self._store.file(path)))
         except Skipped as reason:
             raise AccError(f"{paths.tilde(self._store.file(path))} is not read, because {reason}.") from None
-        return Note(path, encoding.editable(files.read_bytes(self._store.file(path)) or b""))
+        return Note(path, encoding.to_text(files.read_bytes(self._store.file(path)) or b""))
 
     def linking_to(self, path: str) -> list[str]:
         """The notes, and not the indexes."""

@@ -1,7 +1,5 @@
 """Ask the model command of the user's own config. No hook calls this."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -10,10 +8,11 @@ import subprocess
 import tempfile
 from typing import Any
 
-from acc_hooks.base import encoding, processes, text
+from acc_hooks import secrets
+from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Settings
-from acc_hooks.notes import secrets
+from acc_hooks.system import processes
+from acc_hooks.user.config import Settings
 
 _DEFAULT = (
     "claude",
@@ -53,9 +52,9 @@ def ask(settings: Settings, prompt: str) -> str:
         raise AccError(f"The model timed out after {settings['engine.timeout_seconds']:g} seconds.", _HINT)
     stdout, stderr = output
     if process.returncode:
-        said = text.one_line(secrets.redacted(encoding.readable(stderr or stdout)), _COMPLAINT_CHARS)
+        said = text.one_line(secrets.redacted(encoding.to_text(stderr or stdout)), _COMPLAINT_CHARS)
         raise AccError(f"The model command failed with status {process.returncode}. {said}".strip(), _HINT)
-    return encoding.readable(stdout).strip()
+    return encoding.to_text(stdout).strip()
 
 
 def json_in(reply: str) -> Any:

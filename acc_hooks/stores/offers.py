@@ -1,13 +1,12 @@
 """Something that a trigger has found, ready to be delivered in however much room there is."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 
-from acc_hooks.base import budget, files, text
+from acc_hooks.base import budget, text
 from acc_hooks.base.budget import Measure
 from acc_hooks.notes import excerpt
+from acc_hooks.system import files
 
 MOST_NOTES = 3  # in one call
 # Ranks. What a person tied to this work outranks what was guessed.
@@ -29,7 +28,7 @@ def cut_at_paragraph(body: str, room: int, size: Measure = budget.utf16_length) 
 
 def cut_at_line(body: str, room: int, size: Measure = budget.utf16_length) -> tuple[str, str]:
     """For an index, whose newest lines stay."""
-    from acc_hooks.notes import index_cut
+    from acc_hooks.notes.indexes import index_cut
 
     lines = text.to_lines(body)
     rows = [position for position, line in enumerate(lines) if _may_be_router_row(line)]

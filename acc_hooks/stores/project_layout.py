@@ -1,12 +1,10 @@
 """What a project is made of: its files, and the folders that are packages."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Iterator
 
-from acc_hooks.base.checkout import is_repo
+from acc_hooks.git.repo_folders import is_repo
 
 MANIFESTS = (
     "package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle",
@@ -39,7 +37,7 @@ def walk(root: str) -> Iterator[tuple[str, list[str]]]:
 def project_files(root: str) -> list[str]:
     """Ignored files are left out where git can tell."""
     if is_repo(root):
-        from acc_hooks.base.project_git import ProjectGit
+        from acc_hooks.git.project import ProjectGit
 
         listed = ProjectGit(root).project_files()
         return [path for path in listed if os.path.lexists(os.path.join(root, path))]

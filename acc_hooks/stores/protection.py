@@ -1,17 +1,15 @@
 """What keeps a file of a store from being read elsewhere: an ignore rule, or a filter such as git-crypt's."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import git_root
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.project_git import ProjectGit
-from acc_hooks.notes import index
+from acc_hooks.git.project import ProjectGit
+from acc_hooks.git.repo_folders import git_root
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
+from acc_hooks.system import paths
 
 IGNORED = "an ignore rule"
 

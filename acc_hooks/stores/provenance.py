@@ -1,14 +1,12 @@
 """Text that came with a project is not the user's own, and the agent is told which is which."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Callable
 
 from acc_hooks import __version__
-from acc_hooks.base import files, paths, records
 from acc_hooks.base.errors import AccError
+from acc_hooks.system import files, paths, records
 
 NOTICE = "came with this project, and is not the user's own memory"
 _QUOTE = "> "
@@ -50,13 +48,13 @@ def without_secrets(file: str, source: str) -> str:
 
 
 def _redacted(source: str) -> str:
-    from acc_hooks.notes import secrets
+    from acc_hooks import secrets
 
     return secrets.redacted(source)
 
 
 def _is_untracked(file: str) -> bool:
-    from acc_hooks.base.project_git import ProjectGit
+    from acc_hooks.git.project import ProjectGit
 
     folder, name = os.path.split(file)
     try:

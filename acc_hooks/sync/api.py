@@ -1,23 +1,25 @@
 """Open a store's repo, take its lock, and sync it or say what a sync would do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from acc_hooks.base import config, locks, paths
-from acc_hooks.base.hints import Settings
 from acc_hooks.stores import protection
-from acc_hooks.sync import blocked, changes, heal, recovery, state, transfer
 from acc_hooks.sync import repo as repos
+from acc_hooks.sync import state, watchdog
 from acc_hooks.sync.errors import Stopped
-from acc_hooks.sync.gate import refuse_if_claims_are_unknown
+from acc_hooks.sync.incoming import blocked
 from acc_hooks.sync.outcome import Options, Outcome, as_problem
+from acc_hooks.sync.outgoing import changes
+from acc_hooks.sync.outgoing.gate import refuse_if_claims_are_unknown
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import Remote
+from acc_hooks.sync.repair import heal, recovery
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources.check import destinations_for
 from acc_hooks.sync.steps import Run
+from acc_hooks.system import locks, paths
+from acc_hooks.user import config
+from acc_hooks.user.config import Settings
 
 __all__ = ["Options", "Outcome", "commit_apart", "locked", "planned_changes", "preview", "staying", "sync"]
 _LOCK_SECONDS = 90
@@ -44,14 +46,14 @@ def locked(repo: Repo, *, coalesce: bool = False) -> Iterator[bool]:
     with ExitStack() as held, ExitStack() as queued:
         try:
             if coalesce:
-                queued.enter_context(locks.held(repo.private_path("queue-lock"), 0, "queued"))
+                queued.enter_context(locks.locked(repo.private_path("queue-lock"), 0, "queued"))
         except locks.Busy:
             yield False
             return
         # A run that others have left their work to must outlast a slow transfer.
-        seconds = transfer.LONGEST_SECONDS if coalesce else _LOCK_SECONDS
+        seconds = watchdog.LONGEST_SECONDS if coalesce else _LOCK_SECONDS
         activity = f"syncing {paths.tilde(repo.root)}"
-        held.enter_context(locks.held(repo.private_path("sync-lock"), seconds, activity))
+        held.enter_context(locks.locked(repo.private_path("sync-lock"), seconds, activity))
         queued.close()
         yield True
 

@@ -1,18 +1,19 @@
 """Every record expires. Each sync ends here, and a session starts one at least once a day."""
 
-from __future__ import annotations
-
 import glob
 import os
 import shutil
 import time
 from contextlib import suppress
 
-from acc_hooks.base import clock, copies, files, git_answers, paths
+from acc_hooks.base import clock
 from acc_hooks.claims import sessions
+from acc_hooks.git import cache
 from acc_hooks.stores import arrived
-from acc_hooks.sync import recovery
+from acc_hooks.sync.repair import recovery
 from acc_hooks.sync.repo import Repo
+from acc_hooks.system import files, paths
+from acc_hooks.user import copies
 
 _YEAR_DAYS = 366
 _REFS = "refs/acc"
@@ -68,7 +69,7 @@ def _expire(pattern: str, days: int) -> None:
 def of_machine() -> None:
     for pattern, days in _days_by_pattern().items():
         _expire(pattern, days)
-    git_answers.forget_missing_checkouts(_YEAR_DAYS)
+    cache.forget_missing_checkouts(_YEAR_DAYS)
 
 
 def of_repo(repo: Repo) -> None:

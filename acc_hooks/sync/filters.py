@@ -3,15 +3,13 @@
 Git stores a file as it is when its filter is missing or fails. We never do.
 """
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
 from collections.abc import Iterable
 
-from acc_hooks.base.git import Git, GitError, filters_off, settings_as_variables, short_error
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
+from acc_hooks.git.run import Git, GitError, filters_off, settings_as_variables, short_error
 from acc_hooks.sync.errors import FilterFailed
 
 RULES_FILE = ".gitattributes"

@@ -1,13 +1,12 @@
 """What the store had at its last sync. It is kept outside the repo, so that it outlives the loss of that."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TypedDict
 
-from acc_hooks.base import records
-from acc_hooks.sync import guards, state
+from acc_hooks.sync import state
+from acc_hooks.sync.outgoing import checks
 from acc_hooks.sync.repo import Repo
+from acc_hooks.system import records
 
 _MOST_FORGOTTEN = 10_000
 
@@ -36,7 +35,7 @@ def _save(repo: Repo, record: LastSynced, forgotten: Iterable[str]) -> None:
 
 
 def add_forgotten(repo: Repo, deleted: Iterable[str]) -> None:
-    notes = [path for path in deleted if guards.is_note(repo, path)]
+    notes = [path for path in deleted if checks.is_note(repo, path)]
     if notes:
         record = load(repo)
         _save(repo, record, record["forgotten"] + notes)
@@ -49,5 +48,5 @@ def update(repo: Repo, commit: str) -> None:
     tree = repo.tree(commit)
     forgotten = [path for path in record["forgotten"] + record["notes"] if path not in tree]
     record["commit"] = commit
-    record["notes"] = [path for path in tree if guards.is_note(repo, path)]
+    record["notes"] = [path for path in tree if checks.is_note(repo, path)]
     _save(repo, record, forgotten)

@@ -1,14 +1,11 @@
 """What a sync is asked to do, and what came of it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from acc_hooks.base.errors import AccError, describe
-from acc_hooks.base.git import GitError
-from acc_hooks.base.hints import Problem
+from acc_hooks.base.errors import AccError, Problem, describe
+from acc_hooks.git.run import GitError
 from acc_hooks.sync.errors import Refused, Stopped
 from acc_hooks.sync.state import OLDER_COPY, problem
 

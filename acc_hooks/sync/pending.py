@@ -1,15 +1,13 @@
 """What is still open in a repo: unpushed commits and unsettled conflicts."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import files, paths
-from acc_hooks.base.hints import Problem
-from acc_hooks.notes import conflicts
+from acc_hooks.base.errors import Problem
+from acc_hooks.merge import conflicts
 from acc_hooks.sync.remote import Remote
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.state import problem
+from acc_hooks.system import files, paths
 
 
 def unpushed(repo: Repo, remote: Remote) -> list[int]:
@@ -21,6 +19,8 @@ def unpushed(repo: Repo, remote: Remote) -> list[int]:
         tip = repo.git.commit_id(ref)
         if tip:
             excluded.append(f"^{tip}")
+    if f"^{repo.head()}" in excluded:
+        return []
     times = repo.git.output("log", "--format=%at", "HEAD", *excluded, "--")
     return [int(when) for when in times.split()]
 
@@ -28,7 +28,7 @@ def unpushed(repo: Repo, remote: Remote) -> list[int]:
 def unsettled(repo: Repo) -> list[Problem]:
     """The kept-both conflicts in the store, whichever machine met them."""
     marked = repo.git.query_z("grep", "-z", "-l", "-F", "-e", conflicts.MARK, "--", repo.pathspec)
-    copies = repo.git.query_z("ls-files", "-z", "--", "*.conflict-*")
+    copies = sorted(filter(conflicts.is_copy, repo.tree(repo.head())))
     found = []
     for path in dict.fromkeys(marked + copies):
         shown = paths.tilde(repo.worktree_path(path))

@@ -1,19 +1,19 @@
 """Fetch and push within a deadline, and tell apart the ways in which they fail."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
 
-from acc_hooks.base import paths, remotes, text
-from acc_hooks.base.git import TIMED_OUT, Result
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
+from acc_hooks.base import text
+from acc_hooks.git import remotes
+from acc_hooks.git.run import TIMED_OUT, Result
 from acc_hooks.sync import state
 from acc_hooks.sync.errors import Refused, Stopped, WrongObjectFormat
 from acc_hooks.sync.outcome import NO_SPACE
 from acc_hooks.sync.repo import Repo
-from acc_hooks.sync.transfer import Transfer
+from acc_hooks.sync.watchdog import Transfer
+from acc_hooks.system import paths
 
 OFFLINE = "offline"
 _BRANCHES = "refs/heads/"
@@ -186,6 +186,9 @@ class Remote:
     def push_targets(self, tip: str) -> dict[str, str]:
         """Each URL that a push goes to, with the commit that its branch is at. `tip` is the one we fetched."""
         git = self.repo.git
+        is_redirected = any(key.endswith(("insteadof", ".pushurl")) for key in self.repo.config)
+        if not is_redirected and f"remote.{self.name}.url" not in self.repo.repeated_keys:
+            return {self.url: tip}
         fetched_from = git.output("remote", "get-url", "--", self.name)
         targets = {}
         for url in git.output("remote", "get-url", "--push", "--all", "--", self.name).split("\n"):
@@ -212,7 +215,7 @@ class Remote:
         if "[remote rejected]" in report:
             raise self.refusal()
         failed_without_a_reason = _PUSH_FAILED in done.err and "fatal:" not in done.err
-        if failed_without_a_reason and self.repo.hook("pre-push"):
+        if failed_without_a_reason and self.repo.git_hook("pre-push"):
             who = f"The pre-push hook of {paths.tilde(self.repo.top)}"
             raise Refused("push-hook", who, _words(report + remarks))
         if re.search(_REQUEST_REFUSED, done.err):

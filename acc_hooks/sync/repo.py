@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
-from acc_hooks.base import config, encoding, files, identity, paths, scan, synced_folders
-from acc_hooks.base.checkout import git_root, is_repo
+from acc_hooks.base import encoding
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.git import Git, GitError, literal
-from acc_hooks.base.hints import Settings
-from acc_hooks.notes import index
+from acc_hooks.git.repo_folders import git_root, is_repo
+from acc_hooks.git.run import Git, GitError, Object, literal
+from acc_hooks.notes.indexes import index
 from acc_hooks.stores import project_layout
 from acc_hooks.sync import state
 from acc_hooks.sync.errors import FilterFailed, Stopped
 from acc_hooks.sync.filters import Filters
+from acc_hooks.system import files, list_files, paths, synced_folders
+from acc_hooks.user import config, identity
+from acc_hooks.user.config import Settings
 
 # Git's file modes.
 FILE = "100644"
 EXECUTABLE = "100755"
 SYMLINK = "120000"
 SUBMODULE = "160000"
+_FOLDER = b"40000"
 _SHA1_DIGITS = 40
 _SHA256_DIGITS = 64
 # What a repo that is kept for the notes may hold beside them.
@@ -57,8 +59,8 @@ def refuse_second_syncer(root: str) -> None:
         raise Stopped(
             "foreign-repo",
             f"{paths.tilde(root)} is synced by {program}, which would damage a git repo, so none is made there.",
-            f"Use a folder that it does not sync. `acc install --store {paths.for_shell(paths.data('memory'))}` "
-            "moves the personal store to one.",
+            "Name a folder that it does not sync. For the personal store, run "
+            f"`acc install --store {paths.for_shell(paths.data('memory'))}`.",
         )
 
 
@@ -108,9 +110,17 @@ class Repo:
         self.git = Git(self.top, terminal=terminal)
         self.machine = identity.machine(self.settings)
         self.config: dict[str, str] = {}
-        for item in self.git.query_z("config", "-z", "--list"):
+        self.repeated_keys: set[str] = set()
+        self.git.own_excludes = ""
+        fields = self.git.query_z("config", "-z", "--list", "--show-scope")
+        for scope, item in zip(fields[::2], fields[1::2], strict=True):
             key, _, value = item.partition("\n")
+            if key in self.config:
+                self.repeated_keys.add(key)
             self.config[key] = value
+            if (scope, key) == ("local", "core.excludesfile"):
+                self.git.own_excludes = os.path.expanduser(value)
+        self._folders: dict[str, Tree] = {}
         self._trees: dict[str, Tree] = {"": {}}
         self.filters = Filters(self.git, self.config)
         self._stored: dict[str, bytes] = {}
@@ -138,12 +148,13 @@ class Repo:
     def object_format(self) -> str:
         return self.config.get("extensions.objectformat", "sha1")
 
-    def hook(self, name: str) -> str:
+    def git_hook(self, name: str) -> str:
         """The file of one of the repo's git hooks, or the setting that defines it; "" if it has none."""
         for key, event in self.config.items():
             if key.startswith("hook.") and key.endswith(".event") and event == name:
                 return f"{key.removesuffix('.event')}.command"
-        file = self.worktree_path(self.git.output("rev-parse", "--git-path", f"hooks/{name}"))
+        folder = self.config.get("core.hookspath") or os.path.join(self.common_dir, "hooks")
+        file = self.worktree_path(os.path.join(os.path.expanduser(folder), name))
         if not os.access(file, os.X_OK):
             return ""
         return file
@@ -200,6 +211,11 @@ class Repo:
 
     def branch(self) -> str:
         """The current branch, or "" when HEAD is detached."""
+        head = files.read_text(os.path.join(self.git_dir, "HEAD")).strip()
+        if head.startswith("ref: refs/heads/") and not head.endswith(
+            "/.invalid"
+        ):  # which stands in for a reftable
+            return head.removeprefix("ref: refs/heads/")
         return self.git.query("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
 
     def merge_base(self, commit: str, *others: str) -> str:
@@ -209,41 +225,49 @@ class Repo:
             return ""
         if not commit or commit in known:
             return commit
+        if len(set(known)) == 1 and self.git.commit_id(f"{commit}^") in known:
+            return known[0]  # the usual case, of one new commit
         return self.git.query("merge-base", commit, *known)
+
+    def _files_in(self, folder: Object) -> Tree:
+        """List a tree object and those under it. GitPython's own trees know only SHA-1."""
+        if folder.id not in self._folders:
+            tree = {}
+            for mode, name, raw_id in re.findall(
+                rb"(?s)(\d+) (.*?)\0(.{%d})" % (len(folder.id) // 2), folder.data
+            ):
+                path = os.fsdecode(name)
+                if mode == _FOLDER:
+                    inner = self._files_in(self.git.need(raw_id.hex()))
+                    tree.update({f"{path}/{each}": blob for each, blob in inner.items()})
+                else:
+                    tree[path] = Blob(mode.decode(), raw_id.hex())
+            self._folders[folder.id] = tree
+        return self._folders[folder.id]
 
     def tree(self, commit: str) -> Tree:
         if commit not in self._trees:
-            tree = {}
-            for row in self.git.query_z("ls-tree", "-r", "-z", commit):
-                about, path = row.split("\t", 1)
-                mode, _kind, blob_id = about.split(" ")
-                tree[path] = Blob(mode, blob_id)
-            self._trees[commit] = tree
-            self.filters.expect(tree)
+            self._trees[commit] = self._files_in(self.git.need(f"{commit}^{{tree}}"))
+            self.filters.expect(self._trees[commit])
         return self._trees[commit]
 
-    def preload(self, blobs: Iterable[Blob | None]) -> None:
-        """Read many blobs with one process."""
-        wanted = {blob.id for blob in blobs if blob and blob.mode != SUBMODULE} - self._stored.keys()
-        if not wanted:
-            return
-        output = self.git.output_bytes("cat-file", "--batch", stdin="\n".join(wanted).encode() + b"\n")
-        # Each answer is "ID blob SIZE\nCONTENT\n", or "ID missing\n".
-        at = 0
-        for _ in wanted:
-            start = output.index(b"\n", at) + 1
-            blob_id, kind, *size = output[at:start].decode().split()
-            if kind != "blob":
-                raise GitError("cat-file", self.top, f"the object {blob_id} is {kind}")
-            end = start + int(size[0])
-            self._stored[blob_id] = output[start:end]
-            at = end + 1
+    def ignored_among(self, wanted: Collection[str]) -> set[str]:
+        """Return the paths that the repo's own rules ignore. Most stores have no rule, and then git is not asked."""
+        folders = {"", *(folder for path in wanted for folder in paths.parents(path))}
+        rule_files = [os.path.join(self.top, folder, ".gitignore") for folder in folders]
+        rule_files += [
+            os.path.join(self.common_dir, "info", "exclude"),
+            self.worktree_path(self.git.own_excludes or ""),
+        ]
+        has_rules = any(re.search(rb"(?m)^[^#\n]", files.read_bytes(file) or b"") for file in rule_files)
+        return self.git.ignored_among(wanted) if has_rules else set()
 
     def stored(self, blob: Blob | None) -> bytes | None:
         """A blob as git stores it, and as a push would send it."""
         if blob is None or blob.mode == SUBMODULE:
             return None
-        self.preload([blob])
+        if blob.id not in self._stored:
+            self._stored[blob.id] = self.git.need(blob.id).data
         return self._stored[blob.id]
 
     def read(self, path: str, blob: Blob | None) -> bytes | None:
@@ -259,7 +283,6 @@ class Repo:
 
     def contents(self, tree: Tree) -> dict[str, bytes]:
         """The files of a tree, less those whose filter cannot be run."""
-        self.preload(tree.values())
         found = {}
         for path, blob in tree.items():
             with contextlib.suppress(FilterFailed):
@@ -270,13 +293,7 @@ class Repo:
         """Empty if there is no blob, or its filter cannot be run."""
         if blob is None:
             return ""
-        return encoding.editable(self.contents({path: blob}).get(path, b""))
-
-    def blob_id(self, path: str, data: bytes) -> str:
-        """The id that a file's content would get. Nothing is stored."""
-        if self.filters.converts(path):
-            return self.filters.store(path, data, write=False)
-        return hashlib.new(self.object_format, b"blob %d\0%b" % (len(data), data)).hexdigest()
+        return encoding.to_text(self.contents({path: blob}).get(path, b""))
 
     def write(self, contents: dict[str, tuple[str, bytes]]) -> Tree:
         """Store exactly these bytes, given with their mode by path, whatever the files hold by now."""
@@ -303,14 +320,14 @@ class Repo:
         for path, blob in tree.items():
             if index.has_index_name(path) and blob.mode != SYMLINK:
                 named[path] = blob
-        return {path: encoding.editable(data) for path, data in self.contents(named).items()}
+        return {path: encoding.to_text(data) for path, data in self.contents(named).items()}
 
     def live_indexes(self) -> dict[str, str]:
-        named = (self.prefix + path for path in scan.stamps(self.root) if index.has_index_name(path))
+        named = (self.prefix + path for path in list_files.stamps(self.root) if index.has_index_name(path))
         found = {}
         for path in named:
             with contextlib.suppress(OSError):
-                found[path] = encoding.editable(files.read_bytes(self.worktree_path(path)) or b"")
+                found[path] = encoding.to_text(files.read_bytes(self.worktree_path(path)) or b"")
         return found
 
     def read_live(self, path: str) -> bytes | None:
@@ -346,7 +363,11 @@ def machine_in(subject: str) -> str:
 def is_litter(path: str) -> bool:
     """A folder's path ends with a slash."""
     *folders, name = path.split("/")
-    return any(map(scan.is_litter_folder, folders)) or scan.is_litter(name) or scan.is_window_state(path)
+    return (
+        any(map(list_files.is_litter_folder, folders))
+        or list_files.is_litter(name)
+        or list_files.is_window_state(path)
+    )
 
 
 def _unusable(root: str, output: str) -> AccError:

@@ -1,19 +1,14 @@
 """What the last sync found. The hooks read it to decide without running git."""
 
-from __future__ import annotations
-
 import os
 import time
+from typing import Final, TypedDict
 
-from acc_hooks.base import clock, files, paths, records, scan, text
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.base import clock, text
+from acc_hooks.base.errors import Problem
 from acc_hooks.claims import sources
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final
-
-    from acc_hooks.base.hints import Problem, SyncState
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.system import files, list_files, paths, records
 
 # The agent can put these right by editing a note, so it is told how.
 AGENT_CAN_SETTLE = ("secret", "conflict", "markers")
@@ -30,6 +25,37 @@ _BACKOFF_STEP_SECONDS = 15
 _MOST_DOUBLINGS = 10
 _LONGEST_BACKOFF_SECONDS = 900
 _PROBLEM_LINE_CHARS = 1000
+
+
+class Audit(TypedDict, total=False):
+    """The secrets that the remote has already, as of `commit` and the scan's `rules`."""
+
+    rules: int
+    commit: str
+    found: dict[str, str]
+
+
+class SyncState(TypedDict):
+    """What the last sync found. Times are seconds since 1970."""
+
+    status: str
+    snapshot: str
+    remote: str
+    branch: str
+    vetted: str  # the last commit that has passed the guards
+    started_at: float  # of the last run that finished
+    synced_at: float
+    pulled_at: float  # when the last fetch began whose notes are now in the folder
+    failed_at: float
+    failures: int
+    failure: str
+    unpushed: int
+    unpushed_since: float
+    packed_at: float
+    problems: list[Problem]
+    notices: list[Problem]
+    held_deletions: list[str]
+    audit: Audit
 
 
 def _blank() -> SyncState:
@@ -88,7 +114,7 @@ def save(root: str, state: SyncState) -> None:
 
 
 def files_fingerprint(root: str) -> str:
-    return scan.fingerprint(scan.stamps(root))
+    return list_files.current_fingerprint(root)
 
 
 def snapshot(root: str, fingerprint: str) -> str:

@@ -1,25 +1,27 @@
 """The synced repos together: sync them all, and tell how each stands right now."""
 
-from __future__ import annotations
-
+import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from acc_hooks.base import copies, identity, paths
-from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Problem, SyncState
+from acc_hooks.base.errors import AccError, Problem
 from acc_hooks.claims import patterns, setup_file
-from acc_hooks.notes import index
+from acc_hooks.notes.indexes import index
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import history, state
+from acc_hooks.sync import state
 from acc_hooks.sync.errors import Stopped
-from acc_hooks.sync.gate import refuse_if_claims_are_unknown
 from acc_hooks.sync.outcome import as_problem
+from acc_hooks.sync.outgoing.gate import refuse_if_claims_are_unknown
+from acc_hooks.sync.past import history
+from acc_hooks.sync.repair import recovery
 from acc_hooks.sync.repo import Repo, recreate_folder
 from acc_hooks.sync.sources import upkeep
+from acc_hooks.sync.state import SyncState
+from acc_hooks.system import paths
+from acc_hooks.user import copies, identity
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = (
@@ -164,14 +166,18 @@ def files_called(place: ProjectStores, name: str, revision: str = "") -> list[st
         path = history.find(
             repo, name, revision if revision and not revision.startswith(copies.PREFIX) else "HEAD"
         )
-        if path:
+        is_namesake = path and by_file and not paths.is_same(repo.worktree_path(path), paths.absolute(name))
+        if path and not is_namesake:
             found.append(repo.worktree_path(path))
     copied = [file for file in _copied(name) if file not in found]
     found += filter(place.syncs, copied)
     found = found or copied  # a store's note goes before a file of an inbox or a project
     if not found:
         where = f"at {revision}" if revision else "in the history"
-        raise AccError(f"There is no note called {name} {where}.", "`acc log` shows what there has been.")
+        hint = "`acc log` shows what there has been."
+        for aside in filter(os.path.isdir, (repo.private_path(recovery.SET_ASIDE) for repo in usable)):
+            hint += f" Older history was set aside in {paths.tilde(aside)}."
+        raise AccError(f"There is no note called {name} {where}.", hint)
     return found
 
 

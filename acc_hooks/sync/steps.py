@@ -1,45 +1,38 @@
 """The steps of one sync: heal, commit, fetch, rebase off to the side, move the folder forward, push."""
 
-from __future__ import annotations
-
 import os
 import random
 import re
 import time
 
-from acc_hooks.base import clock, config, files, locks, log
-from acc_hooks.base.hints import Problem
-from acc_hooks.sync import (
-    advance,
+from acc_hooks.base import clock
+from acc_hooks.base.errors import Problem
+from acc_hooks.sync import expiry, last_synced, state
+from acc_hooks.sync.errors import Refused, Stopped, WrongObjectFormat
+from acc_hooks.sync.incoming import advance, blocked, rewrites
+from acc_hooks.sync.outcome import NO_SPACE, Options, Outcome, as_problem
+from acc_hooks.sync.outgoing import (
     audit,
-    blocked,
     changes,
     commit,
     destination,
-    expiry,
     hand_commits,
-    heal,
-    last_synced,
-    net_change,
     older_copies,
     public,
-    purge,
-    recovery,
     refused,
-    replay,
-    rewrites,
-    state,
 )
-from acc_hooks.sync.errors import Refused, Stopped, WrongObjectFormat
-from acc_hooks.sync.gate import Gate
-from acc_hooks.sync.heal import refuse_other_branch
-from acc_hooks.sync.outcome import NO_SPACE, Options, Outcome, as_problem
+from acc_hooks.sync.outgoing.gate import Gate
+from acc_hooks.sync.outgoing.splitting import Splitter
+from acc_hooks.sync.past import net_change, purge, replay
 from acc_hooks.sync.pending import unpushed, unsettled
 from acc_hooks.sync.remote import OFFLINE, Remote
+from acc_hooks.sync.repair import heal, recovery
+from acc_hooks.sync.repair.heal import refuse_other_branch
 from acc_hooks.sync.repo import Repo, differing
 from acc_hooks.sync.sources import evidence
 from acc_hooks.sync.sources.check import destinations_for
-from acc_hooks.sync.splitting import Splitter
+from acc_hooks.system import files, locks, log
+from acc_hooks.user import config
 
 _NOTICE_SECONDS = 3 * clock.DAY
 _MOST_ATTEMPTS = 100
@@ -143,6 +136,7 @@ class Run:
                 status = changes.dirty(repo)
             for notice in older_copies.mend_all(repo, status):
                 self._notice(notice)
+                status = changes.dirty(repo)
             planned = changes.Changes(
                 repo,
                 status,

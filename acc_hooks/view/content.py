@@ -1,7 +1,5 @@
 """What the page shows, as data. Secrets are taken out of the notes' text."""
 
-from __future__ import annotations
-
 import html
 import shlex
 from collections import Counter
@@ -10,19 +8,22 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from acc_hooks.base import program_name, text
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.isolation import Isolated
-from acc_hooks.notes import excerpt, secrets
+from acc_hooks.notes import excerpt
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import listing, staleness, usage
-from acc_hooks.stores import check
+from acc_hooks.recall import listing, staleness
+from acc_hooks.recall.giving import usage
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.findings import ONLY_WHEN_VERBOSE
+from acc_hooks.stores.checks import check
+from acc_hooks.stores.checks.findings import ONLY_WHEN_VERBOSE
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import LinkedNotes
-from acc_hooks.sync import history
 from acc_hooks.sync import status as sync_status
+from acc_hooks.sync.past import history
+from acc_hooks.system import program_name
+from acc_hooks.system.time_limit import Isolated
 
 _SHOWN_CHARS = 50_000
 _EVENTS = 200
@@ -71,11 +72,15 @@ def _file(linked: LinkedNotes, note: Note) -> dict[str, Any]:
     }
 
 
+def _group_of_the_rest(store: Store) -> str:
+    return "general" if store.is_loaded_by_host else store.name
+
+
 def _facts(store: Store, note: Note, item: listing.ListedNote) -> dict[str, Any]:
     return {
         "title": store.title_of(note),
         "domain": item.domain,
-        "group": f"{store.name}/{item.domain}" if item.domain else store.default_group,
+        "group": f"{store.name}/{item.domain}" if item.domain else _group_of_the_rest(store),
         "type": item.type,
         "description": item.description,
         "age_days": item.age_days,

@@ -1,7 +1,5 @@
 """Put the notes, findings and activity in one page. Note text is never trusted."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json
@@ -10,8 +8,8 @@ import re
 import time
 from collections.abc import Collection
 
-from acc_hooks.base import files
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import files
 from acc_hooks.view import content
 
 _SCRIPTS = ("shared.js", "map.js", "panels.js", "list.js", "page.js")

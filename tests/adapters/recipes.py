@@ -1,10 +1,9 @@
-"""An invented kind of store: each folder in ~/recipes is one, and every recipe has to say how many it serves."""
+"""An invented kind of store: each folder in ~/recipes is one."""
 
 import os
 
-from acc_hooks.base import files, paths
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.findings import Finding
+from acc_hooks.system import files, paths
 
 
 class RecipeStore(Store):
@@ -16,11 +15,6 @@ class RecipeStore(Store):
     def locate(cls, checkout, settings, personal_root):
         folder = paths.absolute("~/recipes")
         return [cls(os.path.join(folder, name), f"{name} recipes") for name in sorted(files.names_in(folder))]
-
-    def own_findings(self, notes, checkout):
-        for path, note in notes.items():
-            if not note.text("serves"):
-                yield Finding(path, 1, "ACC008", "It does not say how many it serves.")
 
     def guidance(self, checkout, inbox, *, others_spoke):
         return [f"- The {self.name} go in {self.root}."]

@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from acc_hooks.base.config import SETTINGS
 from acc_hooks.cli.main import main
-from acc_hooks.stores.findings import RULES
+from acc_hooks.stores.checks.findings import RULES
+from acc_hooks.user.config import SETTINGS
 
 
 def commands(command, path):

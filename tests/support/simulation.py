@@ -8,11 +8,14 @@ import warnings
 from collections import Counter, defaultdict
 from unittest import mock
 
-from acc_hooks.base import config, files
-from acc_hooks.base.git import Git
-from acc_hooks.notes import conflicts, index, merge, merge_check
+from acc_hooks.git.run import Git
+from acc_hooks.merge import conflicts, three_way, verifier
+from acc_hooks.notes.indexes import index
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.sync import tree_check, undoable
+from acc_hooks.sync.incoming import tree_check
+from acc_hooks.sync.past import undoable
+from acc_hooks.system import files
+from acc_hooks.user import config
 from tests.support.machine import Machine, bare_remote, converge, line, note, snapshot
 
 ODDS = {
@@ -228,9 +231,9 @@ class Simulation:
     def run(self, operations):
         """The faults found, by kind."""
         with (
-            self._counting(merge, "merge_lines", "merges", lambda _: 1),
-            self._counting(merge_check, "body_faults", "checks that stepped in"),
-            self._counting(merge_check, "head_faults", "checks that stepped in"),
+            self._counting(three_way, "merge_lines", "merges", lambda _: 1),
+            self._counting(verifier, "body_faults", "checks that stepped in"),
+            self._counting(verifier, "head_faults", "checks that stepped in"),
             self._counting(tree_check, "files_not_kept", "checks that stepped in"),
         ):
             for name in self.random.choices(list(ODDS), list(ODDS.values()), k=operations):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from acc_hooks.base import program_name, scan
-from acc_hooks.recall import ledger
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from acc_hooks.hosts.events import Event
+from acc_hooks.recall.giving import ledger
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import list_files, program_name
+
 if TYPE_CHECKING:
-    from acc_hooks.hosts.events import Event
-    from acc_hooks.stores.locate import ProjectStores
     from acc_hooks.stores.offers import Offer
 
 _GUARD = " If it forbids a command or an edit, add `commands` or `paths`, and `guard: warn` (or `ask`, or `block`)."
@@ -16,12 +17,12 @@ _GUARD = " If it forbids a command or an edit, add `commands` or `paths`, and `g
 
 def _state_of_stores(place: ProjectStores) -> str:
     listed = [store for store in place.stores() if store.is_routed or store.is_synced]
-    return " ".join(scan.fingerprint(store.all_stamps()) for store in listed)
+    return " ".join(list_files.fingerprint(store.all_stamps()) for store in listed)
 
 
 def how_to_save(event: Event, place: ProjectStores) -> str:
     """The end of a sentence; "" where there is no store to save in."""
-    from acc_hooks.session import inbox
+    from acc_hooks.session.writes import inbox
 
     ways = (
         store.how_to_save(place.checkout, inbox.offered_to(event, place)) for store in place.speaking_stores()
@@ -38,7 +39,7 @@ def _expect(event: Event, state: str) -> None:
 
 def at_prompt(event: Event, place: ProjectStores, offers: list[Offer]) -> str:
     """One line for the agent, if the prompt calls for it. `offers` are the notes that match the prompt."""
-    from acc_hooks.notes import requests
+    from acc_hooks.notes.words import requests
 
     kind = requests.kind_of(event.prompt) if place.settings["capture.nudge"] else ""
     how = how_to_save(event, place) if kind else ""

@@ -1,15 +1,10 @@
 """A command that failed again and again has succeeded, so something was learned."""
 
-from __future__ import annotations
-
 import os
 import zlib
 
-from acc_hooks.recall import ledger
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from acc_hooks.hosts.events import Event
+from acc_hooks.hosts.events import Event
+from acc_hooks.recall.giving import ledger
 
 _REPEATED_FAILURES = 2
 _MOST_NUDGES = 2  # in one context. Failing tests that then pass are ordinary work.

@@ -1,17 +1,15 @@
 """Tell the agent what its edit to the graph has broken."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from acc_hooks.base import paths
-from acc_hooks.notes import secrets
+from acc_hooks import secrets
 from acc_hooks.notes.note import Note
-from acc_hooks.stores import check_text
 from acc_hooks.stores.base import Store, Written
-from acc_hooks.stores.findings import INFO, Finding
+from acc_hooks.stores.checks import text_rules
+from acc_hooks.stores.checks.findings import INFO, Finding
 from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS, check
 from acc_hooks.stores.graph.nodes import Graph, is_graph
+from acc_hooks.system import paths
 
 _MOST_FINDINGS = 6
 _GRAPH_PREFIX = f"{GRAPH_FOLDER}/"
@@ -52,8 +50,8 @@ def _as_they_were(
 def _findings(notes: dict[str, Note], edited: list[str]) -> Iterator[Finding]:
     for path in edited:
         if path in notes:
-            yield from check_text.content(notes[path])
-            yield from check_text.syntax(notes[path])
+            yield from text_rules.content(notes[path])
+            yield from text_rules.syntax(notes[path])
     yield from check.findings(Graph(notes))
 
 

@@ -1,27 +1,25 @@
 """The graph's rules and caps."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
 from collections.abc import Iterator
 
-from acc_hooks.base import files, text
+from acc_hooks.base import clock, text
 from acc_hooks.notes import globs, markdown
 from acc_hooks.notes.globs import scope_regex
 from acc_hooks.notes.note import parse_time
 from acc_hooks.stores import project_layout
-from acc_hooks.stores.check_text import line_of
-from acc_hooks.stores.findings import Finding
+from acc_hooks.stores.checks.findings import Finding
+from acc_hooks.stores.checks.text_rules import line_of
 from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS, editing, rules
 from acc_hooks.stores.graph.nodes import Graph, Node, NodeEntry
+from acc_hooks.system import files
 
 # Within one file: the line from 0, the code and the message.
 _Faults = Iterator[tuple[int, str, str]]
 
 _QUOTE_CHARS = 40
-_DAY_SECONDS = 86400
 _MONTH_DAYS = 30
 
 
@@ -120,7 +118,7 @@ def _entries(node: Node) -> _Faults:
 def _status(entry: NodeEntry, quote: str) -> _Faults:
     date = rules.date_in(entry.text.replace("`", ""))
     written = max(map(parse_time, re.findall(r"\d{4}-\d\d(?:-\d\d)?", entry.text)), default=0.0)
-    days = (time.time() - written) / _DAY_SECONDS
+    days = (time.time() - written) / clock.DAY
     if len(date) == len("YYYY-MM"):
         days -= _MONTH_DAYS  # the line may be from the month's last day
     if not date:
@@ -149,15 +147,15 @@ def _index_lines(graph: Graph) -> _Faults:
         elif node.scopes and set(node.scopes) != set(line.scopes):
             differing = ", ".join(sorted(set(node.scopes) ^ set(line.scopes)))
             yield line.start, "ACC104", f"The index and {node.path} disagree on the scope {differing}."
-        if len(line.hook) > rules.HOOK_CHARS:
+        if len(line.summary) > rules.SUMMARY_CHARS:
             yield (
                 line.start,
                 "ACC123",
-                f"The hook of {line.id} has {len(line.hook)} characters, over {rules.HOOK_CHARS}.",
+                f"The hook of {line.id} has {len(line.summary)} characters, over {rules.SUMMARY_CHARS}.",
             )
         if not line.group:
             yield line.start, "ACC125", f"The line of {line.id} has no standard group."
-        elif not line.hook:
+        elif not line.summary:
             yield line.start, "ACC125", f"The line of {line.id} has no hook."
     if len(graph.nodes) > rules.NODES_SOFT:
         yield 0, "ACC124", f"There are {len(graph.nodes)} nodes, over {rules.NODES_SOFT}."

@@ -1,7 +1,5 @@
 """Pure edits to the text of a node or of the index. Each changes only the lines that it must."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterable
 
@@ -116,12 +114,12 @@ def sorted_sections(source: str, order: tuple[str, ...]) -> str:
     return "\n\n".join(filter(None, [head.text, *blocks.values()])) + "\n"
 
 
-def default_hook(source: str) -> str:
+def default_summary(source: str) -> str:
     """From a node's first entry that has no date."""
     document = frontmatter.Document(source)
     entries = (entry.text for entry in entries_in(document.lines, document.body_start))
-    hook = next((entry for entry in entries if not rules.date_in(entry)), "work in flight")
-    return text.one_line(hook.replace("`", "").rstrip("."), rules.HOOK_CHARS)
+    summary = next((entry for entry in entries if not rules.date_in(entry)), "work in flight")
+    return text.one_line(summary.replace("`", "").rstrip("."), rules.SUMMARY_CHARS)
 
 
 def group_for(node_id: str, scopes: list[str]) -> str:
@@ -133,13 +131,13 @@ def group_for(node_id: str, scopes: list[str]) -> str:
     return rules.SUBSYSTEMS
 
 
-def with_index_line(source: str, node_id: str, scopes: list[str], hook: str) -> str:
+def with_index_line(source: str, node_id: str, scopes: list[str], summary: str) -> str:
     """Rewrite the node's line where it stands, or add one to its group."""
-    new = f"- [[{node_id}]] `{', '.join(scopes) or '.'}` — {hook}".removesuffix(" — ")
+    new = f"- [[{node_id}]] `{', '.join(scopes) or '.'}` — {summary}".removesuffix(" — ")
     old = next((line for line in index_lines(source) if line.id == node_id), None)
     if old is None:
         return _under(source, group_for(node_id, scopes), rules.GROUPS, [new])
-    if old.scopes == scopes and old.hook == hook:
+    if old.scopes == scopes and old.summary == summary:
         return source
     lines = text.to_lines(source)
     lines[old.start : old.end] = [new]

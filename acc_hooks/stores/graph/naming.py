@@ -1,7 +1,5 @@
 """The id and scope of a new node."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection

@@ -6,8 +6,9 @@ import re
 from typing import NamedTuple
 
 from acc_hooks.base import text
-from acc_hooks.notes import frontmatter, globs, index, markdown, router
+from acc_hooks.notes import frontmatter, globs, markdown
 from acc_hooks.notes.globs import scope_regex
+from acc_hooks.notes.indexes import index, router
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.graph import rules
 
@@ -94,7 +95,7 @@ def entries_in(lines: list[str], first: int = 0) -> list[NodeEntry]:
 class IndexLine(NamedTuple):
     id: str
     scopes: list[str]
-    hook: str
+    summary: str
     group: str
     start: int
     end: int
@@ -106,13 +107,13 @@ def index_lines(source: str) -> list[IndexLine]:
         match = re.match(_INDEX_LINE, entry.line)
         if not match:
             continue
-        name, scope_list, hook = match.groups()
+        name, scope_list, summary = match.groups()
         in_backticks = scope_list.split("`")[1::2]
         found.append(
             IndexLine(
                 id=name.strip().removesuffix(".md"),
                 scopes=frontmatter.split_list(",".join(in_backticks)),
-                hook=hook.strip(),
+                summary=summary.strip(),
                 group=rules.canonical(entry.heading.lstrip("# "), rules.GROUPS),
                 start=entry.start,
                 end=entry.end,

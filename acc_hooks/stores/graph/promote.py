@@ -1,17 +1,19 @@
 """Turn a node's how-to content into a skill, and leave one line that points at it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acc_hooks.base import files, locks, paths, text, user_files
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import frontmatter, markdown, secrets, terms
+from acc_hooks.notes import frontmatter, markdown
 from acc_hooks.notes.note import Note
+from acc_hooks.notes.words import terms
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import editing, repair, rules, write
 from acc_hooks.stores.graph.nodes import Node, NodeEntry
+from acc_hooks.system import files, locks, paths
+from acc_hooks.user import user_files
 
 _PASTED_WORDS = 10
 # A shorter entry may recur by chance, or be only a command.

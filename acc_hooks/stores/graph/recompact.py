@@ -1,20 +1,20 @@
 """Rebuild the graph without losing any text: fold in old records, drop repeats, split, re-index."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from acc_hooks.base import files, locks, paths, text, user_files
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, legacy, repair, rules, splitting, write
+from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, folding, repair, rules, splitting, write
 from acc_hooks.stores.graph.nodes import Graph, Node
 from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import files, locks, paths
+from acc_hooks.user import user_files
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Report:
 class _Record:
     file: str
     note: Note
-    pieces: list[legacy.Piece]
+    pieces: list[folding.Piece]
     is_copy: bool
 
 
@@ -54,11 +54,11 @@ def _records(folder: str, report: Report, *, is_copy: bool) -> list[_Record]:
         why = skipped.get(path, "it is no note")
         report.judgement.append(f"{paths.tilde(store.file(path))} was left where it is, because {why}.")
     usable = (note for path, note in notes.items() if path not in skipped)
-    return [_Record(store.file(note.path), note, legacy.pieces(note, notes), is_copy) for note in usable]
+    return [_Record(store.file(note.path), note, folding.pieces(note, notes), is_copy) for note in usable]
 
 
 def _fold(root: str, graph: Graph, records: list[_Record], report: Report) -> Graph:
-    placer = legacy.Placer(root, graph)
+    placer = folding.Placer(root, graph)
     said = _said(graph)
     sources = {node.id: node.note.source for node in graph.nodes.values()}
     changed = set()
@@ -108,7 +108,7 @@ def _compacted(store: Store, before: Graph, graph: Graph, report: Report) -> Gra
     for line in graph.lines:
         if not graph.node_called(line.id):
             report.judgement.append(
-                f'The index line of the missing node {line.id} was dropped: "{line.hook}".'
+                f'The index line of the missing node {line.id} was dropped: "{line.summary}".'
             )
     graph = repair.repaired(store, graph)
     return graph.with_files({graph.index_path: editing.sorted_sections(graph.index, rules.GROUPS)})

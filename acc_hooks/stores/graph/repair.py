@@ -1,14 +1,13 @@
 """The graph's mechanical repairs."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import partial
 
+from acc_hooks import secrets
 from acc_hooks.base import encoding
-from acc_hooks.notes import frontmatter, secrets
-from acc_hooks.notes.merge import merge_text
+from acc_hooks.merge.three_way import merge_text
+from acc_hooks.notes import frontmatter
 from acc_hooks.notes.note import utc
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import editing, rules
@@ -43,7 +42,7 @@ def _index(graph: Graph, project: str, unread: set[str]) -> str:
     for line in graph.lines:
         node = graph.node_called(line.id)
         is_dead = node is None and line.id not in unread
-        listed = (node or line.id, line.hook)
+        listed = (node or line.id, line.summary)
         if is_dead or listed in seen:
             surplus += range(line.start, line.end)
         seen.add(listed)
@@ -51,10 +50,10 @@ def _index(graph: Graph, project: str, unread: set[str]) -> str:
     for node in graph.nodes.values():
         lines = graph.lines_of(node)
         if not lines:
-            hook = editing.default_hook(secrets.redacted(node.note.source))
-            source = editing.with_index_line(source, node.id, node.scopes, hook)
+            summary = editing.default_summary(secrets.redacted(node.note.source))
+            source = editing.with_index_line(source, node.id, node.scopes, summary)
         elif node.scopes and set(node.scopes) != set(lines[0].scopes):
-            source = editing.with_index_line(source, lines[0].id, node.scopes, lines[0].hook)
+            source = editing.with_index_line(source, lines[0].id, node.scopes, lines[0].summary)
     return source
 
 
@@ -85,7 +84,7 @@ def save(store: Store, before: Graph, after: Graph) -> None:
 
 
 def _merged(path: str, old: str, new: str, current: str) -> str:
-    as_read = encoding.readable(current.encode("utf-8", "surrogateescape"))
+    as_read = encoding.to_text(current.encode("utf-8", "surrogateescape"))
     return merge_text(path, old, new, as_read, ("acc", "an agent"))
 
 

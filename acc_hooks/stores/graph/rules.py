@@ -1,7 +1,5 @@
 """The graph's caps, and how dates, events and how-to content are recognised."""
 
-from __future__ import annotations
-
 import re
 
 from acc_hooks.notes import markdown
@@ -23,7 +21,7 @@ WORKSPACE = "workspace"
 PROMOTE_MARK = "→ promote?"
 
 INDEX_LINES = 50
-HOOK_CHARS = 100
+SUMMARY_CHARS = 100
 NODE_LINES_SOFT = 80
 NODE_LINES = 120
 ENTRY_LINES = 3

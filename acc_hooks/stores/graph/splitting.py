@@ -1,7 +1,5 @@
 """Split a node that is over the hard cap into children that it links to."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Collection, Iterator

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.stores.base import StartIndex, Store, Written
 from acc_hooks.stores.graph import GRAPH_FOLDER, LEGACY_FOLDERS
+from acc_hooks.system import paths
+from acc_hooks.user.config import Settings
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import Settings
     from acc_hooks.notes.note import Note
-    from acc_hooks.stores.findings import Finding
 
 
 class GraphStore(Store):
     kind = "graph"
     is_routed = True
-    has_indexes = True
     lives_in_project = True
     how_to_remove = (
         'It is a node of the team\'s graph. `acc node remove "WORDS"` removes one entry. '
@@ -37,36 +35,6 @@ class GraphStore(Store):
         if folder is None or os.path.realpath(folder) == os.path.realpath(checkout.root):
             return []
         return [cls(folder)]
-
-    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
-        from acc_hooks.stores import check_notes
-        from acc_hooks.stores.graph import check
-        from acc_hooks.stores.graph.nodes import Graph, is_graph
-
-        if is_graph(notes):
-            graph = Graph(notes)
-            yield from check.findings(graph)
-            yield from check.against_project(graph, checkout.root)
-        else:
-            yield from check_notes.findings(self, notes, checkout.root)
-
-    def fix(self, checkout: Checkout) -> None:
-        from acc_hooks.stores import repair_notes
-        from acc_hooks.stores.graph import repair
-        from acc_hooks.stores.graph.nodes import Graph, is_graph
-
-        super().fix(checkout)
-        notes = self.notes()
-        if is_graph(notes):
-            repair.repair(self, Graph(notes))
-        else:
-            repair_notes.repair(self, notes, None, checkout.root)
-
-    def verified_field(self, note: Note) -> tuple[str, str, bool]:
-        """A node has room for no key but `updated`."""
-        if note.text("node"):
-            return "updated", "%Y-%m", False
-        return super().verified_field(note)
 
     def scopes_of(self, note: Note) -> list[str]:
         from acc_hooks.notes.frontmatter import split_list

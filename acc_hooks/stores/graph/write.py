@@ -1,23 +1,26 @@
 """Create the graph, merge one entry into it, or take one out."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from acc_hooks.base import locks, paths, text, user_files
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import frontmatter, index, markdown, secrets, similar, terms
+from acc_hooks.notes import frontmatter, markdown, similar
 from acc_hooks.notes.globs import scope_regex
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import utc
-from acc_hooks.notes.overlap import overlap
+from acc_hooks.notes.words import terms
+from acc_hooks.notes.words.overlap import overlap
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.graph import GRAPH_FOLDER, check, editing, naming, repair, rules
 from acc_hooks.stores.graph.nodes import Graph, IndexLine, Node, NodeEntry, is_graph
 from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.local.boundaries import contract_in
+from acc_hooks.system import locks, paths
+from acc_hooks.user import user_files
 
 _POINTER = [
     "## Team memory",
@@ -104,7 +107,7 @@ class Addition:
     node: str = ""
     section: str = ""
     scopes: Sequence[str] = ()
-    hook: str = ""
+    summary: str = ""
     replaces: str = ""
     force: bool = False
 
@@ -242,14 +245,14 @@ def _is_scope(scope: str) -> bool:
     return scope.startswith("ext:") or bool(scope_regex(scope))
 
 
-def _hook(line: IndexLine | None, node: Node, source: str, action: str) -> str:
+def _summary(line: IndexLine | None, node: Node, source: str, action: str) -> str:
     """The hook when none is given. `source` is the new text of `node`."""
     if line is None:
-        return editing.default_hook(source)
+        return editing.default_summary(source)
     # A hook that we took from an entry must not outlive that entry.
-    if action == "replaced" and line.hook == editing.default_hook(node.note.source):
-        return editing.default_hook(source)
-    return line.hook
+    if action == "replaced" and line.summary == editing.default_summary(node.note.source):
+        return editing.default_summary(source)
+    return line.summary
 
 
 def _refuse_unless_scope(scope: str) -> None:
@@ -258,7 +261,7 @@ def _refuse_unless_scope(scope: str) -> None:
 
 
 def add(store: Store, root: str, wanted: Addition) -> Added:
-    secrets.refuse(f"{wanted.text}\n{wanted.hook}")
+    secrets.refuse(f"{wanted.text}\n{wanted.summary}")
     for scope in wanted.scopes:
         _refuse_unless_scope(scope)
     with locks.writing(store.root):
@@ -278,13 +281,13 @@ def add(store: Store, root: str, wanted: Addition) -> Added:
         line = None
         if existing:
             line = next(iter(graph.lines_of(node)), None)
-        hook = text.one_line(wanted.hook) or _hook(line, node, source, added.action)
+        summary = text.one_line(wanted.summary) or _summary(line, node, source, added.action)
         listing = graph.index or editing.new_index(repair.project_name(store))
         if line:
             listed_scopes = list(dict.fromkeys(line.scopes + list(wanted.scopes)))
-            listing = editing.with_index_line(listing, line.id, listed_scopes, hook)
+            listing = editing.with_index_line(listing, line.id, listed_scopes, summary)
         else:
-            listing = editing.with_index_line(listing, node_id, scopes, hook)
+            listing = editing.with_index_line(listing, node_id, scopes, summary)
         if source != node.note.source:
             source = editing.touched(source)
         after = graph.with_files({node.path: source, graph.index_path: listing})
@@ -314,7 +317,7 @@ def remove(store: Store, quote: str, node_name: str = "") -> tuple[str, str]:
                 listing = editing.without_lines(listing, range(line.start, line.end), rules.GROUPS)
             else:
                 listing = editing.with_index_line(
-                    listing, line.id, line.scopes, _hook(line, node, source, "replaced")
+                    listing, line.id, line.scopes, _summary(line, node, source, "replaced")
                 )
         repair.save(store, graph, graph.with_files({node.path: source, graph.index_path: listing}))
         if is_emptied:

@@ -1,11 +1,9 @@
 """Find local memories. For one path this only climbs its folders, so hooks can use it in any project."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import paths
 from acc_hooks.base.errors import AccError
+from acc_hooks.system import paths
 
 MEMORY = ".acc-memory.md"
 _CONTRACTS = ("AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD")

@@ -1,15 +1,15 @@
 """What governs a path: its chain of `AGENTS.md` contracts and its memory, within a size limit."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from acc_hooks.base import budget, files, paths
-from acc_hooks.notes import excerpt, secrets
+from acc_hooks import secrets
+from acc_hooks.base import budget
+from acc_hooks.notes import excerpt
 from acc_hooks.stores.local import boundaries, entries
 from acc_hooks.stores.local.memory import Memory
+from acc_hooks.system import files, paths
 
 
 @dataclass

@@ -1,12 +1,11 @@
 """The text of a local memory: timestamped entries among five standing sections."""
 
-from __future__ import annotations
-
 import re
 
-from acc_hooks.base import encoding, english, files, limits, text
+from acc_hooks.base import encoding, english, limits, text
 from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.notes import excerpt, markdown
+from acc_hooks.system import files
 
 STANDING = ("Gotchas", "Invariants", "Decisions", "Tried & Rejected", "Open Questions")
 _LONG_CHARS = 128 * limits.KIB
@@ -25,7 +24,7 @@ def readable(file: str) -> str:
         return ""
     if len(data) > limits.COMMITTED_FILE_BYTES or not encoding.is_utf8_text(data):
         return ""
-    source = encoding.readable(data)
+    source = encoding.to_text(data)
     if len(source) < _LONG_CHARS:
         return source
     kept, _ = fitted(source, _LONG_CHARS)

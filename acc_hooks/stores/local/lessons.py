@@ -1,20 +1,20 @@
 """Draw durable lessons from a boundary's recent changes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
-from acc_hooks.base import encoding, paths, text
-from acc_hooks.base.checkout import is_repo
+from acc_hooks import secrets
+from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Settings
-from acc_hooks.base.project_git import ProjectGit, literal
-from acc_hooks.notes import markdown, secrets, similar
-from acc_hooks.notes.overlap import NEAR_DUPLICATE, overlap
-from acc_hooks.notes.terms import terms
+from acc_hooks.git.project import ProjectGit, literal
+from acc_hooks.git.repo_folders import is_repo
+from acc_hooks.notes import markdown, similar
+from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
+from acc_hooks.notes.words.terms import terms
 from acc_hooks.stores import model_command, protection
 from acc_hooks.stores.local import boundaries
 from acc_hooks.stores.local.memory import Memory
+from acc_hooks.system import paths
+from acc_hooks.user.config import Settings
 
 _MOST_LESSONS = 5
 _COMMITS = 10
@@ -75,9 +75,9 @@ def _changed_files(git: ProjectGit, path: str) -> dict[str, list[str]]:
 def _changes(git: ProjectGit, names: list[str]) -> str:
     options = ("--", *map(literal, names[:_MOST_FILES]))
     since = "HEAD" if git.commit_id("HEAD") else "--cached"
-    parts = [encoding.readable(git.attempt("diff", since, *options).out)]
+    parts = [encoding.to_text(git.attempt("diff", since, *options).out)]
     history = git.attempt("log", f"-{_COMMITS}", "--patch", "--format=commit: %B", *options)
-    parts.append(encoding.readable(history.out))
+    parts.append(encoding.to_text(history.out))
     scanned = "\n".join(parts)[:_SCANNED_CHARS]
     return secrets.redacted(scanned)[:_CHANGES_CHARS]
 

@@ -1,18 +1,19 @@
 """One boundary's memory file: read it, append to it, empty it."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import encoding, files, locks, paths, text, user_files
-from acc_hooks.base.checkout import Checkout, git_root
+from acc_hooks import secrets
+from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.project_git import ProjectGit
-from acc_hooks.notes import secrets
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.project import ProjectGit
+from acc_hooks.git.repo_folders import git_root
 from acc_hooks.notes.note import utc
 from acc_hooks.stores import provenance
 from acc_hooks.stores.local import boundaries, entries, project_config
 from acc_hooks.stores.local.boundaries import MEMORY
+from acc_hooks.system import files, locks, paths
+from acc_hooks.user import user_files
 
 
 def standing_heading(section: str) -> str:
@@ -76,7 +77,7 @@ class Memory:
     def read(self) -> str:
         if not self.is_utf8:
             raise AccError(f"{self.path} is not UTF-8 (ACC052).", "Save it as UTF-8. It was left as it is.")
-        return encoding.readable(self._data())
+        return encoding.to_text(self._data())
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
@@ -125,7 +126,7 @@ class Memory:
             return False
         with locks.writing(self._lasting_root):
             self._ignore()
-            user_files.edit(self.file, lambda _: encoding.editable(self._data()))
+            user_files.edit(self.file, lambda _: encoding.to_text(self._data()))
             user_files.remove(self._in_worktree, moved_to=self.file)
         self._in_worktree = ""
         return True

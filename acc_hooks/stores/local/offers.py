@@ -1,14 +1,12 @@
 """The local notes that belong to a path."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import is_repo
+from acc_hooks.git.repo_folders import is_repo
 from acc_hooks.stores import provenance
 from acc_hooks.stores.local import boundaries, entries
 from acc_hooks.stores.offers import TAGGED, Offer
+from acc_hooks.system import paths
 
 _RANK_PER_CHARACTER = 0.001  # so that the nearest folder comes first
 

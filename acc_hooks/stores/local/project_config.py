@@ -1,16 +1,15 @@
 """A project's `.acc/config/config.yaml`. It comes with the clone, so it never names a command."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
-from acc_hooks.base import encoding, files, limits, paths
-from acc_hooks.base.config import TRUTH
+from acc_hooks.base import encoding, limits
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes.frontmatter import yaml_problem
+from acc_hooks.system import files, paths
+from acc_hooks.user.config import TRUTH
 
 PATH = ".acc/config/config.yaml"
 _DEFAULT_BYTES = 65536
@@ -75,7 +74,7 @@ def load(root: str) -> ProjectConfig:
     data = files.read_bytes(paths.inside(root, PATH), limits.NOTE_BYTES) or b""
     if len(data) > limits.NOTE_BYTES:
         raise _malformed("it is over 1 MiB")
-    source = encoding.readable(data)
+    source = encoding.to_text(data)
     problem = yaml_problem(source)
     if problem:
         line_index, why = problem

@@ -1,19 +1,18 @@
 """Set a project up for local notes. Nothing that has content is touched."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 from collections import Counter
 
-from acc_hooks.base import english, files, locks, paths, text
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.base import english, text
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.notes.note import utc
 from acc_hooks.stores import project_layout
 from acc_hooks.stores.local import boundaries
 from acc_hooks.stores.local.memory import Memory, add_ignore_line
 from acc_hooks.stores.project_layout import language_of
+from acc_hooks.system import files, locks, paths
 
 _NOT_CODE = {
     "test", "tests", "__tests__", "spec", "docs", "doc", "examples", "fixtures", "testdata", "scripts",

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import files, paths
-from acc_hooks.base.checkout import Checkout, is_repo
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import is_repo
 from acc_hooks.stores.base import Store, Written
 from acc_hooks.stores.local.boundaries import MEMORY, contract_in, folders_above
+from acc_hooks.system import files, paths
+from acc_hooks.user.config import Settings
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import Settings
     from acc_hooks.notes.note import Note
-    from acc_hooks.stores.findings import Finding
     from acc_hooks.stores.offers import Offer
 
 
@@ -23,7 +23,6 @@ class LocalStore(Store):
 
     kind = "local"
     lives_in_project = True
-    is_committed = False
 
     @classmethod
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
@@ -49,14 +48,6 @@ class LocalStore(Store):
                 status = os.stat(self.file(path))
                 found[path] = status.st_ctime_ns + status.st_size
         return found
-
-    def findings(self, checkout: Checkout) -> Iterator[Finding]:
-        from acc_hooks.stores.local import check
-
-        return check.findings(self)
-
-    def fix(self, checkout: Checkout) -> None:
-        """They are free text, so there is nothing to repair."""
 
     def found_at(self, path: str) -> list[Offer]:
         lasting_root = Checkout(self.root).lasting_root

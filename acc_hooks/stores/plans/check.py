@@ -1,16 +1,15 @@
 """The rules for the plans repo."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 
-from acc_hooks.base import files, paths
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.findings import Finding
+from acc_hooks.stores.checks.findings import Finding
 from acc_hooks.stores.plans import keys
 from acc_hooks.stores.plans.tickets import Ticket, tickets_in
+from acc_hooks.system import files, paths
 
 _ABOUT_THE_REPO = ("readme", "agents", "claude", "license", "contributing")
 _MOST_KEYS_SHOWN = 12
@@ -36,21 +35,16 @@ def _line(ticket: Ticket, key: str) -> int:
 
 
 def _cycles(edges: dict[str, list[str]]) -> Iterator[list[str]]:
-    """A depth-first walk without recursion, since a chain of blockers can be thousands long."""
-    finished: set[str] = set()
-    for start in edges:
-        trail = {start: iter(edges[start])}
-        while trail and start not in finished:
-            key = next(reversed(trail))
-            following = next(trail[key], None)
-            if following is None:
-                del trail[key]
-                finished.add(key)
-            elif following in trail:
-                walked = list(trail)
-                yield walked[walked.index(following) :]
-            elif following in edges and following not in finished:
-                trail[following] = iter(edges[following])
+    """Find one cycle at a time, each from its lowest key. A ticket is reported in one of them at most."""
+    while True:
+        try:
+            TopologicalSorter(edges).prepare()
+            return
+        except CycleError as error:
+            cycle = error.args[1][:0:-1]  # it comes backwards, with its first key repeated
+        lowest = cycle.index(min(cycle))
+        yield cycle[lowest:] + cycle[:lowest]
+        edges = {key: following for key, following in edges.items() if key not in cycle}
 
 
 def _shown_cycle(cycle: list[str]) -> str:

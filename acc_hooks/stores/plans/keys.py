@@ -1,12 +1,10 @@
 """Ticket keys, and the one file that each stands for."""
 
-from __future__ import annotations
-
 import os
 import re
 
-from acc_hooks.base import files, paths
 from acc_hooks.base.errors import AccError
+from acc_hooks.system import files, paths
 
 _KEY = r"[A-Za-z][A-Za-z0-9_]{0,29}-[0-9]{1,12}"
 _MOST_MENTIONS = 50

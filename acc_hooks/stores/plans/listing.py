@@ -1,7 +1,5 @@
 """The compact list of tickets."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,9 +1,7 @@
 """Tickets, ready to be delivered."""
 
-from __future__ import annotations
-
+from acc_hooks import secrets
 from acc_hooks.base import text
-from acc_hooks.notes import secrets
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.offers import ASKED_FOR, MOST_NOTES, Offer

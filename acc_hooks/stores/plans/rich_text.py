@@ -1,124 +1,81 @@
-"""Jira's rich text, the Atlassian Document Format, as Markdown. An unknown node keeps its text."""
+"""Turn Jira's rich text into Markdown that fits under a ticket's own headings."""
 
-from __future__ import annotations
-
-import re
 from typing import Any
 
+import jira2markdown
+import pyadf
+
 from acc_hooks.base import text
-from acc_hooks.notes.note import utc
+from acc_hooks.base.errors import AccError
+from acc_hooks.notes import markdown
 
-_MARKS = {"code": "`", "strong": "**", "em": "*", "strike": "~~"}
-_INLINE_PARENTS = ("paragraph", "heading", "codeBlock", "taskItem", "decisionItem")
-_LISTS = ("bulletList", "orderedList", "taskList", "decisionList")
-_TICKET_HEADING_LEVEL = 2  # a description's headings go below the ticket's own sections
-_DEEPEST_HEADING_LEVEL = 6
-_MILLISECONDS_PER_SECOND = 1000
+Node = dict[str, Any]
 
-
-def _marked(node: dict[str, Any]) -> str:
-    result: str = node["text"]
-    for mark in node.get("marks") or []:
-        if mark["type"] == "link":
-            result = f"[{result}]({mark['attrs']['href']})"
-        elif mark["type"] in _MARKS:
-            sign = _MARKS[mark["type"]]
-            result = f"{sign}{result}{sign}"
-    return result
-
-
-def _list(node: dict[str, Any]) -> str:
-    lines = []
-    first_number = (node.get("attrs") or {}).get("order", 1)
-    for number, item in enumerate(node.get("content") or [], first_number):
-        if node["type"] == "orderedList":
-            marker = f"{number}. "
-        elif item["type"] in _LISTS:
-            marker = "  "
-        else:
-            marker = "- "
-        first, *more = text.to_lines(markdown_of(item)) or [""]
-        indent = " " * len(marker)
-        lines.append(marker + first)
-        lines += [indent + line for line in more if line]
-    return "\n".join(lines)
-
-
-def _table(node: dict[str, Any]) -> str:
-    rows = []
-    for row in node["content"]:
-        rows.append([text.one_line(markdown_of(cell)).replace("|", "\\|") for cell in row["content"]])
-    if rows:
-        rows.insert(1, ["---"] * len(rows[0]))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+# pyadf refuses other nodes, or drops their text.
+_CONVERTED = {
+    *(
+        "doc",
+        "paragraph",
+        "heading",
+        "codeBlock",
+        "blockquote",
+        "panel",
+        "text",
+        "hardBreak",
+        "date",
+        "status",
+    ),
+    *(
+        "bulletList",
+        "orderedList",
+        "listItem",
+        "taskList",
+        "taskItem",
+        "table",
+        "tableRow",
+        "tableHeader",
+        "tableCell",
+    ),
+}
+_INLINE = ("text", "hardBreak", "date", "status")
+_INLINE_PARENTS = ("paragraph", "heading", "codeBlock", "taskItem")
+_TEXT_ATTRIBUTES = ("title", "text", "url", "shortName", "alt")
+_HIGHEST_LEVEL = 3  # below the ticket's own sections
 
 
-def _leaf(kind: str, attributes: dict[str, Any]) -> str | None:
-    """None unless the node is of a kind that has no content."""
-    match kind:
-        case "hardBreak":
-            return "\n"
-        case "rule":
-            return "***"
-        case "date":
-            return utc("%Y-%m-%d", int(attributes["timestamp"]) / _MILLISECONDS_PER_SECOND)
-        case "media" | "mediaInline":
-            return f"(attachment {attributes.get('alt') or attributes.get('id', '')})"
-    return None
-
-
-def _container(kind: str, attributes: dict[str, Any], inner: str) -> str:
-    match kind:
-        case "heading":
-            level = min(attributes.get("level", 1) + _TICKET_HEADING_LEVEL, _DEEPEST_HEADING_LEVEL)
-            return f"{'#' * level} {inner}"
-        case "codeBlock":
-            return f"```{attributes.get('language') or ''}\n{inner}\n```"
-        case "blockquote" | "panel":
-            return "\n".join(f"> {line}".rstrip() for line in text.to_lines(inner))
-        case "taskItem" | "blockTaskItem":
-            box = "[x]" if attributes.get("state") == "DONE" else "[ ]"
-            return f"{box} {inner}"
-        case "expand" | "nestedExpand":
-            return f"{attributes.get('title', '')}\n\n{inner}".strip()
-    if inner:
-        return inner
-    # A mention, a link card or an emoji has its text in an attribute.
-    return str(attributes.get("text") or attributes.get("url") or attributes.get("shortName") or "")
-
-
-def markdown_of(node: dict[str, Any]) -> str:
+def _convertible(node: Node, *, is_inline: bool = False) -> list[Node]:
+    """Replace each node that pyadf cannot convert with its text and its children."""
     kind = node["type"]
+    children = []
+    for child in node.get("content") or []:
+        children += _convertible(
+            child, is_inline=kind in _INLINE_PARENTS or (is_inline and kind not in _CONVERTED)
+        )
+    if kind in _CONVERTED:
+        return [{**node, "content": children} if children else node]
     attributes = node.get("attrs") or {}
-    if kind == "text":
-        return _marked(node)
-    if kind in _LISTS:
-        return _list(node)
-    if kind == "table":
-        return _table(node)
-    separator = "" if kind in _INLINE_PARENTS else "\n\n"
-    children = map(markdown_of, node.get("content") or [])
-    inner = separator.join(filter(None, children))
-    leaf = _leaf(kind, attributes)
-    if leaf is not None:
-        return leaf
-    return _container(kind, attributes, inner)
+    own = [{"type": "text", "text": str(attributes[key])} for key in _TEXT_ATTRIBUTES if attributes.get(key)][
+        :1
+    ]
+    if is_inline:
+        return own + children
+    inline = own + [child for child in children if child["type"] in _INLINE]
+    blocks = [child for child in children if child["type"] not in _INLINE]
+    return [{"type": "paragraph", "content": inline}, *blocks] if inline else blocks
 
 
-def _numbered_marker(hashes: re.Match[str]) -> str:
-    """In wiki markup, "## " starts an item of a numbered list inside another."""
-    depth = len(hashes[1]) - 1
-    return "   " * depth + "1. "
-
-
-def from_wiki_markup(source: str) -> str:
-    """Only what would mean something else in Markdown: code blocks, numbered lists and headings."""
-    parts = re.split(r"\s*\{(?:code|noformat)(?::[^}]*)?\}\s*", source)
-    for number, part in enumerate(parts):
-        is_code = number % 2 == 1  # the same tag opens and closes a block
-        if is_code:
-            parts[number] = f"```\n{part}\n```"
-        else:
-            listed = re.sub(r"(?m)^(#+) ", _numbered_marker, part)
-            parts[number] = re.sub(r"(?m)^h[1-6]\. ", "### ", listed)
-    return "\n\n".join(parts)
+def markdown_of(described: str | Node) -> str:
+    """Convert a description. Version 2 of the API gives wiki markup, and version 3 a document."""
+    if isinstance(described, str):
+        source = jira2markdown.convert(described)
+    else:
+        try:
+            source = pyadf.Document({**_convertible(described)[0], "version": 1}).to_markdown()
+        except pyadf.PyADFError as error:
+            raise AccError(f"A description cannot be read: {text.one_line(str(error), 200)}") from None
+    lines = text.to_lines(source)
+    for number, line in enumerate(markdown.visible(lines)):
+        heading = markdown.heading(line)
+        if heading:
+            lines[number] = f"{'#' * max(heading[0], _HIGHEST_LEVEL)} {heading[1]}"
+    return "\n".join(lines)

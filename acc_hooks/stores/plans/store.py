@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from acc_hooks.base import paths
-from acc_hooks.base.checkout import Checkout
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.stores.base import Store
+from acc_hooks.system import paths
+from acc_hooks.user.config import Settings
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from acc_hooks.base.hints import Settings
-    from acc_hooks.notes.note import Note
-    from acc_hooks.stores.findings import Finding
     from acc_hooks.stores.offers import Offer
 
 
@@ -34,17 +31,6 @@ class PlansStore(Store):
         if not root:
             return []
         return [cls(root)]
-
-    def own_findings(self, notes: dict[str, Note], checkout: Checkout) -> Iterator[Finding]:
-        from acc_hooks.stores.plans import check
-
-        return check.findings(notes)
-
-    def fix(self, checkout: Checkout) -> None:
-        from acc_hooks.stores.plans import check
-
-        super().fix(checkout)
-        check.move_misplaced(self, self.notes())
 
     def named_in(self, source: str, what: str) -> list[Offer]:
         if "-" not in source:  # every key has one

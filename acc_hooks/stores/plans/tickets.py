@@ -1,7 +1,5 @@
 """Read a ticket: its fields, sections and acceptance criteria."""
 
-from __future__ import annotations
-
 import re
 
 from acc_hooks.base import budget, text

@@ -1,19 +1,19 @@
 """Import a tracker's own JSON: a Jira issue search, or `gh issue list --json`."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from acc_hooks.base import encoding, locks, paths, text
+from acc_hooks import secrets
+from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import markdown, secrets
+from acc_hooks.notes import markdown
 from acc_hooks.notes.frontmatter import Document, Value
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys, rich_text, write
+from acc_hooks.system import locks, paths
 
 # The tracker owns these. It only seeds the others.
 _REFRESHED = ("status", "status_category", "priority")
@@ -58,9 +58,7 @@ def _jira_blockers(links: list[dict[str, Any]]) -> list[str]:
 
 
 def _jira_description(described: Any) -> str:
-    """Version 2 of the API gives wiki markup, and version 3 a document."""
-    if isinstance(described, str):
-        return rich_text.from_wiki_markup(described)
+
     return rich_text.markdown_of(described)
 
 
@@ -165,7 +163,7 @@ def _nested(description: str) -> str:
 def parse(data: bytes, board: str = "") -> list[Issue]:
     hint = "Nothing was changed. Give a Jira issue search, or `gh issue list --json number,title,state,url`."
     try:
-        found = json.loads(encoding.readable(data))
+        found = json.loads(encoding.to_text(data))
     except (ValueError, RecursionError) as error:
         raise AccError(f"The input is not JSON: {error}.", hint) from None
     listed = found

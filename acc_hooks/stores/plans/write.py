@@ -1,15 +1,15 @@
 """Create tickets, and edit their frontmatter."""
 
-from __future__ import annotations
-
 import re
 
-from acc_hooks.base import files, locks, paths, text
+from acc_hooks import secrets
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import frontmatter, secrets
+from acc_hooks.notes import frontmatter
 from acc_hooks.notes.frontmatter import Document, Value
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys
+from acc_hooks.system import files, locks, paths
 
 
 def paths_by_key(store: Store) -> dict[str, str]:

@@ -1,31 +1,31 @@
 """Whether a file's new text may go into a store, by where it was learned. The commit and the gate both ask."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import shlex
 from collections.abc import Callable
 from functools import cached_property, partial
 
-from acc_hooks.base import config, files, paths, remotes
-from acc_hooks.base.hints import Sources
 from acc_hooks.claims import sessions, sources, transcripts
 from acc_hooks.claims.destinations import UNDECIDED, Destinations
 from acc_hooks.claims.project import Project, of_label
 from acc_hooks.claims.setup_file import PERSONAL
-from acc_hooks.claims.sources import ABOUT_THE_USER, UNKNOWN
-from acc_hooks.notes import index
+from acc_hooks.claims.sources import ABOUT_THE_USER, UNKNOWN, Sources
+from acc_hooks.git import remotes
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import Note
-from acc_hooks.stores.base import Store, is_note_path
+from acc_hooks.stores.base import Store
+from acc_hooks.stores.folder import is_note_path
 from acc_hooks.stores.indexes import StoreIndexes
-from acc_hooks.stores.named import answers
-from acc_hooks.sync import guards
-from acc_hooks.sync.guards import Objection
+from acc_hooks.stores.memory import answers
+from acc_hooks.sync.outgoing import checks
+from acc_hooks.sync.outgoing.checks import Objection
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources import evidence, format_2
 from acc_hooks.sync.sources.evidence import Version
 from acc_hooks.sync.state import FROM_ELSEWHERE, USER_NOTE
+from acc_hooks.system import files, paths
+from acc_hooks.user import config
 
 
 def destinations_for(repo: Repo) -> Destinations:
@@ -132,7 +132,7 @@ class SourceCheck:
             return None
         reason = min(open_reasons, key=lambda reason: reason == UNKNOWN)
         what, hint = self._explained(path, reason, of_label(by_reason[reason]))
-        objection = guards.about(self.repo, self.repo.prefix + path, FROM_ELSEWHERE, what, hint)
+        objection = checks.about(self.repo, self.repo.prefix + path, FROM_ELSEWHERE, what, hint)
         return objection._replace(to_waive=(*by_reason, ABOUT_THE_USER))
 
     def _explained(self, path: str, reason: str, project: Project) -> tuple[str, str]:
@@ -159,7 +159,7 @@ class SourceCheck:
             return None
         hint = f"`acc release {shlex.quote(path)} --store personal` makes it your own. Without `--store`, it is shared."
         what = "is about you, or about all your projects"
-        objection = guards.about(self.repo, self.repo.prefix + path, USER_NOTE, what, hint)
+        objection = checks.about(self.repo, self.repo.prefix + path, USER_NOTE, what, hint)
         return objection._replace(to_waive=(ABOUT_THE_USER,))
 
     def objections(
@@ -168,7 +168,7 @@ class SourceCheck:
         """`is_present` tells whether a file is there beside these versions."""
         found: dict[str, Objection] = {}
         learned: dict[str, list[str]] = {}
-        for path in sorted(versions, key=guards.notes_first):
+        for path in sorted(versions, key=checks.notes_first):
             version = versions[path]
             labels = record["learned_in"].get(path, [])
             is_index = index.has_index_name(path) and index.is_index(path, version.text)

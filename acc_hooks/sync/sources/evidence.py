@@ -1,23 +1,23 @@
 """Complete the record of where a store's changes were learned, with what no hook has seen."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from acc_hooks.base import clock, copies, files, text
-from acc_hooks.base.checkout import Checkout
-from acc_hooks.base.hints import Sources
+from acc_hooks.base import clock, text
 from acc_hooks.claims import sessions, sources, transcripts
 from acc_hooks.claims.destinations import Destinations
 from acc_hooks.claims.project import of_label
+from acc_hooks.claims.sources import Sources
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.notes.frontmatter import Document
 from acc_hooks.sync.remote import last_pushed
 from acc_hooks.sync.repo import Repo, differing
 from acc_hooks.sync.sources import format_2
+from acc_hooks.system import files
+from acc_hooks.user import copies
 
 _TRANSCRIPT_LAG_SECONDS = 120
 _TELLING_CHARS = 8  # a shorter part of a line could be there by chance

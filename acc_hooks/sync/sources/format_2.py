@@ -1,14 +1,12 @@
 """Read the record of held text in format 2, which has a digest for each line. What it holds stays held."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
 from collections.abc import Mapping
 
-from acc_hooks.base import files, paths, records
 from acc_hooks.notes.note import Note
+from acc_hooks.system import files, paths, records
 
 _FREE = ("", "+")  # from an unclaimed project, or released by the user
 _DIGEST_BYTES = 10

@@ -1,37 +1,39 @@
 """The user's decision on files that are held for where their text was learned."""
 
-from __future__ import annotations
-
 import hashlib
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from acc_hooks.base import encoding, files, locks, paths, text, user_files
+from acc_hooks import secrets
+from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.base.hints import Sources
 from acc_hooks.claims import sources
 from acc_hooks.claims.destinations import UNDECIDED
 from acc_hooks.claims.project import of_label
 from acc_hooks.claims.setup_file import PERSONAL
-from acc_hooks.notes import frontmatter, index, markdown, secrets
+from acc_hooks.claims.sources import Sources
+from acc_hooks.notes import frontmatter, markdown
+from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import LEARNED_IN, Note, labelled
 from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.personal import domains, transfer, write
+from acc_hooks.stores.memory import domains, moving, write
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync import guards
 from acc_hooks.sync.errors import Stopped
+from acc_hooks.sync.outgoing import checks
+from acc_hooks.system import files, locks, paths
+from acc_hooks.user import user_files
 
 _STEM_CHARS = 48
 _NOT_SHOWN = "-"  # in place of a digest
 
 
 @dataclass
-class Held:
+class Withheld:
     """`data` is what the file held when it was looked at, and `reasons` are those that the user can waive."""
 
     store: Store
@@ -55,16 +57,16 @@ class Held:
 
     @property
     def is_index(self) -> bool:
-        return index.has_index_name(self.path) and index.is_index(self.path, encoding.readable(self.data))
+        return index.has_index_name(self.path) and index.is_index(self.path, encoding.to_text(self.data))
 
     @property
     def lines(self) -> list[str]:
         """All that is new since the last commit, and so all that a release lets go."""
         if encoding.is_binary(self.data):
             return [f"({len(self.data):,} bytes that are not text)"]
-        known = set(text.to_lines(encoding.readable(self.committed or b"")))
+        known = set(text.to_lines(encoding.to_text(self.committed or b"")))
         new = [
-            line for line in text.to_lines(encoding.readable(self.data)) if line.strip() and line not in known
+            line for line in text.to_lines(encoding.to_text(self.data)) if line.strip() and line not in known
         ]
         if not self.is_index:
             return new
@@ -77,7 +79,7 @@ class Held:
         return bool(is_there) and links[0].target not in index.targets("\n".join(known))
 
 
-def held(place: ProjectStores) -> list[Held]:
+def withheld(place: ProjectStores) -> list[Withheld]:
     """Notes come before indexes."""
     found = []
     for store in place.synced:
@@ -86,17 +88,17 @@ def held(place: ProjectStores) -> list[Held]:
         except Stopped:
             continue  # `acc status` says what is wrong with that store
         repo = planned.repo
-        for path in sorted(planned.withheld, key=lambda path: (guards.notes_first(path), path)):
+        for path in sorted(planned.withheld, key=lambda path: (checks.notes_first(path), path)):
             reasons = planned.withheld[path].to_waive
             committed = repo.read(path, planned.status.in_store[path])
             if reasons and not planned.withheld[path].follows_notes:
                 found.append(
-                    Held(store, repo.in_store(path), repo.read_live(path) or b"", committed, reasons)
+                    Withheld(store, repo.in_store(path), repo.read_live(path) or b"", committed, reasons)
                 )
     return found
 
 
-def named(waiting: list[Held], name: str) -> Held:
+def named(waiting: list[Withheld], name: str) -> Withheld:
     found = [item for item in waiting if name == item.path] or [
         item for item in waiting if item.goes_by(name)
     ]
@@ -106,7 +108,7 @@ def named(waiting: list[Held], name: str) -> Held:
     return found[0]
 
 
-def listing(items: list[Held]) -> list[str]:
+def listing(items: list[Withheld]) -> list[str]:
     lines = []
     for item in items:
         lines.append(paths.tilde(item.file))
@@ -114,7 +116,7 @@ def listing(items: list[Held]) -> list[str]:
     return lines
 
 
-def note_shown(shown: list[Held], but_not: Sequence[Held] = ()) -> None:
+def note_shown(shown: list[Withheld], but_not: Sequence[Withheld] = ()) -> None:
     """The user has seen these as they are now. There was no room for those in `but_not`."""
     digests = [(item, item.digest) for item in shown] + [(item, _NOT_SHOWN) for item in but_not]
 
@@ -125,7 +127,7 @@ def note_shown(shown: list[Held], but_not: Sequence[Held] = ()) -> None:
         sources.change(store.root, partial(edit, store))
 
 
-def unseen(chosen: list[Held], *, is_everything: bool) -> list[Held]:
+def unseen(chosen: list[Withheld], *, is_everything: bool) -> list[Withheld]:
     """Those that have changed since they were shown. `--all` after a listing does not reach what came later."""
     shown = {item.store.root: sources.load(item.store.root)["shown"] for item in chosen}
     was_listed = is_everything and any(shown.values())
@@ -137,7 +139,7 @@ def unseen(chosen: list[Held], *, is_everything: bool) -> list[Held]:
     return found
 
 
-def let_through(item: Held) -> None:
+def let_through(item: Withheld) -> None:
     """A new note gets its label, so that no other machine takes it for a sign that its whole project may sync."""
     known = sources.load(item.store.root)["learned_in"].get(item.path, [])
     labels = [label for label in known if label != sources.UNKNOWN]
@@ -173,9 +175,9 @@ def allow(place: ProjectStores, target: Store, path: str) -> None:
     sources.change(target.root, lambda record: sources.allow(record, path, every_reason))
 
 
-def _home_in(target: Store, item: Held) -> domains.Home:
+def _home_in(target: Store, item: Withheld) -> domains.Home:
     layout = StoreIndexes(target)
-    note = Note(item.path, encoding.readable(item.data))
+    note = Note(item.path, encoding.to_text(item.data))
     if not item.store.holds_note(item.path):
         for path in target.note_paths():  # an attachment goes where the link of a note that went ahead leads
             if f"]({item.path})" in target.text(path):
@@ -187,26 +189,26 @@ def _home_in(target: Store, item: Held) -> domains.Home:
     return domains.like(layout, StoreIndexes(item.store), note)
 
 
-def _move_new_lines(item: Held, target: Store) -> str:
+def _move_new_lines(item: Withheld, target: Store) -> str:
     """They become a note of their own. The rest of the file, and its name, are not the other store's."""
     new = item.lines
     if not item.is_index:
-        head = set(frontmatter.Document(encoding.readable(item.data)).head)
+        head = set(frontmatter.Document(encoding.to_text(item.data)).head)
         new = [line for line in new if line not in head or line.startswith("description:")]
     draft = write.Draft("\n".join(new) or "\n".join(item.lines))
     stem = markdown.slug(write.first_sentence(draft.body), _STEM_CHARS) or "note"
     home = _home_in(target, item)
     protection.refuse_to_weaken(item.store, target, {item.path: f"{home.folder}{stem}.md"})
     with locks.writing(target.root):
-        path = transfer.copy_in(
+        path = moving.copy_in(
             target, home.folder, f"{stem}.md", draft.source(stem).encode("utf-8", "replace")
         )
-        transfer.list_in(target, home, path, [])
-    earlier = encoding.editable(item.committed or b"")
+        moving.list_in(target, home, path, [])
+    earlier = encoding.to_text(item.committed or b"")
 
     def without_them(current: str) -> str:
         if not item.is_index:
-            return earlier if current == encoding.editable(item.data) else current
+            return earlier if current == encoding.to_text(item.data) else current
         kept = text.from_lines([line for line in text.to_lines(current) if line not in item.lines])
         return index.reinstated(kept, earlier, index.targets(text.from_lines(item.lines)))
 
@@ -216,15 +218,15 @@ def _move_new_lines(item: Held, target: Store) -> str:
     return path
 
 
-def move(place: ProjectStores, item: Held, target: Store) -> str:
+def move(place: ProjectStores, item: Withheld, target: Store) -> str:
     """Returns the file that now has the text. A file that was edited is left here as it was committed."""
     if item.committed is None and not item.is_index:
-        path = transfer.move_note(item.store, item.path, target, _home_in(target, item))
+        path = moving.move_note(item.store, item.path, target, _home_in(target, item))
     elif item.store.holds_note(item.path):
         path = _move_new_lines(item, target)
     else:
         with locks.writing(target.root):
-            path = transfer.copy_in(
+            path = moving.copy_in(
                 target, _home_in(target, item).folder, posixpath.basename(item.path), item.data
             )
         user_files.replace(item.file, item.committed or b"")

@@ -1,25 +1,24 @@
 """Around each sync: share this machine's set-up, and act on the answers that have come."""
 
-from __future__ import annotations
-
 import os
 
-from acc_hooks.base import git_answers, locks, log, paths, records, remotes
-from acc_hooks.base.checkout import Checkout
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import patterns, sessions, setup_file, sources
 from acc_hooks.claims.destinations import Destinations
 from acc_hooks.claims.project import UNREADABLE, of_label
 from acc_hooks.claims.setup_file import PERSONAL, PLANS, SetupFile
+from acc_hooks.git import cache, remotes
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.named import answers
-from acc_hooks.sync import guards
+from acc_hooks.stores.memory import answers
+from acc_hooks.sync.outgoing import checks
 from acc_hooks.sync.remote import last_pushed
 from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources import check
+from acc_hooks.system import locks, log, paths, records
 
 
 def _share_remote(shared: SetupFile, name: str, root: str) -> None:
@@ -48,14 +47,14 @@ def share_setup(place: ProjectStores) -> None:
 def _owners_on_remote(repo: Repo, destinations: Destinations, pushed: str) -> list[str]:
     """The patterns for the owners whose notes the remote has. A note with a label went there by its own right."""
     layout = StoreIndexes(Store(repo.root))
-    notes = {path: blob for path, blob in repo.tree(pushed).items() if guards.is_note(repo, path)}
+    notes = {path: blob for path, blob in repo.tree(pushed).items() if checks.is_note(repo, path)}
     labels = set()
     for path, data in repo.contents(notes).items():
         note = Note(repo.in_store(path), data.decode("utf-8", "replace"))
         if not note.learned_in:
             labels.update(check.labels_in(note, destinations, lambda: layout))
     found = set()
-    seen_here = git_answers.every_remote()
+    seen_here = cache.every_remote()
     for project in map(of_label, labels - {sources.UNKNOWN}):
         # A router row names no host, and an owner of that name elsewhere is someone else.
         with_hosts = [each for each in seen_here if remotes.is_among(project.remotes, [each])]

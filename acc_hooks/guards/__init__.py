@@ -1,0 +1,1 @@
+"""Notes that hold a call before it runs."""

@@ -1,0 +1,6 @@
+"""The values of a note's `guard` key."""
+
+WARN = "warn"
+ASK = "ask"
+BLOCK = "block"
+LEVELS = (WARN, ASK, BLOCK)  # the weakest first

@@ -1,0 +1,1 @@
+"""Index files: their lines, router rows and size."""

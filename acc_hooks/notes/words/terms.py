@@ -1,0 +1,108 @@
+"""Text to search terms: stemmed, without accents, with identifiers split and CJK in pairs."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import groupby
+
+import Stemmer
+
+from acc_hooks.system import data_files
+
+_VOCABULARY = data_files.lists("notes/words/vocabulary.txt")
+FILLER = frozenset(_VOCABULARY["filler"])
+EVERYDAY = " ".join(_VOCABULARY["everyday"])
+_ENGLISH = Stemmer.Stemmer("porter")
+_RUSSIAN = Stemmer.Stemmer("russian")
+_WORD = re.compile(r"\w+")
+_LONGEST_WORD = 60
+# Porter knows only English endings. Cutting long stems short serves the other languages.
+_STEM_LETTERS = 7
+_CYRILLIC_STEM_LETTERS = 6
+
+
+def _script(character: str) -> str:
+    if character < "\u3040":
+        return ""
+    if character <= "\u309f":
+        return "hiragana"
+    if character <= "\u30ff":
+        return "katakana"
+    if "\uac00" <= character <= "\ud7af":
+        return "hangul"
+    if "\u3400" <= character <= "\u9fff" or character >= "\U00020000":
+        return "han"
+    return ""
+
+
+def is_cjk(term: str) -> bool:
+    return bool(_script(term[0]))
+
+
+def _runs(word: str) -> list[tuple[str, str]]:
+    """Each stretch of a word that is in one script, after that script's name."""
+    return [(script, "".join(characters)) for script, characters in groupby(word, _script)]
+
+
+def _unaccented(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word.casefold().replace("ı", "i"))
+    return unicodedata.normalize("NFC", "".join(c for c in letters if not "\u0300" <= c <= "\u036f"))
+
+
+def _identifier_parts(word: str) -> list[str]:
+    """`retryCount` and `retry_count` both give retry, count and retrycount."""
+    if "_" not in word and (word.islower() or word.istitle() or word.isupper() or word.isdigit()):
+        return [word.lower()]
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)
+    parts = [part for part in spaced.lower().split("_") if part]
+    if len(parts) > 1:
+        parts.append("".join(parts))
+    return parts
+
+
+def pieces(word: str) -> list[str]:
+    """A word in lower case, without accents, and split if it is an identifier or CJK."""
+    if word.isascii():
+        if len(word) > _LONGEST_WORD:
+            return []
+        return _identifier_parts(word)
+    found = []
+    for script, run in _runs(word):
+        if not script:
+            found += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
+        elif script != "hiragana":  # which is mostly grammar
+            found += [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
+    return found
+
+
+def words_in(source: str) -> list[str]:
+    if not source.isascii():
+        source = unicodedata.normalize("NFKC", source)
+    return _WORD.findall(source)
+
+
+def _stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    if word.isascii():
+        # Porter makes deploi of deploy, but deploy of deployment.
+        return str(_ENGLISH.stemWord(word) if len(word) > 2 else word)[:_STEM_LETTERS].replace("y", "i")
+    is_cyrillic = "\u0430" <= word[0] <= "\u045f"
+    if is_cyrillic:
+        return str(_RUSSIAN.stemWord(word))[:_CYRILLIC_STEM_LETTERS]
+    return word[:_STEM_LETTERS]
+
+
+@cache
+def _terms_of(word: str) -> list[str]:
+    parts = [piece for piece in pieces(word) if piece and piece not in FILLER]
+    stems = [_stem(part) for part in parts]
+    is_compound = len(parts) > 1 and word.isascii() and parts[-1] == word.lower().replace("_", "")
+    if is_compound and len(parts[-1]) > _STEM_LETTERS + 1:
+        stems[-1] = parts[-1]  # cut short, it would be no more than its first part
+    return stems
+
+
+def terms(source: str) -> list[str]:
+    """Return the terms of a text, in order."""
+    return [term for word in words_in(source) for term in _terms_of(word)]

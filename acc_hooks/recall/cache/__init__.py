@@ -1,0 +1,1 @@
+"""The catalog: a store's notes in a disposable SQLite file."""

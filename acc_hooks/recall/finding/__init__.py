@@ -1,0 +1,1 @@
+"""Find and rank the notes for a prompt, a file, a command or an error."""

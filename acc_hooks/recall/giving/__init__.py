@@ -1,0 +1,1 @@
+"""Fit notes into a context, and record what it was given."""

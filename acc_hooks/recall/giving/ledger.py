@@ -1,0 +1,152 @@
+"""What each context has been given, so that nothing comes twice."""
+
+import os
+import time
+import zlib
+from contextlib import AbstractContextManager
+from typing import NotRequired, TypedDict
+
+from acc_hooks.base import limits
+from acc_hooks.system import files, paths, records
+
+POINTER = " (pointer)"  # ends the `why` of what did not come in full
+
+
+class Given(TypedDict):
+    path: str
+    why: str  # what kind of thing it is
+    chars: int
+    trigger: NotRequired[str]
+    at: NotRequired[float]
+
+
+class QueuedTask(TypedDict):
+    """For a subagent that is about to start."""
+
+    id: str
+    type: str
+    at: float
+    wording: NotRequired[str]
+    seen: NotRequired[dict[str, int]]
+    given: NotRequired[list[Given]]
+
+
+class Ledger(TypedDict):
+    """What one context has been given."""
+
+    seen: dict[str, int]  # a digest for each key
+    used: int  # of the session's budget
+    given: list[Given]
+    tasks: list[QueuedTask]
+    task_known: bool
+    warned: list[str]  # the notes whose `warn` has held a call
+    owed: str  # the state of the stores when the user asked for a note; "" if they have not
+    failures: dict[str, int]  # of each command since it last succeeded
+    late_start: str  # see session/starting/late_start.py
+    has_late_start: bool
+    summary: str  # as `Host.last_summary`
+    nudges: int
+    session: str
+    agent: str  # as the user is told of it; "" for the session itself
+    projects: list[str]  # the roots of those that it worked in
+
+
+def blank() -> Ledger:
+    return {
+        "seen": {},
+        "used": 0,
+        "given": [],
+        "tasks": [],
+        "task_known": False,
+        "warned": [],
+        "owed": "",
+        "failures": {},
+        "late_start": "",
+        "has_late_start": False,
+        "summary": "",
+        "nudges": 0,
+        "session": "",
+        "agent": "",
+        "projects": [],
+    }
+
+
+def path_of(session: str, agent: str = "") -> str:
+    """A subagent shares its parent's session id, but not its context."""
+    name = paths.key(session)
+    if agent:
+        name += f".{paths.key(agent)}"
+    return paths.state("sessions", name)
+
+
+def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
+    return records.Shared(path_of(session, agent), **blank())
+
+
+def read(session: str, agent: str = "") -> Ledger:
+    """Without the lock, for a look."""
+    record: Ledger = records.load(path_of(session, agent), **blank())
+    return record
+
+
+def can_be_kept() -> bool:
+    folder = paths.state("sessions")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        files.remove(files.stage(folder, b"{}", durable=False))
+    except OSError:
+        return False
+    return True
+
+
+def digest(file: str) -> int:
+    try:
+        return zlib.crc32(files.read_bytes(file, limits.COMMITTED_FILE_BYTES) or b"")
+    except OSError:
+        return 0
+
+
+def _known_as(key: str) -> str:
+    if key.startswith("/"):
+        return os.path.realpath(key)
+    return key
+
+
+def has_seen(record: Ledger, key: str, file: str) -> bool:
+    """A pointer to a file needs no repeating when the file changes, but its text does."""
+    seen = record["seen"]
+    if seen.get(_known_as(file)) == digest(file):
+        return True
+    return key != file and key in seen
+
+
+def mark(record: Ledger, key: str, file: str) -> None:
+    record["seen"][_known_as(key)] = digest(file)
+
+
+def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = "") -> None:
+    """Nothing of a prompt may be in it."""
+    record["given"].append(
+        {"path": what, "why": why, "chars": size, "trigger": trigger or why, "at": time.time()}
+    )
+
+
+def renew(session: str) -> None:
+    """The context was emptied or compacted. What it was given stays on record."""
+    with opened(session) as record:
+        record.update({"seen": {}, "used": 0, "tasks": [], "warned": [], "has_late_start": False})
+
+
+def latest() -> tuple[float, list[Given]] | None:
+    """When the last session was active, and what it was given."""
+    folder = paths.state("sessions")
+    main = [os.path.join(folder, name) for name in files.names_in(folder) if "." not in name]
+    newest = max(main, key=files.mtime, default=None)
+    if newest is None:
+        return None
+    given: list[Given] = records.load(newest, **blank())["given"]
+    return files.mtime(newest), [item for item in given if is_whole(item)]
+
+
+def is_whole(item: object) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"path", "why", "chars"}

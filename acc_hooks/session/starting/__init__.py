@@ -1,0 +1,1 @@
+"""What a session or a subagent starts with."""

@@ -1,0 +1,1 @@
+"""Keep an agent's writes in the store that they belong in."""

@@ -1,0 +1,89 @@
+"""Move the notes of an inbox into the store. A file goes only once its text is saved."""
+
+import os
+from contextlib import suppress
+
+from acc_hooks.base import text
+from acc_hooks.base.errors import AccError
+from acc_hooks.hosts.events import Event
+from acc_hooks.notes import markdown
+from acc_hooks.notes.indexes import index, index_lines
+from acc_hooks.notes.note import Note
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.memory import write
+from acc_hooks.stores.memory.filing import Filing
+from acc_hooks.system import files, list_files, locks, paths
+from acc_hooks.user import user_files
+
+_LOCK_SECONDS = 5
+
+
+def _draft(note: Note) -> write.Draft:
+    return write.Draft(
+        body=note.body,
+        name=note.name,
+        description=note.text("description"),
+        type=note.type or "project",
+        domain=note.text("domain"),
+        paths=note.items("paths"),
+        keywords=note.items("keywords"),
+        cues=note.cues,
+        commands=note.items("commands"),
+        repos=note.items("repos"),
+        recall=note.text("recall"),
+        guard=note.text("guard").lower(),
+        supersedes=note.supersedes,
+    )
+
+
+def _beyond_listings(filing: Filing, file: str, source: str) -> str:
+    """Give the saved notes their lines from an index. Returns whatever else it says, or ""."""
+    for target in filing.follow(file, source, moved_only=True):
+        source = index_lines.without_entry(source, target)
+    says_more = any(line.strip() and not markdown.heading(line) for line in text.to_lines(source))
+    return source if says_more else ""
+
+
+def _save(event: Event, place: ProjectStores, file: str) -> str:
+    """Returns the note's file in the store, or "" if there was nothing to save yet."""
+    filing = Filing(place, event.session, "")
+    source = "" if os.path.islink(file) else files.read_text(file)
+    if source and index.has_reserved_name(file):
+        if event.calls:
+            return ""  # it waits for the turn's end, since the notes that it lists may still come
+        source = _beyond_listings(filing, file, source)
+        if not source:
+            user_files.remove(file)
+            return ""
+    # Forced, because a repeat is a smaller harm than a note left behind in the project.
+    path, _ = write.remember(place, _draft(Note(os.path.basename(file), source)), by_agent=True, force=True)
+    saved = place.need_target().file(path)
+    filing.note_sent(file, saved)
+    user_files.remove(file, moved_to=saved)
+    return saved
+
+
+def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str], list[str]]:
+    """Returns the new files in the store, and a line for the agent about each note. A refused one stays."""
+    there = place.at(os.path.dirname(folder))
+    there.learn_in(place.learned_in)
+    saved = []
+    said = []
+    with locks.locked(paths.state("locks", "inboxes"), _LOCK_SECONDS, "collecting notes"):
+        for name in sorted(list_files.stamps(folder), key=lambda name: (index.has_reserved_name(name), name)):
+            file = os.path.join(folder, name)
+            try:
+                new_file = _save(event, there, file)
+            except AccError as error:
+                said.append(f"{file} was not saved to memory. {error.message} {error.hint}")
+                continue
+            if new_file:
+                saved.append(new_file)
+                said.append(f"{name} was saved to memory as {new_file}.")
+        if (
+            not event.calls
+        ):  # within a turn, some agents' tools cannot write a further note if the folder is gone
+            for inner, _, _ in os.walk(folder, topdown=False):
+                with suppress(OSError):
+                    os.rmdir(inner)
+    return saved, said

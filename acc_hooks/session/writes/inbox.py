@@ -1,0 +1,70 @@
+"""A folder in the project where a sandboxed agent can leave a note. A hook moves it into the store.
+
+Its name comes from the session's id, so a cloned project cannot bring notes of its own along in it.
+"""
+
+import os
+
+from acc_hooks.claims import sessions
+from acc_hooks.git.repo_folders import ancestors
+from acc_hooks.hosts.events import NO_SESSION, Event
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.system import paths
+
+
+def _name(session: str) -> str:
+    return f".acc-inbox-{paths.key(session)[-16:]}"
+
+
+def folder_for(session: str, working_folder: str) -> str:
+    """Under the folder that the agent works in, which is what its sandbox lets it write."""
+    return os.path.join(working_folder, _name(session))
+
+
+def offered_to(event: Event, place: ProjectStores) -> str:
+    """The inbox's folder, or "" where none is needed. Without a session's id, a project could guess its name."""
+    if not event.adapter.needs_inbox or event.session == NO_SESSION:
+        return ""
+    folder = folder_for(event.session, place.folder)
+    _remember(event.session, folder)
+    return folder
+
+
+def _remember(session: str, folder: str) -> None:
+    """The agent may have changed folder by the time that its notes are collected."""
+    with sessions.opened(session) as record:
+        if folder not in record["inboxes"]:
+            record["inboxes"].append(folder)
+
+
+def _in_use(event: Event, place: ProjectStores) -> list[str]:
+    """Even where none was offered, since a command that a sandbox refuses names one."""
+    worked_in = [event.launch_folder, *ancestors(place.folder)]
+    for call in event.calls:
+        worked_in += [call.folder, *(os.path.dirname(os.path.dirname(file)) for file in call.files)]
+    possible = sessions.read(event.session)["inboxes"] + [
+        folder_for(event.session, each) for each in worked_in
+    ]
+    return [
+        folder for folder in dict.fromkeys(possible) if os.path.isdir(folder) and not os.path.islink(folder)
+    ]
+
+
+class Collected:
+    def __init__(self) -> None:
+        self.saved: list[str] = []  # the files in the store
+        self.said: list[str] = []  # a line for the agent about each note
+
+
+def move_in(event: Event, place: ProjectStores) -> Collected:
+    result = Collected()
+    if not place.personal or event.session == NO_SESSION:
+        return result
+    for folder in _in_use(event, place):
+        from acc_hooks.session.writes import collecting
+
+        _remember(event.session, folder)
+        saved, said = collecting.collect(event, place, folder)
+        result.saved += saved
+        result.said += said
+    return result

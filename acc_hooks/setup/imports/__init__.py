@@ -1,0 +1,1 @@
+"""Copy a host's older memories into the stores, and back."""

@@ -1,0 +1,1 @@
+"""The rules of `acc check`, and the safe repairs."""

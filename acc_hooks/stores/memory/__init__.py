@@ -1,0 +1,1 @@
+"""The stores of one-fact notes: personal, named and waiting."""

@@ -1,0 +1,46 @@
+"""The personal store, as the rest of the code sees it."""
+
+from collections.abc import Iterator
+
+from acc_hooks.git.checkout import Checkout
+from acc_hooks.stores.base import StartIndex, Store, Written
+from acc_hooks.user.config import Settings
+
+
+class PersonalStore(Store):
+    kind = "personal"
+    is_synced = True
+    is_routed = True
+    holds_memories = True
+    is_loaded_by_host = True
+    setup_command = "acc install"
+
+    @classmethod
+    def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
+        if not personal_root:
+            return []
+        store = cls(personal_root)
+        store.is_read_only = settings["store.read_only"]
+        return [store]
+
+    def start_indexes(
+        self, checkout: Checkout, settings: Settings, *, host_has_index: bool
+    ) -> list[StartIndex]:
+        from acc_hooks.stores.memory import advice
+
+        return advice.start_indexes(self, checkout, settings["start.index"], host_has_index=host_has_index)
+
+    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
+        from acc_hooks.stores.memory import advice
+
+        return advice.guidance(self, checkout, inbox) if self.takes_lessons else []
+
+    def how_to_save(self, checkout: Checkout, inbox: str) -> str:
+        from acc_hooks.stores.memory import advice
+
+        return advice.how_to_save(self, checkout, inbox) if self.takes_lessons else ""
+
+    def remarks_on(self, written: Written) -> Iterator[str]:
+        from acc_hooks.stores.memory import advice
+
+        return advice.remarks_on(self, written)

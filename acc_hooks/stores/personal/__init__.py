@@ -1,1 +1,0 @@
-"""The personal store: one fact a file, listed in `MEMORY.md` and its domain indexes."""

@@ -1,0 +1,1 @@
+"""Split a long index into indexes by topic."""

@@ -1,0 +1,1 @@
+"""Merge other machines' changes, and write them into the live folder."""

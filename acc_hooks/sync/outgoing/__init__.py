@@ -1,0 +1,1 @@
+"""Commit and push what may leave this machine."""

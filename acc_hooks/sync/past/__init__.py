@@ -1,0 +1,1 @@
+"""Read, restore and rewrite a store's history."""

@@ -1,0 +1,1 @@
+"""Make a repo fit to sync after a crash or damage."""

@@ -1,0 +1,1 @@
+"""Paths, files, locks and processes: all that touches the operating system."""
