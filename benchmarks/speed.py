@@ -1,8 +1,9 @@
 """Each speed figure, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]
 
-With --named, the hooks also have two named stores.
+With --named, the hooks also have two named stores. Hooks are timed beside the last release, from git's history.
 """
 
+import functools
 import itertools
 import json
 import random
@@ -13,12 +14,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.support import builds
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks import corpus
-from tests.support.git_server import GitServer
 from tests.support.machine import COMMANDS, Machine, bare_remote, note, write
 
 SIZES = (500, 5000)
+RUNS = 21
 PLAIN_SYNC = "git add -A && git commit -qm sync && git pull -q --rebase --autostash && git push -q"
 # A small launcher, since a child's peak memory starts from that of the process that forked it.
 PEAK = "import os,sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
@@ -61,37 +64,45 @@ def show(what, ours, baseline, remark=""):
     )
 
 
-def stocked(scratch, size):
-    machine = Machine(scratch, f"m{next(serial)}")
+def stocked(scratch, size, commands=COMMANDS):
+    machine = Machine(scratch, f"m{next(serial)}").using(commands)
     machine.remote = bare_remote(machine, machine.home / "remote.git")
     corpus.fill(machine, size)
     machine.git("config", "--global", "user.name", "Test")
     machine.git("config", "--global", "user.email", "test@example.invalid")
-    return machine.install("--remote", machine.remote)
+    return machine.install("--remote", machine.remote, *["--repos", "*"] * (commands == COMMANDS))
 
 
-def time_hook(machine, what, event, fields, *, delivers, before=lambda: None):
-    command = (
-        "/bin/sh",
-        "-c",
-        machine.guard_command() if event == "PreToolUse" else machine.hook_command(event),
-    )
+@functools.cache
+def released(scratch):
+    return builds.release(builds.SECOND_RELEASE, scratch)
 
-    def payload():
-        return json.dumps(
-            {"hook_event_name": event, "session_id": f"s{next(serial)}", "cwd": str(machine.cwd), **fields}
-        )
 
-    def fire():
-        before()
-        return seconds(machine, *command, stdin=payload())
+def three_machines(scratch):
+    """Today's code at 500 and at 5,000 notes, and the last release at 500."""
+    return [stocked(scratch, 500), stocked(scratch, 5000), stocked(scratch, 500, released(scratch))]
 
-    def python():
-        machine.settle() if event == "Stop" and not what.endswith("hangs") else None
-        return seconds(machine, sys.executable, "-c", "pass")
 
-    assert bool(machine.run(*command, stdin=payload()).stdout) == delivers, what
-    show(what, *side_by_side(fire, python, 31), f"{megabytes(machine, *command, stdin=payload()):.0f} MB")
+def time_hook(machines, what, event, fields, *, delivers, before=lambda machine: None):
+    """Each machine's hook, and a bare Python, take turns. Every call is a new session's first."""
+
+    def fire(machine):
+        line = machine.guard_command() if event == "PreToolUse" else machine.hook_command(event)
+        given = {"hook_event_name": event, "session_id": f"s{next(serial)}", "cwd": str(machine.cwd)}
+        payload = json.dumps({**given, **(fields(machine) if callable(fields) else fields)})
+        before(machine)
+        began = time.perf_counter()
+        reply = machine.run("/bin/sh", "-c", line, stdin=payload).stdout
+        taken = time.perf_counter() - began
+        assert bool(reply) == delivers, what
+        if event == "Stop":
+            machine.settle()
+        return taken
+
+    rounds = [[*map(fire, machines), seconds(machines[0], sys.executable, "-c", "pass")] for _ in range(RUNS)]
+    small, large, old, python = map(statistics.median, zip(*rounds, strict=True))
+    figures = f"{small / python:.1f}x at 500, {large / python:.1f}x at 5,000, released {old / python:.1f}x"
+    print(f"{what:<36}{figures} (Python: {python * 1000:.0f} ms)", flush=True)
 
 
 def start(scratch):
@@ -114,12 +125,12 @@ def add_named_stores(machine):
 
 
 def hooks(scratch):
-    """With all four stores present, in a project of 100,000 files. Every call is a new session's first."""
+    """With all four stores present, in a project of 100,000 files."""
     project = Machine(scratch, "project").project()
     corpus.fill_project(project, 100_000)
     Machine(scratch, "project").git("add", "-A", cwd=project)
-    for size in SIZES:
-        machine = stocked(scratch, size)
+    machines = three_machines(scratch)
+    for machine in machines:
         machine.cwd = project
         machine.acc("plan", "init")
         corpus.fill_plans(machine.home / "plans", 500)
@@ -127,79 +138,64 @@ def hooks(scratch):
             add_named_stores(machine)
         machine.acc("sync")
         machine.acc("route", "warm")
-        wanted = machine.read("d1/n77.md").splitlines()[2].removeprefix("description: ")
 
-        def call(tool, response="", **arguments):
-            return {"tool_calls": [{"tool_name": tool, "tool_input": arguments, "tool_response": response}]}
+    def wanted(machine):
+        return machine.read("d1/n77.md").splitlines()[2].removeprefix("description: ")
 
-        cases = {
-            "prompt, silent": (
-                "UserPromptSubmit",
-                {"prompt": "please rename this variable and fix the typo"},
-                False,
-            ),
-            "prompt, delivers": ("UserPromptSubmit", {"prompt": f"look into {wanted}"}, True),
-            "tool, silent": ("PostToolBatch", call("Read", file_path=f"{project}/README.md"), False),
-            "tool, delivers from three stores": (
-                "PostToolBatch",
-                call("Read", file_path=f"{project}/src/p10/m0/f10.py"),
-                True,
-            ),
-            "tool, failed command": (
-                "PostToolBatch",
-                call("Bash", f"Exit code 1\nerror: {wanted}", command="make all"),
-                True,
-            ),
-            "stop, nothing to do": ("Stop", {}, False),
-        }
-        for what, (event, fields, delivers) in cases.items():
-            time_hook(machine, f"{size} notes: {what}", event, fields, delivers=delivers)
+    def call(tool, response="", **arguments):
+        return {"tool_calls": [{"tool_name": tool, "tool_input": arguments, "tool_response": response}]}
 
-        def learn(machine=machine):
-            machine.write(f"new{next(serial)}.md", "A new fact.\n")
+    def failure(machine):
+        return call("Bash", f"Exit code 1\nerror: {wanted(machine)}", command="make all")
 
-        time_hook(machine, f"{size} notes: stop, a new note", "Stop", {}, delivers=False, before=learn)
-        with GitServer(machine.remote, machine.env) as server:
-            server.mood = "hang"
-            machine.git("remote", "set-url", "origin", server.url)
-            hanging = lambda: (learn(), time.sleep(0.6))  # noqa: E731  (time for the last worker to start up)
-            machine.acc("config", "set", "sync.timeout_seconds", "120")
-            time_hook(
-                machine, f"{size} notes: stop, the remote hangs", "Stop", {}, delivers=False, before=hanging
-            )
-        machine.settle()
-        prompt = {"cwd": str(project), "prompt": corpus.words(random.Random(4), 150_000)}
-        huge = seconds(
-            machine, "/bin/sh", "-c", machine.hook_command("UserPromptSubmit"), stdin=json.dumps(prompt)
-        )
+    prompt, tools = "UserPromptSubmit", "PostToolBatch"
+    cases = {
+        "Prompt, silent": (prompt, {"prompt": "please rename this variable and fix the typo"}, False),
+        "Prompt that delivers": (prompt, lambda machine: {"prompt": f"look into {wanted(machine)}"}, True),
+        "Tool call, silent": (tools, call("Read", file_path=f"{project}/README.md"), False),
+        "A pipeline, silent": (tools, call("Bash", command="git log | head"), False),
+        "File read that delivers": (tools, call("Read", file_path=f"{project}/src/p10/m0/f10.py"), True),
+        "Failed command that delivers": (tools, failure, True),
+        "Stop, nothing to do": ("Stop", {}, False),
+    }
+    for what, (event, fields, delivers) in cases.items():
+        time_hook(machines, what, event, fields, delivers=delivers)
+
+    def learn(machine):
+        machine.write(f"new{next(serial)}.md", "A new fact.\n")
+
+    time_hook(machines, "Stop, with a new note", "Stop", {}, delivers=False, before=learn)
+    for machine, size in zip(machines, SIZES, strict=False):
+        command = ("/bin/sh", "-c", machine.hook_command(prompt))
+        usual = json.dumps({"cwd": str(project), "prompt": wanted(machine)})
+        paste = json.dumps({"cwd": str(project), "prompt": corpus.words(random.Random(4), 150_000)})
+        huge = seconds(machine, *command, stdin=paste)
+        memory = megabytes(machine, *command, stdin=usual)
         for cache in machine.home.glob(".cache/acc-hooks/catalogs/*.db"):
             cache.unlink()
-        cold = seconds(
-            machine,
-            "/bin/sh",
-            "-c",
-            machine.hook_command("UserPromptSubmit"),
-            stdin=json.dumps({**prompt, "prompt": wanted}),
-        )
+        cold = seconds(machine, *command, stdin=usual)
         machine.settle()
         print(
-            f"{size} notes: a 1 MB prompt {huge * 1000:.0f} ms; a prompt with no cache {cold * 1000:.0f} ms"
+            f"{size} notes: a prompt takes {memory:.0f} MB; one of 1 MB {huge:.1f} s; one with no cache {cold:.1f} s"
         )
 
 
 def guards(scratch):
-    for size in SIZES:
-        machine = stocked(scratch, size)
+    machines = three_machines(scratch)
+
+    def bash(command):
+        return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+    def edit(machine):
+        return {"tool_name": "Edit", "tool_input": {"file_path": f"{machine.cwd}/src/app.py"}}
+
+    usual = bash("git status && make test > out.log")
+    for machine in machines:
         machine.project()
-        calls = {
-            "a command": {
-                "tool_name": "Bash",
-                "tool_input": {"command": "git status && make test > out.log"},
-            },
-            "an edit": {"tool_name": "Edit", "tool_input": {"file_path": f"{machine.cwd}/src/app.py"}},
-        }
-        machine.acc("route", "warm")
-        time_hook(machine, f"{size} notes: no guard", "PreToolUse", calls["a command"], delivers=False)
+        machine.start()
+        machine.settle()
+    time_hook(machines, "No guard", "PreToolUse", usual, delivers=False)
+    for machine in machines:
         machine.learn("force", guard="block", commands="git push --force")
         for number in range(1, 50):
             trigger = (
@@ -207,13 +203,14 @@ def guards(scratch):
             )
             machine.learn(f"guard{number}", guard="block", **trigger)
         machine.acc("route", "warm")
-        for what, call in calls.items():
-            time_hook(machine, f"{size} notes: 50 guards, {what}", "PreToolUse", call, delivers=False)
-        for what, command in (("a near miss", "git push"), ("a held call", "git push -f")):
-            call = {"tool_name": "Bash", "tool_input": {"command": command}}
-            time_hook(
-                machine, f"{size} notes: 50 guards, {what}", "PreToolUse", call, delivers="held" in what
-            )
+    cases = {
+        "a command": usual,
+        "an edit": edit,
+        "a near miss": bash("git push"),
+        "a held call": bash("git push -f"),
+    }
+    for what, call in cases.items():
+        time_hook(machines, f"50 guards, {what}", "PreToolUse", call, delivers="held" in what)
 
 
 def offline_commits(machine, count):
@@ -266,12 +263,12 @@ def scaling(scratch):
     for machine, size in zip(machines, SIZES, strict=True):
         machine.acc("plan", "init")
         corpus.fill_plans(machine.home / "plans", size)
-    for args in (["check", "--store", "personal"], ["plan", "list"]):
-        timers = [lambda m=m, args=args: seconds(m, COMMANDS / "acc", *args) for m in (large, small)]
-        show(
-            f"acc {' '.join(args[:2] if args[0] == 'plan' else args[:1])}: 5,000 against 500",
-            *side_by_side(*timers, 3),
-        )
+    check = (COMMANDS / "acc", "check", "--store", "personal")
+    first = seconds(large, *check)
+    show("acc check: 5,000 against 500", first, seconds(small, *check))
+    show("acc check of 5,000 unchanged notes, against the first", seconds(large, *check), first)
+    timers = [lambda m=m: seconds(m, COMMANDS / "acc", "plan", "list") for m in (large, small)]
+    show("acc plan list: 5,000 against 500", *side_by_side(*timers, 3))
 
 
 def writing(scratch):

@@ -100,7 +100,7 @@ def remove(quote: str, name: str) -> None:
     metavar="GLOB",
     help="Add a glob, `ext:SERVICE` or `.` to the scope.",
 )
-@click.option("--hook", default="", help="The node's summary in the index.")
+@click.option("--hook", "summary", default="", help="The node's summary in the index.")
 @click.option("--replaces", default="", metavar="OLD", help="Words of the entry to rewrite in place.")
 @click.option("--force", is_flag=True, help="Add it even if it is close to an existing entry.")
 def add(entry: str | None, path: str | None, section: str | None, **options: Any) -> None:

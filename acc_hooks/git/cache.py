@@ -1,7 +1,5 @@
 """What git says of a project. An answer is kept until a file that it rests on changes, so a warm hook runs no git."""
 
-from __future__ import annotations
-
 import os
 import time
 from typing import TYPE_CHECKING, TypedDict
@@ -32,7 +30,7 @@ class KnownRemotes(TypedDict):
     is_known: bool
 
 
-def _git(checkout: RepoFolders) -> tuple[ProjectGit, float]:
+def _git(checkout: RepoFolders) -> tuple["ProjectGit", float]:
     """With the deadline for its answers."""
     from acc_hooks.git.project import ProjectGit
 

@@ -37,8 +37,10 @@ def _runner(folder: str | None = None) -> Any:
         os.environ.pop(name, None)
     os.environ["PATH"] = processes.search_path()
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else the import fails when git is missing
-    import git
-
+    try:
+        import git
+    except ImportError:  # as it tries `git version`
+        raise AccError("git does not work here.", "Install git 2.34 or newer. Notes stay on disk.") from None
     return git.Git(folder)
 
 
@@ -177,18 +179,23 @@ class Git:
         return [name for name in self.query(*args).split("\0") if name]
 
     def find(self, name: str) -> Object | None:
-        """Read an object by its id or any revision, through one git process that GitPython keeps running."""
+        """Read an object by its id or any revision, through one git process that keeps running.
+
+        GitPython's `get_object_data` does the same, but refuses SHA-256 ids.
+        """
         if self._reader is None:
-            self._reader = _runner(self.folder)
-            self._reader.update_environment(**self.env)
-        try:
-            object_id, kind, _, data = self._reader.get_object_data(name.replace("\n", " "))
-        except (ValueError, OSError):
-            if self._reader.cat_file_all.poll() is not None:  # it has met a damaged object
-                self._reader = None
-                raise GitError("cat-file", self.folder, f"{name} cannot be read") from None
+            runner = _runner(self.folder)
+            self._reader = runner.cat_file(batch=True, istream=subprocess.PIPE, as_process=True, env=self.env)
+        self._reader.stdin.write(os.fsencode(name.replace("\n", " ")) + b"\n")
+        self._reader.stdin.flush()
+        header = self._reader.stdout.readline().split()  # "ID KIND SIZE", or "NAME missing"
+        if header and not header[-1].isdigit():
             return None
-        return Object(object_id.decode(), kind.decode(), data)
+        data = self._reader.stdout.read(int(header[-1]) + 1) if header else b""
+        if not header or len(data) <= int(header[-1]):  # git has met a damaged object, and ended
+            self._reader = None
+            raise GitError("cat-file", self.folder, f"{name} cannot be read")
+        return Object(header[0].decode(), header[1].decode(), data[:-1])
 
     def need(self, name: str) -> Object:
         found = self.find(name)

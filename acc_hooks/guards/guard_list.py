@@ -4,8 +4,6 @@ The file is `KEY.on` for a store that has any, and `KEY.off` for one that has no
 names, so that without a guard no Python starts before a tool runs.
 """
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING, TypedDict
 
@@ -53,7 +51,7 @@ def load(root: str) -> GuardList:
     return _read(stem + _OFF)
 
 
-def _in_catalog(catalog: Catalog) -> dict[str, Guard]:
+def _in_catalog(catalog: "Catalog") -> dict[str, Guard]:
     found: dict[str, Guard] = {}
     for row in catalog.guarded():
         blank: Guard = {"level": row["guard"], "repos": row["repos"], "commands": {}, "paths": {}}
@@ -63,7 +61,7 @@ def _in_catalog(catalog: Catalog) -> dict[str, Guard]:
     return found
 
 
-def update(catalog: Catalog) -> None:
+def update(catalog: "Catalog") -> None:
     """From a catalog that is not whole, the list would seem to have lost guards. So that only adds to it."""
     root = catalog.store.root
     fingerprint = catalog.meta("fingerprint")

@@ -1,7 +1,5 @@
 """What we need to know about an agent client. The defaults are the protocol that most of them share."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any, NamedTuple
@@ -54,6 +52,30 @@ def read_settings(file: str, *, allows_comments: bool = False) -> dict[str, Any]
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
+
+
+class Reply:
+    """`context` is for the model and `message` for the user.
+
+    Before a tool runs, `new_input` replaces the call's input, a `refusal` keeps it from running, and a `question`
+    leaves that to the user.
+    """
+
+    def __init__(
+        self,
+        context: str = "",
+        message: str = "",
+        new_input: dict[str, Any] | None = None,
+        refusal: str = "",
+        question: str = "",
+    ) -> None:
+        self.context = context
+        self.message = message
+        self.new_input = new_input
+        self.refusal = refusal
+        self.question = question
+        self.permits = False  # the call, without the host's usual question
+        self.go_on = ""  # at a turn's end, the text for one more
 
 
 class NativeMemory:
@@ -264,27 +286,3 @@ class Host:
         if specific:
             answer["hookSpecificOutput"] = {"hookEventName": event, **specific}
         return answer
-
-
-class Reply:
-    """`context` is for the model and `message` for the user.
-
-    Before a tool runs, `new_input` replaces the call's input, a `refusal` keeps it from running, and a `question`
-    leaves that to the user.
-    """
-
-    def __init__(
-        self,
-        context: str = "",
-        message: str = "",
-        new_input: dict[str, Any] | None = None,
-        refusal: str = "",
-        question: str = "",
-    ) -> None:
-        self.context = context
-        self.message = message
-        self.new_input = new_input
-        self.refusal = refusal
-        self.question = question
-        self.permits = False  # the call, without the host's usual question
-        self.go_on = ""  # at a turn's end, the text for one more

@@ -118,7 +118,7 @@ class Repo:
             if key in self.config:
                 self.repeated_keys.add(key)
             self.config[key] = value
-            if (scope, key) == ("local", "core.excludesfile"):
+            if f"{scope} {key}" == "local core.excludesfile":
                 self.git.own_excludes = os.path.expanduser(value)
         self._folders: dict[str, Tree] = {}
         self._trees: dict[str, Tree] = {"": {}}

@@ -1,8 +1,9 @@
-"""An invented kind of store: each folder in ~/recipes is one."""
+"""An invented kind of store: each folder in ~/recipes is one, and every recipe has to say how many it serves."""
 
 import os
 
 from acc_hooks.stores.base import Store
+from acc_hooks.stores.checks.findings import Finding
 from acc_hooks.system import files, paths
 
 
@@ -18,3 +19,9 @@ class RecipeStore(Store):
 
     def guidance(self, checkout, inbox, *, others_spoke):
         return [f"- The {self.name} go in {self.root}."]
+
+
+def findings(store, notes, checkout):
+    for path, note in notes.items():
+        if not note.text("serves"):
+            yield Finding(path, 1, "ACC008", "It does not say how many it serves.")

@@ -7,11 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from unittest import mock
+
+from click.testing import CliRunner
 
 PROJECT = Path(__file__).resolve().parents[2]
 COMMANDS = Path(sys.executable).parent
@@ -21,7 +24,6 @@ TOOLS = Path(shutil.which("git")).parent
 REPO_KIND = {
     name: os.environ[name] for name in ("GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT") if name in os.environ
 }
-COVERAGE = {}  # the variables that have `acc` measured; conftest.py fills them in for some tests
 
 
 def note(name, body="", description=None, **metadata):
@@ -105,8 +107,22 @@ class Machine:
         who = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
         return self.run("git", *who, *args, cwd=cwd or self.store, **options).stdout.strip()
 
-    def acc(self, *args, env=None, **options):
-        return self.run(self.commands / "acc", *args, env={**COVERAGE, **(env or {})}, **options)
+    def acc(self, *args, stdin="", cwd=None, env=None, check=True):
+        """Run a command in this process. Only another build, or a thread, gets a process of its own."""
+        if self.commands != COMMANDS or threading.current_thread() is not threading.main_thread():
+            return self.run(self.commands / "acc", *args, stdin=stdin, cwd=cwd, env=env, check=check)
+        from acc_hooks.cli.main import main
+
+        words = [str(word) for word in args]
+        with (
+            mock.patch.dict(os.environ, {**self.env, **(env or {})}, clear=True),
+            mock.patch.object(sys, "argv", ["acc", *words]),
+            chdir(cwd or self.cwd),
+        ):
+            result = CliRunner().invoke(main, words, input=stdin, prog_name="acc", catch_exceptions=False)
+        done = subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
+        assert not check or done.returncode == 0, f"{words}\n{done.stdout}\n{done.stderr}"
+        return done
 
     def at_terminal(self, *args, typed=""):
         """What `acc` prints to a user who types this."""
@@ -306,3 +322,27 @@ def everything_in(machine, repo):
 
 def codes_of(outcome):
     return [problem["code"] for problem in outcome.problems]
+
+
+def old_memory(machine, project, notes, cwd=None):
+    folder = machine.home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
+    write(folder / "session.jsonl", '{"type":"summary"}\n' + json.dumps({"cwd": str(cwd or project)}) + "\n")
+    write(folder / "memory/MEMORY.md", "# Old\n\n" + "".join(map(line, notes)))
+    for name, body in notes.items():
+        write(folder / f"memory/{name}.md", note(name, body))
+    return folder / "memory"
+
+
+RULE = "RULE-BODY It drops the staging database."
+
+
+def guarded(machine, level, **keys):
+    machine.learn(
+        "no-reset",
+        RULE,
+        description="Never reset",
+        type="feedback",
+        guard=level,
+        **(keys or {"commands": "bin/db-reset.sh"}),
+    )
+    return machine

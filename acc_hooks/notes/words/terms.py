@@ -19,6 +19,9 @@ _LONGEST_WORD = 60
 # Porter knows only English endings. Cutting long stems short serves the other languages.
 _STEM_LETTERS = 7
 _CYRILLIC_STEM_LETTERS = 6
+_CYRILLIC_VOWELS = (
+    "аеиоуыьюяії"  # which the stemmer leaves where it does not know the ending, as in Ukrainian
+)
 
 
 def _script(character: str) -> str:
@@ -89,7 +92,7 @@ def _stem(word: str) -> str:
         return str(_ENGLISH.stemWord(word) if len(word) > 2 else word)[:_STEM_LETTERS].replace("y", "i")
     is_cyrillic = "\u0430" <= word[0] <= "\u045f"
     if is_cyrillic:
-        return str(_RUSSIAN.stemWord(word))[:_CYRILLIC_STEM_LETTERS]
+        return str(_RUSSIAN.stemWord(word)).rstrip(_CYRILLIC_VOWELS)[:_CYRILLIC_STEM_LETTERS] or word
     return word[:_STEM_LETTERS]
 
 

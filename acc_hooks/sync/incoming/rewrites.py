@@ -75,15 +75,13 @@ def _every_version(repo: Repo, *selection: str) -> set[tuple[str, Blob]]:
     return _versions(replay.read_log(repo, "--diff-merges=first-parent", *selection, "--"))
 
 
-def _has_our_newest_change(repo: Repo, base: str, tip: str, purged: set[str] | None) -> bool:
-    """Tell whether the writer of the remote's history had all that we had, and so left the rest out on purpose.
-
-    `purged` is None unless the remote has been purged, which changes the indexes too.
-    """
+def _has_our_newest_change(repo: Repo, base: str, tip: str, *, was_purged: bool) -> bool:
+    """Tell whether the writer of the remote's history had all that we had, and so left the rest out on purpose."""
     theirs = replay.read_log(repo, "--diff-merges=first-parent", tip, "--")
     for commit in replay.read_log(repo, f"--max-count={_COMMITS_SEARCHED}", base, "--"):
         telling = _versions([commit])
-        if purged is not None:
+        if was_purged:  # which changes the indexes too
+            purged = purge.among(repo, tip, commit.changes)
             telling = {
                 (path, blob)
                 for path, blob in telling
@@ -96,7 +94,7 @@ def _has_our_newest_change(repo: Repo, base: str, tip: str, purged: set[str] | N
         ):  # then a rewrite keeps each commit's author, unlike a chance repeat of its edit
             theirs = [each for each in theirs if each.author == commit.author]
         return not telling.isdisjoint(_versions(theirs))
-    return purged is not None
+    return was_purged
 
 
 def _forgotten_here(repo: Repo, local: str, tip: str) -> list[str]:
@@ -175,7 +173,7 @@ def _after_rewrite(
         return ground
     if answer != "allow":
         doubts = _doubts(repo, base, tip, purged)
-        if _has_our_newest_change(repo, base, tip, purged if was_purged else None):
+        if _has_our_newest_change(repo, base, tip, was_purged=was_purged):
             notes = [path for path in doubts.dropped if checks.is_note(repo, path)]
             is_much = len(notes) > 1 and checks.is_large_share(repo, repo.tree(base), notes)
             doubts = _Doubts(notes if is_much and not was_purged else [], doubts.revived)

@@ -110,7 +110,9 @@ class Gate:
             if not staying.isdisjoint(commit.changes):
                 others = {path: change for path, change in commit.changes.items() if path not in staying}
                 commit.message = with_files_listed(repo, commit.message, others)
-        skipped = {blob for _, blob in found} | {repo.tree(local)[path] for path in changed}
+        skipped = {blob for _, blob in found} | {
+            repo.tree(local)[path] for path in changed if path in repo.tree(local)
+        }
         blocked.forget_bases(repo, set(changed))
         replay.move_branch(repo, local, replay.replay(repo, commits, base, final, skipped), "withdraw")
         repo.set_index({path: final.get(path) for path in changed})

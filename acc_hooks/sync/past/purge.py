@@ -10,6 +10,7 @@ import posixpath
 import re
 import shlex
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -111,6 +112,12 @@ def _marks(repo: Repo, commit: str) -> set[str]:
 
 def has_new_marks(repo: Repo, tip: str) -> bool:
     return bool(_marks(repo, tip) - _marks(repo, repo.head()))
+
+
+def among(repo: Repo, tip: str, wanted: Iterable[str]) -> set[str]:
+    """Return those of the paths that have ever been purged from the history at `tip`."""
+    digests = {mark.split()[0] for mark in _marks(repo, tip)}
+    return {path for path in wanted if _digest(path) in digests}
 
 
 def undone_by(repo: Repo, url: str, tip: str) -> Problem | None:
