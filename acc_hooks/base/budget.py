@@ -19,7 +19,7 @@ def utf8_size(text: str) -> int:
 
 
 def whole_lines(text: str, room: int, size: Measure = utf16_length) -> str:
-    """As many leading lines as fit in `room`."""
+    """Return as many leading lines as fit in `room`."""
     kept = []
     for line in texts.to_lines(text):
         if size(line) > room:

@@ -37,7 +37,7 @@ def is_refused_write(error: BaseException) -> bool:
 
 
 def describe(error: BaseException) -> AccError:
-    """Any exception, as a message and a hint."""
+    """Turn any exception into a message and a hint."""
     if isinstance(error, AccError):
         return error
     if isinstance(error, OSError) and error.strerror:

@@ -6,7 +6,7 @@ _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
 
 def to_lines(text: str) -> list[str]:
-    """Unlike `splitlines`, this breaks at newlines only."""
+    """Split at newlines only, unlike `splitlines`."""
     return text.removesuffix("\n").split("\n") if text else []
 
 

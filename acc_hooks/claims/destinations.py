@@ -97,7 +97,7 @@ class Destinations:
         return [remotes.owner(address) for address in next(iter(store.remote_addresses()), [])]
 
     def project_at(self, checkout: Checkout) -> Project | None:
-        """It has the working folder too, where a claim names that and not the main checkout."""
+        """Return the checkout's project. It includes the working folder where a claim names that."""
         project = projects.of_checkout(checkout)
         if project is None or paths.relative(checkout.folder, paths.absolute(project.folders[0])) == "":
             return project
@@ -108,7 +108,7 @@ class Destinations:
         return project
 
     def significant(self, labels: list[str]) -> list[str]:
-        """Of a session's projects, the repos and claimed folders. Any other folder counts only if it is alone."""
+        """Pick the repos and claimed folders from a session's projects. Another folder counts only if it is alone."""
         found = []
         for label in labels:
             project = projects.of_label(label)

@@ -12,7 +12,7 @@ from acc_hooks.user import config
 
 
 def is_folder(pattern: str) -> bool:
-    """`~friend/*` is an owner, on forges that spell users so."""
+    """Tell whether a claim names a folder. `~friend/*` does not: some forges spell users so."""
     return os.path.isabs(os.path.expanduser(pattern))
 
 
@@ -36,7 +36,7 @@ def _is_at_or_under(path: str, pattern: str) -> bool:
 
 
 def covers_repo(pattern: str, identity: str) -> bool:
-    """`pattern` is `owner/*`, `owner/name`, `host`, `host/owner/*` or a URL."""
+    """Tell whether a claim covers a repo. It is `owner/*`, `owner/name`, `host`, `host/owner/*` or a URL."""
     wanted = remotes.identity(pattern)
     wanted_host, _, wanted_path = wanted.partition("/")
     host, _, path = identity.partition("/")
@@ -67,7 +67,7 @@ def covers_folder(pattern: str, folder: str) -> bool:
 
 
 def covers_remote(pattern: str, remote: str) -> bool:
-    """`remote` is one of a project's."""
+    """Tell whether a claim covers one of a project's remotes."""
     for address in remote.split(SPELLINGS):
         if not is_folder(pattern) and covers_repo(pattern, remotes.identity(address)):
             return True
@@ -96,7 +96,7 @@ def for_owner(owner: str) -> str:
 
 
 def from_typed(typed: str) -> str:
-    """A folder is kept from the home folder on, so that it means the same on every machine."""
+    """Normalise a typed claim. A folder starts with `~`, so that it means the same on every machine."""
     typed = typed.strip()
     if is_folder(typed) or typed.startswith(("./", "../")) or typed in (".", ".."):
         return paths.tilde(paths.absolute(typed))
@@ -108,7 +108,7 @@ def from_typed(typed: str) -> str:
 
 
 def all_typed(values: Iterable[str]) -> list[str]:
-    """Of an option that may be repeated, or hold a list."""
+    """Normalise the claims of an option that may be repeated, or hold a list."""
     return [from_typed(each) for value in values for each in config.split_patterns(value) or [value]]
 
 

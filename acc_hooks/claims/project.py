@@ -25,7 +25,7 @@ def _unescaped(word: str) -> str:
 
 
 class Project:
-    """`remotes` are addresses, with the origin's first. `folders` are from `~` on, with the main checkout first."""
+    """A project's identity: its remotes, the origin first, and its folders, the main checkout first."""
 
     def __init__(self, remotes: list[str], folders: list[str]) -> None:
         self.remotes = remotes
@@ -33,7 +33,7 @@ class Project:
 
     @property
     def label(self) -> str:
-        """Such as `example.org/acme/shop ~/code/shop`."""
+        """Describe the project in one line, such as `example.org/acme/shop ~/code/shop`."""
         return " ".join(map(_escaped, self.remotes + self.folders))
 
     @property
@@ -56,7 +56,7 @@ class Project:
 
 
 def of_checkout(checkout: Checkout) -> Project | None:
-    """None in the home folder. The repos around a checkout count too, since a submodule is part of the work."""
+    """Return a checkout's project, or None in the home folder. A submodule also gets the repos around it."""
     folder = checkout.main_root if checkout.is_project else checkout.folder
     if paths.relative(paths.home(), folder) is not None:
         return None

@@ -21,7 +21,7 @@ _KEYS = (REPOS, REMOTE, CLAIM, REMOVED)
 
 
 class SetupFile:
-    """`facts` has the values of each store and key."""
+    """The set-up that travels in the personal store. `facts` has the values of each store and key."""
 
     def __init__(self, personal_root: str) -> None:
         self.file = os.path.join(personal_root, NAME) if personal_root else ""

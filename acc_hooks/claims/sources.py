@@ -28,7 +28,7 @@ class Sources(TypedDict):
 
 
 def file_of(root: str) -> str:
-    """With the user's data, since people feel free to delete the state folder."""
+    """Return the record's path. It is in the data folder, since people feel free to delete the state folder."""
     return paths.data("sources", paths.store_key(root))
 
 
@@ -97,7 +97,7 @@ def allow(record: Sources, path: str, reasons: Iterable[str]) -> None:
 
 
 def forget(record: Sources, path: str) -> None:
-    """Its text may yet come back from a copy, and must be held again then."""
+    """Set aside a deleted file's sources. If its text comes back from a copy, it must be withheld again."""
     labels = record["learned_in"].pop(path, [])
     if labels:
         record["formerly"][path] = sorted({*record["formerly"].get(path, []), *labels})
@@ -106,12 +106,12 @@ def forget(record: Sources, path: str) -> None:
 
 
 def follow(record: Sources, old: str, new: str) -> None:
-    """A file has moved within its store."""
+    """Carry a file's sources along when it moves within its store."""
     add(record, new, record["learned_in"].get(old, []))
     allow(record, new, record["allowed"].get(old, []))
     forget(record, old)
 
 
 def revive(record: Sources, path: str) -> None:
-    """The file is being brought back from a copy."""
+    """Give a file its former sources when it comes back from a copy."""
     add(record, path, record["formerly"].get(path, []))

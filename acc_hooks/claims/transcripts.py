@@ -41,7 +41,7 @@ def working_folders(transcript: str) -> list[str]:
 
 
 def folders_of_session(session: str) -> list[str]:
-    """Empty if its transcript is gone."""
+    """Return the folders that a session's transcript names; none if it is gone."""
     if not re.fullmatch(r"[\w-]+", session):
         return []
     return [folder for transcript in _matching(f"{session}.jsonl") for folder in working_folders(transcript)]
@@ -52,7 +52,7 @@ def changed_since(moment: float) -> list[str]:
 
 
 def _inputs_in(line: bytes) -> list[dict[str, Any]]:
-    """The format is no documented interface, so whatever is unknown is passed over."""
+    """Return the tool inputs in one line of a transcript, passing over what is unknown."""
     try:
         blocks = json.loads(line)["message"]["content"]
         return [dict(block["input"]) for block in blocks if block["type"] == "tool_use"]

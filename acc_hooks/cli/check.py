@@ -24,14 +24,14 @@ _GRAVEST_FIRST = (ERROR, WARNING, INFO)
 
 
 def _shown_path(place: ProjectStores, store: Store, finding: Finding) -> str:
-    """From the project's root for a project's store, and otherwise from the store's."""
+    """Return a finding's path, from the project's root for a project's store, and otherwise from the store's."""
     if store.lives_in_project:
         return os.path.relpath(store.file(finding.path), place.root)
     return finding.path
 
 
 def _print(place: ProjectStores, store: Store, findings: list[Finding], verbose: bool) -> None:
-    """By rule, so that each remedy is said once."""
+    """Print the findings grouped by rule, so that each remedy is said once."""
     say(f"{store.name.capitalize()} store {paths.tilde(store.root)}")
     ordered = sorted(
         findings, key=lambda f: (_GRAVEST_FIRST.index(f.rule.severity), f.code in _MATTERS_OF_FORM, f.code)

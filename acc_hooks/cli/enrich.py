@@ -38,7 +38,7 @@ def _chosen(store: Store, settings: Settings, names: tuple[str, ...]) -> tuple[l
 
 
 def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
-    """Returns the number of calls."""
+    """Send the batches to the model, and return the number of calls."""
     console = output.console()
     batches = work.batches()
     count = sum(map(len, batches))

@@ -51,7 +51,7 @@ def _stores(place: ProjectStores, name: str) -> list[Store]:
 
 
 def _synced(place: ProjectStores) -> dict[str, Any]:
-    """A client is waiting, so the network gets less time than a background sync would."""
+    """Sync within less time than a background sync gets, since a client is waiting."""
     settings: Settings = {
         **place.settings,
         "sync.timeout_seconds": min(place.settings["sync.timeout_seconds"], _SYNC_TIMEOUT_SECONDS),

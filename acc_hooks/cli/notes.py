@@ -44,7 +44,7 @@ def _phrases(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> 
 
 
 def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
-    """None if the option is not given. It may be repeated, or hold a comma-separated list."""
+    """Parse an option that may be repeated, or hold a comma-separated list. None if it is not given."""
     if not values:
         return None
     items = split_list(",".join(values).replace(_ESCAPED_COMMA, _STAND_IN))
@@ -52,7 +52,7 @@ def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> li
 
 
 def _unless_usual(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
-    """The usual way needs no key."""
+    """Return None for the default value, which needs no key in the note."""
     return "" if value in (_BY_ANYTHING, _NO_GUARD) else value
 
 
@@ -146,7 +146,7 @@ def remember(body: str | None, name_of_store: str | None, force: bool, **fields:
 
 
 def _from_editor(note: Note, dated: float) -> Note:
-    """The editor gets a copy, which is kept if what was typed cannot be saved."""
+    """Open a copy of the note in the editor. The copy is kept if what was typed cannot be saved."""
     has_editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not has_editor and not output.has_terminal():
         raise click.UsageError("Say what to change, as with --text, or set EDITOR.")

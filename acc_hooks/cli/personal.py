@@ -20,7 +20,7 @@ from acc_hooks.system import paths
 
 
 def as_list(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    """An option may be repeated, or hold a comma-separated list."""
+    """Parse an option that may be repeated, or hold a comma-separated list."""
     return split_list(",".join(values))
 
 

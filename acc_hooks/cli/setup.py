@@ -174,7 +174,7 @@ def _complete_config(_context: click.Context, _parameter: click.Parameter, typed
 
 
 def _without_verb(words: tuple[str, ...]) -> tuple[str, ...]:
-    """The verb is optional, since the number of words tells which is meant."""
+    """Drop the optional verb. The number of words tells which is meant."""
     if words and words[0] in _WORDS_AFTER_VERB:
         if len(words) - 1 == _WORDS_AFTER_VERB[words[0]]:
             return words[1:]

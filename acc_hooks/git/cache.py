@@ -31,7 +31,7 @@ class KnownRemotes(TypedDict):
 
 
 def _git(checkout: RepoFolders) -> tuple["ProjectGit", float]:
-    """With the deadline for its answers."""
+    """Return the project's git, and the deadline for its answers."""
     from acc_hooks.git.project import ProjectGit
 
     return ProjectGit(checkout.root), time.monotonic() + _GIT_SECONDS
@@ -68,7 +68,7 @@ def branch(checkout: RepoFolders) -> str:
 
 
 def remotes_file(checkout: RepoFolders) -> str:
-    """It is no mere cache: a checkout stays claimed by the origins that it once had."""
+    """Return the file that lists a checkout's remotes. It is kept, since former origins still count for claims."""
     return paths.data("remotes", paths.key(checkout.common_dir))
 
 
@@ -82,7 +82,7 @@ def every_remote() -> list[str]:
 
 
 def forget_missing_checkouts(days: int) -> None:
-    """Only once a checkout is long gone, since it may be on a drive that is not mounted."""
+    """Drop the records of checkouts that are long gone. One that went recently may be on an unmounted drive."""
     for name in files.names_in(paths.data("remotes")):
         file = paths.data("remotes", name)
         if clock.is_recent(files.mtime(file), days * clock.DAY):
@@ -93,7 +93,7 @@ def forget_missing_checkouts(days: int) -> None:
 
 
 def _usual_config_files(checkout: RepoFolders) -> list[str]:
-    """Git names only those that exist, and one may yet be made."""
+    """List git's config files, including those that do not exist yet."""
     config_home = os.path.dirname(os.path.dirname(paths.config_file()))
     return [
         os.path.join(checkout.common_dir, "config"),
@@ -147,7 +147,7 @@ def _asked_again(checkout: RepoFolders, known: KnownRemotes) -> KnownRemotes:
 
 
 def remotes(checkout: RepoFolders) -> KnownRemotes:
-    """If git cannot answer, its last answer stands. Without one, `is_known` is false."""
+    """Return a checkout's remotes. If git cannot answer, its last answer stands, or else `is_known` is false."""
     file = remotes_file(checkout)
     blank: KnownRemotes = {
         "format": 0,

@@ -49,7 +49,7 @@ class Checkout(RepoFolders):
         return not self._remotes()["is_known"]
 
     def remote_urls(self) -> list[str]:
-        """Without credentials, and `origin` first."""
+        """Return the remotes' URLs without credentials, `origin` first."""
         return self._remotes()["urls"]
 
     def current_identities(self) -> list[str]:
@@ -63,11 +63,11 @@ class Checkout(RepoFolders):
 
     @property
     def is_project(self) -> bool:
-        """The home folder is none, even if it is a repo of dotfiles."""
+        """Tell whether this is a project. The home folder is not, even as a repo of dotfiles."""
         return paths.relative(paths.home(), self.main_root) is None
 
     def identities(self) -> list[str]:
-        """The folder's own comes last, so that a project keeps its notes when it gets a remote."""
+        """List the project's identities. Its folder is one, so that it keeps its notes when it gets a remote."""
         found = _identities(self.remote_urls() + self._remotes()["former"])
         if self.is_project:
             found.append(remotes.of_folder(paths.tilde(os.path.realpath(self.main_root))))
@@ -86,5 +86,5 @@ class Checkout(RepoFolders):
         return found
 
     def is_among(self, repos: str) -> bool:
-        """`repos` are identities joined by spaces. None means any."""
+        """Tell whether the project is one of `repos`, which are joined by spaces. None means any."""
         return not repos or remotes.is_among(repos.split(), self.identities())

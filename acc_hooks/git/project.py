@@ -38,7 +38,7 @@ _SETTINGS = {
 
 
 def _spellings(written: str, meant: str) -> list[str]:
-    """`meant` is the URL after `insteadOf`. It names the project better, unless it is a mirror on this machine."""
+    """List the URLs that name a remote. `meant`, after `insteadOf`, leads unless it is a mirror on this machine."""
     both = [written, meant] if meant.startswith(("/", ".", "file:")) else [meant, written]
     return list(dict.fromkeys(map(remotes.without_credentials, both)))
 
@@ -126,7 +126,7 @@ class ProjectGit(Git):
         return listing.status == 0 and not listing.out
 
     def last_changed_among(self, wanted: list[str], deadline: float) -> dict[str, float]:
-        """When each of these files was last committed, or now if it has changed since. Unknown ones are left out."""
+        """Return when each file was last committed, or now if it has changed since. Unknown files are left out."""
         pathspecs = [f":(literal){path}" for path in wanted]
         status = self.attempt(
             "status", "--porcelain", "-z", "--no-renames", "--", *pathspecs, deadline=deadline

@@ -10,7 +10,7 @@ _HAVE_NO_SCM_FOLDER = ("gitlab.com", _AZURE)  # there, `scm` would be a group's 
 
 
 def without_credentials(text: str) -> str:
-    """`text` with the user, password and query of every URL in it removed. An ssh user name stays."""
+    """Remove the user, password and query of every URL in a text. An ssh user name stays."""
     if "://" not in text:
         return text
     text = re.sub(r"(?i)\b(ssh://[^/@:\s]+):[^\s]*@", r"\1@", text)
@@ -21,7 +21,7 @@ def without_credentials(text: str) -> str:
 
 
 def identity(url: str) -> str:
-    """`host/owner/name` in lower case. A bare `owner/name` stays as it is."""
+    """Reduce a URL to `host/owner/name`, in lower case. A bare `owner/name` stays as it is."""
     rest = without_credentials(url.strip()).lower().removeprefix("repo:").strip()
     if "://" in rest:
         host, _, path = rest.partition("://")[2].partition("/")

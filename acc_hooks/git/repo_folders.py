@@ -6,7 +6,7 @@ from acc_hooks.system import files
 
 
 def ancestors(folder: str) -> list[str]:
-    """`folder` and every folder above it, nearest first."""
+    """List `folder` and every folder above it, nearest first."""
     found = [os.path.abspath(folder)]
     while os.path.dirname(found[-1]) != found[-1]:
         found.append(os.path.dirname(found[-1]))
@@ -42,7 +42,7 @@ class RepoFolders:
 
     @property
     def lasting_root(self) -> str:
-        """Where untracked files outlive a linked worktree: the main checkout, or a folder in a bare repo."""
+        """Return where untracked files outlive a linked worktree: the main checkout, or a folder in a bare repo."""
         if self.git_dir == self.common_dir:
             return self.root
         if self.main_root != self.root:

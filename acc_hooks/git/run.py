@@ -109,7 +109,7 @@ class Object(NamedTuple):
 
 
 class Git:
-    """For a store's own repo, whose settings and hooks are the user's. A project gets `ProjectGit`."""
+    """Runs git in a store's own repo, whose settings and hooks are the user's. A project gets `ProjectGit`."""
 
     def __init__(self, folder: str, *, terminal: bool = False) -> None:
         """With `terminal`, ssh and git may ask the user for a passphrase."""
@@ -237,7 +237,7 @@ class Git:
         return [row[len("XY ") :].removeprefix(prefix) for row in rows]
 
     def last_changed(self, revision: str = "HEAD", deadline: float | None = None) -> dict[str, int]:
-        """For each file under this folder, when the last commit that changed it was written."""
+        """Return, for each file under this folder, the time of the last commit that changed it."""
         options = ("-z", "--relative", "--no-renames", "--name-only", "--format=%x01%at")
         log = self.attempt("log", *options, revision, "--", ".", deadline=deadline)
         times: dict[str, int] = {}

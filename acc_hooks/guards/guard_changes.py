@@ -76,7 +76,7 @@ def untold(root: str) -> list[str]:
 
 
 def count_as_told(root: str, changed: list[str]) -> None:
-    """For the notes, by path, that the user has just changed in person."""
+    """Record guards that the user has just changed in person, so that they are not announced."""
     now = guard_list.load(root)["guards"]
     with records.Shared(_told_file(root), guards={}) as record:
         for path in changed:

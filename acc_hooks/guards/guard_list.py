@@ -18,7 +18,7 @@ _OFF = ".off"
 
 
 class Guard(TypedDict):
-    """`commands` and `paths` have each entry's needle: text without which it cannot match."""
+    """One guard in the list. `commands` and `paths` have each entry's needle: text that any match has."""
 
     level: str
     repos: str
@@ -43,7 +43,7 @@ def _read(file: str) -> GuardList:
 
 
 def load(root: str) -> GuardList:
-    """Its `fingerprint` is that of the store's files when it was made, and "" if there is no list."""
+    """Read a store's list of guards. Its `fingerprint` is "" if there is none."""
     stem = _stem(root)
     found = _read(stem + _ON)
     if found["root"]:
@@ -62,7 +62,7 @@ def _in_catalog(catalog: "Catalog") -> dict[str, Guard]:
 
 
 def update(catalog: "Catalog") -> None:
-    """From a catalog that is not whole, the list would seem to have lost guards. So that only adds to it."""
+    """Rewrite the list from the catalog. An unfinished catalog only adds to it."""
     root = catalog.store.root
     fingerprint = catalog.meta("fingerprint")
     is_trusted = catalog.store.is_trusted
@@ -87,7 +87,7 @@ def update(catalog: "Catalog") -> None:
 
 
 def forget_missing_stores() -> None:
-    """A deleted checkout's guards would go on costing every call a Python."""
+    """Drop the lists of deleted stores, which would cost every call a start of Python."""
     folder = paths.state("guards")
     for name in files.names_in(folder):
         file = os.path.join(folder, name)
@@ -96,7 +96,7 @@ def forget_missing_stores() -> None:
 
 
 def add_words(words: list[str]) -> None:
-    """For `hooks/no-guards.sh`: a call that has one of these needs the hook even where no store has a guard."""
+    """Tell `hooks/no-guards.sh` of words that make a call need the hook, even where no store has a guard."""
     file = paths.state("guards", "words")
     new = sorted(set(words) - set(text.to_lines(files.read_text(file))))
     try:

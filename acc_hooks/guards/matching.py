@@ -33,7 +33,7 @@ class _Line:
 
 
 def _project_of(place: ProjectStores, folder: str) -> ProjectStores:
-    """A command may `cd` into another checkout. Outside any, the session's own still counts."""
+    """Return the stores of the checkout that a command runs in, or else the session's own."""
     root = git_root(folder)
     if not root or root == place.root or not os.path.isdir(folder):
         return place
@@ -59,7 +59,7 @@ def _by_command(catalog: Catalog, place: ProjectStores, line: _Line) -> list[Off
 
 
 def _by_words_alone(catalog: Catalog, place: ProjectStores, command: str) -> list[Offer]:
-    """For a line that is too long to follow: each guard holds it whose words it has."""
+    """Return the guards whose words are all in a line that is too long to parse."""
     bare = needles.unquoted(command)
     rows = [
         row for row in catalog.triggers(COMMAND, "guard != ?", "") if needles.may_run(bare, row["needle"])
@@ -97,7 +97,7 @@ def _by_path(catalog: Catalog, place: ProjectStores, written: list[str]) -> list
 def holding(
     place: ProjectStores, command: str, folder: str, written: Sequence[str], deadline: float | None = None
 ) -> list[Offer]:
-    """Each note once, the strictest first. `command` would run in `folder`, and a tool would change `written`."""
+    """Return the guards that hold a call, the strictest first. It runs `command` in `folder`, or changes `written`."""
     offers = []
     if command:
         try:

@@ -41,7 +41,7 @@ def renamed(given: object, names: dict[str, str]) -> dict[str, Any]:
 
 
 def read_settings(file: str, *, allows_comments: bool = False) -> dict[str, Any]:
-    """Empty if the file is missing or broken. `acc doctor` reports the latter."""
+    """Read a host's settings; empty if the file is missing or broken. `acc doctor` reports the latter."""
     source = files.read_text(file)
     try:
         if allows_comments and ("//" in source or "/*" in source):
@@ -55,10 +55,10 @@ def read_settings(file: str, *, allows_comments: bool = False) -> dict[str, Any]
 
 
 class Reply:
-    """`context` is for the model and `message` for the user.
+    """A hook's answer, for any host.
 
-    Before a tool runs, `new_input` replaces the call's input, a `refusal` keeps it from running, and a `question`
-    leaves that to the user.
+    `context` is for the model and `message` for the user. Before a tool runs, `new_input` replaces the call's input,
+    a `refusal` keeps it from running, and a `question` leaves that to the user.
     """
 
     def __init__(
@@ -164,11 +164,11 @@ class Host:
 
     @property
     def is_wired(self) -> bool:
-        """By the file's text, so that one that no longer parses is not overlooked."""
+        """Tell whether the settings name our hooks. This goes by the text, in case the file no longer parses."""
         return f"{paths.APP}/hook" in files.read_text(self.settings_file)
 
     def timeout(self, event: str) -> int:
-        """In the host's own unit."""
+        """Return a hook's time limit, in the host's own unit."""
         seconds = _TIMEOUT_SECONDS[self.events.get(event, GUARD)]
         if event == self.event_names.session_end:
             seconds = self.longest_exit_seconds  # the hook itself keeps to `sync.exit_wait_seconds`
@@ -200,11 +200,11 @@ class Host:
         return False
 
     def normalised(self, payload: dict[str, Any]) -> dict[str, Any]:
-        """With its fields as Claude Code names them."""
+        """Return the payload with its fields as Claude Code names them."""
         return payload
 
     def last_summary(self, transcript: str) -> str:
-        """For a host with no event for it, something that changes whenever it has summarised the conversation."""
+        """Return a mark that changes whenever the host has summarised the conversation, if no event tells of that."""
         return ""
 
     def launch_folder(self, working_folder: str) -> str:
@@ -232,7 +232,7 @@ class Host:
         return False
 
     def folder_for_copies(self, transcript: str) -> str:
-        """For a host whose agent cannot be let into a store, a folder that it can read in this project alone."""
+        """Return a folder that the agent can read in this project alone, if it cannot be let into a store."""
         return ""
 
     def loses_prompt_after_start(self) -> bool:
@@ -264,7 +264,7 @@ class Host:
         return min(wired_timeout / self.timeout_units_per_second, self.longest_exit_seconds)
 
     def render(self, event: str, reply: Reply) -> dict[str, Any]:
-        """Empty if there is nothing to say."""
+        """Turn a reply into the host's JSON; empty if there is nothing to say."""
         specific: dict[str, Any] = {}
         if reply.context:
             specific["additionalContext"] = reply.context

@@ -47,7 +47,7 @@ def _written(value: Any, depth: int) -> str:
 
 
 def _removal(node: Node, data: bytes) -> _Edit:
-    """With the space before it, unless that ends a comment. The comments inside it stay."""
+    """Return the edit that removes a node and the space before it. Comments stay."""
     margin = b"\n" + b" " * node.start_point.column
     kept = b"".join(data[comment.start_byte : comment.end_byte] + margin for comment in _comments(node))
     if kept:
@@ -118,7 +118,7 @@ def _edits(node: Node, old: Any, new: Any, data: bytes, depth: int) -> list[_Edi
 
 
 def edited(source: str, new: dict[str, Any]) -> str:
-    """`source` is an object, or has only comments."""
+    """Change a JSON object to the `new` values, keeping its comments. `source` may have only comments."""
     if not without_comments(source).strip():
         source = f"{source.rstrip()}\n{{}}\n"
     data = _encoded(source)

@@ -42,7 +42,7 @@ def _pinned_folders() -> str:
 
 
 def _repair_command(host: Host) -> str:
-    """With the variables that say where this install is, since the user's shell may not have them."""
+    """Return the command that repairs this install, with the variables that the user's shell may lack."""
     words = []
     for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", host.variables.config):
         if os.environ.get(variable):
@@ -84,7 +84,7 @@ def host_option(host: str) -> str:
 
 
 def command(moment: str, host: str) -> str:
-    """It succeeds silently where acc-hooks is missing: exit status 2 would swallow the user's prompt."""
+    """Return a hook's command. It succeeds where acc-hooks is missing: exit status 2 would swallow the prompt."""
     inner = paths.relative(paths.launcher(), paths.home())
     plain = inner and not set(inner) & set('"$`\\')
     quoted = f'"$HOME/{inner}"' if plain else shlex.quote(paths.launcher())

@@ -36,7 +36,7 @@ def _without_rule(source: str) -> str:
 
 
 def _keep_out_of_git(folder: str) -> bool:
-    """False if the project tracks the file, or its own rules would have git take it in."""
+    """Make git ignore the settings file. False if the project tracks it, or its own rules take it in."""
     from acc_hooks.git.project import ProjectGit
 
     exclude = _exclude_file(folder)

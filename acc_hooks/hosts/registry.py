@@ -25,7 +25,7 @@ HOSTS = {host.name: host for host in ALL_HOSTS if host.events}
 
 
 def sender_of(payload: dict[str, Any], named: str) -> Host:
-    """`named` is the host that the hook's command names, if any."""
+    """Return the host that sent a payload. `named` is the one that the hook's command names, if any."""
     for host in ALL_HOSTS:
         if host.recognises(payload):
             return host
@@ -33,7 +33,7 @@ def sender_of(payload: dict[str, Any], named: str) -> Host:
 
 
 def moment_of(event: str) -> str | None:
-    """By any host's name for it, in any letter case."""
+    """Return the moment of an event, by any host's name for it and in any letter case."""
     for host in ALL_HOSTS:
         for name, moment in (host.events | host.other_events).items():
             if name.lower() == event.lower():

@@ -35,7 +35,7 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 
 def _remove_folders(values: dict[str, Any], keys: tuple[str, ...], unwanted: Collection[str]) -> None:
-    """A key goes when this empties it. One of an unexpected type is left alone."""
+    """Take folders out of a list in the settings, and drop a key that this empties."""
     key, *inner = keys
     old = values.get(key)
     new: dict[str, Any] | list[Any]
@@ -96,7 +96,7 @@ class SettingsFile:
                     yield event, group, handler
 
     def ours(self) -> dict[str, str]:
-        """Our first command for each event that has one."""
+        """Return our first command for each event that has one."""
         found: dict[str, str] = {}
         for event, _, handler in self.handlers():
             if launcher.is_ours(handler):

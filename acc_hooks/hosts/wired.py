@@ -8,7 +8,7 @@ from acc_hooks.system import files, paths
 
 
 def _handlers(host: Host, event: str) -> list[dict[str, Any]]:
-    """Our handlers for an event, in the host's settings."""
+    """Return our handlers for an event, from the host's settings."""
     handlers: list[dict[str, Any]] = []
     try:
         for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:

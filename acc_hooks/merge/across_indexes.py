@@ -56,7 +56,7 @@ def _as_seen_from(line: str, source: str, target: str) -> str:
 
 
 def _replace_line(indexes: Indexes, path: str, note: str, new: str | None) -> None:
-    """With None, the entry goes."""
+    """Replace a note's entry in an index, or remove it with None."""
     lines = text.to_lines(indexes[path])
     entry = next(entry for entry in index.entries(lines) if index.resolve(path, entry.target) == note)
     if new is None:

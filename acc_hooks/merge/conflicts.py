@@ -87,7 +87,7 @@ def _highest_heading_level(lines: list[str]) -> int | None:
 
 
 def _ways_to_cut(lines: list[str], level: int | None) -> set[int]:
-    """Where the lines can be cut: outside code, and with a `level`, only before a heading that high."""
+    """Find where the lines can be cut: outside code, and with a `level`, only before a heading that high."""
     cuts = {0, len(lines)}
     in_code = markdown.fenced(lines)
     for number, line in enumerate(lines[1:], 1):
@@ -127,7 +127,7 @@ def _count_blocks(lines: list[str]) -> int:
 
 
 def without_settled(base: list[str], first: list[str], second: list[str]) -> list[str]:
-    """`base` with each block that both sides have settled reduced to one line.
+    """Reduce each conflict block that both sides have settled to one line.
 
     If each side kept its own wording and removed the other's, a plain merge would remove both.
     """

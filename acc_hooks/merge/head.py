@@ -15,7 +15,7 @@ _COMMENT = re.compile(r"(?:^|\s)(#.*)")
 
 
 class MergedHead(NamedTuple):
-    """`disputed` has each side's lines for the keys that they set differently."""
+    """Merged frontmatter. `disputed` has each side's lines for the keys that they set differently."""
 
     lines: list[str]
     disputed: tuple[list[str], list[str]]
@@ -58,7 +58,7 @@ def _with_field_of(head: str, key: str, value: Value | None, origin: Document) -
 
 
 def _is_part_of_a_value(comment: str, document: Document) -> bool:
-    """As the `#12` in `description: "fixes #12"`."""
+    """Tell whether a `#` belongs to a value, as in `description: "fixes #12"`."""
     bare = comment.strip("\"'")
     return any(bare in frontmatter.as_text(value) for value in document.values().values())
 

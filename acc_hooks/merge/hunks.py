@@ -12,7 +12,10 @@ BODY_LEVEL = 7  # deeper than any heading
 
 
 class Line(NamedTuple):
-    """`token` is the line's text, or the identity of an index entry. `above` are the headings over it."""
+    """A line, as the merge compares it.
+
+    `token` is the line's text, or the identity of an index entry. `above` are the headings over it.
+    """
 
     token: str
     level: int = BODY_LEVEL
@@ -36,7 +39,7 @@ class Hunk(NamedTuple):
 
 
 class _Change(NamedTuple):
-    """`base[start:end]` became `changed[new_start:new_end]`."""
+    """One side's change: `base[start:end]` became `changed[new_start:new_end]`."""
 
     start: int
     end: int
@@ -50,7 +53,7 @@ class _Change(NamedTuple):
 
 
 def trimmed(lines: list[Line]) -> list[Line]:
-    """Without the blank lines at the end."""
+    """Drop the blank lines at the end."""
     end = len(lines)
     while end and lines[end - 1].is_blank:
         end -= 1
@@ -58,7 +61,7 @@ def trimmed(lines: list[Line]) -> list[Line]:
 
 
 def _likeness(line: Line) -> str:
-    """A task is the same line whether or not it is ticked."""
+    """Return what a line is compared by. A task is the same whether or not it is ticked."""
     box = markdown.checkbox(line.token)
     if box is None:
         return line.token
@@ -113,7 +116,7 @@ def _with_sections_apart(change: _Change, base: list[Line], changed: list[Line])
 
 
 def _settled(change: _Change, changed: list[Line], earliest: int, latest: int) -> _Change:
-    """Where lines repeat, an insertion can be seen in several places. Both sides take the last one outside code."""
+    """Place an insertion among repeated lines. Both sides take the last possible place outside code."""
     if change.end > change.start:
         return change
     while change.start > earliest:

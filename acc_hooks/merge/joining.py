@@ -9,7 +9,7 @@ _OUR_TITLE = "# Memory"
 
 
 def _with_one_title(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
-    """Only the title that we wrote gives way, since an owner's is text."""
+    """Drop the title that we wrote, where both sides have one. An owner's title always stays."""
     if first[:1] == second[:1] or not first or not second:
         return first, second
     if first[0] == _OUR_TITLE:
@@ -53,7 +53,7 @@ def aligned(first: list[str], second: list[str], machines: Machines) -> tuple[li
 
 
 def spaced(lines: list[str]) -> list[str]:
-    """With a blank line between a table and a list that the merge has put right under it."""
+    """Put a blank line between a table and a list that the merge has put right under it."""
     found: list[str] = []
     for line in lines:
         if found and found[-1].startswith("|") and line.startswith("- "):

@@ -97,7 +97,7 @@ def _depth(part: list[Line]) -> int:
 
 
 def _both_insertions(first: list[Line], second: list[Line]) -> list[Line]:
-    """Two insertions at one place. What belongs to the line before goes first, so that it stays with it."""
+    """Order two insertions at one place. What belongs to the line before goes first."""
     first_parts = _parts(first)
     second_parts = _parts(second)
     if _depth(second_parts[-1]) == _depth(first_parts[0]):  # either order keeps both whole
@@ -263,9 +263,9 @@ def _without_base(first: list[str], second: list[str], machines: Machines) -> li
 def merge_lines(
     base: list[str] | None, first: list[str], second: list[str], machines: Machines, *, is_index: bool
 ) -> list[str]:
-    """`base` is None when both sides created the file. Where both add, the first side's lines lead.
+    """Merge two versions line by line. Where both add, the first side's lines lead.
 
-    The result is not checked. `merge.merge_text` does that.
+    `base` is None when both sides created the file. `merge_text` checks the result.
     """
     if first in (base, second):
         return second

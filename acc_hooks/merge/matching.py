@@ -54,7 +54,7 @@ def _between_anchors(old: list[str], new: list[str]) -> list[Run]:
 
 
 def shared_runs(old: list[str], new: list[str]) -> list[Run]:
-    """In order. The last one ends where both versions do, and may be empty."""
+    """List the runs of lines that both versions have. The last ends where both do, and may be empty."""
     if len(old) * len(new) <= _FEW_PAIRS:
         return _by_difflib(old, new)
     runs = []

@@ -20,7 +20,7 @@ def _underlined_level(line: str, following: str) -> int | None:
 
 
 def _is_label(line: str) -> bool:
-    """As `Never run:` or `**Prod**`, alone on its line."""
+    """Tell whether a line is a label, such as `Never run:` or `**Prod**`."""
     if conflicts.is_machine_label(line):
         return False
     return bool(re.fullmatch(r"\w.{0,80}:|\*\*[^*]{1,80}\*\*:?", line.rstrip()))

@@ -125,7 +125,7 @@ def _starts_blank(lines: list[Line]) -> bool:
 def _merge_section(
     old: Section | None, first: Section | None, second: Section | None, merge_run: MergeRun
 ) -> Section | None:
-    """None if a side removed it and nothing new is in it."""
+    """Merge one section. None if a side removed it and nothing new is in it."""
     base = _content(old)
     content = _merge_level(base, _content(first), _content(second), merge_run)
     kept = [section for section in (first, second) if section]

@@ -39,7 +39,7 @@ def _style(data: bytes) -> bytes:
 
 
 def merge_text(path: str, base: str | None, first: str, second: str, machines: Machines) -> str:
-    """`base` is None when both sides created the file."""
+    """Merge two versions of a file, and check the result. `base` is None when both sides created the file."""
     if first in (base, second):
         return second
     if second == base:

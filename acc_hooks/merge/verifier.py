@@ -31,7 +31,10 @@ _STAMP = re.compile(
 
 
 class _Line(NamedTuple):
-    """`headings` are all that the line stands under: headings, a label, outer list items, a table's header."""
+    """A line and its place.
+
+    `headings` are all that the line stands under: headings, a label, outer list items, a table's header.
+    """
 
     headings: tuple[str, ...]
     text: str
@@ -63,7 +66,7 @@ def _indented(text: str) -> int:
 
 
 def _as_parent(text: str) -> str:
-    """A list item is the same parent whether or not it is ticked, and an index entry however it is worded."""
+    """Return what identifies a list item as a parent, whatever its tick, or an entry's wording."""
     link = re.match(r"\s*[-*+] \[[^\]]*\](\([^)]*\.md\))", text)
     if link:
         return link[1]

@@ -254,7 +254,7 @@ def as_list(value: Value | None) -> list[str]:
 
 
 def quote(value: str) -> str:
-    """`value` as a scalar that any YAML parser reads back as the same text, dates aside."""
+    """Write `value` as a scalar that any YAML parser reads back as the same text, dates aside."""
     value = text.printable(text.one_line(value))
     plain = re.fullmatch(r"[^\W\d][^:#]*|\d{4}-\d\d(-\d\d(T[\d:.]+Z)?)?", value)
     reserved = value.lower() in ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
@@ -293,7 +293,7 @@ def _is_flat(value: object) -> bool:
 
 
 def _with_metadata_unfolded(document: Document) -> Document:
-    """`metadata: {type: user}` with a line for each key, so that one can be changed."""
+    """Give each key of `metadata: {type: user}` a line of its own, so that one can be changed."""
     metadata = document.field("metadata")
     values = metadata.value() if metadata else None
     if not metadata or not isinstance(values, dict) or not all(map(_is_flat, values.values())):
@@ -307,7 +307,7 @@ def _with_metadata_unfolded(document: Document) -> Document:
 
 
 def with_field(source: str, key: str, value: Value | None, *, nested: bool = False) -> str:
-    """`source` with one key set, or removed by None. A new key goes under `metadata:` if `nested`."""
+    """Set one key, or remove it with None. A new key goes under `metadata:` if `nested`."""
     document = Document(source)
     document.refuse_if_unreadable("the file")
     document = _with_metadata_unfolded(document)

@@ -18,7 +18,7 @@ def _cleaned(glob: str) -> str:
 
 
 def _with_groups(pattern: str) -> str:
-    """`{a,b}` as the group `@(a|b)`. Braces are multiplied out, so a few in a row make hundreds of patterns."""
+    """Turn `{a,b}` into the group `@(a|b)`. Multiplied out, a few braces would make hundreds of patterns."""
     if "[" in pattern or "\\" in pattern:
         return pattern.replace("(", r"\(")
     pattern = re.sub(r"[()|]", r"\\\g<0>", pattern)
@@ -89,7 +89,7 @@ _ROOT_FILES = r"[^/]+\Z"
 
 
 def scope_regex(scope: str) -> str | None:
-    """None for a scope that is not about files. The workspace covers the files at the top."""
+    """Compile a node's scope; None if it is not about files. The workspace covers the files at the top."""
     if scope == ".":
         return _ROOT_FILES
     if scope.startswith("ext:"):

@@ -23,7 +23,7 @@ _OFF = ("", "none", "off", "false", "no")
 
 
 def level_of(note: Note, *, came_with_project: bool = False) -> str:
-    """ "" for none. Someone else's note must not be able to stop the user's work."""
+    """Return the level at which a note guards, or "". Someone else's note must not stop the user's work."""
     stated = note.text("guard").lower()
     if stated not in LEVELS:
         return ""

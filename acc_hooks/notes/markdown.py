@@ -11,7 +11,7 @@ _BOXES = ("[ ]", "[x]", "[X]")
 
 
 def fenced(lines: list[str]) -> list[bool]:
-    """For each line, whether it is part of a code fence."""
+    """Tell, for each line, whether it is part of a code fence."""
     flags = []
     fence = ""
     for line in lines:
@@ -108,7 +108,7 @@ def checkbox(line: str) -> tuple[bool, str] | None:
 
 
 def table_starts(lines: list[str]) -> dict[int, int]:
-    """For the number of each line in a table, the number of that table's header."""
+    """Map the number of each line in a table to that of the table's header."""
     starts: dict[int, int] = {}
     for number, line in enumerate(lines):
         if line.lstrip().startswith("|"):
@@ -117,7 +117,10 @@ def table_starts(lines: list[str]) -> dict[int, int]:
 
 
 class Section:
-    """`lines[start:end]`, heading included. The text before the first heading has the title ""."""
+    """A heading and its text: `lines[start:end]`, heading included.
+
+    The text before the first heading has the title "".
+    """
 
     def __init__(self, title: str, start: int, lines: list[str]) -> None:
         self.title = title

@@ -131,7 +131,7 @@ class Note:
 
     @property
     def stated_type(self) -> str:
-        """Many notes have their type only at the start of their file's name."""
+        """Return the note's type, from its frontmatter or else from the start of its file's name."""
         prefix, _, _ = self.stem.lower().replace("_", "-").partition("-")
         return self.type or prefix
 
@@ -160,7 +160,7 @@ class Note:
         return as_list(value)
 
     def only_adds_cues_to(self, old: Note) -> bool:
-        """And perhaps the triggers and the date that `acc enrich` writes with them."""
+        """Tell whether only cues have changed, with any triggers and date that `acc enrich` writes."""
         if old.cues or not self.cues or self.body != old.body:
             return False
         own = {
@@ -178,7 +178,7 @@ class Note:
 
     @property
     def all_links(self) -> list[str]:
-        """Its `[[links]]`, and the paths in the store that its Markdown links lead to."""
+        """List the note's `[[links]]`, and the paths in the store that its Markdown links lead to."""
         if "](" not in self.body:
             return self.links
         return self.links + [index.resolve(self.path, target) for target in sorted(index.targets(self.body))]

@@ -44,10 +44,10 @@ def nearest(note: Note, others: Iterable[Note]) -> Note | None:
 
 
 def pairs(notes: Iterable[Note]) -> dict[str, str]:
-    """For each note that repeats an earlier one, that one's path.
+    """Map each note that repeats an earlier one to that one's path.
 
-    Comparing all pairs would be quadratic. This is MinHash: a note meets only the last few notes that
-    share its three lowest term hashes, under each of twelve hash functions.
+    Comparing all pairs would be quadratic. This is MinHash: a note meets only the last few notes that share its three
+    lowest term hashes, under each of twelve hash functions.
     """
     buckets: dict[tuple[int, ...], list[str]] = {}
     contents: dict[str, set[str]] = {}

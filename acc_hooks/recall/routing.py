@@ -61,7 +61,7 @@ class Work:
 
 
 def _shortened(prompt: str) -> str:
-    """Of a huge paste, the request is at one end, and the errors are what matters in between."""
+    """Cut a huge paste down to its ends, where the request is, and the errors between them."""
     if len(prompt) > 2 * _PROMPT_END_CHARS:
         from acc_hooks.recall.finding.failures import error_lines
 
@@ -89,7 +89,7 @@ def mentioned_files(place: ProjectStores, prompt: str) -> list[str]:
 
 
 def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
-    """Each file as its own checkout sees it. A submodule's file is its parent project's too."""
+    """Group files by their own checkouts. A submodule's file is its parent project's too."""
     places = {place.root: place}
     found: dict[ProjectStores, list[str]] = {place: []}
     for file in list(dict.fromkeys(touched))[:_MOST_FILES]:
@@ -163,7 +163,7 @@ def isolated(
     *,
     is_hasty: bool = False,
 ) -> list[Offer]:
-    """In a hook, a store that fails or takes too long costs only its own notes."""
+    """Ask one store for offers. In a hook, a store that fails or takes too long costs only its own notes."""
     if deadline is None:
         return catalog.consult(store, question)
     with Isolated(f"{store.name} recall", _STORE_SECONDS) as attempt:

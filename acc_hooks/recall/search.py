@@ -23,7 +23,7 @@ _SCORE_DECIMALS = 3
 
 @dataclass
 class Hit:
-    """`lines` are the best matching ones, by number. A higher `score` is better."""
+    """A note that a search found. `lines` are the best matching ones, by number. A higher `score` is better."""
 
     store: str
     path: str
@@ -85,7 +85,7 @@ def _literally(store: Store, query: str) -> list[Hit]:
 
 
 def search(stores: list[Store], query: str, most: int) -> list[Hit]:
-    """Where no word matches, the query is sought as it is, which finds symbols and parts of words."""
+    """Rank notes for a query. Where no word matches, it is sought as it is, which finds symbols and parts of words."""
     query = text.printable(query).strip()
     hits = []
     for store in stores:

@@ -152,7 +152,7 @@ def _candidates(source: str) -> Iterator[tuple[str, Span]]:
 
 
 def _allowed_lines(source: str) -> set[int]:
-    """The marker counts on the secret's line, or alone on the line above."""
+    """Find the lines that the marker allows: its own, or the next if it stands alone."""
     allowed: set[int] = set()
     if ALLOW_MARKER not in source:
         return allowed
@@ -165,7 +165,7 @@ def _allowed_lines(source: str) -> set[int]:
 
 
 def _find_all(source: str) -> list[Secret]:
-    """In the order of the text. Matches that overlap are one secret, named by the rule that says most."""
+    """List the secrets in the text's order. Matches that overlap are one, named by the rule that says most."""
     candidates = sorted((span, rank, kind) for rank, (kind, span) in enumerate(_candidates(source)))
     allowed = _allowed_lines(source)
     found: list[Secret] = []

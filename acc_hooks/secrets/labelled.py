@@ -229,7 +229,10 @@ class _Name:
         self.is_env_name = self.whole.isupper() and self.whole != self.label
 
     def _is_inside_another_word(self) -> bool:
-        """As in "monkey" or "passed". Longer labels do form compounds: "Datenbankpasswort"."""
+        """Tell whether the label is part of a word such as "monkey".
+
+        Longer labels do form compounds: "Datenbankpasswort".
+        """
         if self.mark not in (_KEY, _SHORT_PASSWORD) or not self.label.isascii():
             return False
         ends_a_word = self.prefix[-1:].islower() and self.label[0].islower()
@@ -276,7 +279,7 @@ class _Name:
 
 
 def _given_to_a_label(source: str, marked: str, pattern: str) -> Iterator[Span]:
-    """`DB_PASSWORD=x`, `"apiKey": "x"`, `--token x`, "the password for staging is x"."""
+    """Find values after a label: `DB_PASSWORD=x`, `"apiKey": "x"`, `--token x`, "the password for staging is x"."""
     for match in _matches(pattern, marked):
         span = _value_span(source, match)
         grade = _grade(source, span)
@@ -301,7 +304,7 @@ def _given_to_a_label(source: str, marked: str, pattern: str) -> Iterator[Span]:
 
 
 def _up_to_closing_quote(source: str, span: Span) -> Span:
-    """A value in quotes is judged by its first word, and may have more."""
+    """Extend a quoted value, which was judged by its first word, to its closing quote."""
     start, end = span
     quote = source[start - 1]
     rest = source[end : end + _REACH].partition("\n")[0]
@@ -367,7 +370,7 @@ def _near_a_label(source: str, marked: str) -> Iterator[Span]:
 
 
 def _before_a_label(source: str, marked: str) -> Iterator[Span]:
-    """As in "use x as the password"."""
+    """Find values before a label, as in "use x as the password"."""
     for match in re.finditer(_AS_THE_LABEL, marked):
         start = max(match.start() - _COMMAND_CHARS, 0)
         before = source[start : match.start()].rstrip("`'\"*")
@@ -437,7 +440,7 @@ def _in_a_known_place(source: str, lowered: str) -> Iterator[Span]:
 
 
 def find(source: str) -> Iterator[Span]:
-    """Where the secrets are, in no order. One may be given twice."""
+    """Yield where the secrets are, in no order. One may come twice."""
     lowered = _lowered(source)
     yield from _in_a_known_place(source, lowered)
     marked = _with_marks(lowered)

@@ -143,7 +143,7 @@ def _is_complex(value: str) -> bool:
 
 
 def is_numbered_word(value: str) -> bool:
-    """As in `Summer2024`."""
+    """Tell whether a value is a word with a number, such as `Summer2024`."""
     is_capitalised = value[:1].isupper() and not value.isupper()
     return is_capitalised and bool(re.fullmatch(r"[^\W\d_]{3,}[_.-]?\d{3,}", value))
 

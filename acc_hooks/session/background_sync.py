@@ -33,7 +33,7 @@ def problems(place: ProjectStores) -> dict[str, list[Problem]]:
 
 
 def news_for_user(found: dict[str, list[Problem]]) -> str:
-    """Each problem is told once."""
+    """Return the sync problems that the user has not been told of yet."""
     new = []
     for root, problems in found.items():
         new += state.untold(root, problems)

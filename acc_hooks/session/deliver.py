@@ -41,7 +41,7 @@ def label(record: Ledger, event: Event, place: ProjectStores) -> None:
 
 
 def announcement(event: Event, place: ProjectStores, delivered: list[Delivered]) -> str:
-    """One line for the user."""
+    """Return the line that tells the user what was recalled."""
     if not delivered or not event.can_tell_user or not place.settings["recall.announce"]:
         return ""
     names = [text.one_line(text.printable(item.offer.name), _NAME_CHARS) for item in delivered]
@@ -71,7 +71,7 @@ def reply_with(event: Event, place: ProjectStores, offers: list[Offer], room: in
 
 
 def give(event: Event, place: ProjectStores, offers: list[Offer], room: int) -> str:
-    """Without a word to the user."""
+    """Deliver offers to the agent, without a word to the user."""
     return reply_with(event, place, offers, room).context
 
 

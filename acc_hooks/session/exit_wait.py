@@ -42,7 +42,7 @@ def awaited(event: Event, place: ProjectStores) -> list[str]:
 
 
 def _is_settled(root: str, began: float) -> bool:
-    """The turn's own sync may get there before the one that we started."""
+    """Tell whether the notes have gone, by our sync or by the turn's own."""
     known = state.load(root)
     if max(known["started_at"], known["failed_at"]) >= began:
         return True
@@ -68,7 +68,7 @@ def _say(line: str) -> None:
 
 
 def tell_of_unpushed(event: Event, place: ProjectStores) -> None:
-    """At once, and again at the next start unless they have gone by then."""
+    """Tell the user that notes are unpushed, now and again at the next start if they still are."""
     if event.reason in _SESSION_GOES_ON or not place.settings["sync.exit_wait_seconds"]:
         return
     for root in _pushing(place):

@@ -27,7 +27,7 @@ def drop_outdated(place: ProjectStores, folder: str) -> None:
 
 
 def make(event: Event, place: ProjectStores, given: list[str]) -> None:
-    """Of the files that were `given`, and of the notes that the indexes among them list."""
+    """Copy the files that were `given`, and the notes that the indexes among them list."""
     folder = event.adapter.folder_for_copies(event.transcript)
     for file in given:
         store = place.holder_of(file)
@@ -46,7 +46,7 @@ def make(event: Event, place: ProjectStores, given: list[str]) -> None:
 
 
 def pointing_at_them(event: Event, place: ProjectStores, wording: str) -> str:
-    """Our text, with the copy in the place of each file that it names in a store."""
+    """Replace each store's path in our text with that of the copy."""
     folder = event.adapter.folder_for_copies(event.transcript)
     for store in filter(lambda store: store.is_synced, place.stores()):
         wording = wording.replace(f"{store.root}/", f"{folder}/{store.name}/")

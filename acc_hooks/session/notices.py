@@ -23,7 +23,7 @@ def _of_saved(files: list[str]) -> list[str]:
 
 
 def added_to(message: str, event: Event, place: ProjectStores, saved: list[str] | None = None) -> str:
-    """`message`, followed by a line for the notes that were `saved`, and one for each guard that changed."""
+    """Add to `message` a line for the notes that were `saved`, and one for each guard that changed."""
     if not event.can_tell_user:
         return message
     lines = [f"acc-hooks: {line}" for line in _of_saved(saved or []) + _of_guards(event, place)]
@@ -33,7 +33,7 @@ def added_to(message: str, event: Event, place: ProjectStores, saved: list[str] 
 
 
 def of_waiting_notes(event: Event, place: ProjectStores) -> str:
-    """One line, once for each owner, when a project's first note has to stay on this machine."""
+    """Tell the user, once for each owner, that a project's notes stay on this machine."""
     store = place.lessons
     project = place.lesson_project
     if not store or not project or not store.is_for_one_project or event.adapter.hides_messages():

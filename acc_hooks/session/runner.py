@@ -33,7 +33,7 @@ _USUAL_EVENTS = {
 
 
 class _Overdue(BaseException):
-    """Not an Exception, so that nothing on the way up can swallow it."""
+    """Raised when a hook's time is up. Not an Exception, so that nothing on the way up can swallow it."""
 
 
 def _give_up(*_: object) -> None:
@@ -94,7 +94,7 @@ def _start(event: Event, place: ProjectStores, arguments: list[str]) -> Reply:
 
 
 def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStores], Reply]:
-    """Only the one that is needed is loaded."""
+    """Import and return the function for one moment."""
     if moment == START:
         return lambda event, place: _start(event, place, arguments)
     if moment == PROMPT:
@@ -109,7 +109,7 @@ def _handler(moment: str, arguments: list[str]) -> Callable[[Event, ProjectStore
 
 
 def _allow_time(moment: str, event: Event, place: ProjectStores) -> None:
-    """For the two hooks that may wait for a sync."""
+    """Extend the time limit of the two hooks that may wait for a sync."""
     if moment == START:
         wait = min(place.settings["start.wait_seconds"], limits.START_WAIT_SECONDS)
         posix.interrupt_after(_START_SECONDS + int(wait), _give_up)
@@ -118,7 +118,7 @@ def _allow_time(moment: str, event: Event, place: ProjectStores) -> None:
 
 
 def _readable_folders(place: ProjectStores) -> list[str]:
-    """For a host that asks which folders its agent may open in a project."""
+    """List the folders that the agent may open in this project, for a host that asks."""
     stores = [*(store for store in place.synced if store.applies_here), place.lessons]
     return list(dict.fromkeys(store.root for store in stores if store))
 
@@ -158,7 +158,7 @@ def _answer(moment: str, arguments: list[str]) -> str:
 
 
 def is_complete() -> bool:
-    """For `hooks/works.py`, which has shown by importing this module that our own code is there."""
+    """Tell `hooks/works.py` whether the libraries load. Its import of this module has tested our own code."""
     return processes.has_dependencies()
 
 

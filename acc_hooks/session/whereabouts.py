@@ -9,7 +9,7 @@ from acc_hooks.system import paths
 
 
 def identify(event: Event, place: ProjectStores) -> None:
-    """By the folder that it was launched in, and the one that it is in now."""
+    """Record the session's projects: the folder that it was launched in, and the one that it is in now."""
     projects = [place.project]
     if event.launch_folder != place.checkout.folder and not place.syncs(event.launch_folder):
         projects.insert(0, place.destinations.project_at(Checkout(event.launch_folder)))
@@ -21,9 +21,9 @@ def identify(event: Event, place: ProjectStores) -> None:
 
 
 def _label_of(place: ProjectStores, file: str, *, was_written: bool) -> str:
-    """That of the project which a file draws the session into; "" for none.
+    """Return the label of the project that a file draws the session into, or "".
 
-    A look at a library's source does not, unless the session has no repo of its own.
+    A look at a library's source does not count, unless the session has no repo of its own.
     """
     store = place.holder_of(file)
     if store:

@@ -31,7 +31,10 @@ _MOST_LISTED = 30
 
 @dataclass
 class Belongings:
-    """`folders` are whole domains, each with its repo or "". `files` has every path, theirs included."""
+    """The personal notes that a new claim covers.
+
+    `folders` are whole domains, each with its repo or "". `files` has every path, theirs included.
+    """
 
     folders: dict[str, str]
     files: list[str]
@@ -114,7 +117,7 @@ def _purge_advice(found: Belongings) -> str:
 
 
 def offer(place: ProjectStores, name: str, console: Console, *, move: bool | None) -> Belongings:
-    """With `move` as None, a user at a terminal is asked."""
+    """Move the notes that a new claim covers. With `move` as None, a user at a terminal is asked."""
     store = place.need_personal()
     found = find(place, name)
     if not found.notes:

@@ -10,7 +10,10 @@ Action = Callable[[], object]
 
 @dataclass
 class Console:
-    """`ask`, `choose` and `enter` are None without a terminal. The last answer that `choose` offers means no."""
+    """How set-up talks to the user.
+
+    `ask`, `choose` and `enter` are None without a terminal. The last answer that `choose` offers means no.
+    """
 
     show: Callable[[str], None]
     ask: Callable[[str, bool], bool] | None = None

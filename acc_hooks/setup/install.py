@@ -46,7 +46,10 @@ class Request:
 
 @dataclass
 class Installed:
-    """`refused` is set when the remote that was asked for turned us away. The hooks are wired even then."""
+    """What an install did.
+
+    `refused` is set when the remote that was asked for turned us away. The hooks are wired even then.
+    """
 
     store: str
     remote: str
@@ -71,7 +74,7 @@ def _chosen_store(request: Request, previous: str, console: Console) -> str:
 
 
 def _offer_to_move(root: str, console: Console) -> str:
-    """Out of a folder that another program syncs. Returns the store's folder, which may be the same."""
+    """Offer to move a store out of a folder that another program syncs. Returns the store's folder."""
     program = synced_folders.syncer_of(root)
     usual = paths.data("memory")
     if not program or synced_folders.syncer_of(usual):
@@ -101,7 +104,7 @@ def _old_memories(request: Request, root: str, previous: str) -> list[old_memori
 def _import_old(
     request: Request, root: str, memories: list[old_memories.OldMemory], console: Console
 ) -> list[str]:
-    """Returns the folders of the stores that have got notes."""
+    """Import the old memories, and return the folders of the stores that have got notes."""
     if request.imports:
         place = owners.current(root)
         personal = place.personal or PersonalStore(root)  # in a dry run, it may not exist
@@ -116,7 +119,7 @@ def _import_old(
 
 
 def _settle_owners(request: Request, root: str, console: Console) -> list[str]:
-    """Returns the folders of the other stores that need a sync."""
+    """Apply the answers on owners, and return the folders of the other stores that need a sync."""
     if not console.dry_run:
         owners.adopt(root, console)
     owners.answer_personal(root, patterns.all_typed(request.repos), console)
@@ -133,7 +136,7 @@ def _write_launcher() -> None:
 
 
 def _point_hooks_here(root: str, console: Console, *, is_default: bool) -> None:
-    """The default store is for the hosts whose own settings name none."""
+    """Write the launcher, and the default store for hosts whose own settings name none."""
     if files.read_text(paths.launcher()) != launcher.script() or not launcher.is_present():
         console.do(_write_launcher, "Wrote", "write", f"the hooks' launcher {paths.tilde(paths.launcher())}.")
     elif not repair_copy.is_current():
@@ -238,7 +241,7 @@ def _requested_url(request: Request) -> str:
 
 
 def _last_sync(root: str, changed: list[str], first: Outcome, console: Console, *, is_new: bool) -> Outcome:
-    """Of the other stores that have `changed`, and of the personal one unless its `first` sync has failed."""
+    """Sync the other stores that have `changed`, and the personal one unless its `first` sync failed."""
     for other in dict.fromkeys(changed):
         if other != root:
             repos.sync_now(other, console)

@@ -49,7 +49,7 @@ def adopt(root: str, console: Console) -> None:
 
 
 def move_answered(root: str, console: Console) -> list[str]:
-    """Returns the folders of the stores that have got notes."""
+    """Move waiting notes to their stores, and return the folders of those."""
     moved = answers.move_answered(current(root))
     for project, store, count in moved:
         console.did(
@@ -72,7 +72,7 @@ def add_store(
 
 
 def add_plans(root: str, folder: str, url: str, console: Console) -> str:
-    """Returns their folder. Plans that are begun in a claimed project belong to that project's store."""
+    """Set up the plans, and return their folder. Those begun in a claimed project belong to its store."""
     is_first = not config.load()["plans.path"]
     plans = repos.init_plans(root, folder, url, console)
     place = current(root)
@@ -155,7 +155,7 @@ def _choices(place: ProjectStores, owners: dict[str, list[str]], console: Consol
 
 
 def ask(root: str, console: Console) -> list[str]:
-    """At a terminal, once for each owner. Returns the folders of the named stores that were chosen."""
+    """Ask at a terminal where each owner's notes go. Returns the folders of the named stores that were chosen."""
     if not console.choose or not console.enter:
         return []
     place = current(root)

@@ -23,7 +23,7 @@ from acc_hooks.user import config
 
 
 def remote_url(typed: str) -> str:
-    """A local path is made absolute, since git would resolve it from the store."""
+    """Make a local remote's path absolute, since git would resolve it from the store."""
     if typed.startswith(("-", "ext::")) or not typed.strip():
         raise AccError(f"{typed!r} is not a remote's URL.", "Nothing was changed.")
     if re.match(r"[^/]+:", typed):  # as in `https://host/notes` or `git@host:notes`
@@ -103,7 +103,7 @@ def refuse_another_remote(repo: Repo, url: str) -> None:
 
 
 def connect(repo: Repo | None, url: str, console: Console, warning: str) -> None:
-    """`warning` says what the remote will get. It is "" for one that gets nothing."""
+    """Set a repo's remote. `warning` says what that will get, and is "" if it gets nothing."""
     name = ""
     if repo:
         name = remote.Remote(repo, repo.branch()).name
@@ -141,7 +141,7 @@ def sync_now(root: str, console: Console, *, is_last: bool = True) -> sync_api.O
 
 
 def store_in_clone(root: str, *, was_named: bool) -> str:
-    """Where the notes are in a fresh clone: its top, or the `memory/` folder of a repo kept for them."""
+    """Find the notes in a fresh clone: at its top, or in the `memory/` folder of a repo kept for them."""
     inner = os.path.join(root, "memory")
     if os.path.exists(os.path.join(root, index.ROOT)) or not os.path.isfile(os.path.join(inner, index.ROOT)):
         return root
@@ -169,7 +169,7 @@ def _top_of_personal_store(personal_root: str) -> str:
 
 
 def init_plans(personal_root: str, folder: str, url: str, console: Console) -> str:
-    """By default beside the personal store, or beside the repo that holds it."""
+    """Make the plans repo, by default beside the personal store or the repo that holds it."""
     if url:
         url = remote_url(url)
     beside = _top_of_personal_store(personal_root)

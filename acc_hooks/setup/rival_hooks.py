@@ -18,7 +18,7 @@ _SYNCS = r"\bgit\b[^\n]{0,200}\b(?:commit|push|pull|rebase)\b|\bgit-sync\b"
 
 
 def _expanded(source: str, config_folder: str) -> str:
-    """Without quotes, and with the config folder and the home folder spelled out."""
+    """Drop a command's quotes, and spell out the config folder and the home folder."""
     source = re.sub("[\"']", "", source)
     source = re.sub(r"\$\{?CLAUDE_CONFIG_DIR(:-[^}]*)?\}?", lambda _: config_folder, source)
     return re.sub(r"\$\{?HOME\}?|~(?=/)", lambda _: paths.home(), source)

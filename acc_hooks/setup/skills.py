@@ -47,7 +47,7 @@ def _remove_if_empty(folder: str) -> None:
 
 
 def remove(file: str, in_use: Collection[str] = ()) -> None:
-    """A skill or its folder may be a link into a pool. The pool's copy goes too, unless it is `in_use`."""
+    """Remove a skill. If it is a link into a pool, the pool's copy goes too, unless that is `in_use`."""
     folder = os.path.dirname(file)
     real = os.path.realpath(file)
     if os.path.islink(folder):

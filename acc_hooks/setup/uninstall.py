@@ -66,7 +66,7 @@ def _remove_shared(shared_files: list[str]) -> None:
 
 
 def uninstall(hosts: Sequence[str], console: Console) -> None:
-    """With no `hosts`, all of them. The launcher and the links go with the last one."""
+    """Unwire `hosts`, or all of them. The launcher and the links go with the last one."""
     chosen = list(hosts or HOSTS)
     wired = wired_hosts()
     # All are read first, so that a damaged one stops us before any change.

@@ -24,7 +24,7 @@ Change = tuple[str, str, str]  # the arguments of `Console.did`
 
 
 def save(settings: SettingsFile, changes: list[Change], console: Console) -> bool:
-    """Where the file cannot be written, as under nix, the user gets what to put there."""
+    """Write a host's settings. Where that cannot be done, as under nix, the user is told what to put there."""
     shown = paths.tilde(settings.file)
     if not console.tried(settings.save, f"change {shown}"):
         console.show(f"Wherever you keep the source of {shown}, give these keys these values:")
@@ -38,7 +38,7 @@ def save(settings: SettingsFile, changes: list[Change], console: Console) -> boo
 
 
 def _is_kept_by_chezmoi(file: str) -> bool:
-    """Its source has `dot_` for a leading dot, and may have prefixes such as `private_`."""
+    """Tell whether chezmoi manages a file. Its source has `dot_` for a dot, and prefixes such as `private_`."""
     inner = paths.relative(file, paths.home())
     if not inner or os.path.islink(file):
         return False
@@ -115,7 +115,7 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
 
 
 def point_checkouts(place: ProjectStores, console: Console) -> None:
-    """So that the next session in each claimed checkout that is known writes to its store, even without hooks."""
+    """Point each known, claimed checkout at its store, so that its next session writes there even without hooks."""
     if console.dry_run or not DEFAULT_HOST.is_wired or not place.destinations.claims:
         return
     known = old_memories.known_projects(DEFAULT_HOST.folder).values()

@@ -54,13 +54,13 @@ def _here_text(redirect: Node) -> str:
 
 
 def _piped_here_text(command: Node) -> str:
-    """In `cat <<EOF | bash`, the grammar puts the rest of the pipeline inside the here-document's redirect."""
+    """Find the here-document that is piped into a command. The grammar puts `| bash` inside its redirect."""
     outer = command.parent.parent if command.parent and command.parent.type == "pipeline" else None
     return _here_text(outer) if outer and outer.type == "heredoc_redirect" else ""
 
 
 def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
-    """`node` is a command, or a redirect of a file, which stands for a command with no words."""
+    """Convert a command's node. A redirect to a file gives a command with no words."""
     if node.type == "file_redirect":
         is_output = any(child.type in _OUTPUTS for child in node.children)
         outputs = [_word(child) for child in node.children_by_field_name("destination")[:1] if is_output]
@@ -79,7 +79,7 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
 
 
 def simple_commands(script: str) -> Iterator[Simple]:
-    """In the order in which they are written, those in loops, functions and substitutions included."""
+    """Yield a script's commands in their order, those in loops, functions and substitutions included."""
     if len(script) > limits.COMMAND_CHARS:
         raise TooLong
     tree = _PARSER.parse(f"{script}\n".encode("utf-8", "replace"))

@@ -4,7 +4,7 @@ _QUOTING = str.maketrans("+", "-", "\"'\\")  # the `+` of a refspec stands for a
 
 
 def may_run(line: str, needles: str) -> bool:
-    """`needles` are a pattern's, joined by spaces."""
+    """Tell whether a line has all of a pattern's `needles`, which are joined by spaces."""
     return all(needle in line for needle in needles.split())
 
 

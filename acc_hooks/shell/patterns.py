@@ -142,7 +142,10 @@ class Pattern:
     def matches(
         self, words: list[str], folder: str, variables: tuple[str, ...] = (), *, loosely: bool = False
     ) -> bool:
-        """`loosely`, its last word may also be the start of a longer name, as `rails db` is of `rails db:drop`."""
+        """Tell whether a command fits.
+
+        `loosely`, the last word may start a longer one: `rails db` fits `rails db:drop`.
+        """
         if not words[0]:
             return False
         if self._variables.issubset(variables) and self._matches_words(words, folder):

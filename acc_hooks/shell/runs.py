@@ -20,7 +20,10 @@ _FOLDER_OPTIONS = {"git": "-C", "make": "-C", "env": "-C"}
 
 
 class Run(NamedTuple):
-    """`variables` are the assignments in front of it. A redirection to a file has "" for its program."""
+    """One program that a line runs.
+
+    `variables` are the assignments in front of it. A redirection to a file has "" for its program.
+    """
 
     words: list[str]
     folder: str
@@ -37,7 +40,7 @@ def _entered(folder: str, target: str) -> str:
 
 
 def _own_folder(words: list[str], folder: str) -> str:
-    """As in `git -C ../other push`."""
+    """Return the folder that a command names for itself, as in `git -C ../other push`."""
     option = _FOLDER_OPTIONS.get(wrappers.program_of(words[0]))
     if words[1:2] == [option] and words[2:]:
         return _entered(folder, words[2])
@@ -90,7 +93,7 @@ def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
 
 
 def in_line(line: str, folder: str) -> list[Run]:
-    """Raises TooLong."""
+    """List the programs that a command line runs. Raises TooLong."""
     found = list(islice(_of_script(line, folder, 0), _MOST_RUNS + 1))
     if len(found) > _MOST_RUNS:
         raise TooLong

@@ -8,7 +8,10 @@ class TooLong(Exception):
 
 
 class Simple(NamedTuple):
-    """`words` are without their quotes. `scope` is the subshells around it, to which a `cd` is confined."""
+    """One simple command.
+
+    `words` are without their quotes. `scope` is the subshells around it, to which a `cd` is confined.
+    """
 
     words: list[str]
     scope: tuple[int, ...]

@@ -5,8 +5,11 @@ import re
 
 
 class _Wrapper:
-    """`valued` are its options that take a value, `operands` the words before the command, and with one of
-    `idle` it runs nothing."""
+    """A program that runs another.
+
+    `valued` are its options that take a value, `operands` the words before the command, and with one of `idle` it
+    runs nothing.
+    """
 
     def __init__(self, valued: str = "", operands: int = 0, idle: str = "") -> None:
         self.valued = valued.split()
@@ -73,7 +76,7 @@ _FIND_ACTIONS = ("-exec", "-execdir", "-ok")
 
 
 def program_of(word: str) -> str:
-    """`/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`."""
+    """Reduce a word to its program: `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`."""
     name, _, _ = os.path.basename(word).partition("@")
     for versioned in ("python", "pip"):
         if name.rstrip("0123456789.") == versioned:
@@ -105,7 +108,7 @@ def _after(wrapper: _Wrapper, arguments: list[str]) -> list[str]:
 
 
 def _has_script_option(arguments: list[str]) -> bool:
-    """As `-c` and `-lc`, among a shell's own options."""
+    """Tell whether a shell's own options include `-c`, alone or as in `-lc`."""
     own = arguments[: len(arguments) - len(_after(_SHELL, arguments))]
     return any(re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in own)
 
@@ -146,14 +149,14 @@ def is_shell(word: str) -> bool:
 
 
 def without_interpreter(words: list[str]) -> list[str]:
-    """`bash bin/x.sh` and `python x.py` come to running the script. Other words stay as they are."""
+    """Drop the interpreter from `bash bin/x.sh` or `python x.py`. Other commands stay as they are."""
     is_interpreter = is_shell(words[0]) or program_of(words[0]) in _INTERPRETERS
     names_a_script = words[1:] and not words[1].startswith("-") and ("/" in words[1] or "." in words[1])
     return words[1:] if is_interpreter and names_a_script else words
 
 
 def respelled(words: list[str]) -> list[str]:
-    """In the one spelling by which commands are compared."""
+    """Put a command into the one spelling by which commands are compared."""
     first, *arguments = words
     if program_of(first) == "docker-compose":
         return ["docker", "compose", *arguments]

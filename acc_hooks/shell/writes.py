@@ -49,7 +49,7 @@ def _copies(arguments: list[str], folder: str) -> list[str]:
 
 
 def absolute(names: list[str], folder: str) -> list[str]:
-    """With wildcards expanded, as the shell would."""
+    """Make paths absolute, and expand their wildcards as the shell would."""
     found = []
     for name in map(os.path.expanduser, filter(lambda name: name and "\0" not in name, names)):
         matches = []

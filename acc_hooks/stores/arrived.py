@@ -52,7 +52,7 @@ def has_any(file: str) -> bool:
 
 
 def add(file: str, before: str, after: str, moved_to: str) -> None:
-    """`before` and `after` are the ids of git's blobs."""
+    """Record that a sync changed a file. `before` and `after` are the ids of git's blobs."""
     change: Arrival = {
         "before": before,
         "after": after,
@@ -84,7 +84,7 @@ def mark_seen(file: str, reader: str) -> None:
 
 
 def recent(file: str) -> list[Arrival]:
-    """Oldest first."""
+    """List a file's recent arrivals, oldest first."""
     changes: list[Arrival] = records.load(_record_of(file), changes=[])["changes"]
     return [change for change in changes if clock.is_recent(change["at"], KEPT_DAYS * clock.DAY)]
 

@@ -77,7 +77,7 @@ class NoteFolder:
         return is_changed
 
     def create(self, path: str, data: bytes | str) -> bool:
-        """False, and no change, if the name is taken."""
+        """Make a new file. False, and no change, if the name is taken."""
         file = paths.inside(self.root, path)
         return not os.path.lexists(file) and files.create(file, data)
 

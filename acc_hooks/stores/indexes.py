@@ -36,7 +36,7 @@ class StoreIndexes:
         names: dict[str, str] | None = None,
         also: Iterable[str] = (),
     ) -> None:
-        """With the notes' `names` by path, `[[links]]` that use them are understood too.
+        """Read a store's indexes. With the notes' `names` by path, `[[links]]` that use them are understood too.
 
         `also` are lists that only their text shows to be such, for a caller that has read every file.
         """

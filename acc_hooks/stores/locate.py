@@ -215,7 +215,7 @@ class ProjectStores:
 
     @property
     def plans(self) -> Store | None:
-        """Even where they do not apply, since the commands for plans name no other store."""
+        """Return the plans even where they do not apply, since the commands for plans name no other store."""
         return next((store for store in self.known if type(store) is PlansStore and store.exists), None)
 
     @property

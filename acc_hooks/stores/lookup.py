@@ -84,7 +84,7 @@ def _unknown(name: str) -> AccError:
 
 
 def find(stores: list[Store], name: str) -> FoundNote:
-    """`name` is a note's name, file name or path. The first store that has it wins."""
+    """Find a note by its name, file name or path. The first store that has it wins."""
     holders = [store for store in stores if _path_in(store, name)]
     for store in holders or stores:
         linked = LinkedNotes(store)
@@ -122,7 +122,7 @@ class Outlines:
         return bool(self._names.candidates(_path_in(self._store, name) or name))
 
     def path_of(self, name: str) -> str:
-        """`name` is a note's name, file name or path. An index is refused."""
+        """Return a note's path, given its name, file name or path. An index is refused."""
         path = _only(self._names, _path_in(self._store, name) or name)
         if path is None:
             raise _unknown(name)

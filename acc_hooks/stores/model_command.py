@@ -29,7 +29,7 @@ _HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses th
 
 
 def ask(settings: Settings, prompt: str) -> str:
-    """The prompt goes to the command's standard input."""
+    """Run the user's model command with the prompt on its standard input, and return the reply."""
     try:
         program, *arguments = shlex.split(settings["engine.command"]) or list(_DEFAULT)
         # An empty folder, so that the model's client loads nothing from the project.

@@ -27,7 +27,7 @@ def cut_at_paragraph(body: str, room: int, size: Measure = budget.utf16_length) 
 
 
 def cut_at_line(body: str, room: int, size: Measure = budget.utf16_length) -> tuple[str, str]:
-    """For an index, whose newest lines stay."""
+    """Cut an index down to `room`, keeping its newest lines."""
     from acc_hooks.notes.indexes import index_cut
 
     lines = text.to_lines(body)
@@ -43,7 +43,7 @@ def _may_be_router_row(line: str) -> bool:
 
 
 class Offer:
-    """With no `body`, it is delivered as a one-line pointer."""
+    """Something that could be delivered. With no `body`, it is a one-line pointer."""
 
     def __init__(
         self, kind: str, file: str, why: str, rank: float, body: str = "", summary: str = ""

@@ -57,7 +57,7 @@ def _is_note(path: str) -> bool:
 
 
 def is_code_project(root: str) -> bool:
-    """As against a folder of notes or tickets, which may hold the odd script."""
+    """Tell a code project from a folder of notes or tickets, which may hold the odd script."""
     present = project_files(root)
     if is_package(root, "") and "MEMORY.md" not in present:
         return True
@@ -84,7 +84,7 @@ def parts(files: list[str]) -> list[str]:
 
 
 def _outermost_part(names: list[str]) -> str:
-    """`src/billing/api` gives `src/billing`. A path of containers alone is its own part."""
+    """Find the part of the project: `src/billing/api` gives `src/billing`. Containers alone are their own part."""
     for depth, name in enumerate(names, 1):
         if name not in CONTAINERS:
             return "/".join(names[:depth])

@@ -13,7 +13,7 @@ _QUOTE = "> "
 
 
 def quoted(source: str) -> str:
-    """With every line marked, a project's text cannot pass for a heading of ours."""
+    """Mark every line as quoted, so that none can pass for a heading of ours."""
     return "\n".join(_QUOTE + line for line in source.splitlines())
 
 
@@ -40,7 +40,7 @@ def came_with_project(file: str) -> bool:
 
 
 def without_secrets(file: str, source: str) -> str:
-    """`source` is the file's text."""
+    """Blank the secrets in a file's text."""
     checksum = zlib.crc32(source.encode("utf-8", "replace"))
     if _remembered(os.path.realpath(file), f"{checksum} is clean", lambda: _redacted(source) == source):
         return source

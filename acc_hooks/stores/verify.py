@@ -10,7 +10,7 @@ from acc_hooks.system import locks
 
 
 def verify(store: Store, note: Note) -> tuple[str, str]:
-    """Returns the key and value that were set."""
+    """Date a note today, and return the key and value that were set."""
     note.document.refuse_if_unreadable(note.path)
     if note.is_index:
         raise AccError(f"{note.path} is an index, not a note.", "Nothing was changed.")

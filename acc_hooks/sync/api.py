@@ -73,7 +73,7 @@ def _performed(stack: ExitStack, root: str, settings: Settings, options: Options
 
 
 def sync(root: str, settings: Settings, options: Options) -> Outcome:
-    """Never raises: what went wrong is in the outcome, and in the state that the hooks read."""
+    """Sync a store. This never raises: a failure is in the outcome, and in the state that the hooks read."""
     with ExitStack() as stack:
         run = _performed(stack, root, settings, options)
         return run.finish() if run else Outcome(root, "coalesced")
@@ -114,7 +114,7 @@ def planned_changes(root: str, settings: Settings, *, allow_deletes: bool = Fals
 
 
 def staying(root: str, settings: Settings, wanted: list[str]) -> dict[str, str]:
-    """Of these files of a store, each that may not leave this machine, for a remote or a model, with the reason."""
+    """Return the files that may not leave this machine, for a remote or a model, each with its reason."""
     if paths.relative(root, paths.data("waiting")):
         return dict.fromkeys(wanted, "its project's notes stay on this machine")
     found = {path: f"{kind} protects it" for path, kind in protection.of(root, wanted).items()}

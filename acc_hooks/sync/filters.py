@@ -32,7 +32,7 @@ def filter_in(attributes: Attributes) -> str:
 
 
 def attributes_of(git: Git, paths: Iterable[str], index_file: str = "") -> dict[str, Attributes]:
-    """By the rules on disk, or by those in `index_file`."""
+    """Look up git's attributes, by the rules on disk or by those in `index_file`."""
     found: dict[str, Attributes] = {path: {} for path in paths}
     # Git gives up on the whole list at a path that leads out of the repo.
     listing = "".join(f"{path}\0" for path in found if ".." not in path.split("/"))
@@ -56,7 +56,7 @@ class Filters:
         self._attributes: dict[str, Attributes] = {}
 
     def expect(self, paths: Iterable[str]) -> None:
-        """These paths may be asked about, so one git call can look them all up."""
+        """Announce paths that may be asked about, so that one git call can look them all up."""
         self._expected.update(paths)
 
     def rules_changed(self) -> None:
@@ -80,7 +80,7 @@ class Filters:
         return bool(self.name_of(path)) or _ENCODING in self._of(path)
 
     def bypass(self) -> None:
-        """Git stops at a broken filter even when it only compares files. `store` and `load` still use it."""
+        """Turn off a broken filter, at which git would stop even to compare files. `store` and `load` still use it."""
         keys = [key.removeprefix("filter.") for key in self._config if key.startswith("filter.")]
         names = set()
         for key in keys:

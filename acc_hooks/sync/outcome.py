@@ -26,7 +26,10 @@ class Options:
 
 @dataclass
 class Outcome:
-    """`status` is `synced`, `local` (no remote), `coalesced`, `dry-run`, or the code of what stopped the sync."""
+    """How a sync ended.
+
+    `status` is `synced`, `local` (no remote), `coalesced`, `dry-run`, or the code of what stopped the sync.
+    """
 
     store: str
     status: str = "synced"

@@ -200,7 +200,10 @@ class Remote:
         return targets
 
     def push(self, commit: str, replacing: str = "") -> bool:
-        """False if another machine pushed first. Only the gate calls this, and only a purge is `replacing` a tip."""
+        """Push, and return False if another machine was first.
+
+        Only the gate calls this; only a purge is `replacing`.
+        """
         options = ["--porcelain", "--progress", "--no-signed", "--no-follow-tags", "--no-recurse-submodules"]
         if replacing:
             options.append(f"--force-with-lease={_BRANCHES}{self.branch}:{replacing}")
@@ -235,7 +238,7 @@ class Remote:
         return self._silent(f"{self.url} did not answer in time.")
 
     def _silent(self, message: str) -> Stopped:
-        """Only a remote that has answered before can be offline. Any other may be mistyped."""
+        """Describe a remote that does not answer. It is offline only if it has answered before."""
         known = state.load(self.repo.root)
         has_synced = known["remote"] == self.url and known["synced_at"]
         was_cloned = known["remote"] in ("", self.url) and self.repo.git.commit_id(self.tracking_ref)

@@ -290,7 +290,7 @@ class Repo:
         return found
 
     def read_text(self, path: str, blob: Blob | None) -> str:
-        """Empty if there is no blob, or its filter cannot be run."""
+        """Return a blob's text; empty if there is no blob, or its filter cannot be run."""
         if blob is None:
             return ""
         return encoding.to_text(self.contents({path: blob}).get(path, b""))

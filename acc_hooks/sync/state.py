@@ -127,7 +127,7 @@ def snapshot(root: str, fingerprint: str) -> str:
 
 
 def backing_off(state: SyncState) -> bool:
-    """The first failure is retried at once, and each further one doubles the pause."""
+    """Tell whether to pause. The first failure is retried at once, and each further one doubles the pause."""
     if state["failures"] <= 1:
         return False
     doublings = min(state["failures"] - 1, _MOST_DOUBLINGS)
@@ -160,7 +160,7 @@ def is_due(root: str, fetch_minutes: float, *, last_chance: bool = False) -> boo
 
 
 def mark_left_unpushed(root: str) -> None:
-    """A session has ended before its notes were pushed."""
+    """Record that a session has ended before its notes were pushed."""
     with records.Shared(folder(root, _LEFT), at=0.0) as record:
         record["at"] = time.time()
 

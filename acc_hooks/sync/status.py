@@ -38,7 +38,7 @@ def roots(place: ProjectStores) -> list[str]:
 
 
 def pushed_roots(place: ProjectStores) -> list[str]:
-    """Without a waiting store, which only keeps a history."""
+    """List the folders of the stores that may be pushed. A waiting store only keeps a history."""
     return [store.root for store in place.synced if not store.is_for_one_project]
 
 
@@ -204,7 +204,7 @@ def _copy_events(place: ProjectStores, file: str) -> list[dict[str, Any]]:
 
 
 def activity(place: ProjectStores, name: str, most: int, only: Collection[str] = ()) -> list[dict[str, Any]]:
-    """Newest first, over all the repos or for one note. With no names in `only`, of the stores that apply here."""
+    """List the events of all the repos or of one note, newest first. By default, of the stores that apply here."""
     found = []
     named = files_called(place, name) if name else []
     wanted = [store.root for store in place.named(only)]

@@ -157,13 +157,16 @@ class Run:
         last_synced.add_forgotten(repo, planned.deleted)
 
     def commit_change(self, subject: str, *, may_delete: bool) -> None:
-        """After `perform`, commit by itself what a command of ours has changed since."""
+        """Commit by itself what a command of ours has changed since `perform`."""
         with heal.running(self.repo):
             self._commit(None, subject, may_delete=may_delete and not self.state["held_deletions"])
             self._take_stock(Remote(self.repo, self.state["branch"]))
 
     def _send_attachments(self, remote: Remote) -> None:
-        """After the notes. If they do not get through, they leave the branch, so no later note waits behind them."""
+        """Push attachments after the notes.
+
+        If they fail, they leave the branch, so that no later note waits on them.
+        """
         repo = self.repo
         if not self._has_deferred:
             return
@@ -245,7 +248,7 @@ class Run:
         return True
 
     def _start_synced_ref(self, remote: Remote, tracked: str) -> None:
-        """Before our first sync, as in a fresh clone, only git's tracking ref tells what both sides had."""
+        """Take git's tracking ref for the last synced commit, in a repo that we have never synced."""
         repo = self.repo
         shared = repo.merge_base(repo.head(), tracked)
         if shared:
@@ -259,7 +262,10 @@ class Run:
         self.state["audit"] = audit.updated(self.repo, self.state["audit"], new)
 
     def _push(self, remote: Remote, tip: str, local: str) -> bool:
-        """False if another machine was first, or the push was refused and the next will be another."""
+        """Push through the gate.
+
+        False if another machine was first, or the push was refused and the next will be another.
+        """
         try:
             if not self._gate.push(remote, tip, local):
                 return False
@@ -313,7 +319,7 @@ class Run:
         return local, len(commits)
 
     def _vetted(self, base: str, local: str) -> tuple[str, list[replay.Commit]]:
-        """Our tip and its commits after `base`, as their net change and without what the gate would refuse."""
+        """Reduce our commits after `base` to their net change, without what the gate would refuse."""
         repo = self.repo
         commits = self._reduced(base, local)
         has_withdrawn, notice = self._gate.withdraw(base, commits)
@@ -357,7 +363,7 @@ class Run:
         self.held = self.held + self._standing_problems()
 
     def _pack(self) -> None:
-        """Git's own clean-up is off, since it would run on after the lock is released."""
+        """Pack the repo when it is due. Git's own clean-up is off, since it would outlast the lock."""
         objects = os.path.join(self.repo.git_dir, "objects")
         # Like git, estimate the loose objects from one of their folders.
         loose = len(files.names_in(os.path.join(objects, "17"))) * _OBJECT_FOLDERS

@@ -24,7 +24,7 @@ _SLOWEST_BYTES_A_SECOND = 20_000
 
 
 class Transfer:
-    """It gets `seconds` in all. A `patient` one gets them anew whenever it makes progress."""
+    """A network call that gets `seconds` in all. A `patient` one gets them anew whenever it makes progress."""
 
     def __init__(self, repo: Repo, seconds: float, *, patient: bool) -> None:
         self.has_moved = False
@@ -38,7 +38,7 @@ class Transfer:
         self._received = repo.private_path(f"{files.TEMP_PREFIX}received")
 
     def run(self, *args: str, env: dict[str, str]) -> Result:
-        """Its messages come without the progress and the trace."""
+        """Run the call, and return its messages without the progress and the trace."""
         env = {**env, "GIT_TRACE": "1"}
         if os.path.isdir(self._repo.private_path()):
             env["GIT_TRACE_PACKFILE"] = self._received

@@ -14,7 +14,7 @@ TEMP_PREFIX = ".acc-tmp-"
 
 
 def read_bytes(path: str, limit: int = -1) -> bytes | None:
-    """None if no regular file is there. With a limit, reads one byte past it to show the excess."""
+    """Read a regular file, or return None. With a limit, one byte past it is read, to show the excess."""
     try:
         descriptor = os.open(path, posix.OPEN_WITHOUT_WAITING)
     except (FileNotFoundError, NotADirectoryError):
@@ -58,7 +58,7 @@ def mtime(path: str) -> float:
 
 
 def change_time(path: str) -> float:
-    """Unlike the mtime, a copy cannot bring it along. Where it is unknown, the file may have changed just now."""
+    """Return a file's ctime, which a copy cannot bring along. If that is unknown, return now."""
     try:
         return os.lstat(path).st_ctime
     except OSError:
@@ -125,7 +125,7 @@ def write(path: str, data: bytes | str, mode: int | None = None, *, durable: boo
 
 
 def can_write_in(folder: str) -> bool:
-    """Or could, once it is made."""
+    """Tell whether a folder can be written, or could be once it is made."""
     nearest = next(filter(os.path.exists, [folder, *paths.parents(folder), "/"]))
     return os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)
 
@@ -146,7 +146,7 @@ def place(staged: str, path: str) -> bool:
 
 
 def rename(old: str, new: str) -> None:
-    """Never replaces a file."""
+    """Rename a file, and fail if the new name is taken."""
     if not place(old, new):
         raise AccError(f"{new} exists.", f"{old} stays where it is.")
 

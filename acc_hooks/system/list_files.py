@@ -39,7 +39,7 @@ def is_window_state(path: str) -> bool:
 
 
 def is_litter_folder(name: str) -> bool:
-    """A folder is judged by its whole name: `#inbox` and `old.bak` may well hold notes."""
+    """Tell whether a folder is a tool's. It goes by the whole name: `#inbox` and `old.bak` may well hold notes."""
     return name.lower() in _LITTER_NAMES or name.startswith(TEMP_PREFIX)
 
 
@@ -113,5 +113,5 @@ def current_fingerprint(root: str) -> str:
 
 
 def seems_unchanged(root: str, known: str) -> bool:
-    """For the hooks that run most often. They hear of an agent's own writes, and each prompt lists the files."""
+    """Check a large store by its folders alone. The frequent hooks hear of an agent's own writes anyway."""
     return was_lately(root, known) or current_fingerprint(root) == known

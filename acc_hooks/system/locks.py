@@ -29,5 +29,5 @@ def locked(path: str, seconds: float, what: str) -> Iterator[None]:
 
 
 def writing(root: str) -> AbstractContextManager[None]:
-    """Held by everything of ours that changes files under `root`."""
+    """Take the lock that everything of ours holds while it changes files under `root`."""
     return locked(paths.state("locks", paths.store_key(root)), 60, f"writing to {paths.tilde(root)}")

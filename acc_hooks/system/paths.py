@@ -86,7 +86,7 @@ def absolute(path: str) -> str:
 
 
 def relative(path: str, root: str) -> str | None:
-    """`path` as seen from `root` ("" for the root itself), or None if it lies outside."""
+    """Return `path` as seen from `root` ("" for the root itself), or None if it lies outside."""
     for resolve in (os.path.normpath, os.path.realpath):
         inner = resolve(path)
         outer = resolve(root).rstrip("/")
@@ -120,7 +120,7 @@ def tilde(path: str) -> str:
 
 
 def for_shell(path: str) -> str:
-    """As one word of a command, from the home folder on."""
+    """Write a path as one word of a command, from the home folder on."""
     import shlex
 
     inner = relative(path, home())

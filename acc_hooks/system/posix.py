@@ -70,7 +70,7 @@ def run_orphaned(work: Callable[[], None]) -> None:
 
 
 def end_group(leader: int, *, by_force: bool) -> bool:
-    """False if that process leads no group."""
+    """Signal a process group. False if that process leads no group."""
     try:
         os.killpg(leader, signal.SIGKILL if by_force else signal.SIGTERM)
     except (ProcessLookupError, PermissionError):
@@ -83,12 +83,15 @@ def lower_priority() -> None:
 
 
 def interrupt_after(seconds: int, interrupt: Callable[..., None]) -> None:
-    """By the clock on the wall. 0 cancels it."""
+    """Call `interrupt` after that much time on the wall clock. 0 cancels it."""
     signal.signal(signal.SIGALRM, interrupt)
     signal.alarm(seconds)
 
 
 def interrupt_after_cpu_time(seconds: float, interrupt: Callable[..., None]) -> float:
-    """Returns what was left of the timer that this replaces. 0 cancels it. Raises ValueError in a thread."""
+    """Call `interrupt` after that much CPU time.
+
+    Returns what was left of the timer that this replaces. 0 cancels it. Raises ValueError in a thread.
+    """
     signal.signal(signal.SIGVTALRM, interrupt)
     return signal.setitimer(signal.ITIMER_VIRTUAL, seconds)[0]

@@ -53,7 +53,7 @@ def has_dependencies() -> bool:
 
 
 def load_dependencies() -> None:
-    """Raises if the install is broken. Most of these are loaded only when they are first needed."""
+    """Import every library, which raises if the install is broken."""
     import importlib
 
     for name in (WORKER, *_DEPENDENCIES):

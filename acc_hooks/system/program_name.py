@@ -14,7 +14,7 @@ def name() -> str:
 
 
 def with_program_name(wording: str) -> str:
-    """Our own wording, with each `acc …` in it as it has to be typed here."""
+    """Spell each `acc …` in our own wording as it has to be typed here."""
     if "`acc " not in wording:
         return wording
     return wording.replace("`acc ", f"`{name()} ")

@@ -40,7 +40,7 @@ def save(path: str, record: Mapping[str, object], *, durable: bool = False) -> N
 
 
 class Shared:
-    """`with Shared(path) as record:` changes a record that parallel hooks change too.
+    """Locks a record that parallel hooks change, as in `with Shared(path) as record:`.
 
     Where the state folder cannot be written, the record lasts only for the block.
     """

@@ -9,7 +9,7 @@ from acc_hooks.system import log, posix
 
 
 class _Overrun(BaseException):
-    """Not an Exception, so that nothing on the way up can swallow it."""
+    """Raised when a block's time is up. Not an Exception, so that nothing on the way up can swallow it."""
 
 
 def _interrupt(*_: object) -> None:
@@ -17,9 +17,9 @@ def _interrupt(*_: object) -> None:
 
 
 class Isolated:
-    """`with Isolated("source", seconds) as attempt:` ends the block at an error, or after that much CPU time.
+    """Ends a `with` block at an error, or after `seconds` of CPU time. Blocks can be nested.
 
-    Afterwards `attempt.problem` says what went wrong, if anything did. Blocks can be nested.
+    Afterwards its `problem` says what went wrong, if anything did.
     """
 
     def __init__(self, source: str, seconds: float) -> None:

@@ -293,7 +293,7 @@ def _as_spelled(key: str, table: dict[str, Any]) -> str:
 
 
 def to_add_by_hand(error: OSError, tables: dict[str, Any]) -> AccError:
-    """For a file that cannot be written, as under nix."""
+    """Say what to add to a config file that cannot be written, as under nix."""
     import tomli_w
 
     message = f"{paths.tilde(paths.config_file())} cannot be changed. {error.strerror}."
@@ -326,6 +326,6 @@ def store_at(settings: Settings, root: str) -> tuple[str, StoreEntry] | None:
 
 
 def is_read_only(settings: Settings, root: str) -> bool:
-    """`store.read_only` is for machines such as CI, and so covers the plans too."""
+    """Tell whether a store is only read. `store.read_only` is for machines such as CI, and covers the plans too."""
     named = store_at(settings, root)
     return named[1]["read_only"] if named else settings["store.read_only"]

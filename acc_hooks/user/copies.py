@@ -12,7 +12,7 @@ _PRIVATE_MODE = 0o600
 
 
 class Copy:
-    """`name` serves as a revision."""
+    """A kept copy of a user's file. `name` serves as a revision."""
 
     def __init__(self, original: str, file: str) -> None:
         self.original = original
@@ -40,7 +40,7 @@ def keep(file: str, data: bytes) -> None:
 
 
 def of(file: str) -> list[Copy]:
-    """Newest first."""
+    """List a file's copies, newest first."""
     own = folder(paths.key(_resolved(file)))
     names = [name for name in files.names_in(own) if name.startswith(PREFIX)]
     return [Copy(_resolved(file), os.path.join(own, name)) for name in reversed(names)]

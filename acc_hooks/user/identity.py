@@ -22,7 +22,7 @@ def machine(settings: Settings) -> str:
 
 
 def distinguish(settings: Settings) -> str:
-    """Returns this machine's new name, where another has turned out to have the same."""
+    """Give this machine a new name and return it, where another has turned out to have the same."""
     files.write(_suffix_file(), f"-{os.urandom(2).hex()}")
     return machine(settings)
 
@@ -33,7 +33,7 @@ def _configured(role: str, part: str, git_config: Mapping[str, str]) -> str:
 
 
 def name(role: str, git_config: Mapping[str, str]) -> str:
-    """`role` is author or committer."""
+    """Return the name for a `role`, which is author or committer."""
     return _configured(role, "name", git_config) or _NO_NAME
 
 

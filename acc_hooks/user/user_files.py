@@ -34,7 +34,7 @@ def _secure(file: str, old: bytes, successor: bytes) -> None:
 
 
 def secure(file: str) -> None:
-    """For a file that a tool is about to replace, because we have sent it there."""
+    """Keep a copy of a file that a tool is about to replace, because we have sent it there."""
     _secure(file, files.read_bytes(file) or b"", b"")
 
 
@@ -69,7 +69,7 @@ def _supersede(file: str, old: bytes, new: bytes | None, elsewhere: bytes = b"")
 
 
 def _change(file: str, new_content: Callable[[bytes], bytes]) -> bool:
-    """A symlink stays a symlink, and the file keeps its mode. Returns whether anything changed."""
+    """Replace a file's content, and return whether it changed. A symlink stays one, and the mode is kept."""
     file = os.path.realpath(file)
     while True:
         old = files.read_bytes(file)
@@ -115,7 +115,7 @@ def remove(file: str, moved_to: str = "") -> None:
 
 
 def replace_settings(file: str, data: bytes) -> None:
-    """A read-only file is refused, and one that is mounted by itself is written in place."""
+    """Write a settings file. A read-only one is refused, and one that is mounted by itself is written in place."""
     mode = files.mode_of(file)
     if mode is not None and not mode & _ANY_WRITE_PERMISSION:
         raise PermissionError(errno.EACCES, "It is read-only", file)

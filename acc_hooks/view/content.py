@@ -153,7 +153,7 @@ def gathered(place: ProjectStores, only: Collection[str]) -> dict[str, Any]:
 
 
 def secrets_in_names(data: dict[str, Any]) -> set[str]:
-    """A path is repeated in ids, links, commands and findings, so these are taken out of the page as a whole."""
+    """Find the secrets in paths. These recur in ids, links and findings, so they are taken out of the whole page."""
     found = set()
     for path in {entry["path"] for entry in data["notes"] + data["indexes"] + data["findings"]}:
         found |= {path[slice(*secret.span)] for secret in secrets.find(path)}

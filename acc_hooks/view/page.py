@@ -26,7 +26,7 @@ def _allowed(source: str) -> str:
 
 
 def render(place: ProjectStores, only: Collection[str] = ()) -> str:
-    """With no names in `only`, of the stores that apply here."""
+    """Make the page, by default of the stores that apply here."""
     data = {"written": time.time(), **content.gathered(place, only)}
     encoded = json.dumps(data)
     for number, secret in enumerate(sorted(content.secrets_in_names(data)), 1):

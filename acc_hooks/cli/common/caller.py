@@ -24,7 +24,7 @@ def _is_approved() -> bool:
 
 
 def need_users_word() -> None:
-    """For a decision on where notes go. An agent may pass it on only through its host's permission prompt."""
+    """Refuse an agent's decision, unless the user approved it at the host's permission prompt."""
     if locate_store.is_run_by_agent() and not _is_approved():
         raise AccError("That is for the user to decide.", "Ask them to run this in a terminal of their own.")
 
@@ -64,7 +64,7 @@ store_option = click.option(
 
 
 def aimed_at(name: str | None) -> ProjectStores:
-    """For a command's `--store` option."""
+    """Return the stores as a command's `--store` option selects them."""
     place = here()
     if name:
         place.aim_at(place.memory_named(name))

@@ -150,7 +150,7 @@ def text_or_stdin(given: str | None) -> str:
 
 
 def _way_round_a_sandbox() -> str:
-    """For the commands that save a note."""
+    """Say how a note can be saved where a sandbox refuses the command."""
     if click.get_current_context().command.name not in ("remember", "edit"):
         return ""
     from acc_hooks.session.writes import inbox

@@ -16,7 +16,7 @@ from acc_hooks.sync.repo import Repo
 
 
 def _paths_named(store: Store, repo: Repo, name: str) -> set[str]:
-    """From the top of the repo, whether the files are still there or only in the history."""
+    """Return the paths in the repo that a name stands for, on disk or only in the history."""
     if name.endswith("/"):
         ever = {*history.every_path(repo), *(repo.prefix + path for path in store.all_stamps())}
         return {path for path in ever if path.startswith(repo.prefix + name)}

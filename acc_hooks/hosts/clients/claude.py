@@ -111,7 +111,7 @@ class Claude(Host):
     store_setting = KEY
 
     def matcher(self, event: str) -> str:
-        """Before a tool runs, the tools hook only needs a subagent's task. Guards have a hook of their own."""
+        """Return the tools that an event's hook is run for. Before a tool, only a subagent's task is needed."""
         return "Agent|Task" if event == self.event_names.before_tool else ""
 
     def was_held(self, call: dict[str, Any]) -> bool:
@@ -129,7 +129,7 @@ class Claude(Host):
         return not self.is_attended()
 
     def another_turn(self, text: str) -> dict[str, Any]:
-        """A `block` would be shown to the user as a problem."""
+        """Ask for one more turn as added context, since the user would see a `block` as a problem."""
         return {"hookSpecificOutput": {"hookEventName": self.event_names.turn_end, "additionalContext": text}}
 
     def obstacles(self) -> list[str]:

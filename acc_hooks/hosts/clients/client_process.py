@@ -9,7 +9,7 @@ _PROGRAM_WORDS = 4  # a client may be a script, after `node` and its options
 
 
 def _has_terminal(process: psutil.Process) -> bool:
-    """Only Linux tells where a process's streams lead. Elsewhere, the terminal that controls it has to do."""
+    """Tell whether a process talks to a terminal. Outside Linux, its controlling terminal has to do."""
     if not os.path.isdir("/proc/self/fd"):
         return bool(process.terminal())
     streams = [os.readlink(f"/proc/{process.pid}/fd/{descriptor}") for descriptor in (0, 1)]

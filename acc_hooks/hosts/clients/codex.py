@@ -45,7 +45,7 @@ class Codex(Host):
         return [f"{paths.tilde(file)} sets features.hooks to false, so no hook runs."] if is_off else []
 
     def failed_output(self, call: dict[str, Any], command: str) -> str:
-        """Codex gives no exit status, so the output has to tell."""
+        """Return the output of a command that seems to have failed. Codex gives no exit status."""
         reported = super().failed_output(call, command)
         program = "".join(command.split(maxsplit=1)[:1])
         if reported or program in _ONLY_LOOK:
@@ -60,5 +60,5 @@ class Codex(Host):
         return bool(client_process.is_interactive(self.name, ("exec", "e", "review")))
 
     def size(self, text: str) -> int:
-        """Its cap of 2,500 tokens is 10,000 bytes."""
+        """Measure text in bytes, since the cap of 2,500 tokens is 10,000 bytes."""
         return budget.utf8_size(text)

@@ -84,7 +84,7 @@ class Copilot(Host):
         return False
 
     def render(self, event: str, reply: Reply) -> dict[str, Any]:
-        """It takes at the top what Claude Code takes one level down."""
+        """Render a reply with Claude Code's inner fields at the top level."""
         answer = super().render(event, reply)
         answer |= answer.pop("hookSpecificOutput", {})
         answer.pop("hookEventName", None)

@@ -52,7 +52,7 @@ class Gemini(Host):
 
     @property
     def folder(self) -> str:
-        """Its variable stands for the home folder, and not for the config folder itself."""
+        """Return the config folder. Gemini's variable stands for the home folder, and not for this one."""
         return os.path.join(os.environ.get(self.variables.config) or paths.home(), ".gemini")
 
     def obstacles(self) -> list[str]:
@@ -62,14 +62,14 @@ class Gemini(Host):
         return []
 
     def folder_for_copies(self, transcript: str) -> str:
-        """It would list an included folder's files to the model in every project. Each project has a temporary one."""
+        """Return the project's temporary folder. An included folder would be listed to the model in every project."""
         inner = paths.relative(transcript, os.path.join(self.folder, "tmp")) if transcript else ""
         if not inner or "/" not in inner:
             return ""
         return os.path.join(self.folder, "tmp", inner.partition("/")[0], paths.APP)
 
     def last_summary(self, transcript: str) -> str:
-        """Its PreCompress fires before every turn, whether or not anything is compressed. The transcript tells."""
+        """Find the last summary in the transcript. PreCompress is of no use, since it fires before every turn."""
         _, found, after = (files.read_bytes(transcript) or b"").rpartition(_SUMMARY_OPENING)
         summary, _, _ = after.partition(b"</state_snapshot>")
         return str(zlib.crc32(summary)) if found else ""
@@ -94,7 +94,7 @@ class Gemini(Host):
         return self._is_interactive() is False
 
     def can_ask_user(self) -> bool:
-        """A headless run would wait for the answer for ever."""
+        """Tell whether there is a terminal. A headless run would wait for the answer for ever."""
         return self.is_attended()
 
     def render(self, event: str, reply: Reply) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _BARE_NAME = r"[`*]*([^\s`*|\[\]()]{1,300}\.(?i:md))[`*]*(?![\w/])"
 
 
 class Link:
-    """`target` is relative to the index's folder. For a `[[wiki link]]` it is a note's name."""
+    """A link in an index. `target` is relative to the index's folder. For a `[[wiki link]]` it is a note's name."""
 
     def __init__(self, title: str, target: str, source: str, *, wiki: bool = False) -> None:
         self.title = title
@@ -137,7 +137,7 @@ def entries(lines: list[str]) -> list[Entry]:
 
 @lru_cache(maxsize=_MOST_REMEMBERED_INDEXES)
 def entries_in(source: str) -> tuple[Entry, ...]:
-    """Of a whole file. One command asks for the same index several times, and a large store has hundreds."""
+    """Parse a whole index, with a cache: one command asks for the same file several times."""
     return tuple(entries(text.to_lines(source)))
 
 
@@ -176,7 +176,7 @@ def has_reserved_name(path: str) -> bool:
 
 
 def may_list_old_lines(path: str) -> bool:
-    """As `MEMORY-archive.md` or `memory_2024.md` may."""
+    """Tell whether a file's name marks it as an archive, such as `MEMORY-archive.md` or `memory_2024.md`."""
     name = posixpath.basename(path).lower()
     return name.startswith("memory") or "archive" in name
 
@@ -251,7 +251,7 @@ def row_for(domain: str, target: str, load_when: list[str]) -> str:
 
 
 def _section_under(lines: list[str], heading: str) -> markdown.Section | None:
-    """`heading` is the whole line, or "" for the text before the first heading."""
+    """Find the section under a heading's whole line. "" stands for the text before the first heading."""
     for section in markdown.sections(lines, (1, 2, 3, 4, 5, 6)):
         own_heading = ""
         if section.title:
@@ -288,7 +288,7 @@ def _is_router_row(entry: Entry, width: int) -> bool:
 
 
 def _place_for_router(lines: list[str], found: list[Entry]) -> int:
-    """Before the first `##` section and the first entry, and not inside a table."""
+    """Find the line for a new router: before the first `##` section and entry, and not inside a table."""
     _, *titled = markdown.sections(lines)
     at = len(lines)
     if titled:

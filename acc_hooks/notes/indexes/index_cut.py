@@ -61,7 +61,7 @@ def within_cap(lines: list[str], rows: Collection[int]) -> list[int]:
 
 
 def within_room(lines: list[str], rows: Collection[int], room: int, size: Measure) -> list[int]:
-    """As `within_cap`, for any `room`. Where even the rows do not fit, the first of them stay."""
+    """Choose the lines that fit in `room`. Where even the router's rows do not fit, the first of them stay."""
     sizes = [size(line) + 1 for line in lines]
     if sum(sizes) - 1 <= room:
         return list(range(len(lines)))

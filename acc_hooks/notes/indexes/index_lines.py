@@ -11,7 +11,7 @@ _DASHES = (" — ", " – ", " - ")
 
 
 def _summary_cell(entry: index.Entry) -> str:
-    """In a table, the hook is taken to be the longest cell that has no link."""
+    """Return the summary of an entry in a table: its longest cell without a link."""
     return max(
         (cell for cell in index.cells(entry.line) if entry.links[0].source not in cell), key=len, default=""
     )
@@ -43,7 +43,7 @@ def _with_summary(entry: index.Entry, summary: str) -> str:
 
 
 def _own_entries(lines: list[str], target: str) -> list[index.Entry]:
-    """The last comes first, so that each can be replaced in turn."""
+    """List a note's entries, the last first, so that each can be replaced in turn."""
     found = [entry for entry in index.entries(lines) if entry.target == target]
     return [entry for entry in reversed(found) if index.is_only_about(entry, entry.links[0])]
 
@@ -61,7 +61,7 @@ def reworded(source: str, target: str, title: str, summary: str) -> str:
 
 
 def without_entry(source: str, target: str) -> str:
-    """With the lines that are nested under it."""
+    """Remove a note's entry, with the lines that are nested under it."""
     lines = text.to_lines(source)
     for entry in _own_entries(lines, target):
         own = index.with_nested_lines(entry, lines)

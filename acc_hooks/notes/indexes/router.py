@@ -14,7 +14,7 @@ _FOLDER_INDEXES = ("MEMORY.md", "_index.md", "index.md")
 
 
 class Domain:
-    """`index` is a path in the store, and `source` the index whose line `line` points at it."""
+    """One row of a router. `index` is a path in the store, and `source` the index whose line `line` points at it."""
 
     def __init__(self, index_path: str, source: str = "", entry: index.Entry | None = None) -> None:
         self.index = index_path

@@ -23,7 +23,7 @@ _LONGEST_CJK_KEYWORD_CHARS = 6
 
 
 def _is_short(stem: str) -> bool:
-    """In such a stem, a final e tells two words apart: strip and stripe."""
+    """Tell whether a stem is so short that a final e matters, as in strip and stripe."""
     if len(stem) < _SHORTEST_STEM_LETTERS:
         return False
     ends_in_vowel_and_consonant = stem[-2] in "aeiou" and stem[-1] not in "aeiouwxy"
@@ -76,7 +76,7 @@ def is_distinctive(word: str) -> bool:
 
 
 def is_literal(keyword: str) -> bool:
-    """`c++`, `.net` and CJK words are found as they are written."""
+    """Tell whether a keyword is sought as it is written, as `c++`, `.net` and CJK words are."""
     symbols = "+" in keyword or "#" in keyword or keyword.startswith((".", "-", "@", "/"))
     return symbols or any(map(terms.is_cjk, keyword))
 

@@ -24,7 +24,7 @@ _FORBIDS = (
 
 
 def _own_words(prompt: str) -> str:
-    """Without code, quotations and the middle of a paste, in lower case."""
+    """Return the prompt in lower case, without code, quotations and the middle of a paste."""
     prose = "\n".join(prompt.split("```")[::2])
     lines = [line for line in prose.split("\n") if not line.lstrip().startswith((">", "//", "#"))]
     words = "\n".join(lines).strip().lower().replace("’", "'")

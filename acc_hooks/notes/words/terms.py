@@ -53,7 +53,7 @@ def _unaccented(word: str) -> str:
 
 
 def _identifier_parts(word: str) -> list[str]:
-    """`retryCount` and `retry_count` both give retry, count and retrycount."""
+    """Split an identifier. `retryCount` and `retry_count` both give retry, count and retrycount."""
     if "_" not in word and (word.islower() or word.istitle() or word.isupper() or word.isdigit()):
         return [word.lower()]
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", word)

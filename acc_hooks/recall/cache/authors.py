@@ -16,7 +16,7 @@ class Authorship(NamedTuple):
 
 
 def of_notes(root: str, deadline: float | None) -> dict[str, Authorship] | None:
-    """By path; None if git cannot tell. What has only been fetched counts, since its files may be here already."""
+    """Return who wrote each note, or None if git cannot tell. Fetched commits count: their files may be here."""
     git = ProjectGit(root)
     settings = {key: git.query("config", key) for key in ("author.email", "user.email")}
     own = identity.email("author", settings, identity.machine(config.load())).lower()

@@ -70,7 +70,7 @@ def _answer(
 
 
 def _private_copy(store: Store) -> Catalog:
-    """In memory. It is empty if the file cannot even be read."""
+    """Copy the catalog into memory. The copy is empty if the file cannot be read."""
     copy = Catalog(store, ":memory:", 0)
     shared = sqlite3.connect(file_of(store), timeout=_BUSY_SECONDS)
     try:

@@ -101,7 +101,7 @@ class Catalog:
 
     @property
     def _guard(self) -> str:
-        """In SQL, a note's guard as it acts. Someone else's can only warn, unless the user trusts the store."""
+        """Return SQL for a note's guard as it acts. Someone else's can only warn, unless the user trusts the store."""
         if self.store.is_trusted:
             return "guard"
         return "CASE WHEN guard = '' OR is_own THEN guard ELSE 'warn' END"
@@ -119,7 +119,7 @@ class Catalog:
         return bool(self.meta("fingerprint"))
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
-        """In how many notes each term is. One that is in none is left out."""
+        """Count the notes that have each term. One that is in none is left out."""
         query = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
         return dict(self.db.execute(query, [json.dumps(list(terms))]).fetchall())
 

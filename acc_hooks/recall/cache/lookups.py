@@ -26,7 +26,7 @@ def _deadline() -> float:
 
 
 def alike(store: Store, note: Note) -> list[Note]:
-    """Some notes, among which is any that nearly repeats `note`."""
+    """Return a shortlist that includes any note which nearly repeats `note`."""
 
     def ask(found: Catalog) -> list[str]:
         if not found.is_whole:

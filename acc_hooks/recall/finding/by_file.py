@@ -16,7 +16,7 @@ _MENTION_LEAD = 0.2  # what a note gains by naming the file in passing
 
 
 def _names_folder(cited: str) -> bool:
-    """`src/index.ts` is in every project, so there the folder says nothing."""
+    """Tell whether a cited path has a folder that says something. `src/index.ts` is in every project."""
     if citations.has_common_name(cited):
         cited = cited.removeprefix("src/")
     return "/" in cited
@@ -50,7 +50,7 @@ def by_citation(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer
 
 
 def _telling_part(path: str) -> str:
-    """Without what most projects have, such as `src/` and `index.ts`."""
+    """Drop from a path what most projects have, such as `src/` and `index.ts`."""
     *folders, name = path.split("/")
     parts = [folder for folder in folders if folder != "src"]
     if not citations.has_common_name(name):

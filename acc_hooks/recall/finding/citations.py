@@ -47,7 +47,7 @@ def deleted(checkout: Checkout, listing: ProjectFiles, cited: list[str]) -> list
 
 
 def gone(checkout: Checkout, cited: list[str]) -> list[str]:
-    """Also those that would be in one of the project's folders, as on another branch. `sys/types.h` is neither."""
+    """List the cited files that the project once had, or whose folder it has. `sys/types.h` is neither."""
     paths = _judged(cited)
     if not paths:
         return []

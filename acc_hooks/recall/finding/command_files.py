@@ -39,7 +39,10 @@ def _folder_before(line: str, folder: str) -> str:
 
 
 class CommandLine:
-    """`files` are absolute. `shown` are those that were printed whole, and `written` those that were changed."""
+    """The files that a command line names.
+
+    `files` are absolute. `shown` are those that were printed whole, and `written` those that were changed.
+    """
 
     def __init__(self, line: str, folder: str) -> None:
         self.innermost: list[list[str]] = []  # the words of each command, without what only wraps it

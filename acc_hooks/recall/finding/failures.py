@@ -59,7 +59,7 @@ def _is_code(word: str) -> bool:
 
 
 def _without_paths(line: str) -> str:
-    """A Markdown file's name goes too: a listing of notes would match each of them."""
+    """Remove paths and the names of Markdown files, or a listing of notes would match each of them."""
     words = [word for word in line.split() if word.count("/") < _SLASHES_IN_A_PATH]
     return " ".join(word for word in words if ".md" not in word.lower())
 

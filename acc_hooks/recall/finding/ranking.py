@@ -88,7 +88,7 @@ class Weights:
 
 
 def _parts(source: str, wanted: list[str]) -> list[list[str]]:
-    """Of a long text: the first and last lines, where the request is, and stretches that overlap by half."""
+    """Cut a long text into its first and last lines, where the request is, and stretches that overlap by half."""
     if len(wanted) <= _PASSAGE_TERMS:
         return []
     lines = source.strip().split("\n")
@@ -146,7 +146,7 @@ class Ranking:
         return sorted(worth, key=lambda word: -worth[word])
 
     def offer(self, candidate: Candidate, lead: float, what: str) -> Offer:
-        """`what` names the text."""
+        """Make the offer for a ranked note. `what` names the text."""
         words = self.shared_words(candidate)
         everyday = [word for word in words if self._everyday.issuperset(terms(word))]
         # Chinese and Japanese put no space between words.
@@ -171,5 +171,5 @@ class Ranking:
 def by_text(
     catalog: Catalog, place: ProjectStores, source: str, what: str, *, typed: bool = True
 ) -> list[Offer]:
-    """`what` names the source."""
+    """Rank a store's notes for a text. `what` names the source."""
     return Ranking(catalog, place, source, typed=typed).offers(what)

@@ -45,7 +45,7 @@ def by_keyword(catalog: Catalog, place: ProjectStores, source: str) -> list[Offe
 
 
 def covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
-    """Some globs backtrack for seconds on some paths. Such a glob does not match."""
+    """Return the rows whose glob covers a path. A glob that backtracks for too long does not match."""
     found = []
     for row in rows:
         with Isolated("glob", _GLOB_SECONDS):
@@ -55,14 +55,14 @@ def covering(rows: list[TriggerRow], path: str) -> list[TriggerRow]:
 
 
 def by_path(catalog: Catalog, place: ProjectStores, path: str) -> list[Offer]:
-    """`path` is from the project's root."""
+    """Offer the notes whose `paths` cover a file, which is given from the project's root."""
     rows = covering(catalog.triggers(PATH, "instr(?, needle)", path), path)
     offers = _offers(catalog, place, rows, f"`{{}}` covers {path}")
     return offers[: catalog.store.most_by_path]
 
 
 def by_command(catalog: Catalog, place: ProjectStores, commands: list[str]) -> list[Offer]:
-    """`commands` are command lines."""
+    """Offer the notes whose `commands` match one of these command lines."""
     declared = catalog.triggers(COMMAND, "label != ?", "")
     rows = []
     for line in commands:

@@ -21,7 +21,7 @@ class Given(TypedDict):
 
 
 class QueuedTask(TypedDict):
-    """For a subagent that is about to start."""
+    """What is to be given to a subagent that is about to start."""
 
     id: str
     type: str
@@ -84,7 +84,7 @@ def opened(session: str, agent: str = "") -> AbstractContextManager[Ledger]:
 
 
 def read(session: str, agent: str = "") -> Ledger:
-    """Without the lock, for a look."""
+    """Read a ledger without taking its lock."""
     record: Ledger = records.load(path_of(session, agent), **blank())
     return record
 
@@ -113,7 +113,7 @@ def _known_as(key: str) -> str:
 
 
 def has_seen(record: Ledger, key: str, file: str) -> bool:
-    """A pointer to a file needs no repeating when the file changes, but its text does."""
+    """Tell whether the context has this already. A changed file's text is due again, but no pointer to it."""
     seen = record["seen"]
     if seen.get(_known_as(file)) == digest(file):
         return True
@@ -125,7 +125,7 @@ def mark(record: Ledger, key: str, file: str) -> None:
 
 
 def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = "") -> None:
-    """Nothing of a prompt may be in it."""
+    """Record a delivery for `acc why`. Nothing of a prompt may be in it."""
     record["given"].append(
         {"path": what, "why": why, "chars": size, "trigger": trigger or why, "at": time.time()}
     )
@@ -138,7 +138,7 @@ def renew(session: str) -> None:
 
 
 def latest() -> tuple[float, list[Given]] | None:
-    """When the last session was active, and what it was given."""
+    """Return when the last session was active, and what it was given."""
     folder = paths.state("sessions")
     main = [os.path.join(folder, name) for name in files.names_in(folder) if "." not in name]
     newest = max(main, key=files.mtime, default=None)

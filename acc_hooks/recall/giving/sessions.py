@@ -12,7 +12,7 @@ from acc_hooks.system import files, paths, records
 
 @dataclass
 class Delivery:
-    """`agent` names the subagent that got it, and is "" for the session itself."""
+    """One thing that a session was given. `agent` names the subagent that got it, and is "" for the session itself."""
 
     at: float
     agent: str
@@ -84,7 +84,7 @@ def latest_in(project_root: str) -> Session | None:
 
 
 def with_id(wanted: str) -> Session:
-    """The start of an id is enough."""
+    """Find a session by the start of its id."""
     ledgers = _ledgers()
     if paths.key(wanted) in ledgers:
         own = ledgers[paths.key(wanted)]

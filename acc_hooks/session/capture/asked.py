@@ -31,14 +31,14 @@ def how_to_save(event: Event, place: ProjectStores) -> str:
 
 
 def _expect(event: Event, state: str) -> None:
-    """`state` is that of the stores, or "" where no note is owed."""
+    """Record that a note is owed, with the stores' `state`. "" says that none is."""
     if ledger.read(event.session, event.agent)["owed"] != state:
         with ledger.opened(event.session, event.agent) as record:
             record["owed"] = state
 
 
 def at_prompt(event: Event, place: ProjectStores, offers: list[Offer]) -> str:
-    """One line for the agent, if the prompt calls for it. `offers` are the notes that match the prompt."""
+    """Return a line that asks the agent for a note, if the prompt calls for one. `offers` match the prompt."""
     from acc_hooks.notes.words import requests
 
     kind = requests.kind_of(event.prompt) if place.settings["capture.nudge"] else ""

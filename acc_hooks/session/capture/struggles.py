@@ -37,7 +37,7 @@ def names_of(lines: list[list[list[str]]]) -> list[str]:
 
 
 def _key(name: str) -> str:
-    """A ledger holds no text of a command."""
+    """Hash a command's name, since a ledger holds no text of a command."""
     return f"{zlib.crc32(name.encode('utf-8', 'replace')):08x}"
 
 

@@ -38,7 +38,7 @@ class Part:
         return [line for _, line in self.lines], rows
 
     def _block(self, kept: list[str], *, goes_on: bool = False) -> str:
-        """With `goes_on`, the lines that are not `kept` come in a later block."""
+        """Render the lines that are `kept`. With `goes_on`, the others come in a later block."""
         missing = len(self.lines) - len(kept)
         left_out = self._left_out
         notices = []
@@ -67,7 +67,7 @@ class Part:
         return self.measured(utf16_length)
 
     def measured(self, size: Measure) -> int:
-        """With the blank line that parts it from the next."""
+        """Return the block's size, with the blank line that parts it from the next."""
         return size(self.whole) + len("\n\n")
 
     def _kept(self, room: int, size: Measure) -> list[int]:

@@ -11,7 +11,7 @@ from acc_hooks.stores.locate import ProjectStores
 
 
 def _notice_summary(event: Event, place: ProjectStores) -> None:
-    """A summary has taken the place of all that was given, so the session starts anew."""
+    """Start the session anew if a summary has replaced all that it was given."""
     summary = event.adapter.last_summary(event.transcript)
     if not summary or summary == ledger.read(event.session)["summary"]:
         return

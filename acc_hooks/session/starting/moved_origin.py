@@ -19,7 +19,7 @@ def _name(identity: str) -> str:
 
 
 def _left_behind(store: Store, checkout: Checkout) -> list[Problem]:
-    """A fresh clone does not know its former origin, so a repo of the same name is taken as a hint."""
+    """Warn of notes under a former origin. A fresh clone knows none, so a repo of the same name is the hint."""
     current = checkout.current_identities()
     domains = [
         domain

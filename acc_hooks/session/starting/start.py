@@ -32,7 +32,7 @@ _POLL_SECONDS = 0.015
 
 
 def _has_pulled(root: str, since: float) -> bool:
-    """Or has ended without, as when it is offline."""
+    """Tell whether the sync has fetched the remote's notes, or has given up, as when it is offline."""
     known = state.load(root)
     return max(known["pulled_at"], known["started_at"]) >= since
 
@@ -118,7 +118,7 @@ def _for_agent(problem: Problem) -> Problem:
 
 
 def _tidy_suggestion(store: Store) -> list[str]:
-    """Once, and again only after the index has been shorter."""
+    """Suggest `acc tidy` for a long index: once, and again only after it has been shorter."""
     layout = indexes.as_first_read(store)
     suggestions = []
     if host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL:
@@ -130,7 +130,7 @@ def _tidy_suggestion(store: Store) -> list[str]:
 def _opening(
     event: Event, place: ProjectStores, parts: list[briefing.Part], fixed: str, closing: str, handlers: int
 ) -> list[str]:
-    """For each handler, its share of the indexes that this context lacks. The first has `fixed` and `closing`."""
+    """Share out, among the handlers, the indexes that this context lacks. The first gets `fixed` and `closing`."""
     size = event.adapter.size
     rooms = [CAP] * handlers
     rooms[0] -= size(f"{fixed}\n\n\n\n{closing}")

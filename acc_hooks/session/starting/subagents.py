@@ -67,7 +67,7 @@ def before_task(event: Event, place: ProjectStores) -> Reply:
 
 
 def take_task(event: Event) -> tuple[str, dict[str, int]]:
-    """At SubagentStart: the queued text for this subagent, and the notes that it holds."""
+    """Take the text that was queued for a starting subagent, with the notes in it."""
     with ledger.opened(event.session) as record:
         queue = _queue(record)
         task = next((queued for queued in queue if queued["type"].lower() == event.agent_type.lower()), None)
@@ -93,7 +93,7 @@ def after_tools(event: Event) -> None:
 
 
 def _seen_in_prompt(event: Event) -> dict[str, int]:
-    """Once a subagent runs, a file beside the transcript names the call that started it."""
+    """Return the notes that were put in a subagent's task. A file beside the transcript names that call."""
     meta = os.path.join(
         event.transcript.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.meta.json"
     )

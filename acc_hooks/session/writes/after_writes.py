@@ -18,12 +18,12 @@ _DONE = "Nothing more is needed."
 
 
 def _has_written_it_all(call: Call, note: Note) -> bool:
-    """Or else the note may have another session's text."""
+    """Tell whether this call wrote the whole note, so that it has no other session's text."""
     return "content" in call.input or all(line in call.script for line in text.to_lines(note.body))
 
 
 class Writes:
-    """`remarks` are for the agent."""
+    """The notes that a batch of calls wrote. `remarks` are for the agent."""
 
     def __init__(self, event: Event, place: ProjectStores) -> None:
         self._place = place
@@ -75,7 +75,7 @@ class Writes:
         return store.file(path)
 
     def add(self, call: Call, file: str) -> str:
-        """Returns the file as it is called now."""
+        """Take in one written file, and return its path after filing."""
         place = self._place
         is_approved = any(
             asked == call.id and paths.overlap(file, about) for about, asked in self._asked.items()

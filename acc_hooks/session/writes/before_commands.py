@@ -106,7 +106,7 @@ def _decision_in(place: ProjectStores, words: list[str]) -> str:
 
 
 def _of_our_commands(event: Event, place: ProjectStores, found: list[Run]) -> Reply | None:
-    """Without the user's word, such a command refuses by itself."""
+    """Ask the user about a command of ours that needs their word. Without that, the command itself refuses."""
     questions = {}
     for run in found:
         program = wrappers.program_of(run.words[0])

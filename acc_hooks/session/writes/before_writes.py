@@ -171,7 +171,7 @@ class _Write:
 
 
 def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
-    """For a call of a file tool. A patch may change several files, and one stray file stops it."""
+    """Redirect or stop a file tool's write to the wrong store. One stray file stops a whole patch."""
     reply = Reply()
     for file in call.files:
         store = place.holder_of(os.path.realpath(file)) or place.holder_of(file)

@@ -45,7 +45,7 @@ def _beyond_listings(filing: Filing, file: str, source: str) -> str:
 
 
 def _save(event: Event, place: ProjectStores, file: str) -> str:
-    """Returns the note's file in the store, or "" if there was nothing to save yet."""
+    """Save one file of the inbox. Returns its path in the store, or "" if there is nothing to save yet."""
     filing = Filing(place, event.session, "")
     source = "" if os.path.islink(file) else files.read_text(file)
     if source and index.has_reserved_name(file):
@@ -64,7 +64,7 @@ def _save(event: Event, place: ProjectStores, file: str) -> str:
 
 
 def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str], list[str]]:
-    """Returns the new files in the store, and a line for the agent about each note. A refused one stays."""
+    """Save an inbox's notes. Returns the new files, and a line for the agent about each. A refused one stays."""
     there = place.at(os.path.dirname(folder))
     there.learn_in(place.learned_in)
     saved = []

@@ -31,7 +31,7 @@ def _similar_note(place: ProjectStores, store: Store, note: Note) -> Note | None
 
 
 def _with_edits_undone(event: Event, store: Store, path: str) -> str | None:
-    """None unless each call that wrote the file tells how to undo it."""
+    """Return a file's text before this batch, or None if a call does not tell how to undo it."""
     source = store.text(path)
     calls = [call for call in event.calls if call.writes]
     calls = [call for call in calls if any(paths.relative(file, store.root) == path for file in call.files)]
@@ -77,7 +77,7 @@ def _on_synced_files(event: Event, place: ProjectStores, written: list[str]) -> 
 
 
 def _on_project_files(event: Event, place: ProjectStores, written: list[str]) -> Iterator[str]:
-    """They may be in another checkout than the one that the agent works in."""
+    """Check the project's notes that were written, in whichever checkout they are."""
     holder = place.at(os.path.dirname(written[0]))
     stores = [store for store in holder.stores() if store.lives_in_project]
     return _ask_stores(event, holder, stores, written)

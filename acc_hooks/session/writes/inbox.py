@@ -17,7 +17,7 @@ def _name(session: str) -> str:
 
 
 def folder_for(session: str, working_folder: str) -> str:
-    """Under the folder that the agent works in, which is what its sandbox lets it write."""
+    """Return the session's inbox. It is under the working folder, where a sandbox lets the agent write."""
     return os.path.join(working_folder, _name(session))
 
 
@@ -31,14 +31,14 @@ def offered_to(event: Event, place: ProjectStores) -> str:
 
 
 def _remember(session: str, folder: str) -> None:
-    """The agent may have changed folder by the time that its notes are collected."""
+    """Record an inbox, since the agent may have changed folder by the time that it is collected."""
     with sessions.opened(session) as record:
         if folder not in record["inboxes"]:
             record["inboxes"].append(folder)
 
 
 def _in_use(event: Event, place: ProjectStores) -> list[str]:
-    """Even where none was offered, since a command that a sandbox refuses names one."""
+    """List the session's inboxes, even where none was offered: a command that a sandbox refuses names one."""
     worked_in = [event.launch_folder, *ancestors(place.folder)]
     for call in event.calls:
         worked_in += [call.folder, *(os.path.dirname(os.path.dirname(file)) for file in call.files)]

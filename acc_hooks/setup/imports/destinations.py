@@ -28,7 +28,7 @@ def _asked(place: ProjectStores, batch: Batch, suggested: Store, console: Consol
 
 
 def _record(place: ProjectStores, store: Store, memory: OldMemory, written: list[str]) -> None:
-    """An import goes to another store than its project's only if the user has chosen that."""
+    """Record where imported notes came from, or that the user chose another store for them."""
     project = memory.source(place.destinations)
     place.learn_in([project.label] if project else [])
     place.has_users_word = not place.accepts(store, place.learned_in)
@@ -52,9 +52,10 @@ def import_all(
     is_chosen: bool = False,
     unasked: bool = False,
 ) -> list[tuple[Store, list[Batch]]]:
-    """`default` gets the personal projects. If it `is_chosen` by name, it gets all that no store claims.
+    """Import each old memory into its project's store.
 
-    An import that is `unasked`, as part of an install, leaves out what the user has left out before.
+    `default` gets the personal projects, or if it `is_chosen` by name, all that no store claims. An `unasked` import,
+    as part of an install, leaves out what the user has left out before.
     """
     place = place.at(place.folder)  # its lessons change with each project
     memories = [memory for memory in memories if not place.syncs(memory.folder)]

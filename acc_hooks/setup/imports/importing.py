@@ -45,7 +45,7 @@ class Batch:
 
 
 def _record() -> records.Shared:
-    """In the data folder and not the state folder, which people feel free to delete."""
+    """Open the record of imports. It is in the data folder, since people feel free to delete the state folder."""
     return records.Shared(paths.data("setup", "imports.json"), done=[], declined=[])
 
 
@@ -141,7 +141,7 @@ def _batch(
 def _copy(
     store: Store, memory: OldMemory, folder: str, path: str, data: bytes, present: dict[bytes, str]
 ) -> str:
-    """Returns the file's path in the store. An identical note is there already; a clashing name gets a number."""
+    """Copy a file unless it is there already, and return its path. A clashing name gets a number."""
     content = without_date(data)
     if content not in present:
         written = os.path.getmtime(os.path.join(memory.folder, path))
@@ -167,7 +167,7 @@ def _paths_by_content(store: Store, is_wanted: Callable[[str], bool]) -> dict[by
 
 
 def _without_store_lines(store: Store, source: str) -> str:
-    """`acc uninstall --write-back` lists notes by their place in a store. That may be another store than this."""
+    """Drop the lines in which `acc uninstall --write-back` listed notes by their place in a store."""
     named = [paths.absolute(entry["path"]) for entry in config.load()["stores"].values()]
     roots = (store.root, paths.data(), locate_store.personal_root(config.load()) or store.root, *named)
     kept = source
@@ -216,7 +216,7 @@ def _lines_for_unlisted(store: Store, home: domains.Home, placed: dict[str, str]
 
 
 def _apply(store: Store, batch: Batch) -> list[str]:
-    """Returns the paths that have text of the old memory now."""
+    """Write a batch, and return the paths that have text of the old memory now."""
     layout = StoreIndexes(store)
     memory = batch.memory
     home = _home(layout, memory)
@@ -237,7 +237,7 @@ def _apply(store: Store, batch: Batch) -> list[str]:
 
 
 def _copy_to_root(store: Store, batch: Batch, old: StoreIndexes, wanted: list[str]) -> dict[str, str]:
-    """With their index lines. Returns where each now is."""
+    """Copy notes into the root with their index lines, and return where each is now."""
     if not wanted:
         return {}
     root = domains.Home("Memory", "", StoreIndexes(store).root)
@@ -272,7 +272,7 @@ def _listed(store: Store, batches: list[Batch], console: Console) -> None:
 
 
 def named(memories: list[OldMemory], names: Sequence[str]) -> list[OldMemory]:
-    """A mistyped name is refused, or the project that it was meant to keep out would be pushed."""
+    """Find old memories by name. A mistyped one is refused, or a project that was to be left out would be pushed."""
     if not memories:
         return []
     for name in names:
@@ -317,7 +317,7 @@ def news(stores: list[Store], store: Store, memory: OldMemory) -> Batch | None:
 def run(
     store: Store, memories: list[OldMemory], console: Console, record: Callable[[OldMemory, list[str]], None]
 ) -> list[Batch]:
-    """`record` is given the paths that each memory has written to, before a sync can meet them."""
+    """Import old memories. `record` gets the paths that each has written to, before a sync can meet them."""
     batches = _batches(store, memories, _known()["done"], console)
     if not batches:
         return []

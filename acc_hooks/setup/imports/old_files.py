@@ -28,7 +28,7 @@ def _may_have_come_with_a_project(link: str) -> bool:
 
 
 def _objection_to_link(link: str) -> str:
-    """Only notes are followed, and only by the user's own links: another's could lead to any file."""
+    """Say why a link is not followed. Only the user's own links to notes are: another's could lead anywhere."""
     if not os.path.exists(link):
         return "is a link to nothing"
     if not os.path.isdir(link) and not os.path.realpath(link).lower().endswith(".md"):
@@ -76,7 +76,7 @@ class AsRead(Store):
 
 
 def is_about_user(path: str, data: bytes) -> bool:
-    """Such a note applies in every project."""
+    """Tell whether a note is about the user, and so applies in every project."""
     return "/" not in path and is_note_path(path) and Note(path, encoding.to_text(data)).type == "user"
 
 

@@ -19,7 +19,10 @@ _SLUG_CHARS = 200  # where Claude Code cuts a long one off
 
 @dataclass
 class OldMemory:
-    """`project` is the folder that it was about, if known. A former store has the name "", and goes in the root."""
+    """A host's own memory folder.
+
+    `project` is the folder that it was about, if known. A former store has the name "", and goes in the root.
+    """
 
     folder: str
     name: str
@@ -43,7 +46,7 @@ class OldMemory:
 
 
 def _slug(path: str) -> str:
-    """Claude Code's name for a project's folder: `/home/me/my_app` gives `-home-me-my-app`."""
+    """Return Claude Code's name for a project's folder: `/home/me/my_app` gives `-home-me-my-app`."""
     slug = ""
     for char in path:
         if char.isascii() and char.isalnum():
@@ -74,9 +77,10 @@ def _folder_with_slug(slug: str, parent: str = "/") -> str:
 
 
 def _project_of(project_folder: str) -> str:
-    """The slug cannot be reversed, but it can confirm a folder that a transcript names.
+    """Find the project that a memory folder was about.
 
-    Sessions that began in a subfolder or a worktree keep their transcripts under a longer slug.
+    The slug cannot be reversed, but it can confirm a folder that a transcript names. Sessions that began in a
+    subfolder or a worktree keep their transcripts under a longer slug.
     """
     parent, slug = os.path.split(project_folder)
     longer = [os.path.join(parent, name) for name in files.names_in(parent) if name.startswith(f"{slug}-")]
@@ -127,7 +131,7 @@ def _memory_folders(folder: str) -> list[str]:
 
 
 def find(folder: str) -> list[OldMemory]:
-    """`folder` is a config folder, its `projects` folder, one project in that, or a folder of notes."""
+    """List the old memories in a config folder, its `projects` folder, one project in that, or a folder of notes."""
     if not os.path.isdir(folder):
         raise AccError(f"{paths.tilde(folder)} is not a folder.", "Nothing was imported.")
     return [_described(memory) for memory in _memory_folders(folder) if list_files.stamps(memory)]

@@ -65,7 +65,7 @@ def _retire(place: ProjectStores, folder: str, current: Collection[str]) -> list
 
 
 def _write(place: ProjectStores, folder: str) -> None:
-    """The project's own notes are copied. Those that apply everywhere are listed by their place in the store."""
+    """Copy the project's own notes to its memory folder, and list those that apply everywhere by their paths."""
     copies: dict[str, bytes] = {}  # these three are by target
     own_lines: dict[str, list[str]] = {}
     general_lines: dict[str, list[str]] = {}

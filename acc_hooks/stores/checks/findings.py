@@ -92,7 +92,7 @@ ONLY_WHEN_VERBOSE = ("ACC051",)
 
 @dataclass(frozen=True, order=True)
 class Finding:
-    """`path` is from the root of the store, and `line` counts from 1."""
+    """One thing that `acc check` reports. `path` is from the root of the store, and `line` counts from 1."""
 
     path: str
     line: int

@@ -56,7 +56,7 @@ def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
 
 
 def _named_in_indexes(layout: StoreIndexes) -> set[str]:
-    """In whatever form: a reference link, HTML, an `@` import, or a line that the owner has commented out."""
+    """Collect the files that an index names in any form: a reference link, HTML, an `@` import or a comment."""
     found = set()
     for source, content in layout.indexes.items():
         for name in re.findall(_FILE_NAME, content):

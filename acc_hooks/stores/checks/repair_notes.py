@@ -24,7 +24,7 @@ _OVERFLOW_LINE = index.line_for("More notes", _OVERFLOW, "those for which this i
 
 
 def repair(store: Store, notes: dict[str, Note], checkout: Checkout | None, project: str = "") -> None:
-    """With the `checkout` that we are in, a folder that was started for it gets its `repo:` row."""
+    """Make the safe fixes. A folder that was started for this `checkout` gets its `repo:` row."""
     if checkout:
         project = checkout.root
         home = domains.started_for(note_rules.layout_of(store, notes), checkout)

@@ -64,7 +64,7 @@ def syntax(note: Note) -> Iterator[Finding]:
 
 
 def quoted(source: str) -> str:
-    """`source` with its sloppy values quoted, if that makes it valid and changes no value."""
+    """Quote the sloppy values in frontmatter, if that makes it valid and changes no value."""
     document = Document(source)
     repaired = source
     for field in _sloppy_fields(document):
@@ -89,7 +89,7 @@ def is_sloppy(note: Note) -> bool:
 
 
 def of_files(notes: dict[str, Note], skipped: dict[str, str]) -> Iterator[Finding]:
-    """`skipped` has the reason for each file that was not read."""
+    """Check the text of each note, and report the files that were `skipped`."""
     for path, reason in skipped.items():
         yield Finding(path, 1, "ACC016", f"It is not read, because {reason}.")
     for note in tracked(list(notes.values()), "Checking"):

@@ -197,7 +197,7 @@ def _index_text(graph: Graph, lines: list[str], preamble_end: int) -> _Faults:
 
 
 def legacy_folders(root: str) -> list[str]:
-    """A link does not count: it could name any folder, whose files would be folded in and deleted."""
+    """List the project's older memory folders. A link does not count: its target would be folded in and deleted."""
     graph = os.path.realpath(os.path.join(root, GRAPH_FOLDER))
     found = []
     for name in LEGACY_FOLDERS:

@@ -77,7 +77,7 @@ def empty_sections(lines: list[str]) -> list[markdown.Section]:
 
 
 def without_lines(source: str, numbers: Iterable[int], standard: tuple[str, ...]) -> str:
-    """Also drops each of the `standard` headings that has nothing under it."""
+    """Remove lines, and each of the `standard` headings that is left with nothing under it."""
     gone = set(numbers)
     lines = [line for number, line in enumerate(text.to_lines(source)) if number not in gone]
     for part in reversed(empty_sections(lines)):
@@ -115,7 +115,7 @@ def sorted_sections(source: str, order: tuple[str, ...]) -> str:
 
 
 def default_summary(source: str) -> str:
-    """From a node's first entry that has no date."""
+    """Make a summary from a node's first entry that has no date."""
     document = frontmatter.Document(source)
     entries = (entry.text for entry in entries_in(document.lines, document.body_start))
     summary = next((entry for entry in entries if not rules.date_in(entry)), "work in flight")

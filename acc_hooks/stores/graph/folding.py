@@ -182,14 +182,14 @@ class Placer:
         return self._plan(node_id, scope)
 
     def _is_in_project(self, path: str) -> bool:
-        """Only the top folder has to exist."""
+        """Tell whether a cited path's top folder exists in the project."""
         if not path or not paths.contained(self._root, path):
             return False
         top_folder, _, _ = path.partition("/")
         return os.path.isdir(os.path.join(self._root, top_folder))
 
     def node_for(self, subject: str) -> str | None:
-        """By the folders that the text cites, else by the part of the project that it names."""
+        """Choose a node by the folders that the text cites, else by the part of the project that it names."""
         cited = (path.strip("./") for path in re.findall(r"[\w.@-]+/[\w.@/-]*", subject))
         real = [path for path in cited if self._is_in_project(path)]
         if real:

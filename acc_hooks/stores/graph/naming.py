@@ -22,7 +22,7 @@ _VAGUE = (
 
 
 def _endings(names: list[str]) -> list[str]:
-    """`["shop", "api"]` gives `api`, then `shop-api`."""
+    """List a path's ever longer endings: `["shop", "api"]` gives `api`, then `shop-api`."""
     return ["-".join(names[start:]) for start in reversed(range(len(names)))]
 
 

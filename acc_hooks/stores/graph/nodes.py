@@ -30,7 +30,7 @@ class NodeEntry(NamedTuple):
         return self.start + len(self.lines)
 
     def as_item(self) -> list[str]:
-        """As a list item that means the same away from its heading."""
+        """Write the entry as a list item that means the same away from its heading."""
         first, *rest = self.lines
         is_code_or_table = first.lstrip().startswith(("```", "~~~", "|"))
         is_numbered = first[0].isdigit() and markdown.bullet(first)
@@ -201,7 +201,7 @@ def _specificity(scope: str) -> float:
 
 
 def is_graph(notes: dict[str, Note]) -> bool:
-    """Most folders at the graph's path hold one-fact notes instead. An empty one can become a graph."""
+    """Tell whether a folder holds nodes, or nothing yet. Most folders at the graph's path hold one-fact notes."""
     graph = Graph({path: note for path, note in notes.items() if note.source.strip()})
     scoped = {line.id for line in graph.lines if line.scopes}
     real = [node for node in graph.nodes.values() if node.note.text("node") or node.id in scoped]

@@ -74,7 +74,7 @@ def _entries_to_promote(node: Node, quotes: Sequence[str]) -> list[NodeEntry]:
 def promote(
     store: Store, root: str, name: str, skill: str, procedure: str, quotes: Sequence[str], description: str
 ) -> Promoted:
-    """`quotes` name the entries to remove. Without any, the one marked for promotion goes."""
+    """Move a procedure into a skill. `quotes` name the entries to remove; by default, the marked one goes."""
     if not skill or not rules.is_kebab(skill):
         raise AccError(
             f"{skill} cannot name a skill.", "Use a lower-case kebab name, such as `release-package`."

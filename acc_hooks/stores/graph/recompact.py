@@ -115,7 +115,7 @@ def _compacted(store: Store, before: Graph, graph: Graph, report: Report) -> Gra
 
 
 def _remove_verified(store: Store, records: list[_Record], report: Report) -> None:
-    """A file goes only if all that it says is now read back from the graph, and it has not changed."""
+    """Delete each old file that is unchanged, and whose every statement is now read back from the graph."""
     said = _said(write.load(store)) | set(report.pruned)
     for record in records:
         if record.is_copy:

@@ -73,7 +73,7 @@ def canonical(title: str, names: tuple[str, ...]) -> str:
 
 
 def date_in(source: str) -> str:
-    """A date in backticks is a name, such as an API version, and does not count."""
+    """Find a date in a text. One in backticks is a name, such as an API version, and does not count."""
     found = re.search(_DATE, markdown.without_code(source))
     return found[0] if found else ""
 
@@ -83,7 +83,7 @@ def is_kebab(node_id: str) -> bool:
 
 
 def names_an_event(node_id: str, scopes: list[str]) -> bool:
-    """A folder may really be called `incident`, so an id that its scope spells is a part of the project."""
+    """Tell whether an id names an event. One that its scope spells does not: a folder may be called `incident`."""
     spelled = set()
     for scope in scopes:
         for part in scope.split("/"):

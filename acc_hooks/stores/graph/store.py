@@ -28,7 +28,7 @@ class GraphStore(Store):
 
     @classmethod
     def locate(cls, checkout: Checkout, settings: Settings, personal_root: str) -> list[Store]:
-        """Not a link out of the project, nor one to its root, which would make every file a note."""
+        """Find the graph, unless it is a link out of the project or to its root."""
         if not os.path.isdir(os.path.join(checkout.root, GRAPH_FOLDER)):
             return []
         folder = paths.contained(checkout.root, GRAPH_FOLDER)

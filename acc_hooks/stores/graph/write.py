@@ -37,7 +37,7 @@ _HARD_RULES = ("ACC110", "ACC111", "ACC115", "ACC118", "ACC119", "ACC121", "ACC1
 
 
 def init(root: str) -> list[str]:
-    """Returns the files that were written, from the project's root."""
+    """Make an empty graph, and return the files that were written, from the project's root."""
     store = GraphStore(paths.inside(root, GRAPH_FOLDER))
     contract = contract_in(root) or "AGENTS.md"
 
@@ -100,7 +100,7 @@ def entry_named(nodes: list[Node], quote: str) -> tuple[Node, NodeEntry]:
 
 @dataclass
 class Addition:
-    """`path` is from the project's root."""
+    """A fact that is to be added. `path` is from the project's root."""
 
     text: str
     path: str | None = None
@@ -114,7 +114,10 @@ class Addition:
 
 @dataclass
 class Added:
-    """`action` is `added`, `created` (with its node), `replaced`, `unchanged` or `close`."""
+    """What became of an addition.
+
+    `action` is `added`, `created` (with its node), `replaced`, `unchanged` or `close`.
+    """
 
     action: str
     node: str
@@ -246,7 +249,7 @@ def _is_scope(scope: str) -> bool:
 
 
 def _summary(line: IndexLine | None, node: Node, source: str, action: str) -> str:
-    """The hook when none is given. `source` is the new text of `node`."""
+    """Choose the summary for a node's index line, when none is given. `source` is the node's new text."""
     if line is None:
         return editing.default_summary(source)
     # A hook that we took from an entry must not outlive that entry.

@@ -17,7 +17,7 @@ def contract_in(folder: str) -> str | None:
 
 
 def folders_above(root: str, path: str) -> list[str]:
-    """From the folder of `path` up to the root. Each is a prefix: "src/auth/", "src/", ""."""
+    """List the folders from that of `path` up to the root, as prefixes: "src/auth/", "src/", ""."""
     start = path
     if path and os.path.isdir(os.path.join(root, path)):
         start += "/"

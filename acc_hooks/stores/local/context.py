@@ -14,7 +14,7 @@ from acc_hooks.system import files, paths
 
 @dataclass
 class Context:
-    """`memory` is None unless it was asked for. `omitted` says what was left out."""
+    """What `acc context` prints. `memory` is None unless it was asked for. `omitted` says what was left out."""
 
     contracts: list[dict[str, str]]
     memory: dict[str, Any] | None

@@ -17,7 +17,7 @@ _SECTION_HEADING = r" {0,3}##\s"
 
 
 def readable(file: str) -> str:
-    """For delivery: nothing of a file that is not UTF-8, and of a long one no more than could ever fit."""
+    """Read a file for delivery: nothing if it is not UTF-8, and no more than could ever fit."""
     try:
         data = files.read_bytes(file, limits.COMMITTED_FILE_BYTES) or b""
     except OSError:
@@ -48,7 +48,7 @@ def parts_of(source: str) -> list[markdown.Section]:
 
 
 def without_seed(source: str) -> str:
-    """Without the entry in which `acc init` records the clone. "" if only empty headings are left."""
+    """Drop the entry in which `acc init` records the clone. "" if only empty headings are left."""
     parts = parts_of(source)
     kept = [part for part in parts if not (is_entry(part) and re.fullmatch(_SEED, part.body.strip()))]
     if len(kept) == len(parts):

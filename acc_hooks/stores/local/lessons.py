@@ -58,7 +58,7 @@ class Proposal:
 
 
 def _changed_files(git: ProjectGit, path: str) -> dict[str, list[str]]:
-    """By boundary: the tracked files that are uncommitted, or that the last few commits under `path` touched."""
+    """Group by boundary the tracked files that are uncommitted, or that recent commits under `path` touched."""
     changed = git.uncommitted()
     if git.commit_id("HEAD"):
         changed += git.query_z("log", "-z", f"-{_COMMITS}", "--format=", "--name-only", "--", literal(path))

@@ -55,7 +55,7 @@ class Memory:
         return os.path.isfile(self.file) or bool(self._in_worktree)
 
     def _data(self) -> bytes:
-        """A tracked file is in every worktree, and is given once."""
+        """Read the file's bytes. A tracked file is in every worktree, and is given once."""
         lasting = files.read_bytes(self.file) or b""
         own = files.read_bytes(self._in_worktree) if self._in_worktree else None
         if not own or own in lasting:

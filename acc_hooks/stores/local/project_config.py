@@ -33,7 +33,7 @@ def _malformed(why: str) -> AccError:
 
 
 def _value(tree: Any, key: str, default: str) -> str:
-    """The key may be nested, dotted or both: `memory: {warn_bytes: 9}` is `memory.warn_bytes: 9`."""
+    """Read a key that is nested, dotted or both: `memory: {warn_bytes: 9}` is `memory.warn_bytes: 9`."""
     names = key.split(".")
     for depth, name in enumerate(names):
         if not tree:

@@ -32,7 +32,7 @@ _PURPOSE_PATTERNS = {
 
 
 def _clone_date(checkout: Checkout) -> str:
-    """From the first entry of the reflog, which is the clone."""
+    """Return the date of the clone, which is the reflog's first entry."""
     first = b""
     if checkout.git_dir:
         first = files.read_bytes(os.path.join(checkout.common_dir, "logs/HEAD"), _REFLOG_START_BYTES) or b""
@@ -43,7 +43,7 @@ def _clone_date(checkout: Checkout) -> str:
 
 
 def init(checkout: Checkout) -> list[str]:
-    """Returns the files that were written."""
+    """Set up local notes, and return the files that were written."""
     memory = Memory(checkout.root, "")
     with locks.writing(checkout.root):
         ignored = add_ignore_line(checkout.root)

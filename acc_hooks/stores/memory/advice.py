@@ -19,7 +19,7 @@ _CUES = (
 
 
 def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index: bool) -> list[StartIndex]:
-    """`mode` is the setting `start.index`."""
+    """List the indexes that a session starts with. `mode` is the setting `start.index`."""
     layout = indexes.as_first_read(store)
     found = []
     if mode != "never":
@@ -49,7 +49,7 @@ def _has_domain(store: Store, checkout: Checkout) -> bool:
 
 
 def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
-    """It asks for a file to be written. Unlike a command, that needs no approval and works in a sandbox."""
+    """Tell the agent how to save a note: as a file, which needs no approval and works in a sandbox."""
     general = f"- What is learned about the user, and their own observations, goes in {store.root}: one fact a file."
     if inbox:
         return [general, _about_inbox(inbox), _CUES]
@@ -68,7 +68,7 @@ def _about_inbox(inbox: str) -> str:
 
 
 def guidance_apart(store: Store, where: str, inbox: str) -> list[str]:
-    """For a project whose notes do not go to the personal store. `where` leads up to the store's folder."""
+    """Tell the agent of a project whose notes go to another store. `where` leads up to that store's folder."""
     apart = (
         f"- What is learned in this project {where} {store.root}. "
         "Write nothing in the personal store from here. "
@@ -79,7 +79,7 @@ def guidance_apart(store: Store, where: str, inbox: str) -> list[str]:
 
 
 def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
-    """By writing a file, which needs no permission and works in a sandbox."""
+    """Say in a phrase which file to write for a new note."""
     cues = "with `cues` (four phrases for when it should come up) in its frontmatter"
     if inbox:
         return (

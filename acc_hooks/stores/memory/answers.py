@@ -21,7 +21,7 @@ _LOCK_SECONDS = 30
 
 
 def described(store: Store) -> str:
-    """Such as "the personal store, which syncs to example.org/me/memory"."""
+    """Describe a store, as in "the personal store, which syncs to example.org/me/memory"."""
     addresses = addresses_of(store.root)
     if not addresses:
         return f"the {store.name} store"

@@ -79,7 +79,7 @@ def root_of(layout: StoreIndexes) -> Home:
 
 
 def home_for_note(layout: StoreIndexes, note: Note, project: Project | None) -> Home:
-    """A project's fact stays with its project. A note that says that it applies more widely goes in the root."""
+    """Choose a note's domain: its project's, or the root if it says that it applies more widely."""
     is_general = note.stated_type in GENERAL_TYPES or note.items("repos")
     if project is None or is_general:
         return root_of(layout)
@@ -124,7 +124,7 @@ def _named(layout: StoreIndexes, wanted: str) -> Home | None:
 
 
 def existing(layout: StoreIndexes, name: str) -> Home:
-    """`name` is a domain's, or the path of its index."""
+    """Find a domain by its name, or by the path of its index."""
     for domain in layout.domains:
         if domain.index == name:
             return _existing(domain)

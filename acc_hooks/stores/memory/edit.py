@@ -107,7 +107,7 @@ def finished(old: Note, source: str, dated: float) -> Note:
 
 
 def _new_summary(summary: str, old: Note, new: Note) -> str:
-    """As much as can be kept of what someone may have written by hand."""
+    """Update an index line's summary, keeping as much as can be of what someone wrote by hand."""
     if new.description != old.description and old.description and old.description in summary:
         return summary.replace(old.description, new.description)
     clauses = summary.split("; ")

@@ -115,7 +115,7 @@ def _unmarked(source: str) -> str:
 
 
 def _ask(settings: Settings, batch: list[Note]) -> dict[str, Proposal]:
-    """By path."""
+    """Ask the model about one batch, and return its proposals by path."""
     shown = {}
     for note in batch:
         sent = Note(note.path, _unmarked(note.source))
@@ -140,12 +140,12 @@ class Enrichment:
         self._kept: dict[str, Proposal] = records.load(self._file, cues={})["cues"]
 
     def discard(self) -> None:
-        """So that the model is asked again."""
+        """Drop the saved proposals, so that the model is asked again."""
         for note in self.notes:
             self._kept.pop(_digest(note), None)
 
     def proposals(self) -> dict[str, Proposal]:
-        """By path."""
+        """Return the saved proposals, by path."""
         found = {note.path: _proposal(self._kept.get(_digest(note)), note) for note in self.notes}
         return {path: proposal for path, proposal in found.items() if proposal}
 
@@ -173,7 +173,7 @@ class Enrichment:
                 yield note
 
     def apply(self, dates: dict[str, float]) -> list[str]:
-        """Returns the paths that were written. `dates` are the moments from which the notes' ages count."""
+        """Write the proposals, and return the paths. `dates` are the moments from which the notes' ages count."""
         with locks.writing(self.store.root):
             written = list(self._write(dates))
         for note in written:

@@ -25,7 +25,7 @@ from acc_hooks.user import user_files
 
 
 def committed_text(store: Store, path: str) -> str | None:
-    """None if the file is in no commit."""
+    """Return a file's committed text, or None if it is in no commit."""
     result = ProjectGit(store.root).attempt("cat-file", "blob", f"HEAD:./{path}")
     if result.status:
         return None
@@ -33,7 +33,7 @@ def committed_text(store: Store, path: str) -> str | None:
 
 
 class Filing:
-    """For one agent of one session. It remembers where that agent's notes have gone."""
+    """Files one agent's notes under its project, and remembers where they have gone."""
 
     def __init__(self, place: ProjectStores, session: str, agent: str) -> None:
         self.place = place

@@ -23,7 +23,7 @@ from acc_hooks.user import user_files
 
 
 def copy_in(store: Store, folder: str, name: str, data: bytes) -> str:
-    """Returns the path. An identical file is there already; a clashing name gets a number."""
+    """Copy a file unless it is there already, and return its path. A clashing name gets a number."""
     stem, extension = posixpath.splitext(folder + name)
     taken = {path.lower() for path in store.all_stamps()}
     for numbered in text.numbered(stem):
@@ -46,7 +46,7 @@ def entry_lines(layout: StoreIndexes, path: str, home: domains.Home, new_path: s
 
 
 def list_in(store: Store, home: domains.Home, path: str, lines: list[str]) -> None:
-    """With `lines`, they replace the note's entry. Without, it gets one if it has none. The caller holds the lock."""
+    """Give a note an entry, or replace its entry with `lines`. The caller holds the lock."""
     layout = StoreIndexes(store)
     if lines:
         store.edit(home.index, partial(index_lines.without_entry, target=index.relative(home.index, path)))
@@ -60,7 +60,7 @@ def list_in(store: Store, home: domains.Home, path: str, lines: list[str]) -> No
 
 
 def unlist(layout: StoreIndexes, path: str) -> None:
-    """The caller holds the lock."""
+    """Remove a note's entries. The caller holds the lock."""
     for source, entry, link, _ in layout.listed.get(path, []):
         if index.is_only_about(entry, link):
             layout.edit(source, partial(index_lines.without_entry, target=link.target))
@@ -97,7 +97,7 @@ def _carry_evidence(source: Store, target: Store, moved: dict[str, str]) -> None
 
 
 def move_note(source: Store, path: str, target: Store, home: domains.Home, replaces: str = "") -> str:
-    """Returns its new path, which is `replaces` if that names an earlier copy."""
+    """Move a note, and return its new path. That is `replaces`, if this names an earlier copy."""
     file = source.file(path)
     protection.refuse_to_weaken(source, target, {path: replaces or home.folder + posixpath.basename(path)})
     listing = dict.fromkeys((each.source for each in StoreIndexes(source).listed.get(path, [])), home.index)
@@ -136,7 +136,7 @@ def joined_index(path: str, incoming: str, current: str) -> str:
 def _copy_folder(
     folder: Store, contents: dict[str, bytes], target: Store, home: domains.Home
 ) -> dict[str, str]:
-    """Returns the path in `target` of each file. The caller holds the lock."""
+    """Copy a domain's files, and return the path of each in `target`. The caller holds the lock."""
     own_index = router.root_index(contents)
     placed = {}
     for path, data in contents.items():

@@ -8,7 +8,7 @@ from acc_hooks.user.config import Settings
 
 
 class NamedStore(PersonalStore):
-    """Its notes, indexes and rules are the personal store's. No host loads it by itself."""
+    """A second store with the personal store's rules, which no host loads by itself."""
 
     kind = "named"
     is_loaded_by_host = False

@@ -15,7 +15,7 @@ _RECORD = ".json"  # beside the store's folder, with the label of each of the pr
 
 
 class WaitingStore(NamedStore):
-    """It has a history, and never a remote."""
+    """Holds the notes of a project that has no destination yet. It has a history, and never a remote."""
 
     kind = "waiting"
     may_be_shared = False
@@ -45,7 +45,7 @@ class WaitingStore(NamedStore):
 
     @property
     def project(self) -> Project:
-        """With the remotes and folders of all its checkouts. If the record is lost, no answer moves the notes."""
+        """Return the project, with all its checkouts. If that record is lost, no answer moves the notes."""
         checkouts = [of_label(str(label)) for label in records.load(self.root + _RECORD, labels=[])["labels"]]
         remotes = [remote for each in checkouts for remote in each.remotes]
         folders = [folder for each in checkouts for folder in each.folders]

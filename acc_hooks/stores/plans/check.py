@@ -88,7 +88,7 @@ def findings(notes: dict[str, Note]) -> Iterator[Finding]:
 
 
 def move_misplaced(store: Store, notes: dict[str, Note]) -> None:
-    """Only to a free name, and only a ticket without relative links, which a move would break."""
+    """Move tickets to their right paths, unless the name is taken or the move would break a relative link."""
     for note, right in _misplaced(notes):
         if right and "assets/" not in note.body and not os.path.islink(store.file(note.path)):
             files.place(store.file(note.path), paths.inside(store.root, right))

@@ -15,7 +15,7 @@ def is_key(word: str) -> bool:
 
 
 def checked(word: str) -> str:
-    """Only letters, digits, `_` and one hyphen, so that a key can never name a path."""
+    """Refuse a key with anything but letters, digits, `_` and one hyphen, so that it can never name a path."""
     if not is_key(word):
         raise AccError(f"{word!r} is not a ticket key.", "A key looks like PAY-213. Nothing was changed.")
     return word.upper()
@@ -31,7 +31,7 @@ def path_of(key: str) -> str:
 
 
 def _existing_path(root: str, boards: list[str], key: str) -> str | None:
-    """`key` is in lower case. Its folder may be in any case, and its file in upper or lower."""
+    """Find a ticket's file by its lower-case key. Its folder may be in any case, and its name in upper or lower."""
     for board in boards:
         if board.lower() != board_of(key):
             continue

@@ -22,6 +22,6 @@ def _offer(store: Store, note: Note, what: str) -> Offer:
 
 
 def for_tickets(store: Store, mentioned: list[str], what: str) -> list[Offer]:
-    """`what` names the text that mentions them."""
+    """Offer the plans of the mentioned tickets. `what` names the text that mentions them."""
     notes = [Note(path, store.text(path)) for path in mentioned[:MOST_NOTES]]
     return [_offer(store, note, what) for note in notes if note.source and not secrets.find(note.source)]

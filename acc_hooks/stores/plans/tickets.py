@@ -98,7 +98,7 @@ def _order(ticket: Ticket) -> tuple[str, int, bool]:
 
 
 def tickets_in(notes: dict[str, Note]) -> dict[str, Ticket]:
-    """By key, in order. Where two files claim a key, the one in its right place wins."""
+    """Return the tickets by key, in order. Where two files claim a key, the one in its right place wins."""
     found = []
     for note in notes.values():
         if keys.is_key(note.stem) and "/assets/" not in note.path:

@@ -81,7 +81,7 @@ def _from_jira(issue: dict[str, Any]) -> Issue:
 
 
 def _repo_of(issue: dict[str, Any]) -> str:
-    """As `owner/name`; "" if it is not given."""
+    """Return an issue's repo as `owner/name`, or "" if it is not given."""
     in_url = re.search(r"([^/]+/[^/]+)/(?:issues|pull)/\d+$", issue.get("url") or "")
     if in_url:
         return in_url[1].lower()
@@ -99,7 +99,7 @@ def _from_github(issue: dict[str, Any], board: str) -> Issue:
     prefix = board or _board_for(repo) or "GH"
 
     def key_of(other: dict[str, Any]) -> str:
-        """A blocker or a parent may be in another repo, which may even have the same name."""
+        """Return the key of a blocker or a parent. It may be in another repo, even one of the same name."""
         other_repo = _repo_of(other)
         own_prefix = prefix
         if repo and other_repo and other_repo != repo:

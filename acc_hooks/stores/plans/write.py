@@ -13,7 +13,7 @@ from acc_hooks.system import files, locks, paths
 
 
 def paths_by_key(store: Store) -> dict[str, str]:
-    """A misplaced ticket is found too, so that no second one is made for its key."""
+    """Map keys to files, misplaced ones included, so that no second ticket is made for a key."""
     misplaced = {}
     in_place = {}
     for path in store.note_paths():

@@ -55,7 +55,7 @@ def mentions_in(items: list[Item]) -> Counter[str]:
 
 
 def _routes_well(title: str, group: list[Item], everywhere: Counter[str]) -> bool:
-    """By a word of the owner's heading, or else by those of its entries."""
+    """Tell whether keywords would lead to a group, by a word of its heading or else by those of its entries."""
     if telling_words.in_text(title):
         return True
     chosen = _chosen(title, group, everywhere)

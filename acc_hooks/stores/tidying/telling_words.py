@@ -49,5 +49,5 @@ def in_text(source: str) -> dict[str, str]:
 
 
 def all_forms(source: str) -> set[str]:
-    """Of every word, telling or not."""
+    """Return the forms of every word in a text, telling or not."""
     return keywords.forms_in(source) | cjk_words(source)

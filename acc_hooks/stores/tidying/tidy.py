@@ -28,7 +28,10 @@ _BELOW_TITLE_LEVELS = (2, 3, 4, 5, 6)
 
 @dataclass
 class Plan:
-    """`before` and `after` hold each file that changes. An index that shrinks comes after those that it fills."""
+    """What a tidy would change.
+
+    `before` and `after` hold each file that changes. An index that shrinks comes after those that it fills.
+    """
 
     root: str
     before: dict[str, str] = field(default_factory=dict)
@@ -134,7 +137,7 @@ def _remaining(lines: list[str], groups: dict[str, list[Item]]) -> str:
 
 
 def _without_spare_blanks(lines: list[str]) -> list[str]:
-    """A blank line stays only after a line of text."""
+    """Drop blank lines, except after a line of text."""
     kept = []
     previous = ""
     for line in lines:
@@ -165,7 +168,7 @@ def _passage_groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]
 
 
 def _groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
-    """By topic. No keyword leads to the rest, so they move only as far as the host would cut them off anyway."""
+    """Group entries by topic. No keyword leads to the rest, so only what the host would cut off is moved."""
     whole = _passage_groups(items, lines)
     in_passages = set(chain.from_iterable(passage.numbers for passage in arrangement.passages(lines)))
     items = [item for item in items if item.numbers[0] not in in_passages]
@@ -213,13 +216,13 @@ def _split(result: Plan, layout: StoreIndexes, notes: dict[str, Note], source: s
 
 
 def _nearly_full(layout: StoreIndexes) -> list[str]:
-    """Only the root's own domains. One further down is about a single topic already."""
+    """List the root's domains whose indexes are nearly full. One further down has a single topic already."""
     own = {domain.index for domain in layout.domains if domain.source in ("", layout.root)}
     return [path for path in sorted(own) if host_cap.fullness(layout.indexes[path]) >= host_cap.NEARLY_FULL]
 
 
 def plan(store: Store, domain: str = "") -> Plan:
-    """For one domain's index, or else for the root and each domain's that is nearly full."""
+    """Plan the split of one domain's index, or else of the root and each domain's that is nearly full."""
     notes = store.notes()
     layout = layout_of(store, notes)
     if domain:

@@ -110,7 +110,7 @@ class Arrivals:
         return self.repo.read(path, was)
 
     def _write_as_stored(self, path: str, was: Blob | None, now: Blob | None) -> bool:
-        """As git does in a locked clone. `git-crypt unlock` needs a clean folder, and then decrypts it."""
+        """Write a file still encrypted, as git does in a locked clone. `git-crypt unlock` needs a clean folder."""
         current = self.repo.read_live(path)
         if now is None or current not in (None, self.repo.stored(was)):
             return False

@@ -18,7 +18,7 @@ _SHOWN_NAME_CHARS = 80
 
 
 class Blocked(NamedTuple):
-    """`base` is the version that the file on disk comes from."""
+    """An arrival that could not be written. `base` is the version that the file on disk comes from."""
 
     base: Blob | None
     reason: str
@@ -45,7 +45,7 @@ def save(repo: Repo, waiting: dict[str, Blocked]) -> None:
 
 
 def forget_bases(repo: Repo, changed: set[str] | None = None) -> None:
-    """Where history was rewritten, a base may no longer be an ancestor. Without one, both texts are kept."""
+    """Drop the bases that a rewrite has taken out of the history. Without one, both texts are kept."""
     waiting = load(repo)
     for path in waiting:
         if changed is None or path in changed:
@@ -54,7 +54,7 @@ def forget_bases(repo: Repo, changed: set[str] | None = None) -> None:
 
 
 def hide_from_git(repo: Repo, head: str) -> None:
-    """Else a `git commit -a`, or an older release of ours, would take a waiting file for a deletion."""
+    """Hide waiting files from git, or `git commit -a` and older releases would take them for deletions."""
     tree = repo.tree(head)
     behind = []
     for path, waiting in load(repo).items():

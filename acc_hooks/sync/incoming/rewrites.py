@@ -56,7 +56,7 @@ class _Doubts:
 
 
 def mark_refill(repo: Repo) -> None:
-    """This machine may be behind. The mark tells the others that what it lacks was not removed on purpose."""
+    """Mark a push that refills a remote, so that others do not take what this machine lacks for removed."""
     head = repo.head()
     message = message_for(repo, {}, _REFILL).encode()
     marked = repo.git.output("commit-tree", "-p", head, f"{head}^{{tree}}", stdin=message)
@@ -146,7 +146,7 @@ def _followed(repo: Repo, url: str, base: str, local: str, tip: str) -> Problem:
 
 
 def _matching(repo: Repo, local: str, tip: str) -> Tree:
-    """For two histories without a common commit: each file of one side that the other has had, and moved on from."""
+    """Make a base for unrelated histories, from each file of one side that the other has had and moved on from."""
     in_theirs = _every_version(repo, tip)
     in_ours = _every_version(repo, local)
     return dict(repo.tree(tip).items() & in_ours) | dict(repo.tree(local).items() & in_theirs)
@@ -189,7 +189,7 @@ def earlier_base(repo: Repo, tip: str) -> str:
 
 
 def _on_joining(repo: Repo, url: str, commits: list[Commit], tip: str, answer: Deletions) -> Ground:
-    """For a repo that has never synced, or has been made anew."""
+    """Choose the base for a repo that has never synced, or has been made anew."""
     local = commits[-1].id
     ours = repo.tree(local)
     theirs = repo.tree(tip)
@@ -216,7 +216,7 @@ def _on_joining(repo: Repo, url: str, commits: list[Commit], tip: str, answer: D
 def ground_for(
     repo: Repo, url: str, base: str, commits: list[Commit], tip: str, purged: set[str], answer: Deletions
 ) -> Ground:
-    """`base` is the last commit that we synced, and `commits` are ours since. Raises while there is doubt."""
+    """Choose the base for a merge, or raise while in doubt. `base` was last synced, and `commits` are ours since."""
     if repo.merge_base(base, tip) != base:
         return _after_rewrite(repo, url, base, commits, tip, purged, answer)
     if tip and commits and not base:

@@ -45,7 +45,7 @@ def _renames(repo: Repo, old: Tree, new: Tree) -> dict[str, str]:
 
 
 class TreeMerge:
-    """`tree` is the result of replaying the changes from `base` to `local` on top of `remote`."""
+    """Replays the changes from `base` to `local` on top of `remote`. The result is `tree`."""
 
     def __init__(self, repo: Repo, base: Tree, local: str, remote: str) -> None:
         self.repo = repo
@@ -144,7 +144,7 @@ class TreeMerge:
             self.tree[self._free_name(path)] = mine
 
     def _merge_contents(self, path: str, old: Blob | None, mine: Blob, theirs: Blob) -> bool:
-        """False if the two versions cannot share one file."""
+        """Merge one file. False if the two versions cannot share one file."""
         if not {mine.mode, theirs.mode} <= {FILE, EXECUTABLE}:
             return False
         try:

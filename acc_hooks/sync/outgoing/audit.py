@@ -9,7 +9,7 @@ from acc_hooks.system import paths
 
 
 def updated(repo: Repo, record: Audit, pushed: str) -> Audit:
-    """`record` is what the last call returned, so only what has changed since is read."""
+    """Scan what was pushed for secrets. Only what has changed since the last call's `record` is read."""
     is_current = record.get("rules") == secrets.RULES_VERSION and isinstance(record.get("found"), dict)
     last = ""
     if is_current:

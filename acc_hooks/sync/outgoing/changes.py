@@ -105,7 +105,7 @@ def _add_status_row(repo: Repo, found: Dirty, row: str) -> None:
 
 
 def _add_ignored_notes(repo: Repo, found: Dirty) -> None:
-    """Only the store's own rules may keep a note out, and git's status has gone by the global ones too."""
+    """Add the notes that only a global ignore rule hides. Just the store's own rules may keep one out."""
     untracked = set(repo.git.query_z("ls-files", "-z", "--others", "--", repo.pathspec))
     hidden = [
         path for path in sorted(untracked) if path not in found.in_store and path.lower().endswith(".md")
@@ -196,7 +196,7 @@ class Changes:
             return False
 
     def _hold_deletions_that_a_filter_made(self) -> None:
-        """When git cannot decrypt a file at checkout, it leaves none."""
+        """Withhold the deletion of files that git could not decrypt, and so left out of the checkout."""
         for path in filter(self.repo.filters.name_of, sorted(self.deleted)):
             try:
                 self.repo.read(path, self.status.in_store[path])
@@ -206,7 +206,7 @@ class Changes:
                 self._undelete({path})
 
     def leave_out_large_attachments(self) -> bool:
-        """So that the notes can go first on a slow link. True if any were left out."""
+        """Leave out large attachments, so that the notes go first on a slow link. True if there were any."""
 
         def is_attachment(path: str) -> bool:
             return not path.lower().endswith(".md") and not os.path.basename(path).startswith(".")
@@ -242,7 +242,7 @@ class Changes:
             self.problems.append(problem("unreadable", message, fault.hint, name))
 
     def _content_to_commit(self, path: str, live: str) -> bytes | None:
-        """None if the commit should not have the file."""
+        """Return the bytes to commit, or None if the commit should not have the file."""
         if path in self.status.kept_home:
             return None
         folder = os.path.dirname(live)
@@ -349,7 +349,7 @@ class Changes:
         self.problems += checks.as_problems(list(self.withheld.values()))
 
     def _keep_former_names(self, held: str) -> None:
-        """A held file may be a renamed note, whose deletion has to wait with it."""
+        """Withhold the deletion of a renamed note, while its new file is withheld."""
         former = set()
         for path in self.deleted:
             body = Document(self._committed_text(path)).body
@@ -453,7 +453,7 @@ class Changes:
         self.problems.append(problem("deletions", message, checks.DELETIONS_HINT))
 
     def summary(self) -> dict[str, str]:
-        """`added`, `changed` or `deleted`, by path in the store."""
+        """Map each path in the store to `added`, `changed` or `deleted`."""
         actions = {}
         for path in self.written:
             if self.status.in_store[path]:

@@ -55,7 +55,7 @@ def notes_first(path: str) -> tuple[bool, int]:
 
 
 def as_problems(objections: list[Objection]) -> list[Problem]:
-    """Many files that wait for the same word from the user are one problem."""
+    """Turn objections into problems. Files that wait for the same word from the user make one."""
     groups: dict[object, list[Objection]] = {}
     for each in objections:
         if each.follows_notes:
@@ -94,7 +94,7 @@ def _new_secret(source: str, published: Callable[[], str]) -> secrets.Secret | N
 
 
 def examine(repo: Repo, path: str, data: bytes, published: Callable[[], str] = str) -> Objection | None:
-    """`published` gives the file's text as it went out before."""
+    """Return why a file may not leave, if it may not. `published` gives its text as it went out before."""
     said = refused.words_about(repo, path, data)
     if said:
         hint = f"Change or remove it, or run `acc-sync` to try again. {said}"

@@ -87,9 +87,9 @@ def _run_commit(repo: Repo, message: str, env: dict[str, str], *options: str) ->
 def _commit_index(
     repo: Repo, index_file: str, planned: Tree, changes: Changes, message: str
 ) -> dict[str, Blob | None]:
-    """The store's hooks may refuse the commit or reword its files, but not add what we left out.
+    """Commit, and return the files that the store's hooks reworded.
 
-    Returns the files that they reworded.
+    The hooks may refuse the commit or reword its files, but not add what we left out.
     """
     env = {"GIT_INDEX_FILE": index_file}
     _run_commit(repo, message, env)

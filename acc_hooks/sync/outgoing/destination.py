@@ -26,7 +26,7 @@ def _holds_other_things(tree: Collection[str]) -> bool:
 
 
 def refuse_if_foreign(repo: Repo, remote: Remote, tip: str, url: str) -> None:
-    """Asked only of a history that we have not synced with, so that no later file can stop a store."""
+    """Refuse a remote that is no store. Only a history that we have not synced with is looked at."""
     if not tip or repo.is_confirmed:
         return
     synced = repo.git.commit_id(remote.synced_ref)

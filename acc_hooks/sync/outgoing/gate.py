@@ -207,7 +207,7 @@ class Gate:
         return {(path, blob) for path, blob in written - self._passed if blob.mode != SUBMODULE}
 
     def _objections(self, published: str, commits: list[Commit]) -> dict[Version, Objection]:
-        """`published` is the commit that the remote has."""
+        """Examine each version of a file in `commits`. `published` is the commit that the remote has."""
         repo = self.repo
         versions = self._unchecked_versions(commits)
         if not versions:
@@ -257,7 +257,7 @@ class Gate:
         return checks.examine(repo, path, data, lambda: repo.read_text(path, repo.tree(published).get(path)))
 
     def _skipped_its_filter(self, path: str, blob: Blob, loaded: bytes) -> bool:
-        """A filter may give other bytes each time, so the blob is searched for text that the filter hides."""
+        """Search a blob for text that its filter should hide. A filter may give other bytes each time."""
         repo = self.repo
         stored = repo.stored(blob) or b""
         if loaded == stored:

@@ -7,9 +7,9 @@ from acc_hooks.sync.repo import Repo
 
 
 def undo_mass_deletion(repo: Repo, base: str, head: str) -> bool:
-    """Where commits made by hand since `base` removed most notes, commit their return.
+    """Commit the return of the notes, where commits made by hand since `base` removed most of them.
 
-    The files stay as they are, so the deletions show as uncommitted, and are held like any others.
+    The files stay as they are, so the deletions show as uncommitted, and are withheld like any others.
     """
     old = repo.tree(base)
     new = repo.tree(head)

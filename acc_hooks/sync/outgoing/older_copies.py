@@ -23,7 +23,10 @@ from acc_hooks.user import user_files
 
 
 class _Arrival(NamedTuple):
-    """`added` and `removed` are those of its lines that no commit has changed since."""
+    """A change that came from another machine.
+
+    `added` and `removed` are those of its lines that no commit has changed since.
+    """
 
     before: str
     after: str
@@ -41,7 +44,7 @@ def record(repo: Repo, before: Tree, after: Tree, changed: list[str]) -> None:
 
 
 def _lines(source: str) -> set[str]:
-    """Without the time of the last change, which every writer renews."""
+    """Return a file's lines, without the time of the last change, which every writer renews."""
     stripped = {line.strip() for line in text.to_lines(source)}
     return {line for line in stripped if line and not line.startswith("modified:")}
 
@@ -83,7 +86,7 @@ def _is_undone(arrival: _Arrival, path: str, source: str) -> bool:
 
 
 def _with_true_listings(repo: Repo, path: str, saved: str, merged: str) -> str:
-    """No line comes back for a note that is gone or listed elsewhere, and none goes that a note needs."""
+    """Correct a merged index: no line comes back for a note that is gone or moved, and none goes that one needs."""
     others = {other: source for other, source in repo.live_indexes().items() if other != path}
     elsewhere = index.linked_paths(others)
 
@@ -163,7 +166,7 @@ def _mend_revived(repo: Repo, path: str) -> Problem | None:
 
 
 def mend_all(repo: Repo, status: Dirty) -> list[Problem]:
-    """Returns what to tell the user. The caller holds `locks.writing`."""
+    """Merge back what older copies have undone, and return what to tell the user. The caller holds the lock."""
     notices = []
     for path, blob in status.in_store.items():
         file = repo.worktree_path(path)

@@ -29,7 +29,7 @@ def _anonymous_url(url: str) -> str:
 
 
 def _is_public(repo: Repo, url: str) -> bool:
-    """Git asks as a stranger would: outside the repo, and without the user's config, helpers and `.netrc`."""
+    """Try the remote as a stranger would: outside the repo, and without the user's config, helpers and `.netrc`."""
     anonymous = _anonymous_url(url)
     silent_file = paths.cache("silent-remotes", paths.key(anonymous))
     if not anonymous or clock.is_recent(records.load(silent_file, at=0.0)["at"], clock.DAY):
@@ -53,7 +53,7 @@ def _is_public(repo: Repo, url: str) -> bool:
 
 
 def refuse_unless_confirmed(repo: Repo, url: str, *, confirms: bool = False) -> None:
-    """`url` has no credentials. A user who `confirms` does so only for a remote that is public now."""
+    """Refuse a public remote, unless the user `confirms` it now or did before. `url` has no credentials."""
     confirmed = repo.config.get(_CONFIRMED, "").split()
     if remotes.identity(url) in confirmed or not _is_public(repo, url):
         return

@@ -40,12 +40,12 @@ def _renew_addresses(repo: Repo, tip: str, local: str) -> bool:
 
 
 def _is_rule(path: str) -> bool:
-    """Such a file says how the others are to be read, and so goes with the first of them."""
+    """Tell whether a file says how the others are to be read. Such a file goes with the first of them."""
     return filters.is_rules_file(path) or path.endswith(setup_file.NAME)
 
 
 class Splitter:
-    """For one sync. A file is blamed only once the server has taken something else."""
+    """Splits one sync's refused push. A file is blamed only once the server has taken something else."""
 
     def __init__(self, repo: Repo, gate: Gate, blamed_before: set[str]) -> None:
         self._repo = repo
@@ -56,7 +56,7 @@ class Splitter:
         self.pushed = 0  # commits
 
     def settle(self, remote: Remote, tip: str, local: str, refusal: Refused) -> None:
-        """Returns if another attempt will push something else than this one did. Otherwise it raises."""
+        """Find the refused files. Raises unless another attempt will push something else than this one did."""
         if _renew_addresses(self._repo, tip, local):
             return
         self._remote = remote
@@ -98,7 +98,7 @@ class Splitter:
             self._send(part[half:])
 
     def _send_the_rest(self) -> None:
-        """Where every file was refused, a deletion or an index may still show that the server takes others."""
+        """Push deletions and indexes. Where every file was refused, they may show that the server takes others."""
         if self.has_been_accepted or not self._refusals or not self._pushes_left:
             return
         versions = {(path, self._final[path]) for path in self._refusals}

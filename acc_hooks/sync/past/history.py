@@ -129,7 +129,7 @@ def _machine_of(commit: replay.Commit) -> str:
 
 
 def counts_by_machine(repo: Repo) -> Counter[str]:
-    """Of all the events that there have ever been."""
+    """Count the events of the whole history, by machine."""
     counts: Counter[str] = Counter()
     for commit in net_change.full_log(repo, "--", literal(repo.prefix)) if repo.head() else []:
         counts.update(_machine_of(commit) for _ in _changes(repo, commit, ""))
@@ -152,7 +152,7 @@ def _as_event(repo: Repo, change: _Change) -> NoteEvent:
 
 
 def events(repo: Repo, only: str, most: int) -> list[NoteEvent]:
-    """Newest first. Index lines follow their notes, so they are left out unless asked for by path."""
+    """List events, newest first. Index lines follow their notes, and are left out unless asked for by path."""
     if not repo.head():
         return []
     limit = f"--max-count={most * _COMMITS_READ_PER_EVENT}"

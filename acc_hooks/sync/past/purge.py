@@ -35,7 +35,7 @@ def _digest(path: str) -> str:
 
 
 def with_other_names(repo: Repo, wanted: set[str], commits: list[Commit]) -> set[str]:
-    """With the names that these files had before or after a move, and their copies from conflicts."""
+    """Add the names that these files had before or after a move, and their copies from conflicts."""
     moves = []
     for commit in commits:
         gone = {path: old for path, (old, new) in commit.changes.items() if old and not new}

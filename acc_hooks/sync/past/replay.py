@@ -167,7 +167,7 @@ def keep(repo: Repo, commit: str, reason: str) -> str:
 
 
 def move_branch(repo: Repo, old: str, new: str, reason: str) -> None:
-    """Without touching a file. Naming the old tip makes this fail if someone committed meanwhile."""
+    """Move the branch without touching a file. This fails if someone has committed meanwhile."""
     if new:
         repo.git.output("update-ref", "-m", f"acc: {reason}", "HEAD", new, old)
     else:

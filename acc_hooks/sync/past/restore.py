@@ -60,7 +60,7 @@ def _in_commit(repo: Repo, path: str, commit: str, time: float = 0) -> Version |
 
 
 def _committed_versions(repo: Repo, path: str) -> Iterator[Version | None]:
-    """Newest first. Each is from the last commit that had it, and so has the latest index line for it."""
+    """Yield a file's versions, newest first. Each is from the last commit that had it, with that index line."""
     last_to_have_it = repo.head()
     for commit in net_change.full_log(repo, "--", literal(path)) if last_to_have_it else []:
         _, new = commit.changes.get(path, (None, None))

@@ -59,7 +59,7 @@ def _locks(repo: Repo) -> list[str]:
 
 
 def clear(repo: Repo, crashed_at: float) -> None:
-    """`crashed_at` is when a run of ours began that never ended, or 0. The caller holds the sync lock."""
+    """Remove git's stale lock files, under the sync lock. `crashed_at` is when a run began that never ended, or 0."""
     files.remove(repo.private_path("index.lock"))
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:

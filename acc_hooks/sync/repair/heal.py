@@ -122,7 +122,7 @@ def _branch_to_join(repo: Repo, preferred: str) -> str:
 
 
 def refuse_other_branch(repo: Repo, own: str) -> None:
-    """Only the store's own branch syncs. One that was renamed is still that branch."""
+    """Stop unless the store's own branch is checked out. One that was renamed is still that branch."""
     current = repo.branch()
     if own and current not in ("", own) and repo.git.commit_id(f"refs/heads/{own}"):
         in_store = f"git -C {paths.for_shell(repo.top)}"

@@ -76,7 +76,7 @@ def mend_basics(root: str) -> None:
 
 
 def is_possible(repo: Repo) -> bool:
-    """Not for a repo whose insides other checkouts depend on."""
+    """Tell whether the repo can be made anew. It cannot if other checkouts depend on its insides."""
     return not repo.is_linked_worktree and not files.names_in(os.path.join(repo.git_dir, "worktrees"))
 
 
@@ -106,7 +106,7 @@ def _set_aside(repo: Repo, object_format: str) -> str:
 
 
 def start_afresh(repo: Repo, *, with_other_hash: bool) -> Problem:
-    """Returns a notice for the user."""
+    """Set the repo's insides aside, make new ones, and return a notice for the user."""
     object_format = repo.object_format
     cause = "was damaged"
     if with_other_hash:

@@ -29,7 +29,7 @@ from acc_hooks.user import config
 
 
 def destinations_for(repo: Repo) -> Destinations:
-    """By the config as it is now, since a claim may have been added while this sync waited for its lock."""
+    """Read the destinations afresh, since a claim may have been added while this sync waited for its lock."""
     settings = repo.settings
     settings["stores"] = settings["stores"] | config.load()["stores"]
     is_plans = (
@@ -42,14 +42,14 @@ def destinations_for(repo: Repo) -> Destinations:
 
 
 def label_of_repo(repo: str) -> str:
-    """For a project that a router row or a note's `repos` names."""
+    """Return the label of a project that a router row or a note's `repos` names."""
     if remotes.is_of_folder(repo):
         return Project([], [repo.removeprefix("~root")]).label
     return Project([remotes.identity(repo)], []).label
 
 
 def labels_in(note: Note, destinations: Destinations, layout: Callable[[], StoreIndexes]) -> list[str]:
-    """Where a note says that it was learned: by its label, its session, or the repos that it is limited to."""
+    """List where a note says that it was learned: by its label, its session, or the repos that it is limited to."""
     if note.learned_in:
         return note.learned_in
     session = note.text("originsessionid")
@@ -151,7 +151,7 @@ class SourceCheck:
         return what, f"{release} With `--store {reason}`, it moves there."
 
     def _about_the_user(self, path: str, version: Version, record: Sources) -> Objection | None:
-        """Such a note reaches an employer or a team only on the user's word."""
+        """Withhold a note about the user from an employer or a team, until the user says."""
         if not self._is_named or not is_note_path(path) or ABOUT_THE_USER in record["allowed"].get(path, []):
             return None
         was_shared = version.earlier is not None and Note(path, version.earlier).is_about_the_user
@@ -165,7 +165,7 @@ class SourceCheck:
     def objections(
         self, versions: dict[str, Version], record: Sources, is_present: Callable[[str], bool]
     ) -> dict[str, Objection]:
-        """`is_present` tells whether a file is there beside these versions."""
+        """Return the files that belong to another store. `is_present` tells of files beside these versions."""
         found: dict[str, Objection] = {}
         learned: dict[str, list[str]] = {}
         for path in sorted(versions, key=checks.notes_first):

@@ -37,7 +37,7 @@ class Version(NamedTuple):
 
 
 def labels_of_session(destinations: Destinations, session: str, folders: list[str]) -> list[str]:
-    """By what the hooks saw of it, and by the `folders` that its transcript names."""
+    """List a session's projects, by what the hooks saw and by the `folders` that its transcript names."""
     labels = sessions.read(session)["projects"]
     is_known = sessions.is_known(session)
     for folder in folders:
@@ -151,7 +151,7 @@ def gather(repo: Repo, destinations: Destinations, versions: dict[str, Version])
 
 
 def forget_pushed(repo: Repo, pushed: str) -> None:
-    """Where a file is as the remote has it, its sources no longer matter."""
+    """Drop the sources of files that are as the remote has them."""
     known = sources.load(repo.root)
     if not known["learned_in"] and not known["allowed"]:
         return

@@ -34,7 +34,10 @@ _NOT_SHOWN = "-"  # in place of a digest
 
 @dataclass
 class Withheld:
-    """`data` is what the file held when it was looked at, and `reasons` are those that the user can waive."""
+    """A file that waits for the user's word.
+
+    `data` is what the file held when it was looked at, and `reasons` are those that the user can waive.
+    """
 
     store: Store
     path: str
@@ -73,7 +76,7 @@ class Withheld:
         return [line for line in new if not self._lists_a_new_note(line, known)]
 
     def _lists_a_new_note(self, line: str, known: set[str]) -> bool:
-        """Such a line goes with its note, wherever that goes."""
+        """Tell whether an index line is that of a new note. Such a line goes wherever its note does."""
         links = index.links_in(line)
         is_there = links and files.stamp(self.store.file(index.resolve(self.path, links[0].target)))
         return bool(is_there) and links[0].target not in index.targets("\n".join(known))
@@ -140,7 +143,7 @@ def unseen(chosen: list[Withheld], *, is_everything: bool) -> list[Withheld]:
 
 
 def let_through(item: Withheld) -> None:
-    """A new note gets its label, so that no other machine takes it for a sign that its whole project may sync."""
+    """Let a file sync. A new note is labelled, so that no machine takes it for a sign that its whole project may."""
     known = sources.load(item.store.root)["learned_in"].get(item.path, [])
     labels = [label for label in known if label != sources.UNKNOWN]
     if (
@@ -160,7 +163,7 @@ def let_through(item: Withheld) -> None:
 
 
 def drop_other_labels(place: ProjectStores, target: Store, path: str) -> None:
-    """A note has moved to another store. If others read that, they do not learn the names of other projects."""
+    """Take other projects' names out of a note that has moved to a store which others read."""
     labels = Note(path, target.text(path)).learned_in
     kept = [label for label in labels if target.name in place.destinations.claimants(of_label(label))]
     if target.may_be_shared and kept != labels:
@@ -190,7 +193,7 @@ def _home_in(target: Store, item: Withheld) -> domains.Home:
 
 
 def _move_new_lines(item: Withheld, target: Store) -> str:
-    """They become a note of their own. The rest of the file, and its name, are not the other store's."""
+    """Make a note of a file's new lines. The rest of the file, and its name, are not the other store's."""
     new = item.lines
     if not item.is_index:
         head = set(frontmatter.Document(encoding.to_text(item.data)).head)
@@ -219,7 +222,7 @@ def _move_new_lines(item: Withheld, target: Store) -> str:
 
 
 def move(place: ProjectStores, item: Withheld, target: Store) -> str:
-    """Returns the file that now has the text. A file that was edited is left here as it was committed."""
+    """Move withheld text, and return the file that has it now. An edited file is left here as it was committed."""
     if item.committed is None and not item.is_index:
         path = moving.move_note(item.store, item.path, target, _home_in(target, item))
     elif item.store.holds_note(item.path):

@@ -65,7 +65,7 @@ def _owners_on_remote(repo: Repo, destinations: Destinations, pushed: str) -> li
 
 
 def adopt_owners(place: ProjectStores) -> list[str]:
-    """Once for each store that has synced before: what went to its remote keeps going. Returns the new answers."""
+    """Answer for the owners whose notes the remote has already, once for each store. Returns the new answers."""
     record_file = paths.data("setup", "adopted.json")
     root = place.personal_root
     if (
@@ -92,7 +92,7 @@ def adopt_owners(place: ProjectStores) -> list[str]:
 
 
 def run(place: ProjectStores) -> list[Store]:
-    """Returns the stores that have got notes. A failure leaves the notes where they are, and the sync goes on."""
+    """Move waiting notes on, and return the stores that got some. A failure leaves them where they are."""
     try:
         share_setup(place)
         adopt_owners(place)
