@@ -9,13 +9,20 @@ _MOST_NULS_IN_TEXT = 0.05
 
 def _decoded(data: bytes) -> tuple[str, str]:
     """Return the text, with its own line ends, and the name of its encoding."""
-    if is_utf8(data):  # which spares a hook the library's import, of 60 ms
-        return data.removeprefix(codecs.BOM_UTF8).decode(), "utf-8"
+    is_wide = data.startswith(_WIDE_BOMS)
+    if not is_wide and _has_utf8_letters(data):  # which spares a hook the library's import, of 60 ms
+        return data.decode("utf-8-sig", "surrogateescape"), "utf-8"
     from bs4 import UnicodeDammit
 
-    # Latin-1 has a letter for every byte, so that an edit loses none.
-    found = UnicodeDammit(data, user_encodings=["windows-1252", "latin-1"])
+    # Latin-1 has a letter for every byte, so that an edit loses none. A stray byte must not overrule a BOM.
+    narrow = ["windows-1252", "latin-1"]
+    found = UnicodeDammit(data, user_encodings=narrow, exclude_encodings=narrow if is_wide else [])
     return found.unicode_markup or "", found.original_encoding or "latin-1"
+
+
+def _has_utf8_letters(data: bytes) -> bool:
+    """Tell whether text is UTF-8, perhaps with a stray byte. Other encodings hardly ever spell one of its letters."""
+    return data.isascii() or not data.decode("utf-8", "ignore").isascii()
 
 
 def to_text(data: bytes) -> str:
@@ -39,7 +46,9 @@ def _with_line_ends_of(source: str, text: str) -> str:
 def encode_like(original: bytes, text: str) -> bytes:
     """Encode `text` with the BOM, encoding and line ends of `original`, or as UTF-8 if that lacks a letter."""
     source, encoding = _decoded(original)
-    bom = original.removesuffix(source.encode(encoding))
+    bom = "\ufeff".encode(encoding, "ignore")
+    if not original.startswith(bom):
+        bom = b""
     text = _with_line_ends_of(source, text)
     try:
         return bom + text.encode(encoding, "surrogateescape")

@@ -40,6 +40,8 @@ def describe(error: BaseException) -> AccError:
     """Turn any exception into a message and a hint."""
     if isinstance(error, AccError):
         return error
+    if isinstance(error, ModuleNotFoundError):
+        return AccError(f"The Python package {error.name} is missing.", "Run `install.sh` again.")
     if isinstance(error, OSError) and error.strerror:
         where = f": {error.filename}" if error.filename else ""
         return AccError(f"{error.strerror}{where}", _OS_HINTS.get(error.errno or 0, ""))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from acc_hooks import __version__, secrets
 from acc_hooks.base import limits
 from acc_hooks.git.checkout import Checkout
+from acc_hooks.git.repo_folders import ancestors
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.checks import guard_rules, note_rules, text_rules
 from acc_hooks.stores.checks.findings import ERROR, RULES, Finding
@@ -43,6 +44,9 @@ def _all_that_counts(store: Store, checkout: Checkout) -> list[object]:
     ]
     git_dir = Checkout(os.path.realpath(store.root)).common_dir
     rules = [files.stamp(os.path.join(git_dir, name)) for name in ("info/exclude", "config")]
+    rules += [
+        files.stamp(os.path.join(folder, ".gitignore")) for folder in ancestors(os.path.realpath(store.root))
+    ]
     return [__version__, files.stamp(__file__), list_files.fingerprint(stamps), is_dead, rules]
 
 

@@ -133,3 +133,11 @@ def test_a_new_line_does_not_take_the_details_of_the_last_one(user):
     user.append("MEMORY.md", "  - only on staging\n")
     user.acc("remember", "Another fact.")
     assert "about one\n  - only on staging\n" in user.read()
+
+
+def test_a_second_check_notices_an_ignore_rule_above_the_store(user):
+    user.write("loose.md", note("loose"))
+    (user.store / ".git").rename(user.home / ".git")
+    assert "ACC001" in user.codes()
+    write(user.home / ".gitignore", "memory/loose.md\n")
+    assert "ACC001" not in user.codes()
