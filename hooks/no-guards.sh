@@ -1,12 +1,12 @@
 # Sourced before the guard hook. It ends the hook at once unless a store has a guard (see guards/guard_list.py),
-# or the call may name a store (see `telling_words` in session/guard.py). Otherwise it hands the payload on.
+# a model is picking notes, or the call may name a store (see `telling_words` in session/guard.py). Otherwise it hands the payload on.
 state="${ACC_HOOKS_STATE_HOME:-${XDG_STATE_HOME:-}}"
 case "$state" in
     /*) lists="$state/acc-hooks/guards" ;;
     *) lists="$HOME/.local/state/acc-hooks/guards" ;;
 esac
 exists() { [ -e "$1" ]; }
-has_guards() { exists "$lists"/*.on || ! exists "$lists"/*.off; }
+has_guards() { exists "$lists"/*.on || ! exists "$lists"/*.off || exists "$lists"/../picks/*; }
 may_name_a_store() {
     [ -s "$lists/words" ] || return 0
     while IFS= read -r word; do

@@ -16,7 +16,9 @@ def _decoded(data: bytes) -> tuple[str, str]:
 
     # Latin-1 has a letter for every byte, so that an edit loses none. A stray byte must not overrule a BOM.
     narrow = ["windows-1252", "latin-1"]
-    found = UnicodeDammit(data, user_encodings=narrow, exclude_encodings=narrow if is_wide else [])
+    found = UnicodeDammit(
+        data, user_encodings=narrow, exclude_encodings=[*narrow, "utf-8"] if is_wide else []
+    )
     return found.unicode_markup or "", found.original_encoding or "latin-1"
 
 

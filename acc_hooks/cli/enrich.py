@@ -8,11 +8,11 @@ from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import Command, report
-from acc_hooks.notes.note import Note
 from acc_hooks.recall.cache import catalog, lookups
 from acc_hooks.recall.cache.database import Catalog
 from acc_hooks.recall.cache.schema import NOTE, WITHHELD
-from acc_hooks.stores.base import Store
+from acc_hooks.stores import project_layout
+from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.memory import enrich as enriching
 from acc_hooks.sync import api as sync_api
@@ -22,19 +22,28 @@ from acc_hooks.system import paths
 from acc_hooks.user.config import Settings
 
 
-def _chosen(store: Store, settings: Settings, names: tuple[str, ...]) -> tuple[list[Note], dict[str, str]]:
-    """The notes to enrich, and the reason for each that is passed over and should be mentioned."""
+def _chosen(place: ProjectStores, names: tuple[str, ...]) -> tuple[enriching.Enrichment, dict[str, str]]:
+    """Choose the notes to enrich. Returns also the reason for each that is passed over and should be mentioned."""
+    store = place.need_target()
+    rows = [row for row in catalog.consult(store, Catalog.everything) if row["role"] in (NOTE, WITHHELD)]
+    project_files = []
+    if place.project and place.checkout.git_dir and place.accepts(store, place.learned_in):
+        project_files = project_layout.project_files(
+            place.root
+        )  # or else its names would reach the wrong store
+    in_project = {row["path"] for row in rows if project_files and place.matches_repos(row["repos"])}
     if names:
         outlines = Outlines(store, lookups.outlines(store))
         notes = list({note.path: note for note in map(outlines.note, names)}.values())
     else:
-        rows = catalog.consult(store, Catalog.everything)
-        wanted = {row["path"] for row in rows if row["role"] in (NOTE, WITHHELD)}
-        notes = [note for path, note in store.notes().items() if path in wanted and not note.cues]
-    obstacles = {note.path: enriching.obstacle(note) for note in notes}
-    skipped = sync_api.staying(store.root, settings, list(obstacles))
-    skipped |= {path: reason for path, reason in obstacles.items() if reason}
-    return [note for note in notes if note.path not in skipped], skipped
+        wanted = {row["path"] for row in rows}
+        notes = [note for path, note in store.notes().items() if path in wanted]
+    lacking = [note for note in notes if enriching.lacks_cues(note, is_in_project=note.path in in_project)]
+    skipped = {note.path: "it has cues" for note in notes if names and note not in lacking}
+    skipped |= sync_api.staying(store.root, place.settings, [note.path for note in lacking])
+    skipped |= {note.path: reason for note in lacking if (reason := enriching.obstacle(note))}
+    sendable = [note for note in lacking if note.path not in skipped]
+    return enriching.Enrichment(store, sendable, in_project, project_files), skipped
 
 
 def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
@@ -68,8 +77,9 @@ def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:
 @click.option("--again", is_flag=True, help="Ask again, in place of using an earlier run's proposals.")
 @caller.store_option
 def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str | None) -> None:
-    """Have a model write cues for the notes that have none.
+    """Have a model write the cues that notes lack.
 
+    Inside a project, the cues include globs for its files.
     It may also propose commands and paths that a note names, but never a guard.
 
     It sends the start of each note to `engine.command`, and never one that is encrypted or may not be pushed.
@@ -77,8 +87,8 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
     """
     place = caller.aimed_at(name_of_store)
     store = place.need_target()
-    notes, skipped = _chosen(store, place.settings, names)
-    work = enriching.Enrichment(store, notes)
+    work, skipped = _chosen(place, names)
+    notes = work.notes
     if again:
         work.discard()
     calls = _ask_model(work, place.settings) if notes else 0
@@ -88,7 +98,7 @@ def enrich(names: tuple[str, ...], apply: bool, again: bool, name_of_store: str 
         lines.append(f"{path}: {'; '.join(proposal['cues'])}")
         lines += [f"  {key}: {', '.join(values)}" for key, values in proposal.items() if key != "cues"]
     for note in notes:
-        if note.path not in proposals:
+        if note.path not in proposals and not note.cues:
             skipped[note.path] = "the model gave no cues for it. `--again` asks once more"
     written: list[str] = []
     commit = None

@@ -91,8 +91,8 @@ def remember(
 ) -> dict[str, Any]:
     """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced.
 
-    Give `cues`: a few phrases for when it should come up (the task, the symptom, synonyms). A `guard` holds a
-    call that matches `commands` or `paths`, in clients that run our hooks.
+    Give `cues`: a few phrases for when it should come up (task, symptom, synonyms), and globs for its files.
+    A `guard` holds a call that matches `commands` or `paths`, in clients that run our hooks.
     """
     with _place() as place:
         draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())

@@ -72,7 +72,7 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
             "--cues",
             _phrases,
             "PHRASES",
-            "When it should come up: the task, the symptom, synonyms. Separate them with `;`.",
+            "When it should come up: the task, the symptom, globs for its files. Separate them with `;`.",
         ),
         ("--keywords", _items, "WORDS", "Deliver it when a prompt has one."),
         ("--paths", _items, "GLOBS", "Deliver it when such a file is touched."),

@@ -109,6 +109,8 @@ def why(session_id: str | None) -> None:
     ago = english.ago(time.time() - session.at)
     lines = [f"Session {session.id} ({ago}) was given {session.chars:,} characters."]
     lines += _delivery_lines(session)
+    if session.picked:
+        lines.append(f"A model picked {', '.join(map(paths.tilde, session.picked))}.")
     if any(item.kind.endswith("note") for item in session.deliveries):
         lines.append(
             "`acc edit NOTE` corrects a note, and with `--recall triggers` stops it coming by its text."

@@ -146,6 +146,7 @@ class Host:
     ] = ()  # the nested keys of its list of folders that every project may open
     asks_before_reading_notes = False  # so that a hook must permit each read
     can_redirect = False  # whether a hook can change a write's input, and permit it
+    injects_before_tool = False  # whether a call that is not refused can bring text
     install_notice = ""
 
     # Set-up
@@ -249,6 +250,10 @@ class Host:
 
     def can_inject(self, event: str) -> bool:
         return True
+
+    def small_model(self) -> list[str]:
+        """Return a command that has a small model of the session's own provider answer its standard input."""
+        return []
 
     def can_tell_user(self, event: str) -> bool:
         return event != self.event_names.session_end

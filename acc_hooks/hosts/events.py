@@ -34,7 +34,9 @@ class Call:
         if isinstance(raw.get("tool_input"), dict):
             self.input = raw["tool_input"]
         reads_a_part = self.input.get("limit") or self.input.get("offset")
-        self.reads = tool in adapter.tools.reading and not reads_a_part
+        response = raw.get("tool_response")
+        has_failed = raw.get("error") or (isinstance(response, dict) and response.get("error"))
+        self.reads = tool in adapter.tools.reading and not reads_a_part and not has_failed
         self.writes = tool in adapter.tools.writing
         self.task = ""
         if tool in adapter.tools.task:
@@ -110,6 +112,7 @@ class Event:
         self.reason = text_in(payload, "reason")
         self.is_extra_turn = bool(payload.get("stop_hook_active"))
         self.is_planning = text_in(payload, "permission_mode") == "plan"
+        self.prompt_id = text_in(payload, "prompt_id")
         self.transcript = text_in(payload, "transcript_path")
         self.folder = _working_folder(payload)
         self.launch_folder = self.adapter.launch_folder(self.folder)

@@ -55,6 +55,10 @@ def utc(layout: str = "%Y-%m-%dT%H:%M:%SZ", when: float | None = None) -> str:
     return time.strftime(layout, time.gmtime(when))
 
 
+def is_glob(cue: str) -> bool:
+    return " " not in cue and any(sign in cue.rstrip(".") for sign in "*/.")
+
+
 def _may_be_path(word: str) -> bool:
     if len(word) >= _PATH_LIMIT_CHARS:
         return False
@@ -159,14 +163,23 @@ class Note:
             return split_phrases(value)
         return as_list(value)
 
+    @property
+    def glob_cues(self) -> list[str]:
+        return list(filter(is_glob, self.cues))
+
+    @property
+    def phrase_cues(self) -> list[str]:
+        """The cues whose words count. One such as `CI/CD` or `node.js` may be a phrase as well as a path."""
+        return [cue for cue in self.cues if " " in cue or "*" not in cue]
+
     def only_adds_cues_to(self, old: Note) -> bool:
         """Tell whether only cues have changed, with any triggers and date that `acc enrich` writes."""
-        if old.cues or not self.cues or self.body != old.body:
+        if not set(old.cues) < set(self.cues) or self.body != old.body:
             return False
         own = {
             key: value for key, value in self.values.items() if key in old.values or key not in _ENRICHED_KEYS
         }
-        return own == old.values
+        return {**own, "cues": ""} == {**old.values, "cues": ""}
 
     @property
     def comes_only_by_triggers(self) -> bool:

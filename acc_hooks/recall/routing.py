@@ -14,7 +14,7 @@ from acc_hooks.git.repo_folders import git_root
 from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
-from acc_hooks.recall.finding import triggers
+from acc_hooks.recall.finding import by_file, triggers, turn
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import MOST_NOTES, Offer
@@ -29,6 +29,7 @@ _MOST_FILES = 40
 _MOST_RANKED_PATHS = 8
 _PROMPT_MIDDLE_CHARS = 2**20
 _MOST_ERRORS = 3
+_MOST_NESTED_PROJECTS = 4
 _FEWEST_COMPARED_TERMS = 5
 _MOST_COMPARED_NOTES = 12
 _TEXT_RANK_CEILING = 10  # a text match ranks below this, and an exact trigger does not
@@ -49,6 +50,8 @@ class Work:
         self.files = list(files)
         self.commands = list(commands)
         self.errors = list(errors)
+        self.turn = turn.blank()  # up to these files
+        self.known_projects: list[str] = []  # the roots of those that the session has been in
 
     def add_command(self, typed: str, folder: str) -> CommandLine:
         """Add what a command line runs, and the files that it names."""
@@ -88,6 +91,10 @@ def mentioned_files(place: ProjectStores, prompt: str) -> list[str]:
     return found
 
 
+def _is_submodule(place: ProjectStores) -> bool:
+    return "/modules/" in place.checkout.git_dir
+
+
 def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
     """Group files by their own checkouts. A submodule's file is its parent project's too."""
     places = {place.root: place}
@@ -100,8 +107,7 @@ def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, 
             places[own] = place.at(own)
         holder = places.get(own, place)
         projects = {holder}
-        is_submodule = "/modules/" in holder.checkout.git_dir
-        if is_submodule:
+        if _is_submodule(holder):
             projects.add(place)
         for project in projects:
             path = paths.relative(file, project.root)
@@ -110,20 +116,26 @@ def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, 
     return found
 
 
+def _by_words(found: Catalog, place: ProjectStores, work: Work, new: list[str]) -> list[Offer]:
+    from acc_hooks.recall.finding.ranking import Ranking
+
+    earlier = list(filter(None, (paths.relative(file, place.root) for file in work.turn["files"])))
+    new = [path for path in new if path not in earlier][:_MOST_RANKED_PATHS]
+    if not new and not work.prompt:
+        return []
+    ranking = Ranking(found, place, work.turn, earlier + new)
+    offers = ranking.for_files(new)
+    if work.prompt:
+        offers += ranking.for_text(work.prompt, "the prompt") + triggers.by_keyword(found, place, work.prompt)
+    return offers
+
+
 def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_project: list[str]) -> list[Offer]:
     offers = []
-    if paths_in_project:
-        from acc_hooks.recall.finding import by_file
-
-        for path in paths_in_project:
-            offers += triggers.by_path(found, place, path) + by_file.by_citation(found, place, path)
-        for path in paths_in_project[:_MOST_RANKED_PATHS]:
-            offers += by_file.by_words(found, place, path)
-    if work.prompt:
-        from acc_hooks.recall.finding import ranking
-
-        offers += triggers.by_keyword(found, place, work.prompt)
-        offers += ranking.by_text(found, place, work.prompt, "the prompt")
+    for path in paths_in_project:
+        offers += triggers.by_path(found, place, path) + by_file.by_citation(found, place, path)
+    if paths_in_project or work.prompt:
+        offers += _by_words(found, place, work, paths_in_project)
     of_commands = []
     if work.commands:
         of_commands += triggers.by_command(found, place, work.commands)
@@ -191,12 +203,25 @@ def _found_at(place: ProjectStores, touched: list[str]) -> list[Offer]:
     return offers
 
 
+def _nested_projects(place: ProjectStores, known: list[str]) -> list[str]:
+    """List the other repos that a prompt may be about: a submodule's parent, and those below that were touched."""
+    roots = [root for root in known if paths.relative(root, place.root)]
+    if _is_submodule(place):
+        roots += filter(None, [git_root(os.path.dirname(place.root))])
+    return roots[-_MOST_NESTED_PROJECTS:]
+
+
 def route(place: ProjectStores, work: Work, deadline: float | None = None) -> list[Offer]:
     offers = named_in(place, work.prompt, "the prompt")
     work.prompt = _shortened(work.prompt)
     files = work.files + mentioned_files(place, work.prompt)
-    for project, touched in by_project(place, files).items():
-        own = work if project is place else Work()
+    projects = by_project(place, files)
+    nested = []
+    if work.prompt:
+        work.turn = turn.of_prompt(work.prompt)
+        nested = [place.at(root) for root in _nested_projects(place, work.known_projects)]
+    for project, touched in [*projects.items(), *((project, []) for project in nested)]:
+        own = work if project is place or project in nested else Work()
         has_question = touched or own.prompt or own.commands or own.errors
         if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)

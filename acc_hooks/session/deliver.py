@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from acc_hooks.base import text
+from acc_hooks.git.repo_folders import git_root
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall.giving import ledger
@@ -38,6 +39,15 @@ def label(record: Ledger, event: Event, place: ProjectStores) -> None:
     root = os.path.realpath(place.root)
     if root not in record["projects"]:
         record["projects"].append(root)
+
+
+def note_projects(event: Event, place: ProjectStores, touched: list[str]) -> None:
+    """Record the repos below this folder that files were touched in, so that later prompts bring their notes."""
+    roots = {os.path.realpath(root) for root in map(git_root, touched) if root and root != place.root}
+    below = [root for root in roots if paths.relative(root, place.root) and not place.syncs(root)]
+    if below:
+        with ledger.opened(event.session) as record:
+            record["projects"] = list(dict.fromkeys(record["projects"] + below))
 
 
 def announcement(event: Event, place: ProjectStores, delivered: list[Delivered]) -> str:

@@ -5,7 +5,7 @@ import os
 from acc_hooks.base import text
 from acc_hooks.guards import guard_list
 from acc_hooks.guards.guard_list import GuardList
-from acc_hooks.hosts.base import Reply
+from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.shell import needles
 from acc_hooks.stores.folder import is_note_path
@@ -97,6 +97,15 @@ def telling_words(place: ProjectStores) -> list[str]:
     return sorted({"acc ", "acc-", ".md", *map(os.path.basename, roots)})
 
 
+def _add_picks(event: Event, place: ProjectStores, reply: Reply) -> None:
+    from acc_hooks.session import deliver, picks
+
+    room = CAP - event.adapter.size(f"{reply.context}\n\n")
+    picked = deliver.reply_with(event, place, picks.take(event, place, may_wait=True), room)
+    reply.context = text.paragraphs(reply.context, picked.context)
+    reply.message = picked.message
+
+
 def respond(event: Event, place: ProjectStores) -> Reply:
     call = next((call for call in event.calls if call.script or call.writes), None)
     if call is None:
@@ -113,4 +122,6 @@ def respond(event: Event, place: ProjectStores) -> Reply:
         reply.permits = False
         reply.question = "\n".join(filter(None, [held.question, reply.question]))
         reply.context = text.paragraphs(held.context, reply.context)
+    if place.settings["recall.ask_model"] and event.adapter.injects_before_tool and not event.agent:
+        _add_picks(event, place, reply)
     return reply

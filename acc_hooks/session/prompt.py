@@ -5,7 +5,9 @@ from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
-from acc_hooks.session import deliver, notices
+from acc_hooks.recall.finding import turn
+from acc_hooks.recall.giving import ledger
+from acc_hooks.session import deliver, notices, rewinds
 from acc_hooks.session.capture import asked
 from acc_hooks.stores.locate import ProjectStores
 
@@ -13,7 +15,16 @@ from acc_hooks.stores.locate import ProjectStores
 def respond(event: Event, place: ProjectStores) -> Reply:
     if not event.prompt:
         return Reply()
-    offers = routing.route(place, routing.Work(event.prompt), catalog.hook_deadline())
+    rewinds.notice(event)
+    work = routing.Work(event.prompt)
+    work.known_projects = ledger.read(event.session)["projects"]
+    offers = routing.route(place, work, catalog.hook_deadline())
+    turn.begin(event.session, event.agent, work.turn)
+    if place.settings["recall.ask_model"] and not event.agent:
+        from acc_hooks.session import picks
+
+        offers = picks.take(event, place) + offers
+        picks.start(event, place, work)
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
     nudge = "" if event.agent else asked.at_prompt(event, place, offers)

@@ -4,6 +4,7 @@ import time
 
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import Event
+from acc_hooks.recall.finding import turn
 from acc_hooks.session import background_sync, notices
 from acc_hooks.session.capture import asked
 from acc_hooks.session.writes import inbox
@@ -21,6 +22,7 @@ def _end_session(event: Event, place: ProjectStores) -> None:
 
 
 def respond(event: Event, place: ProjectStores) -> Reply:
+    turn.end(event.session)
     saved = inbox.move_in(event, place).saved
     reply = Reply()
     if event.can_tell_user:

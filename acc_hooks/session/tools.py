@@ -7,7 +7,8 @@ from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
-from acc_hooks.session import deliver, notices, whereabouts
+from acc_hooks.recall.finding import turn
+from acc_hooks.session import deliver, notices, rewinds, whereabouts
 from acc_hooks.session.writes import inbox
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
@@ -151,6 +152,7 @@ def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
+    batch.work.prompt = rewinds.notice(event)
     deliver.remember_views(event, batch.read)
     moves = _file_away(event, place, batch)
     deliver.mark_read(event, place, batch.read + batch.written)
@@ -158,9 +160,15 @@ def _after_tools(event: Event, place: ProjectStores) -> Reply:
     remarks = moves + collected.said + _remarks_on_writes(event, place, batch.written)
     if collected.saved:
         catalog.catch_up(place.need_target(), catalog.hook_deadline())
+    batch.work.turn = turn.with_files(event.session, event.agent, batch.work.files)
+    deliver.note_projects(event, place, batch.work.files)
     offers = routing.route(place, batch.work, catalog.hook_deadline())
     if not event.can_inject:
         return Reply()
+    if place.settings["recall.ask_model"] and not event.agent:
+        from acc_hooks.session import picks
+
+        offers = picks.take(event, place) + offers
     remarks += _remarks_on_struggles(event, place, batch, offers)
     said = text.printable(program_name.with_program_name("\n".join(remarks)))
     said = budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)

@@ -17,6 +17,7 @@ from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.recall import picking
 from acc_hooks.recall.cache import health
 from acc_hooks.session.runner import PROBE
 from acc_hooks.session.starting.start import setup_problems
@@ -188,8 +189,19 @@ def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
         yield Check(OK, f"recall from the {store.name} store works")
 
 
+def _picking(place: ProjectStores) -> Iterator[Check]:
+    if place.settings["recall.ask_model"] and picking.trouble():
+        fix = "Set `engine.command` to a command that works, or run `acc config set recall.ask_model false`."
+        yield Check(WARNING, picking.trouble(), fix)
+
+
 def examine(place: ProjectStores) -> list[Check]:
-    steps: list[Callable[[], Iterator[Check]]] = [_tools, _config, partial(_set_up, place)]
+    steps: list[Callable[[], Iterator[Check]]] = [
+        _tools,
+        _config,
+        partial(_set_up, place),
+        partial(_picking, place),
+    ]
     host_names = wired_hosts() or [DEFAULT_HOST.name]
     steps += [partial(_host, HOSTS[name], place) for name in host_names]
     steps += [partial(_repo, place, root) for root in sync_status.pushed_roots(place)]

@@ -16,6 +16,7 @@ from acc_hooks.hosts.base import read_settings
 from acc_hooks.hosts.clients.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
+from acc_hooks.recall import picking
 from acc_hooks.setup import named_stores, owners, repair_copy, repos, wiring
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.imports import destinations, importing, old_memories
@@ -160,6 +161,19 @@ def _wire_hosts(request: Request, root: str, console: Console) -> None:
         )
 
 
+def _offer_picking(root: str, console: Console) -> None:
+    """Ask once, at a terminal. Either answer is written to the config, so that it is not asked again."""
+    if console.ask is None or console.dry_run or "ask_model" in files.read_text(paths.config_file()).lower():
+        return
+    tokens = picking.tokens_per_prompt(owners.current(root))
+    question = (
+        "Let a small model of your agent's own pick notes for each prompt? It finds far more of them than words do, "
+        f"and costs about {tokens:,} input tokens a prompt with Claude Code, and 10,000 more with other agents."
+    )
+    is_wanted = console.confirm(question, default=False)
+    console.tried(partial(config.store, "recall.ask_model", is_wanted), "set recall.ask_model")
+
+
 def _check_prerequisites(request: Request, console: Console) -> None:
     """Reading a settings file or the config raises if it is damaged."""
     for name in request.hosts:
@@ -295,5 +309,6 @@ def install(request: Request, console: Console) -> Installed:
     if outcome is None:
         return Installed(store=root, remote=remotes.without_credentials(url))
     outcome = _last_sync(root, changed, outcome, console, is_new=is_new)
+    _offer_picking(root, console)
     refused = repos.was_refused(url, outcome)
     return Installed(store=root, remote=outcome.remote, failure=outcome.failure, refused=refused)

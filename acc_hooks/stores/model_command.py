@@ -1,4 +1,4 @@
-"""Ask the model command of the user's own config. No hook calls this."""
+"""Ask the model command of the user's own config."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from typing import Any
 
 from acc_hooks import secrets
@@ -14,7 +15,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.system import processes
 from acc_hooks.user.config import Settings
 
-_DEFAULT = (
+CLAUDE = (
     "claude",
     "-p",
     "--tools",
@@ -28,10 +29,10 @@ _COMPLAINT_CHARS = 200
 _HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses the model. It runs in an empty folder."
 
 
-def ask(settings: Settings, prompt: str) -> str:
+def ask(settings: Settings, prompt: str, default: Sequence[str] = CLAUDE) -> str:
     """Run the user's model command with the prompt on its standard input, and return the reply."""
     try:
-        program, *arguments = shlex.split(settings["engine.command"]) or list(_DEFAULT)
+        program, *arguments = shlex.split(settings["engine.command"]) or default
         # An empty folder, so that the model's client loads nothing from the project.
         with tempfile.TemporaryDirectory() as folder:
             process = subprocess.Popen(

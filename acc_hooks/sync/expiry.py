@@ -19,7 +19,7 @@ _YEAR_DAYS = 366
 _REFS = "refs/acc"
 
 
-def _days_by_pattern() -> dict[str, int]:
+def _days_by_pattern() -> dict[str, float]:
     """How long each kind of record outlives its last use."""
     data = glob.escape(paths.data())
     state = glob.escape(paths.state())
@@ -33,6 +33,8 @@ def _days_by_pattern() -> dict[str, int]:
         f"{data}/origins/*/*": _YEAR_DAYS,
         f"{data}/sources/*": _YEAR_DAYS,
         f"{state}/starts/*": 1,
+        f"{state}/turns/*": 1 / 24,  # of a client that was killed
+        f"{state}/picks/*": 1 / 24,
         f"{state}/saved/*": 1,
         f"{state}/sessions/*": sessions.LEDGER_DAYS,
         f"{state}/drafts/*": copies.KEPT_DAYS,
@@ -55,7 +57,7 @@ def _last_used(path: str) -> float:
     return files.mtime(path)
 
 
-def _expire(pattern: str, days: int) -> None:
+def _expire(pattern: str, days: float) -> None:
     for path in glob.glob(pattern, include_hidden=True):
         with suppress(OSError):
             if clock.is_recent(_last_used(path), days * clock.DAY):

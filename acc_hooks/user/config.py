@@ -38,10 +38,12 @@ SETTINGS: dict[str, tuple[Any, str]] = {
         "The most that one context is given of recalled notes. Compaction renews it.",
     ),
     "recall.announce": (True, "Show the user one line that names what was recalled."),
+    "recall.ask_model": (False, "Have a model pick notes for each prompt, in the background."),
+    "recall.model_calls_per_day": (200, "The most prompts a day that it is asked about."),
     "capture.nudge": (True, "Remind the agent to save a note, when one seems called for."),
     "engine.command": (
         "",
-        "The model for `acc engine` and `acc enrich`. Empty means `claude -p` with no tools.",
+        "The model that we ask. Empty means `claude -p`, or for picking notes the session's own client.",
     ),
     "engine.timeout_seconds": (120.0, "How long to wait for one reply of that model."),
 }
@@ -79,6 +81,8 @@ Settings = TypedDict(
         "recall.call_chars": int,
         "recall.session_chars": int,
         "recall.announce": bool,
+        "recall.ask_model": bool,
+        "recall.model_calls_per_day": int,
         "capture.nudge": bool,
         "engine.command": str,
         "engine.timeout_seconds": float,

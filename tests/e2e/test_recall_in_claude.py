@@ -102,3 +102,18 @@ def test_cues_survive_the_real_clients_rewriting(user, cues):
     assert "`cues`" in session.sent(0)
     assert "originSessionId" in user.read("shop/webhooks.md")
     assert named(user.prompt("a customer says that they were charged twice")) == ["webhooks"]
+
+
+def test_a_note_comes_again_after_esc_and_after_a_rewind(user):
+    user.learn("quokka", "QUOKKA-BODY", keywords="quokka")
+    user.learn("wombat", "WOMBAT-BODY", keywords="wombat")
+    script = [{"text": "ONE"}, {"text": "never seen", "delay": 8}, {"text": "TWO"}, {"text": "THREE"}]
+    keys = [
+        ["ONE", "about quokka", "\r"],
+        ["Recalled", "\x1b", " again", "\r"],
+        ["TWO", "about wombat", "\r"],
+        ["THREE", "/rewind", "\r", "\x1b[A", "\r", "\r", "", "\r"],
+    ]
+    last = clients.claude_at_terminal(user, "hello", script, keys).sent()
+    assert "THREE" not in last
+    assert [last.count("QUOKKA-BODY"), last.count("WOMBAT-BODY")] == [1, 1]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import clients
 from tests.support.clients import call
-from tests.support.machine import note
+from tests.support.machine import note, script
 
 pytestmark = clients.needs_clients
 
@@ -157,3 +157,23 @@ def test_a_host_is_let_into_only_what_applies_to_its_project(office, remote, hos
         "JOB-BODY"
         in client.start(machine, "go", [client.read(f"{folder}/job-fact.md")], *client.options).sent()
     )
+
+
+PICK = {"lane": "Pick the notes that it should read first", "text": '{"notes": ["pointed-at.md"]}'}
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
+def test_the_sessions_own_client_picks_a_note(fresh, remote, host):
+    client = CLIENTS[host]
+    machine = prepared(fresh, host, remote)
+    machine.learn("pointed-at", "BY-PICK")
+    machine.acc("config", "set", "recall.ask_model", "true")
+    asked = machine.home / ".local/state/acc-hooks/model-calls/picks"
+    is_answered = f"grep -q 'asked_at.: 0' {asked.parent}/../picks/*"
+    script(machine.cwd / "wait", f"for n in $(seq 80); do {is_answered} && break; sleep 0.1; done")
+    wait = client.shell("./wait")
+    session = client.start(machine, "widen the banner", [PICK, wait, wait, wait], *client.options)
+    (request,) = [request["body"] for request in session.requests if request["lane"]]
+    assert "widen the banner" in str(request)
+    assert "Memory (acc-hooks)" not in str(request)
+    assert "BY-PICK" in session.sent(), asked.read_text()

@@ -62,7 +62,7 @@ class Session:
         return "\n".join(_strings({key: value for key, value in body.items() if key != "tools"}))
 
 
-def run(machine, command, script=(), env=None, check=True, keys=()):
+def run(machine, command, script=(), env=None, check=True, keys=(), files=None):
     environment = {
         **machine.env,
         "PATH": f"{machine.env['PATH']}:{INSTALLED}:{Path(NODE).parent}",
@@ -79,6 +79,7 @@ def run(machine, command, script=(), env=None, check=True, keys=()):
         "cwd": str(machine.cwd),
         "script": script,
         "keys": keys,
+        "files": files or {},
     }
     runner = [
         *_sealing(),
@@ -113,13 +114,9 @@ def claude_at_terminal(machine, prompt, script, answers, *args):
 
 
 def codex(machine, prompt, script=(), *args):
-    model = (
-        'model="mock"',
-        'model_provider="mock"',
-        'model_providers.mock={name="mock",base_url="@URL@/v1"}',
-    )
-    settings = [word for setting in model for word in ("-c", setting)]
-    return run(machine, [INSTALLED / "codex", "exec", *settings, *args, prompt], script)
+    config = 'model="mock"\nmodel_provider="mock"\nmodel_providers.mock={name="mock",base_url="@URL@/v1"}\n'
+    files = {str(machine.home / ".codex/config.toml"): config}
+    return run(machine, [INSTALLED / "codex", "exec", *args, prompt], script, files=files)
 
 
 def gemini(machine, prompt, script=(), *args):

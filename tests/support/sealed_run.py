@@ -1,8 +1,8 @@
 """Run a real client against a scripted model on loopback, and print what the model was sent.
 
-Reads {"command", "env", "cwd", "script"} as JSON. @URL@ in the command or environment becomes the model's address.
+Reads {"command", "env", "cwd", "script"} as JSON. @URL@ in the job becomes the model's address.
 A step of the script is {"text": ...} or {"calls": [[tool, input], ...]}. With "lane", it answers only a
-conversation whose first message has that text, which is how subagents are scripted.
+conversation whose first message has that text, which is how subagents are scripted. "delay" holds the answer back.
 """
 
 import contextlib
@@ -21,6 +21,7 @@ import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 def anthropic_events(step):
@@ -99,16 +100,20 @@ class Model(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         said = [item for item in body.get("input", []) if item.get("role") == "user"]
-        server, opening = self.server, json.dumps(body.get("messages", [])[:1] + said)
+        server, opening = (
+            self.server,
+            json.dumps(body.get("messages", [])[:1] + body.get("contents", [])[:2] + said),
+        )
         lane = next((name for name in server.lanes if name in opening), None)
         with server.lock:
             server.requests.append({"lane": lane, "body": body})
             is_side_request = (
-                not body.get("tools") and server.is_interactive
+                not body.get("tools") and server.is_interactive and not lane
             )  # such as for the session's title
             steps = [] if is_side_request else server.script
             step = next((step for step in steps if step.get("lane") == lane), None)
             server.script = [other for other in server.script if other is not step]
+        time.sleep((step or {}).get("delay", 0))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -166,6 +171,9 @@ def main():
     server.lanes = {step["lane"] for step in server.script if "lane" in step}
     threading.Thread(target=server.serve_forever, daemon=True).start()
     job = json.loads(json.dumps(job).replace("@URL@", f"http://127.0.0.1:{server.server_port}"))
+    for file, content in job["files"].items():
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).write_text(content)
     done = at_terminal(job) if job.get("keys") else headless(job)
     json.dump(
         {"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests},

@@ -68,6 +68,8 @@ THEIR_OWN = {
     "recall/giving/usage": "counts",
     "session/host_copies": "copies for a host",
     "session/starting/start_pages": "pages",
+    "recall/finding/turn": "its record",
+    "session/picks": "its record",
     "setup/install": "the launcher",
     "setup/repos": "the folder of a fresh clone",
     "setup/rival_hooks": "its record",

@@ -108,6 +108,7 @@ class Claude(Host):
     needs_inbox = False
     asks_before_reading_notes = True  # outside its own memory folder
     can_redirect = True
+    injects_before_tool = True
     store_setting = KEY
 
     def matcher(self, event: str) -> str:
@@ -127,6 +128,18 @@ class Claude(Host):
 
     def hides_messages(self) -> bool:
         return not self.is_attended()
+
+    def small_model(self) -> list[str]:
+        from acc_hooks.stores.model_command import CLAUDE
+
+        return [
+            *CLAUDE,
+            "--model",
+            "haiku",
+            "--system-prompt",
+            "Reply with JSON only.",
+            "--disable-slash-commands",
+        ]
 
     def another_turn(self, text: str) -> dict[str, Any]:
         """Ask for one more turn as added context, since the user would see a `block` as a problem."""

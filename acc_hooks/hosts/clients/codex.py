@@ -30,6 +30,7 @@ class Codex(Host):
     other_events = {"PreToolUse": TOOLS}
     tools = Tools(guard_matcher="Bash|apply_patch|Edit|Write")
     longest_exit_seconds = 3
+    injects_before_tool = True
     install_notice = (
         "Codex runs a hook only once you have trusted it: start `codex`, type /hooks, and review ours."
     )
@@ -58,6 +59,32 @@ class Codex(Host):
         from acc_hooks.hosts.clients import client_process
 
         return bool(client_process.is_interactive(self.name, ("exec", "e", "review")))
+
+    def small_model(self) -> list[str]:
+        """Return no command for a session whose options may have chosen another provider than the config's."""
+        from acc_hooks.hosts.clients import client_process
+
+        options = client_process.options_of(self.name)
+        if options is None or options & {
+            "-c",
+            "--config",
+            "-p",
+            "--profile",
+            "--oss",
+            "--ignore-user-config",
+        }:
+            return []
+        return [
+            "codex",
+            "exec",
+            "--ephemeral",
+            "--skip-git-repo-check",
+            "-s",
+            "read-only",
+            "-m",
+            "gpt-6-luna",
+            "-",
+        ]
 
     def size(self, text: str) -> int:
         """Measure text in bytes, since the cap of 2,500 tokens is 10,000 bytes."""

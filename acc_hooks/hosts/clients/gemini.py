@@ -97,6 +97,9 @@ class Gemini(Host):
         """Tell whether there is a terminal. A headless run would wait for the answer for ever."""
         return self.is_attended()
 
+    def small_model(self) -> list[str]:
+        return ["gemini", "--skip-trust", "-m", "flash-lite", "-e", "none", "-p", "Reply with JSON only."]
+
     def render(self, event: str, reply: Reply) -> dict[str, Any]:
         if reply.question:
             return {"decision": "ask", "reason": reply.question, "systemMessage": reply.question}

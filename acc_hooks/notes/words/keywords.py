@@ -76,9 +76,9 @@ def is_distinctive(word: str) -> bool:
 
 
 def is_literal(keyword: str) -> bool:
-    """Tell whether a keyword is sought as it is written, as `c++`, `.net` and CJK words are."""
+    """Tell whether a keyword is sought as it is written, as `c++`, `.net` and Chinese or Thai words are."""
     symbols = "+" in keyword or "#" in keyword or keyword.startswith((".", "-", "@", "/"))
-    return symbols or any(map(terms.is_cjk, keyword))
+    return symbols or any(map(terms.is_unspaced, keyword))
 
 
 def has_literal(source: str, keyword: str) -> bool:
@@ -115,7 +115,7 @@ def from_topic(topic: str) -> list[str]:
     words = [word.strip("().:!?\"'") for word in topic.split()]
     is_short_phrase = len(words) <= _MOST_KEYWORD_WORDS and FILLER.isdisjoint(word.lower() for word in words)
     if len(words) == 1 or is_short_phrase:
-        if any(map(terms.is_cjk, topic)) and len(topic) > _LONGEST_CJK_KEYWORD_CHARS:
+        if any(map(terms.is_unspaced, topic)) and len(topic) > _LONGEST_CJK_KEYWORD_CHARS:
             runs = re.split(r"[\s\u3040-\u309f/]+|涉及|相关|関連|或者|问题|[或和与的时]", topic)
             return [run for run in runs if len(run) > 1]
         prose = len(words) > 1 and base_form(words[0].lower()) in forms_in(_ROUTER_PROSE)

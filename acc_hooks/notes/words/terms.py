@@ -1,4 +1,4 @@
-"""Text to search terms: stemmed, without accents, with identifiers split and CJK in pairs."""
+"""Text to search terms: stemmed, without accents, with identifiers split, and unspaced scripts in pieces."""
 
 import re
 import unicodedata
@@ -12,9 +12,13 @@ from acc_hooks.system import data_files
 _VOCABULARY = data_files.lists("notes/words/vocabulary.txt")
 FILLER = frozenset(_VOCABULARY["filler"])
 EVERYDAY = " ".join(_VOCABULARY["everyday"])
+_GOING_ON = (
+    "continue proceed ahead next keep good great fine look sound work try retry resume carry lgtm yep nope"
+)
 _ENGLISH = Stemmer.Stemmer("porter")
 _RUSSIAN = Stemmer.Stemmer("russian")
-_WORD = re.compile(r"\w+")
+_ALPHABETIC = "alphabetic"  # an unspaced script whose single letters say little
+_OPTIONAL_MARKS = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"  # accents, and Hebrew and Arabic vowels
 _LONGEST_WORD = 60
 # Porter knows only English endings. Cutting long stems short serves the other languages.
 _STEM_LETTERS = 7
@@ -25,8 +29,11 @@ _CYRILLIC_VOWELS = (
 
 
 def _script(character: str) -> str:
+    """Name a character's script, if that is one which puts no space between words."""
     if character < "\u3040":
-        return ""
+        is_thai_or_lao = "\u0e00" <= character <= "\u0eff"
+        is_burmese_or_khmer = "\u1000" <= character <= "\u109f" or "\u1780" <= character <= "\u17ff"
+        return _ALPHABETIC if is_thai_or_lao or is_burmese_or_khmer else ""
     if character <= "\u309f":
         return "hiragana"
     if character <= "\u30ff":
@@ -38,7 +45,7 @@ def _script(character: str) -> str:
     return ""
 
 
-def is_cjk(term: str) -> bool:
+def is_unspaced(term: str) -> bool:
     return bool(_script(term[0]))
 
 
@@ -49,7 +56,7 @@ def _runs(word: str) -> list[tuple[str, str]]:
 
 def _unaccented(word: str) -> str:
     letters = unicodedata.normalize("NFD", word.casefold().replace("ı", "i"))
-    return unicodedata.normalize("NFC", "".join(c for c in letters if not "\u0300" <= c <= "\u036f"))
+    return unicodedata.normalize("NFC", re.sub(_OPTIONAL_MARKS, "", letters))
 
 
 def _identifier_parts(word: str) -> list[str]:
@@ -64,7 +71,7 @@ def _identifier_parts(word: str) -> list[str]:
 
 
 def pieces(word: str) -> list[str]:
-    """A word in lower case, without accents, and split if it is an identifier or CJK."""
+    """A word in lower case, without accents, and split if it is an identifier or in an unspaced script."""
     if word.isascii():
         if len(word) > _LONGEST_WORD:
             return []
@@ -74,14 +81,18 @@ def pieces(word: str) -> list[str]:
         if not script:
             found += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
         elif script != "hiragana":  # which is mostly grammar
-            found += [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
+            size = 4 if script == _ALPHABETIC else 2
+            found += [run[n : n + size] for n in range(max(len(run) - size + 1, 1))]
     return found
 
 
 def words_in(source: str) -> list[str]:
+    """Split a text into words. A combining mark, such as a Hindi vowel sign, is part of its word."""
+    marks = ""
     if not source.isascii():
         source = unicodedata.normalize("NFKC", source)
-    return _WORD.findall(source)
+        marks = "".join(sorted(c for c in set(source) if unicodedata.category(c) in ("Mn", "Mc")))
+    return re.findall(rf"\w[\w{marks}]*", source)
 
 
 def _stem(word: str) -> str:
@@ -109,3 +120,9 @@ def _terms_of(word: str) -> list[str]:
 def terms(source: str) -> list[str]:
     """Return the terms of a text, in order."""
     return [term for word in words_in(source) for term in _terms_of(word)]
+
+
+def says_enough(prompt: str) -> bool:
+    """Tell a request from "go on" or "yes, continue with that", which have no subject of their own."""
+    found = set(terms(prompt)) - set(terms(_GOING_ON))
+    return len(found) >= 2 or not found <= set(terms(EVERYDAY))

@@ -152,6 +152,19 @@ class Catalog:
     def everything(self) -> list[FileRow]:
         return self.db.execute(f"SELECT {self._guard} AS guard, * FROM notes").fetchall()
 
+    def deliverable(self) -> list[sqlite3.Row]:
+        """List the notes that can come by their text: the user's rules first, and then the newest."""
+        query = (
+            "SELECT id, path, repos, description FROM notes CROSS JOIN texts ON texts.rowid = id "
+            f"WHERE role = '{NOTE}' ORDER BY is_instruction DESC, dated DESC, path"
+        )
+        return self.db.execute(query).fetchall()
+
+    def id_of(self, path: str) -> int | None:
+        """Return the id of a note that may be delivered."""
+        row = self.db.execute(f"SELECT id FROM notes WHERE path = ? AND role = '{NOTE}'", [path]).fetchone()
+        return row["id"] if row else None
+
     def set_aside(self) -> list[tuple[str, str]]:
         """The files that are left out, wholly or in part, each with the reason."""
         rows = self.db.execute("SELECT path, problem FROM notes WHERE problem != '' ORDER BY path")

@@ -9,7 +9,7 @@ from acc_hooks.notes import globs
 from acc_hooks.notes.indexes.router import Domain
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.words import keywords
-from acc_hooks.recall.cache.schema import CITATION, COMMAND, LITERAL, MENTION, PATH, WORDS
+from acc_hooks.recall.cache.schema import CITATION, COMMAND, CUE, LITERAL, MENTION, PATH, WORDS
 from acc_hooks.shell.patterns import Pattern
 from acc_hooks.stores.base import Store
 
@@ -57,6 +57,8 @@ def _is_about(note: Note, file_name: str) -> bool:
 def of_note(store: Store, note: Note, cites: list[str]) -> Iterator[Trigger]:
     for scope in store.scopes_of(note)[: limits.GLOBS_PER_FILE]:
         yield from of_scope(scope)
+    for glob in note.glob_cues[: limits.GLOBS_PER_FILE]:
+        yield from (trigger._replace(kind=CUE) for trigger in of_scope(glob))
     for keyword in store.keywords_of(note):
         yield from _of_keyword(keyword)
     for written in map(text.one_line, note.items("commands")):

@@ -10,7 +10,7 @@ from acc_hooks.notes.words.terms import terms
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
 from acc_hooks.recall.cache.schema import INDEX
-from acc_hooks.recall.finding.ranking import Weights
+from acc_hooks.recall.finding.weighting import Weights
 from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores

@@ -1,7 +1,7 @@
 """The catalog's tables, and the words that stand in them."""
 
 # Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
-VERSION = 12
+VERSION = 13
 TABLES = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes(
@@ -30,4 +30,5 @@ LITERAL = "literal"
 PATH = "path"
 CITATION = "citation"  # of a file that the note is about
 MENTION = "mention"  # of a file, in passing
+CUE = "cue"  # a glob among the cues, which is only evidence
 COMMAND = "command"

@@ -7,6 +7,7 @@ from acc_hooks.notes.words.terms import terms, words_in
 from acc_hooks.recall.cache.database import Catalog, NoteRow
 from acc_hooks.recall.finding import ranking
 from acc_hooks.recall.finding.offers import from_catalog
+from acc_hooks.recall.finding.weighting import Weights
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import QUOTED, Offer
 
@@ -117,7 +118,7 @@ def _naming_a_code(notes: list[NoteRow], lines: list[str]) -> set[int]:
 
 def _quoting(catalog: Catalog, place: ProjectStores, lines: list[str]) -> list[Offer]:
     terms_by_line = [_unnumbered(terms(line)) for line in lines]
-    weights = ranking.Weights(catalog, list(chain.from_iterable(terms_by_line)))
+    weights = Weights(catalog, list(chain.from_iterable(terms_by_line)))
     notes = catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
     if not notes:
         return []
@@ -150,4 +151,4 @@ def by_error(catalog: Catalog, place: ProjectStores, output: str) -> list[Offer]
     offers = _quoting(catalog, place, lines)
     if offers:
         return offers
-    return ranking.by_text(catalog, place, "\n".join(lines), "the failed command's error", typed=False)[:1]
+    return ranking.by_output(catalog, place, "\n".join(lines), "the failed command's error")

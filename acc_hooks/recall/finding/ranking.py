@@ -1,175 +1,152 @@
-"""Rank notes against a text, and decide whether any is worth the agent's attention.
+"""Rank a store's notes for a turn, and decide whether any is worth the agent's attention.
 
-BM25 finds the candidates. Its scores grow with the length of a prompt, so they cannot say when to stay silent.
-Each candidate is scored again, and is offered by its *lead*: how far it is ahead of the notes that merely share the
-project's vocabulary.
+BM25 and the touched files find the candidates. A logistic model turns each one's evidence into the chance that it is
+needed. `benchmarks/fit.py` fits its weights.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from acc_hooks.notes.words.terms import is_cjk, terms, words_in
+from acc_hooks.notes.words.terms import is_unspaced, terms, words_in
 from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.finding import by_file, turn
 from acc_hooks.recall.finding.offers import from_catalog
 from acc_hooks.recall.finding.scoring import Candidate, Passage
+from acc_hooks.recall.finding.turn import Turn
+from acc_hooks.recall.finding.weighting import Weights, is_bare_number
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
+from acc_hooks.system import data_files
 
-# A note's lead is its score, less this share of the fourth best score.
-_CROWD_SHARE = 0.7
-_CROWD_PLACE = 4
-
-# What is offered
-PLAUSIBLE = 0.16  # the lead that a pointer needs
-SURE = 0.3  # the lead that a whole note needs
+WEIGHTS_FILE = "recall/finding/weights.tsv"
+_MODEL = {name: float(weight) for name, weight in data_files.table(WEIGHTS_FILE)}
+_POINTER_CHANCE = 0.225
+# A long prompt starts long work, in which a pointer costs little and a miss costs much.
+_LONG_PROMPT_TERMS = 60
+_LONG_PROMPT_POINTER_CHANCE = 0.15
+_BODY_CHANCE = 0.5
 _MOST_OFFERS = 2  # a third is nearly always off topic
-_RUNNER_UP_SHARE = 0.6  # of the best lead
-_FEWEST_WORDS_FOR_A_BODY = 2  # an everyday word counts as a half
-# "Why is kafka lagging?" has no second word to offer. One name in a note's head is then worth a pointer.
-_SHORT_QUESTION_TERMS = 3
-_MOST_NOTES_PER_NAME = 2
-_UNTYPED_CAUTION_FACTOR = 1.1  # raises both leads for text that nobody typed
-
-# What is searched for
 _CANDIDATES = 12
-_SEARCHED_TERMS = 96
-_MOST_MATCHES = 2000  # notes, summed over the searched terms after the first
-
-# A term's weight. A small store is scored as if it had this many more notes, none of which has the term.
-_UNSEEN_NOTES = 50
-_SMOOTHING_NOTES = 0.5  # added to a term's frequency, as in BM25
-_EVERYDAY_SHARE = 0.7
-_TYPED_EVERYDAY_SHARE = 0.55
-_UNTYPED_EVERYDAY_SHARE = 0.07
-_NUMBER_OR_LETTER_SHARE = 0.5
-
-# One part of a long prompt may be all that matters. Of many parts, some match by chance, so each counts for less.
-_PASSAGE_TERMS = 60
-_PASSAGE_SHARE = 0.4
-
-# The words that an offer quotes as its reason
-_MOST_SHARED_WORDS = 4
-_SHARED_WORD_CHARS = 24
+# Many notes share a few words with any prompt. The fourth best score stands for those, and is partly taken off.
+_CROWD_PLACE = 4
+_CROWD_SHARE = 0.7
 
 
-class Weights:
-    """How much each term of a text says, from 0 to 1. `of` holds only the terms that some note has."""
+class Evidence(NamedTuple):
+    coverage: float  # of the prompt, ahead of the crowd
+    cosine: float  # with the prompt and the paths, ahead of the crowd
+    request: float  # the root of the cosine with the prompt's first or last line
+    cues: float  # by the globs that cover the files
+    citations: float  # of the files
 
-    def __init__(self, catalog: Catalog, wanted: list[str], everyday_share: float = _EVERYDAY_SHARE) -> None:
-        self._frequencies = catalog.frequencies(set(wanted))
-        count = catalog.meta("count") or 0
-        size = count + _UNSEEN_NOTES + 1
-        everyday = f" {catalog.meta('everyday')} "
-        rarest = math.log(size / (1 + _SMOOTHING_NOTES))
-        self.of: dict[str, float] = {}
-        self.everyday: set[str] = set()
-        for term, notes in self._frequencies.items():
-            weight = math.log(size / (notes + _SMOOTHING_NOTES)) / rarest
-            if f" {term} " in everyday:
-                weight *= everyday_share
-                self.everyday.add(term)
-            elif term.isdigit() or len(term) == 1:
-                weight *= _NUMBER_OR_LETTER_SHARE
-            self.of[term] = weight
-
-    def is_a_name(self, term: str) -> bool:
-        """Whether it is so rare, here and in general, that it stands for one thing."""
-        is_rare_here = 0 < self._frequencies.get(term, 0) <= _MOST_NOTES_PER_NAME
-        return is_rare_here and term not in self.everyday and term.isascii() and term.isalpha()
-
-    def searched(self) -> list[str]:
-        """The most telling terms. In a large store the common ones cost the most time, and add nothing."""
-        telling = sorted(self.of, key=lambda term: (-self.of[term], term))[:_SEARCHED_TERMS]
-        matches = 0
-        for number, term in enumerate(telling[1:], 1):
-            matches += self._frequencies[term]
-            if matches > _MOST_MATCHES:
-                return telling[:number]
-        return telling
+    def chance(self) -> float:
+        odds = _MODEL["base"] + sum(_MODEL[name] * value for name, value in self._asdict().items())
+        return 1 / (1 + math.exp(-odds))
 
 
-def _parts(source: str, wanted: list[str]) -> list[list[str]]:
-    """Cut a long text into its first and last lines, where the request is, and stretches that overlap by half."""
-    if len(wanted) <= _PASSAGE_TERMS:
-        return []
-    lines = source.strip().split("\n")
-    found = [terms(lines[0])[:_PASSAGE_TERMS], terms(lines[-1])[-_PASSAGE_TERMS:]]
-    step = _PASSAGE_TERMS // 2
-    if len(wanted) > _PASSAGE_TERMS + step:
-        found += [wanted[start : start + _PASSAGE_TERMS] for start in range(0, len(wanted) - step, step)]
-    return found
-
-
-def _leads(candidates: list[Candidate], passage: Passage) -> dict[Candidate, float]:
-    scores = {candidate: candidate.score(passage) for candidate in candidates}
-    crowd = 0.0
-    if len(scores) >= _CROWD_PLACE:
-        crowd = _CROWD_SHARE * sorted(scores.values())[-_CROWD_PLACE]
-    return {candidate: score - crowd for candidate, score in scores.items()}
+def _ahead_of_crowd(scores: list[float]) -> list[float]:
+    crowd = sorted([0.0] * _CROWD_PLACE + scores)[-_CROWD_PLACE]
+    return [score - _CROWD_SHARE * crowd for score in scores]
 
 
 class Ranking:
-    """The notes that match a text. `leads` has the best first."""
+    """The `evidence` for each candidate. `touched` are paths from the project's root."""
 
-    def __init__(self, catalog: Catalog, place: ProjectStores, source: str, *, typed: bool = True) -> None:
-        """Text that nobody `typed` is full of stock words, and has a higher bar."""
+    def __init__(
+        self, catalog: Catalog, place: ProjectStores, asked: Turn, touched: Sequence[str] = ()
+    ) -> None:
         self._catalog = catalog
-        self._source = source
-        self._caution = 1.0 if typed else _UNTYPED_CAUTION_FACTOR
-        wanted = terms(source)
-        weights = Weights(catalog, wanted, _TYPED_EVERYDAY_SHARE if typed else _UNTYPED_EVERYDAY_SHARE)
-        # The root, because a word that one note alone has is more often an aside than its subject.
-        self._weight = {term: math.sqrt(weight) for term, weight in weights.of.items()}
-        candidates = [
-            Candidate(note) for note in catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+        prompt = [term for term in asked["terms"] if not is_bare_number(term)]
+        self._is_long = len(prompt) >= _LONG_PROMPT_TERMS
+        self._path_terms = {path: terms(by_file.telling_part(path)) for path in touched}
+        query = prompt + [
+            term for each in self._path_terms.values() for term in each if not is_bare_number(term)
         ]
-        leads = _leads(candidates, Passage(wanted, self._weight))
-        for part in _parts(source, wanted):
-            for candidate, lead in _leads(candidates, Passage(part, self._weight)).items():
-                leads[candidate] = max(leads[candidate], _PASSAGE_SHARE * lead)
-        self._everyday = weights.everyday
-        self._names: set[str] = set()
-        if typed and len(set(wanted)) <= _SHORT_QUESTION_TERMS:
-            self._names = set(filter(weights.is_a_name, wanted))
-        self.leads = dict(sorted(leads.items(), key=lambda item: -item[1]))
+        self._weights = weights = Weights(catalog, query)
+        self._cued = by_file.claims(by_file.cued(catalog, place, touched))
+        self._cited = by_file.claims({path: by_file.citing(catalog, place, path) for path in touched})
+        notes = {
+            note["id"]: note for note in catalog.best(weights.searched(), _CANDIDATES, place.matches_repos)
+        }
+        for claims in (self._cued, self._cited):
+            strongest = sorted(claims, key=lambda note_id: -claims[note_id].weight)[:_CANDIDATES]
+            notes |= {note_id: catalog.note(note_id) for note_id in strongest}
+        candidates = [Candidate(note, weights) for note in notes.values()]
+        passage = Passage(prompt, weights)
+        whole = weights.of_query(query)
+        ends = [weights.of_query(end) for end in asked["ends"]]
+        coverages = _ahead_of_crowd([candidate.coverage(passage) for candidate in candidates])
+        cosines = _ahead_of_crowd([candidate.cosine(whole) for candidate in candidates])
+        self.evidence: dict[Candidate, Evidence] = {}
+        for candidate, coverage, cosine in zip(candidates, coverages, cosines, strict=True):
+            self.evidence[candidate] = Evidence(
+                coverage=coverage,
+                cosine=cosine,
+                request=math.sqrt(max(map(candidate.cosine, ends), default=0)),
+                cues=self._cued.get(candidate.id, by_file.NO_CLAIM).weight,
+                citations=self._cited.get(candidate.id, by_file.NO_CLAIM).weight,
+            )
 
-    def shared_words(self, candidate: Candidate) -> list[str]:
-        """The text's own words that the note has, those that count most first. Forms of one word count once."""
+    def _shared_words(self, candidate: Candidate, source: str) -> list[str]:
+        """List the text's own words that the note has, the weightiest first. Forms of one word count once."""
         worth: dict[str, float] = {}
         counted: set[str] = set()
-        for word in dict.fromkeys(words_in(self._source)):
-            shared = {term for term in terms(word) if term in self._weight and candidate.strength(term)}
+        for word in dict.fromkeys(words_in(source)):
+            shared = candidate.vector.keys() & terms(word)
             if shared - counted:
-                worth[word[:_SHARED_WORD_CHARS]] = max(
-                    self._weight[t] * candidate.strength(t) for t in shared
-                )
+                worth[word] = max(candidate.vector[term] for term in shared)
             counted |= shared
         return sorted(worth, key=lambda word: -worth[word])
 
-    def offer(self, candidate: Candidate, lead: float, what: str) -> Offer:
-        """Make the offer for a ranked note. `what` names the text."""
-        words = self.shared_words(candidate)
-        everyday = [word for word in words if self._everyday.issuperset(terms(word))]
-        # Chinese and Japanese put no space between words.
-        has_enough_words = len(words) - len(everyday) / 2 >= _FEWEST_WORDS_FOR_A_BODY or any(
-            map(is_cjk, words)
-        )
-        sure = has_enough_words and lead >= SURE * self._caution
-        offer = from_catalog(self._catalog, candidate.id, f"it matches {what}", lead, sure=sure)
-        offer.why += f" ({', '.join(words[:_MOST_SHARED_WORDS])})"
-        return offer
+    def _are_enough(self, words: list[str]) -> bool:
+        """Tell whether shared words can bring a body. That takes two, and an everyday word counts as a half."""
+        everyday = [word for word in words if self._weights.everyday.issuperset(terms(word))]
+        return len(words) - len(everyday) / 2 >= 2 or any(map(is_unspaced, words))
 
-    def offers(self, what: str) -> list[Offer]:
-        best = max(self.leads.values(), default=0)
-        if best < PLAUSIBLE:
-            named = [candidate for candidate in self.leads if candidate.is_headed_by(self._names)]
-            return [self.offer(candidate, best, what) for candidate in named[:1]]
-        needed = max(PLAUSIBLE * self._caution, _RUNNER_UP_SHARE * best)
-        leading = list(self.leads.items())[:_MOST_OFFERS]
-        return [self.offer(candidate, lead, what) for candidate, lead in leading if lead >= needed]
+    def _best(self, candidates: list[Candidate], least: float) -> dict[Candidate, float]:
+        chances = {candidate: self.evidence[candidate].chance() for candidate in candidates}
+        best = sorted(chances, key=lambda candidate: -chances[candidate])[:_MOST_OFFERS]
+        return {candidate: chances[candidate] for candidate in best if chances[candidate] >= least}
+
+    def for_text(self, source: str, what: str) -> list[Offer]:
+        """Offer the best notes for the text whose terms were ranked. `what` names it."""
+        least = _LONG_PROMPT_POINTER_CHANCE if self._is_long else _POINTER_CHANCE
+        offers: list[Offer] = []
+        for candidate, chance in self._best(list(self.evidence), least).items():
+            words = self._shared_words(candidate, source)
+            if len(words) > len(offers):  # one shared word earns no second place
+                sure = chance >= _BODY_CHANCE and self._are_enough(words)
+                offers.append(
+                    from_catalog(self._catalog, candidate.id, f"it matches {what}", chance, sure=sure)
+                )
+                offers[-1].why += f" ({', '.join(word[:24] for word in words[:4])})"
+        return offers
+
+    def _reason(self, candidate: Candidate, new: list[str]) -> str:
+        for claims, wording in ((self._cued, "its cue `{}` covers {}"), (self._cited, "it cites {}")):
+            claim = claims.get(candidate.id, by_file.NO_CLAIM)
+            for path in claim.labels.keys() & new:
+                return wording.format(claim.labels[path], path)
+        for path in new:
+            if not candidate.vector.keys().isdisjoint(self._path_terms[path]):
+                return f"it matches the words in {path}"
+        return ""
+
+    def for_files(self, new: list[str]) -> list[Offer]:
+        """Offer the best of the notes that the `new` files speak for. The others have had their chance."""
+        reasons = {candidate: self._reason(candidate, new) for candidate in self.evidence}
+        best = self._best([candidate for candidate, reason in reasons.items() if reason], _POINTER_CHANCE)
+        return [
+            from_catalog(self._catalog, candidate.id, reasons[candidate], chance, sure=chance >= _BODY_CHANCE)
+            for candidate, chance in best.items()
+        ]
 
 
-def by_text(
-    catalog: Catalog, place: ProjectStores, source: str, what: str, *, typed: bool = True
-) -> list[Offer]:
-    """Rank a store's notes for a text. `what` names the source."""
-    return Ranking(catalog, place, source, typed=typed).offers(what)
+def by_output(catalog: Catalog, place: ProjectStores, output: str, what: str) -> list[Offer]:
+    """Offer the one note that surely matches a program's output, leaving out its stock words."""
+    everyday = set(catalog.meta("everyday").split())
+    asked = turn.blank()
+    asked["terms"] = [term for term in terms(output) if term not in everyday]
+    offers = Ranking(catalog, place, asked).for_text(output, what)
+    return [offer for offer in offers[:1] if offer.rank >= _BODY_CHANCE]

@@ -1,98 +1,72 @@
-"""How well one note accounts for a text.
-
-The score is the evidence that the note has for the text's terms, over the text's length. The constants were chosen
-together on the sets in docs/benchmarks.md, and then rounded.
-"""
+"""How well one note's text accounts for a query, by two measures that fail in different ways."""
 
 import math
+from collections import Counter
 from itertools import pairwise
 
-from acc_hooks.notes.words.terms import is_cjk
+from acc_hooks.notes.words.terms import is_unspaced
 from acc_hooks.recall.cache.database import NoteRow
+from acc_hooks.recall.finding.weighting import Vector, Weights
 
-# A term's strength in a body is a half at this many repeats per hundred terms. So a long note, which has most
-# words somewhere, must use a word often for it to count.
-_HALF_STRENGTH_REPEATS = 1.3
 _USUAL_BODY_TERMS = 100
-_BODY_PADDING_TERMS = 10  # so that a tiny body does not make every term strong
-_LONG_BODY_TERMS = 600  # a longer body has a little of everything, and counts for less in proportion
-# What a term adds by being in the name, description or index line, or in the cues, where these are of usual length.
-_HEAD_STRENGTH = 0.6
-_CUE_STRENGTH = 0.9
+_LONG_BODY_TERMS = 2000  # a longer body has a little of everything, and counts for much less
 _USUAL_HEAD_TERMS = 25
-_FEWEST_HEAD_TERMS = 10  # a shorter head counts as this long
-
-_STRONGEST_TERM_DISCOUNT = 0.9  # one shared word is mostly chance
-_PHRASE_STRENGTH = 0.9  # of two terms in a row
-_NOTE_LENGTH_EXPONENT = 0.1  # a long note has phrases by chance, too
-_NOTE_PADDING_TERMS = 50
-
-_TEXT_PADDING_TERMS = 5  # keeps a prompt of two or three words, such as "go ahead", from matching by chance
-_TEXT_LENGTH_EXPONENT = 2 / 3  # below 1, since no note accounts for all of a long prompt
-_UNKNOWN_TERM_WEIGHT = 1  # of a term that no note has
+_PADDING_TERMS = 10  # so that a tiny head or body does not make each of its terms strong
+_PROMPT_PADDING_TERMS = 5
+_PROMPT_LENGTH_EXPONENT = 2 / 3  # below 1, since no note accounts for all of a long prompt
 
 
 class Passage:
-    """Some terms of a text, in order. `weight` has those that any note has."""
+    """A prompt's terms and pairs of terms, as far as any note has them."""
 
-    def __init__(self, terms: list[str], weight: dict[str, float]) -> None:
-        distinct = set(terms)
-        self.weights = {term: weight[term] for term in distinct if term in weight}
-        length = sum(weight.get(term, _UNKNOWN_TERM_WEIGHT) for term in distinct)
-        self.divisor = math.pow(length + _TEXT_PADDING_TERMS, _TEXT_LENGTH_EXPONENT)
+    def __init__(self, terms: list[str], weights: Weights) -> None:
+        # The root, because a word that one note alone has is more often an aside than its subject.
+        self.weights = {term: math.sqrt(weights.of[term]) for term in terms if term in weights.of}
+        length = sum(self.weights.get(term, 1) for term in set(terms))
+        self.divisor = math.pow(length + _PROMPT_PADDING_TERMS, _PROMPT_LENGTH_EXPONENT)
         self.phrases: list[tuple[str, str]] = []
         for first, second in set(pairwise(terms)):
-            is_one_word = first[-1] == second[0] and is_cjk(first)  # CJK pairs overlap
-            if first in weight and second in weight and not is_one_word:
+            is_one_word = is_unspaced(first) and second.startswith(first[1:])  # its pieces overlap
+            if first in self.weights and second in self.weights and not is_one_word:
                 self.phrases.append((first, second))
 
 
 class Candidate:
-    def __init__(self, note: NoteRow) -> None:
+    """A note's terms. Its head is its name, its description, its index line and its cues."""
+
+    def __init__(self, note: NoteRow, weights: Weights) -> None:
         self.id = note["id"]
-        self.path = note["path"]
-        self._head = set(note["head"].split())
-        self._cues = set(note["cues"].split())
-        self._body = f" {note['body']} "
-        self._summary = f" {note['head']} . {note['cues']} "
-        body_terms = note["body"].count(" ") + 1
-        self._saturation = _HALF_STRENGTH_REPEATS * (body_terms + _BODY_PADDING_TERMS) / _USUAL_BODY_TERMS
-        self._body_factor = min(_LONG_BODY_TERMS / body_terms, 1)
-        head_terms = max(len(self._head | self._cues), _FEWEST_HEAD_TERMS)
-        self._head_factor = math.sqrt(_USUAL_HEAD_TERMS / head_terms)  # each word of a long head says less
-        relative_length = (body_terms + _NOTE_PADDING_TERMS) / _USUAL_BODY_TERMS
-        self._divisor = math.pow(relative_length, _NOTE_LENGTH_EXPONENT)
-        self._strengths: dict[str, float] = {}
+        self._head = Counter(f"{note['head']} {note['cues']}".split())
+        self._body = Counter(note["body"].split())
+        self._wording = f" {note['head']} . {note['cues']} . {note['body']} "
+        self._head_strength = math.sqrt(_USUAL_HEAD_TERMS / max(len(self._head), _PADDING_TERMS))
+        # A long note has most words somewhere, so it must use a word often for it to count.
+        self._half_strength_count = (self._body.total() + _PADDING_TERMS) / _USUAL_BODY_TERMS
+        self._body_share = (_LONG_BODY_TERMS / max(self._body.total(), _LONG_BODY_TERMS)) ** 2
+        self.vector = {
+            term: self._body_share * weight for term, weight in weights.of_note(self._body).items()
+        }
+        for term, weight in weights.of_note(self._head).items():
+            self.vector[term] = self.vector.get(term, 0) + weight
 
-    def strength(self, term: str) -> float:
-        if term not in self._strengths:
-            count = self._body.count(f" {term} ")
-            strength = self._body_factor * count / (count + self._saturation)
-            if term in self._cues:
-                strength += _CUE_STRENGTH * self._head_factor
-            elif term in self._head:
-                strength += _HEAD_STRENGTH * self._head_factor
-            self._strengths[term] = strength
-        return self._strengths[term]
+    def _strength(self, term: str) -> float:
+        strength = self._body_share * self._body[term] / (self._body[term] + self._half_strength_count)
+        if term in self._head:
+            strength += self._head_strength
+        return strength
 
-    def is_headed_by(self, terms: set[str]) -> bool:
-        """Whether its name, description or index line has any of them."""
-        return not self._head.isdisjoint(terms)
-
-    def _phrase_strength(self, first: str, second: str) -> float:
-        if not self.strength(first) or not self.strength(second):
-            return 0
-        phrase = f" {first} {second} "
-        if phrase in self._summary:
-            return _PHRASE_STRENGTH
-        if phrase in self._body:
-            return _PHRASE_STRENGTH * self._body_factor
-        return 0
-
-    def score(self, passage: Passage) -> float:
+    def coverage(self, passage: Passage) -> float:
+        """Measure how much of a prompt the note has. This is best on short prompts."""
         weights = passage.weights
-        evidence = [weight * self.strength(term) for term, weight in weights.items()]
-        total = sum(evidence) - _STRONGEST_TERM_DISCOUNT * max(evidence, default=0)
+        evidence = sorted(
+            weights[term] * self._strength(term) for term in self.vector.keys() & weights.keys()
+        )
+        total = sum(evidence[:-1])  # without the strongest, since one shared word is mostly chance
         for first, second in passage.phrases:
-            total += self._phrase_strength(first, second) * min(weights[first], weights[second])
-        return total / self._divisor / passage.divisor
+            if first in self.vector and second in self.vector and f" {first} {second} " in self._wording:
+                total += self._body_share * min(weights[first], weights[second])
+        return total / passage.divisor
+
+    def cosine(self, query: Vector) -> float:
+        """Add the query's cosines with the head and with the body. This is best on long prompts."""
+        return sum(weight * query.get(term, 0) for term, weight in self.vector.items())

@@ -146,8 +146,11 @@ def deliver(
     """What is new to this context and fits. It is entered in the ledger's `record`."""
     for offer in offers:
         if offer.is_weak:
-            offer.key = f"pointer {offer.file}"  # so that a strong match can still bring the body
-    new = [offer for offer in offers if not ledger.has_seen(record, offer.key, offer.file)]
+            offer.key = ledger.WEAK + offer.file
+    first: dict[str, Offer] = {}
+    for offer in offers:
+        first.setdefault(offer.key.removeprefix(ledger.WEAK), offer)
+    new = [offer for offer in first.values() if not ledger.has_seen(record, offer.key, offer.file)]
     surplus = [offer for offer in new if offer.is_note][MOST_NOTES:]
     left_in_session = place.settings["recall.session_chars"] - record["used"]
     room = min(cap, place.settings["recall.call_chars"], left_in_session)

@@ -10,6 +10,7 @@ from acc_hooks.base import limits
 from acc_hooks.system import files, paths, records
 
 POINTER = " (pointer)"  # ends the `why` of what did not come in full
+WEAK = "pointer "  # starts the key of a weak match, so that a strong one can still bring the body
 
 
 class Given(TypedDict):
@@ -46,6 +47,8 @@ class Ledger(TypedDict):
     has_late_start: bool
     summary: str  # as `Host.last_summary`
     nudges: int
+    placed_prompt: str  # the id of the last one that was found in the transcript
+    picked: list[str]  # the files that a model has chosen
     session: str
     agent: str  # as the user is told of it; "" for the session itself
     projects: list[str]  # the roots of those that it worked in
@@ -65,6 +68,8 @@ def blank() -> Ledger:
         "has_late_start": False,
         "summary": "",
         "nudges": 0,
+        "placed_prompt": "",
+        "picked": [],
         "session": "",
         "agent": "",
         "projects": [],

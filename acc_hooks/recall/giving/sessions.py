@@ -29,6 +29,7 @@ class Session:
     at: float
     chars: int
     deliveries: list[Delivery]
+    picked: list[str]  # by a model
 
 
 def _ledgers() -> dict[str, list[str]]:
@@ -68,6 +69,7 @@ def _session(ledger_files: list[str], loaded: list[Ledger]) -> Session:
         at=files.mtime(ledger_files[0]),
         chars=sum(delivery.chars for delivery in deliveries),
         deliveries=sorted(deliveries, key=lambda delivery: delivery.at),
+        picked=[file for record in loaded for file in record["picked"]],
     )
 
 

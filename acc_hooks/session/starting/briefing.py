@@ -31,6 +31,7 @@ class Part:
         self.lines = lines
         self.rows = rows
         self._left_out = 0
+        self.number = 1  # among the blocks of one index, the newest first
 
     def _texts_and_rows(self) -> tuple[list[str], set[int]]:
         """The lines, and the positions of the rows among them."""
@@ -43,8 +44,10 @@ class Part:
         left_out = self._left_out
         notices = []
         if goes_on:
-            notices.append("[Its older lines come in another block.]")
+            notices.append(f"[Block {self.number}. Older lines are in block {self.number + 1}.]")
         else:
+            if self.number > 1:
+                notices.append(f"[Block {self.number}, the last.]")
             left_out += missing
         if left_out:
             notices.append(
@@ -94,7 +97,9 @@ class Part:
         block = self._block([self.lines[position][1] for position in kept], goes_on=bool(older))
         if not older:
             return block, None
-        return block, Part(self.file, self.title, older, self.rows)
+        rest = Part(self.file, self.title, older, self.rows)
+        rest.number = self.number + 1
+        return block, rest
 
 
 class Pages:

@@ -14,7 +14,7 @@ from acc_hooks.stores.memory import domains
 from acc_hooks.system import paths
 
 _CUES = (
-    "  Give each note frontmatter `cues`: four phrases for when it should come up (task, symptom, synonyms)."
+    "  Give each note frontmatter `cues`: four phrases for when it should come up, and globs for its files."
 )
 
 
@@ -80,7 +80,7 @@ def guidance_apart(store: Store, where: str, inbox: str) -> list[str]:
 
 def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
     """Say in a phrase which file to write for a new note."""
-    cues = "with `cues` (four phrases for when it should come up) in its frontmatter"
+    cues = "with `cues` (four phrases for when it should come up, and globs for its files) in its frontmatter"
     if inbox:
         return (
             f"save it as a Markdown file in {inbox}/, {cues}, and `type: feedback` if it holds elsewhere too."

@@ -1,4 +1,4 @@
-"""Have the user's model write cues for the notes that have none. No hook calls this.
+"""Have the user's model write the cues that notes lack. No hook calls this.
 
 Each reply is kept in the state folder until it is applied. So a run that was cut short goes on where it stopped,
 and `--apply` writes what the preview showed.
@@ -7,13 +7,12 @@ and `--apply` writes what the preview showed.
 import hashlib
 import json
 import os
-from collections.abc import Iterator
 from functools import partial
 
 from acc_hooks import secrets
 from acc_hooks.base import english, limits, text
 from acc_hooks.notes import excerpt, frontmatter, globs
-from acc_hooks.notes.note import Note, dated_as
+from acc_hooks.notes.note import Note, dated_as, is_glob
 from acc_hooks.shell import patterns
 from acc_hooks.stores import model_command
 from acc_hooks.stores.base import Store
@@ -24,6 +23,7 @@ from acc_hooks.user.config import Settings
 _BATCH_NOTES = 20
 _BODY_CHARS = 2500  # of each note. What it is for is said at its start.
 _MOST_CUES = 6
+_MOST_FOLDERS = 150
 _LONGEST_CUE_CHARS = 120
 _SHORTEST_NAMED_PATH_CHARS = 4
 _ROOM_FOR_CUES_BYTES = 3 * limits.KIB
@@ -40,16 +40,21 @@ to "paths". Take both from the note's own text. Most notes need neither.
 Reply with one JSON object and nothing else: {"PATH": {"cues": ["..."], "commands": [], "paths": []}, ...}
 
 """
+_GLOBS_REQUEST = """\
+The notes marked "in_project" apply to the project whose folders follow. If such a note is a rule or a fact for one
+kind of file or one part of the project, add up to three globs for those files to its "cues", such as "db/**/*.sql".
+The note need not name them. A note that has "cues" already needs only globs, or an empty list.
+
+"""
+
 # The values by frontmatter key. It is empty for a note that the model passed over.
 Proposal = dict[str, list[str]]
 
 
 def obstacle(note: Note) -> str:
-    """Why a note cannot be given cues; "" if it can."""
+    """Say why a note cannot be given cues; "" if it can."""
     if not note_rules.is_fact(note):
         return "it is no note"
-    if note.cues:
-        return "it has cues"
     if note.document.problem:
         return f"its frontmatter cannot be read: {note.document.problem}"
     if len(note.document.block.encode("utf-8", "replace")) > limits.FRONTMATTER_BYTES - _ROOM_FOR_CUES_BYTES:
@@ -59,11 +64,8 @@ def obstacle(note: Note) -> str:
     return ""
 
 
-def _digest(note: Note) -> str:
-    """Cues fit a note for as long as it says the same."""
-    return hashlib.sha256(
-        f"{note.path}\0{note.description}\0{note.body}".encode("utf-8", "replace")
-    ).hexdigest()
+def lacks_cues(note: Note, *, is_in_project: bool) -> bool:
+    return not note.cues or (is_in_project and not note.glob_cues)
 
 
 def _phrases(value: object) -> list[str]:
@@ -76,7 +78,7 @@ def _phrases(value: object) -> list[str]:
         phrase = text.one_line(text.printable(item))
         if any(map(str.isalnum, phrase)) and len(phrase) <= _LONGEST_CUE_CHARS and not secrets.find(phrase):
             found.append(phrase)
-    return list(dict.fromkeys(found))[:_MOST_CUES]
+    return list(dict.fromkeys(found))
 
 
 def _is_fit_command(command: str, said: str) -> bool:
@@ -94,19 +96,41 @@ def _is_fit_glob(glob: str, said: str) -> bool:
     return len(named) >= _SHORTEST_NAMED_PATH_CHARS and named in said and bool(globs.to_regex(glob))
 
 
-def _proposal(answer: object, note: Note) -> Proposal:
-    """What is usable of a model's answer. A trigger must come from the note's text, and must not widen a guard."""
+def _covers_a_file(glob: str, project_files: list[str]) -> bool:
+    """Tell whether a glob names some of the project. One without any fixed text names all of it."""
+    needle = globs.needle(glob)
+    regex = globs.to_regex(glob) if needle else None
+    return regex is not None and any(needle in path and globs.matches(regex, path) for path in project_files)
+
+
+def _proposal(answer: object, note: Note, project_files: list[str]) -> Proposal:
+    """Keep what is usable of a model's answer. A trigger must come from the note's text, and must not widen a guard."""
     if not isinstance(answer, dict):
         answer = {"cues": answer}
-    found = {"cues": _phrases(answer.get("cues"))}
-    if not found["cues"]:
-        return {}
-    said = f"{note.description}\n{note.body}"
-    for key, is_fit in (("commands", _is_fit_command), ("paths", _is_fit_glob)):
-        values = [value for value in _phrases(answer.get(key)) if is_fit(value, said)]
-        if values and not note.items(key) and not note.text("guard"):
-            found[key] = values
-    return found
+    offered = _phrases(answer.get("cues")) + _phrases(answer.get("globs"))
+    found = {}
+    if not note.cues:
+        said = f"{note.description}\n{note.body}"
+        for key, is_fit in (("commands", _is_fit_command), ("paths", _is_fit_glob)):
+            values = [value for value in _phrases(answer.get(key)) if is_fit(value, said)]
+            if values and not note.items(key) and not note.text("guard"):
+                found[key] = values[:_MOST_CUES]
+    phrases = [] if note.cues else [cue for cue in offered if not is_glob(cue)]
+    untrusted_paths = [glob for glob in _phrases(answer.get("paths")) if glob not in found.get("paths", [])]
+    kinds = [glob for glob in dict.fromkeys(offered + untrusted_paths) if is_glob(glob)]
+    cues = phrases[:_MOST_CUES] + [glob for glob in kinds if _covers_a_file(glob, project_files)][:_MOST_CUES]
+    return {"cues": cues, **found} if cues else {}
+
+
+def _folders(project_files: list[str]) -> str:
+    """Describe a project by its outermost folders, each with the kinds of file that it has."""
+    kinds: dict[str, set[str]] = {}
+    for path in project_files:
+        folder, name = os.path.split(path)
+        kinds.setdefault(folder or ".", set()).add(os.path.splitext(name)[1] or name)
+    outermost = sorted(kinds, key=lambda folder: (folder.count("/"), folder))[:_MOST_FOLDERS]
+    lines = [f"{folder}/ ({' '.join(sorted(kinds[folder])[:8])})" for folder in sorted(outermost)]
+    return secrets.redacted(text.from_lines(lines))
 
 
 def _unmarked(source: str) -> str:
@@ -114,83 +138,94 @@ def _unmarked(source: str) -> str:
     return "\n".join(line for line in source.split("\n") if secrets.ALLOW_MARKER not in line)
 
 
-def _ask(settings: Settings, batch: list[Note]) -> dict[str, Proposal]:
-    """Ask the model about one batch, and return its proposals by path."""
-    shown = {}
-    for note in batch:
-        sent = Note(note.path, _unmarked(note.source))
-        shown[note.path] = {"description": sent.description, "text": excerpt.opening(sent.body, _BODY_CHARS)}
-    reply = model_command.ask(settings, _REQUEST + json.dumps(shown, ensure_ascii=False, indent=1))
-    answers = model_command.json_in(reply)
-    if not isinstance(answers, dict):
-        answers = {}
-    found = {note.path: _proposal(answers.get(note.path), note) for note in batch}
-    if not any(found.values()):
-        raise model_command.garbled(f"a JSON object with cues for {english.abbreviated_list(found)}")
-    return found
-
-
 class Enrichment:
-    """The cues for some notes of one store."""
+    """The cues for some notes of one store. Those `in_project`, by path, may get globs for `project_files`."""
 
-    def __init__(self, store: Store, notes: list[Note]) -> None:
+    def __init__(
+        self, store: Store, notes: list[Note], in_project: set[str], project_files: list[str]
+    ) -> None:
         self.store = store
         self.notes = notes
+        self._in_project = in_project
+        self._project_files = project_files
         self._file = paths.state("cues", paths.store_key(store.root))
         self._kept: dict[str, Proposal] = records.load(self._file, cues={})["cues"]
+
+    def _key(self, note: Note) -> str:
+        """Identify a question. Cues fit a note for as long as it says the same."""
+        asked = f"{note.path}\0{note.description}\0{note.body}\0{note.path in self._in_project}"
+        return hashlib.sha256(asked.encode("utf-8", "replace")).hexdigest()
+
+    def _usable(self, answer: object, note: Note) -> Proposal:
+        return _proposal(answer, note, self._project_files if note.path in self._in_project else [])
 
     def discard(self) -> None:
         """Drop the saved proposals, so that the model is asked again."""
         for note in self.notes:
-            self._kept.pop(_digest(note), None)
+            self._kept.pop(self._key(note), None)
 
     def proposals(self) -> dict[str, Proposal]:
         """Return the saved proposals, by path."""
-        found = {note.path: _proposal(self._kept.get(_digest(note)), note) for note in self.notes}
+        found = {note.path: self._usable(self._kept.get(self._key(note)), note) for note in self.notes}
         return {path: proposal for path, proposal in found.items() if proposal}
 
     def batches(self) -> list[list[Note]]:
         """The notes that the model has yet to be asked about, with one call for each batch."""
-        waiting = [note for note in self.notes if _digest(note) not in self._kept]
+        waiting = [note for note in self.notes if self._key(note) not in self._kept]
         return [waiting[start : start + _BATCH_NOTES] for start in range(0, len(waiting), _BATCH_NOTES)]
 
-    def ask(self, settings: Settings, batch: list[Note]) -> None:
-        answers = _ask(settings, batch)
+    def _request(self, batch: list[Note]) -> str:
+        shown: dict[str, dict[str, object]] = {}
         for note in batch:
-            self._kept[_digest(note)] = answers[note.path]
+            sent = Note(note.path, _unmarked(note.source))
+            shown[note.path] = {
+                "description": sent.description,
+                "text": excerpt.opening(sent.body, _BODY_CHARS),
+            }
+            if note.path in self._in_project:
+                shown[note.path] |= {"in_project": True, "cues": sent.cues}
+        request = _REQUEST
+        if not self._in_project.isdisjoint(shown):
+            request += _GLOBS_REQUEST + _folders(self._project_files)
+        return request + json.dumps(shown, ensure_ascii=False, indent=1)
+
+    def ask(self, settings: Settings, batch: list[Note]) -> None:
+        answers = model_command.json_in(model_command.ask(settings, self._request(batch)))
+        if not isinstance(answers, dict):
+            answers = {}
+        found = {note: self._usable(answers.get(note.path), note) for note in batch}
+        has_declined_globs = any(note.cues and note.path in answers for note in batch)
+        if not any(found.values()) and not has_declined_globs:
+            names = english.abbreviated_list([note.path for note in batch])
+            raise model_command.garbled(f"a JSON object with cues for {names}")
+        self._kept |= {self._key(note): proposal for note, proposal in found.items()}
         records.save(self._file, {"cues": self._kept})
 
-    def _write(self, dates: dict[str, float]) -> Iterator[Note]:
-        proposed = self.proposals()
-        for note in self.notes:
-            file = self.store.file(note.path)
-            saved_at = files.mtime(file)
-            if note.path not in proposed or not saved_at:
-                continue
-            change = partial(_with_cues, note, proposed[note.path], dates.get(note.path, saved_at))
-            if self.store.edit(note.path, change):
-                os.utime(file, (saved_at, saved_at))  # Claude Code tells a note's age by this
-                yield note
+    def _with_cues(self, asked_about: Note, proposal: Proposal, dated: float, source: str) -> str:
+        """Write a proposal into a note's text, unless that has changed since the model saw it."""
+        if source != asked_about.source:
+            return source
+        enriched = source
+        for key, values in proposal.items():
+            known = asked_about.cues if key == "cues" else []
+            enriched = frontmatter.with_field(enriched, key, known + values, nested=True)
+        enriched = dated_as(enriched, dated)
+        if secrets.find(enriched):  # which would keep the note from syncing
+            return source
+        return enriched
 
     def apply(self, dates: dict[str, float]) -> list[str]:
         """Write the proposals, and return the paths. `dates` are the moments from which the notes' ages count."""
+        proposed = self.proposals()
+        written = []
         with locks.writing(self.store.root):
-            written = list(self._write(dates))
-        for note in written:
-            self._kept.pop(_digest(note), None)
-        records.save(self._file, {"cues": self._kept})
-        return [note.path for note in written]
-
-
-def _with_cues(asked_about: Note, proposal: Proposal, dated: float, source: str) -> str:
-    """A note that has changed since the model saw it is left as it is."""
-    note = Note(asked_about.path, source)
-    if _digest(note) != _digest(asked_about) or obstacle(note):
-        return source
-    enriched = source
-    for key, values in _proposal(proposal, note).items():
-        enriched = frontmatter.with_field(enriched, key, values, nested=True)
-    enriched = dated_as(enriched, dated)
-    if secrets.find(enriched):  # which would keep the note from syncing
-        return source
-    return enriched
+            for note in self.notes:
+                file = self.store.file(note.path)
+                saved_at = files.mtime(file)
+                if note.path not in proposed or not saved_at:
+                    continue
+                change = partial(self._with_cues, note, proposed[note.path], dates.get(note.path, saved_at))
+                if self.store.edit(note.path, change):
+                    os.utime(file, (saved_at, saved_at))  # Claude Code tells a note's age by this
+                    written.append(note.path)
+        return written

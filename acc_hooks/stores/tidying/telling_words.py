@@ -43,7 +43,7 @@ def in_text(source: str) -> dict[str, str]:
     spellings = {}
     for word in terms.words_in(without_extensions):
         for piece in filter(None, terms.pieces(word)):
-            if not terms.is_cjk(piece) and _is_telling(piece):
+            if not terms.is_unspaced(piece) and _is_telling(piece):
                 spellings[keywords.base_form(piece)] = piece
     return spellings | {word: word for word in sorted(cjk_words(source)) if _is_telling_cjk(word)}
 

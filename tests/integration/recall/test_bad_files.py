@@ -100,7 +100,7 @@ def test_a_file_that_breaks_the_reader_is_set_aside_and_named(user):
 
 
 def test_doctor_notices_a_store_whose_recall_fails(user):
-    with mock.patch.object(ranking, "by_text", side_effect=KeyError):
+    with mock.patch.object(ranking, "Ranking", side_effect=KeyError):
         failed = [check.message for check in checks_on(user) if check.status == doctor.FAILED]
     assert [message.partition(".")[0] for message in failed] == ["Nothing can be recalled from ~/memory"]
     (user.home / ".local/state/acc-hooks/acc.log").unlink()

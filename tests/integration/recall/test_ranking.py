@@ -103,7 +103,8 @@ def test_a_passing_mention_brings_no_body_and_a_note_about_the_file_does(user):
 
 def test_the_words_in_a_touched_path_bring_a_note(user):
     user.learn("tax", "Round once, on the total.", description="Invoice tax rounding in billing")
-    assert user.touch("billing/customer.py") + user.touch("docs/rounding.txt") == ""
+    assert user.touch("shipping/customer.py") == ""
+    assert in_full(user.touch("docs/rounding.txt", session="s2")) == []
     context = user.touch("billing/invoice_tax_rounding.py")
     assert named(context) == ["tax"]
     assert "the words in billing/invoice_tax_rounding.py" in context

@@ -167,3 +167,29 @@ def test_commands_and_paths_come_from_the_note_and_no_guard_is_set_or_widened(us
         [["make reset"], ["db/seeds/**"], []],
         [["make drop"], [], ["ask"]],
     ]
+
+
+def test_globs_are_checked_against_the_repo_and_added_to_phrases(user):
+    write(user.cwd / "db/migrations/0001.sql", "")
+    answer = {"cues": ["new phrase", "db/**/*.sql", "web/**/*.css", "**"]}
+    with_model(
+        user,
+        f"{MODEL.partition('number =')[0]}print({json.dumps(dict.fromkeys(['a.md', 'b.md', 'c.md'], answer))!r})",
+    )
+    user.learn("a")
+    user.learn("b", cues="old phrase")
+    user.learn("c", repos="other/repo")
+    user.acc("enrich", "--apply")
+    assert "db/migrations/ (.sql)" in requests(user)[0]
+    assert cues(user, "a.md") == ["new phrase", "db/**/*.sql"]
+    assert cues(user, "b.md") == ["old phrase", "db/**/*.sql"]
+    assert cues(user, "c.md") == ["new phrase"]
+    assert user.json("enrich")["result"]["calls"] == 0
+
+
+def test_a_work_projects_folders_do_not_reach_the_personal_store(office):
+    user = with_model(office.machine)
+    user.learn("a")
+    write(office.shop / "merger-plans/a.py", "")
+    user.acc("enrich", "--store", "personal", cwd=office.shop)
+    assert ["a.md" in requests(user)[0], "merger" in requests(user)[0]] == [True, False]

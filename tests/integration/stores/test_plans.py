@@ -264,7 +264,7 @@ def test_issues_of_two_repos_with_one_name_are_not_mixed_up(p):
 def test_jiras_older_markup_keeps_its_lists(p):
     fields = {"description": "h2. Steps\n# first\n{code:sh}# comment{code}"}
     p.acc("plan", "import", "-", stdin=json.dumps({"issues": [{"key": "PAY-1", "fields": fields}]}))
-    assert "### Steps\n1. first\n   ```sh\n   # comment\n   ```" in p.acc("plan", "show", "PAY-1").stdout
+    assert "### Steps\n1. first\n\n```\n# comment\n```" in p.acc("plan", "show", "PAY-1").stdout
 
 
 def test_a_tickets_title_is_its_summary(user):
