@@ -232,6 +232,10 @@ class Host:
         """Whether a line for the user surely goes unseen in this session."""
         return False
 
+    def may_rewind(self) -> bool:
+        """Tell whether the user can take back a prompt that has been answered."""
+        return False
+
     def folder_for_copies(self, transcript: str) -> str:
         """Return a folder that the agent can read in this project alone, if it cannot be let into a store."""
         return ""

@@ -55,8 +55,13 @@ def utc(layout: str = "%Y-%m-%dT%H:%M:%SZ", when: float | None = None) -> str:
     return time.strftime(layout, time.gmtime(when))
 
 
-def is_glob(cue: str) -> bool:
-    return " " not in cue and any(sign in cue.rstrip(".") for sign in "*/.")
+def globs_in(cue: str) -> list[str]:
+    """Find the globs in a cue, however people part them. A path or a file's name by itself is one too."""
+    if "*" in cue:
+        words = re.findall(r"""(?:\{[^{}]*\}|[^\s,;"'`])+""", cue)
+        return [word.replace(" ", "") for word in words if "*" in word and word.strip("*")]
+    is_path = " " not in cue and ("/" in cue or re.fullmatch(_FILE_NAME, cue))
+    return [cue] if is_path else []
 
 
 def _may_be_path(word: str) -> bool:
@@ -165,12 +170,7 @@ class Note:
 
     @property
     def glob_cues(self) -> list[str]:
-        return list(filter(is_glob, self.cues))
-
-    @property
-    def phrase_cues(self) -> list[str]:
-        """The cues whose words count. One such as `CI/CD` or `node.js` may be a phrase as well as a path."""
-        return [cue for cue in self.cues if " " in cue or "*" not in cue]
+        return [glob for cue in self.cues for glob in globs_in(cue)]
 
     def only_adds_cues_to(self, old: Note) -> bool:
         """Tell whether only cues have changed, with any triggers and date that `acc enrich` writes."""

@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import partial
 
 from acc_hooks import secrets
 from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
+from acc_hooks.notes.links import Names
 from acc_hooks.notes.words.terms import terms
+from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
 from acc_hooks.recall.finding.weighting import Weights
@@ -43,18 +46,23 @@ def _calls() -> records.Shared:
     return records.Shared(paths.state("model-calls", "picks"), day="", count=0, failures=0, error="")
 
 
-def _listed(place: ProjectStores, prompt: str, found: Catalog) -> list[tuple[str, str]]:
+def _listed(applies: Callable[[str], bool], prompt: str, found: Catalog) -> list[tuple[str, str]]:
     """List the paths and descriptions of the notes that apply. In a long list, those that match the prompt lead."""
-    rows = [row for row in found.deliverable() if place.matches_repos(row["repos"])]
+    rows = [row for row in found.deliverable() if applies(row["repos"])]
     if len(rows) > _MOST_LINES:
-        best = found.best(Weights(found, terms(prompt)).searched(), _MOST_LINES // 2, place.matches_repos)
+        best = found.best(Weights(found, terms(prompt)).searched(), _MOST_LINES // 2, applies)
         order = {note["id"]: number for number, note in enumerate(best)}
         rows.sort(key=lambda row: order.get(row["id"], len(order)))
     return [(row["path"], row["description"]) for row in rows[:_MOST_LINES]]
 
 
-def _may_leave(place: ProjectStores, store: Store, prompt: str) -> dict[str, str]:
-    listed = dict(catalog.consult(store, partial(_listed, place, prompt)))
+def _may_leave(place: ProjectStores, store: Store, work: routing.Work) -> dict[str, str]:
+    projects = [place, *routing.nested_projects(place, work.known_projects)]
+
+    def applies(repos: str) -> bool:
+        return any(project.matches_repos(repos) for project in projects)
+
+    listed = dict(catalog.consult(store, partial(_listed, applies, work.prompt)))
     if store.is_synced:
         staying = sync_api.staying(store.root, place.settings, list(listed))
     else:
@@ -66,16 +74,16 @@ def _may_leave(place: ProjectStores, store: Store, prompt: str) -> dict[str, str
     }
 
 
-def request_for(place: ProjectStores, prompt: str) -> tuple[str, dict[str, str]]:
+def request_for(place: ProjectStores, work: routing.Work) -> tuple[str, dict[str, str]]:
     """Return what the model is sent, and the file that each name in it stands for."""
     files_by_name: dict[str, str] = {}
     lines = []
     for store in place.routed:
-        for path, description in _may_leave(place, store, prompt).items():
+        for path, description in _may_leave(place, store, work).items():
             name = f"{store.name}/{path}" if path in files_by_name else path
             files_by_name[name] = store.file(path)
             lines.append(f"{name}: {text.one_line(description, _LINE_CHARS)}")
-    prompt = secrets.redacted(prompt)
+    prompt = secrets.redacted(work.prompt)
     if len(prompt) > 2 * _PROMPT_END_CHARS:
         prompt = f"{prompt[:_PROMPT_END_CHARS]}\n[…]\n{prompt[-_PROMPT_END_CHARS:]}"
     return _REQUEST.format(index=text.from_lines(lines), prompt=prompt), files_by_name
@@ -86,8 +94,11 @@ def _files_in(reply: str, files_by_name: dict[str, str]) -> list[str]:
     names = answer.get("notes") if isinstance(answer, dict) else None
     if not isinstance(names, list):
         raise model_command.garbled('a JSON object with "notes"')
-    known = {os.path.basename(name): file for name, file in files_by_name.items()} | files_by_name
-    return list(dict.fromkeys(known[name] for name in map(str, names) if name in known))[:_MOST_PICKS]
+    known = Names((name, "") for name in files_by_name)
+    found = [known.linked(name, "") or known.linked(os.path.basename(name), "") for name in map(str, names)]
+    if names and not any(found):
+        raise model_command.garbled("the name of any note")
+    return [files_by_name[name] for name in dict.fromkeys(filter(None, found))][:_MOST_PICKS]
 
 
 def _may_call(most: int) -> bool:
@@ -99,12 +110,12 @@ def _may_call(most: int) -> bool:
     return calls["count"] <= most and not shared.has_failed
 
 
-def pick(place: ProjectStores, prompt: str, clients_command: list[str]) -> list[str]:
+def pick(place: ProjectStores, work: routing.Work, clients_command: list[str]) -> list[str]:
     """Return the files of the notes that the model picks. A failure is only recorded."""
     picked = []
     error = ""
     try:
-        request, files_by_name = request_for(place, prompt)
+        request, files_by_name = request_for(place, work)
         if not files_by_name or not _may_call(place.settings["recall.model_calls_per_day"]):
             return []
         if not clients_command and not place.settings["engine.command"]:

@@ -51,6 +51,7 @@ class Work:
         self.commands = list(commands)
         self.errors = list(errors)
         self.turn = turn.blank()  # up to these files
+        self.known_terms: set[str] = set()  # those of the prompt that some note has
         self.known_projects: list[str] = []  # the roots of those that the session has been in
 
     def add_command(self, typed: str, folder: str) -> CommandLine:
@@ -124,6 +125,7 @@ def _by_words(found: Catalog, place: ProjectStores, work: Work, new: list[str]) 
     if not new and not work.prompt:
         return []
     ranking = Ranking(found, place, work.turn, earlier + new)
+    work.known_terms.update(ranking.weights.of)
     offers = ranking.for_files(new)
     if work.prompt:
         offers += ranking.for_text(work.prompt, "the prompt") + triggers.by_keyword(found, place, work.prompt)
@@ -203,12 +205,12 @@ def _found_at(place: ProjectStores, touched: list[str]) -> list[Offer]:
     return offers
 
 
-def _nested_projects(place: ProjectStores, known: list[str]) -> list[str]:
+def nested_projects(place: ProjectStores, known: list[str]) -> list[ProjectStores]:
     """List the other repos that a prompt may be about: a submodule's parent, and those below that were touched."""
     roots = [root for root in known if paths.relative(root, place.root)]
     if _is_submodule(place):
         roots += filter(None, [git_root(os.path.dirname(place.root))])
-    return roots[-_MOST_NESTED_PROJECTS:]
+    return [place.at(root) for root in roots[-_MOST_NESTED_PROJECTS:]]
 
 
 def route(place: ProjectStores, work: Work, deadline: float | None = None) -> list[Offer]:
@@ -219,9 +221,10 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
     nested = []
     if work.prompt:
         work.turn = turn.of_prompt(work.prompt)
-        nested = [place.at(root) for root in _nested_projects(place, work.known_projects)]
+        nested = nested_projects(place, work.known_projects)
     for project, touched in [*projects.items(), *((project, []) for project in nested)]:
         own = work if project is place or project in nested else Work()
+        own.turn = work.turn
         has_question = touched or own.prompt or own.commands or own.errors
         if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)

@@ -18,12 +18,14 @@ from acc_hooks.system import files, log, paths, posix, records
 
 _WAIT_SECONDS = 2.5  # within the hook's own limit
 _AWAITED_SECONDS = 20  # after the prompt. A model that takes longer is not waited for.
+_BLANK = {"prompt_at": 0.0, "asked_at": 0.0, "files": []}
 
 
 class Picks(TypedDict):
     """One session's record. While it exists, `hooks/no-guards.sh` lets the hook before a tool run."""
 
-    asked_at: float  # 0 once the answer is in, or has been waited for
+    prompt_at: float  # tells which prompt the picks are for
+    asked_at: float  # the same, until the answer is in
     files: list[str]
 
 
@@ -32,24 +34,25 @@ def _file(session: str) -> str:
 
 
 def _read(session: str) -> Picks:
-    record: Picks = records.load(_file(session), asked_at=0.0, files=[])
+    record: Picks = records.load(_file(session), **_BLANK)
     return record
 
 
-def _pick(event: Event, place: ProjectStores, prompt: str, command: list[str], asked_at: float) -> None:
+def _pick(
+    event: Event, place: ProjectStores, work: routing.Work, command: list[str], asked_at: float
+) -> None:
     picked = []
     try:
         from acc_hooks.recall import picking
 
-        picked = picking.pick(place, prompt, command)
+        picked = picking.pick(place, work, command)
     except Exception as error:
         log.failure("picking", error)
     with ledger.opened(event.session) as given:
         given["picked"] = list(dict.fromkeys(given["picked"] + picked))
-    with records.Shared(_file(event.session), asked_at=0.0, files=[]) as record:
-        record["files"] += picked
-        if record["asked_at"] == asked_at:
-            record["asked_at"] = 0.0
+    with records.Shared(_file(event.session), **_BLANK) as record:
+        if record["prompt_at"] in (asked_at, 0):
+            record.update(files=picked, asked_at=0.0)
 
 
 def start(event: Event, place: ProjectStores, work: routing.Work) -> None:
@@ -60,9 +63,9 @@ def start(event: Event, place: ProjectStores, work: routing.Work) -> None:
         return
     command = [] if place.settings["engine.command"] else event.adapter.small_model()
     asked_at = time.time()
-    with records.Shared(_file(event.session), asked_at=0.0, files=[]) as record:
-        record["asked_at"] = asked_at
-    posix.run_orphaned(partial(_pick, event, place, work.prompt, command, asked_at))
+    with records.Shared(_file(event.session), **_BLANK) as record:
+        record.update(prompt_at=asked_at, asked_at=asked_at, files=[])
+    posix.run_orphaned(partial(_pick, event, place, work, command, asked_at))
 
 
 def _offers(wanted: list[str], found: Catalog) -> list[Offer]:
@@ -79,7 +82,7 @@ def take(event: Event, place: ProjectStores, *, may_wait: bool = False) -> list[
         if not clock.is_recent(_read(event.session)["asked_at"], _AWAITED_SECONDS):
             break
         time.sleep(0.03)
-    with records.Shared(_file(event.session), asked_at=0.0, files=[]):
+    with records.Shared(_file(event.session), **_BLANK):
         record = _read(event.session)
         if record["asked_at"] and not may_wait:
             records.save(_file(event.session), {**record, "files": []})
@@ -89,3 +92,7 @@ def take(event: Event, place: ProjectStores, *, may_wait: bool = False) -> list[
     for store in place.routed if record["files"] else []:
         offers += routing.isolated(store, partial(_offers, record["files"]), catalog.hook_deadline())
     return [offer for offer in offers if not place.is_withheld(offer.file)]
+
+
+def drop(session: str) -> None:
+    files.remove(_file(session))

@@ -17,14 +17,15 @@ def respond(event: Event, place: ProjectStores) -> Reply:
         return Reply()
     rewinds.notice(event)
     work = routing.Work(event.prompt)
+    deliver.note_projects(event, place, routing.mentioned_files(place, event.prompt))
     work.known_projects = ledger.read(event.session)["projects"]
     offers = routing.route(place, work, catalog.hook_deadline())
-    turn.begin(event.session, event.agent, work.turn)
+    turn.begin(event.session, event.agent, work.turn, work.known_terms)
     if place.settings["recall.ask_model"] and not event.agent:
         from acc_hooks.session import picks
 
-        offers = picks.take(event, place) + offers
         picks.start(event, place, work)
+        offers = picks.take(event, place) + offers
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
     nudge = "" if event.agent else asked.at_prompt(event, place, offers)

@@ -1,7 +1,7 @@
 """Take back the deliveries that Esc or `/rewind` has dropped from Claude Code's conversation. No hook tells of these.
 
 A prompt that replaces another has the same parent in the transcript. It is written there only after its own hook, so
-that hook goes by two earlier signs: the last prompt has no answer, or the new one repeats an old one.
+that hook goes by two earlier signs: the last prompt has no answer, or the new one repeats it.
 """
 
 import json
@@ -50,17 +50,18 @@ def _prompts(data: bytes) -> list[_Prompt]:
     return list(found.values())
 
 
-def _dropped_spans(data: bytes, prompts: list[_Prompt], new_prompt: str) -> list[tuple[int, int]]:
+def _dropped_spans(data: bytes, prompts: list[_Prompt], event: Event) -> list[tuple[int, int]]:
     spans = []
     first_child: dict[str, int] = {}
     for prompt in prompts:
         start = first_child.setdefault(str(prompt.parent), prompt.at)
         if start != prompt.at:
             spans.append((start, prompt.at))
-    if new_prompt and prompts:
+    if event.prompt and prompts:
         is_answered = re.compile(rb'"type": ?"assistant"').search(data, prompts[-1].at)
-        taken_back = [prompt for prompt in prompts if str(prompt.content).strip() == new_prompt][-1:]
-        spans += [(prompt.at, len(data)) for prompt in taken_back + ([] if is_answered else prompts[-1:])]
+        alike = [prompt for prompt in prompts if str(prompt.content).strip() == event.prompt]
+        if not is_answered or (alike == prompts[-1:] and event.adapter.may_rewind()):
+            spans.append((prompts[-1].at, len(data)))
     return spans
 
 
@@ -84,7 +85,7 @@ def notice(event: Event) -> str:
         return ""
     data = _ending(event.transcript)
     prompts = _prompts(data)
-    spans = _dropped_spans(data, prompts, event.prompt)
+    spans = _dropped_spans(data, prompts, event)
     dropped = [
         key for key in known["seen"] if spans and _is_dropped(key.removeprefix(ledger.WEAK), data, spans)
     ]

@@ -12,8 +12,9 @@ from acc_hooks.stores.locate import ProjectStores
 
 
 def _end_session(event: Event, place: ProjectStores) -> None:
-    from acc_hooks.session import exit_wait
+    from acc_hooks.session import exit_wait, picks
 
+    picks.drop(event.session)
     began = time.time()
     awaited = exit_wait.awaited(event, place)
     background_sync.start_those_due(place, last_chance=True)

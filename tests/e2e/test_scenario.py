@@ -162,7 +162,7 @@ def test_a_host_is_let_into_only_what_applies_to_its_project(office, remote, hos
 PICK = {"lane": "Pick the notes that it should read first", "text": '{"notes": ["pointed-at.md"]}'}
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_the_sessions_own_client_picks_a_note(fresh, remote, host):
     client = CLIENTS[host]
     machine = prepared(fresh, host, remote)

@@ -113,6 +113,10 @@ class Model(BaseHTTPRequestHandler):
             steps = [] if is_side_request else server.script
             step = next((step for step in steps if step.get("lane") == lane), None)
             server.script = [other for other in server.script if other is not step]
+        for pattern in re.findall("@FOUND:(.*?)@", json.dumps(step)):  # text that the client has sent
+            step = json.loads(
+                json.dumps(step).replace(f"@FOUND:{pattern}@", re.search(pattern, str(body))[0])
+            )
         time.sleep((step or {}).get("delay", 0))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

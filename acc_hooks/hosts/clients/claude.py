@@ -129,6 +129,9 @@ class Claude(Host):
     def hides_messages(self) -> bool:
         return not self.is_attended()
 
+    def may_rewind(self) -> bool:
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+
     def small_model(self) -> list[str]:
         from acc_hooks.stores.model_command import CLAUDE
 

@@ -80,16 +80,6 @@ class Copilot(Host):
     def can_ask_user(self) -> bool:
         return self.is_attended()
 
-    def small_model(self) -> list[str]:
-        return [
-            "copilot",
-            "--silent",
-            "--model",
-            "claude-haiku-4.5",
-            "--no-custom-instructions",
-            "--available-tools",
-        ]
-
     def can_tell_user(self, event: str) -> bool:
         return False
 

@@ -12,13 +12,12 @@ from acc_hooks.system import data_files
 _VOCABULARY = data_files.lists("notes/words/vocabulary.txt")
 FILLER = frozenset(_VOCABULARY["filler"])
 EVERYDAY = " ".join(_VOCABULARY["everyday"])
-_GOING_ON = (
-    "continue proceed ahead next keep good great fine look sound work try retry resume carry lgtm yep nope"
-)
+_GOING_ON = " ".join(_VOCABULARY["going on"])
 _ENGLISH = Stemmer.Stemmer("porter")
 _RUSSIAN = Stemmer.Stemmer("russian")
 _ALPHABETIC = "alphabetic"  # an unspaced script whose single letters say little
 _OPTIONAL_MARKS = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"  # accents, and Hebrew and Arabic vowels
+_ATTACHED_ARTICLE = "^(\u0627\u0644|\u05d4)(?=.{4})"  # of Arabic and Hebrew
 _LONGEST_WORD = 60
 # Porter knows only English endings. Cutting long stems short serves the other languages.
 _STEM_LETTERS = 7
@@ -56,7 +55,8 @@ def _runs(word: str) -> list[tuple[str, str]]:
 
 def _unaccented(word: str) -> str:
     letters = unicodedata.normalize("NFD", word.casefold().replace("ı", "i"))
-    return unicodedata.normalize("NFC", re.sub(_OPTIONAL_MARKS, "", letters))
+    bare = unicodedata.normalize("NFC", re.sub(_OPTIONAL_MARKS, "", letters))
+    return re.sub(_ATTACHED_ARTICLE, "", bare)
 
 
 def _identifier_parts(word: str) -> list[str]:
@@ -70,6 +70,10 @@ def _identifier_parts(word: str) -> list[str]:
     return parts
 
 
+def _overlapping(run: str, size: int) -> list[str]:
+    return [run[start : start + size] for start in range(max(len(run) - size + 1, 1))]
+
+
 def pieces(word: str) -> list[str]:
     """A word in lower case, without accents, and split if it is an identifier or in an unspaced script."""
     if word.isascii():
@@ -80,9 +84,11 @@ def pieces(word: str) -> list[str]:
     for script, run in _runs(word):
         if not script:
             found += [_unaccented(part) for part in _identifier_parts(run[:_LONGEST_WORD].replace("İ", "I"))]
+        elif script == _ALPHABETIC:
+            for part in filter(None, re.split("|".join(_VOCABULARY["thai"]), run)):
+                found += _overlapping(part, 4)
         elif script != "hiragana":  # which is mostly grammar
-            size = 4 if script == _ALPHABETIC else 2
-            found += [run[n : n + size] for n in range(max(len(run) - size + 1, 1))]
+            found += _overlapping(run, 2)
     return found
 
 
@@ -124,5 +130,5 @@ def terms(source: str) -> list[str]:
 
 def says_enough(prompt: str) -> bool:
     """Tell a request from "go on" or "yes, continue with that", which have no subject of their own."""
-    found = set(terms(prompt)) - set(terms(_GOING_ON))
+    found = {term for term in terms(prompt) if not term.isdigit()} - set(terms(_GOING_ON))
     return len(found) >= 2 or not found <= set(terms(EVERYDAY))

@@ -140,7 +140,9 @@ class _Update:
         head = f"{note.name} {note.stem} {note.description} {note.text('keywords')}"
         parsed.head_terms = " ".join(terms(head))
         parsed.summary_terms = " ".join(terms(self._summary(path)))
-        parsed.cue_terms = " ".join(terms(" . ".join(note.phrase_cues)))
+        parsed.cue_terms = " ".join(
+            terms(" ".join(word for word in note.text("cues").split() if "*" not in word))
+        )
         parsed.body_terms = " ".join(terms(note.body))
         parsed.learned_in = next(iter(note.learned_in), "")
         if note.is_superseded:

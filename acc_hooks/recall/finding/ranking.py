@@ -21,7 +21,7 @@ from acc_hooks.system import data_files
 
 WEIGHTS_FILE = "recall/finding/weights.tsv"
 _MODEL = {name: float(weight) for name, weight in data_files.table(WEIGHTS_FILE)}
-_POINTER_CHANCE = 0.225
+_POINTER_CHANCE = 0.235
 # A long prompt starts long work, in which a pointer costs little and a miss costs much.
 _LONG_PROMPT_TERMS = 60
 _LONG_PROMPT_POINTER_CHANCE = 0.15
@@ -63,7 +63,7 @@ class Ranking:
         query = prompt + [
             term for each in self._path_terms.values() for term in each if not is_bare_number(term)
         ]
-        self._weights = weights = Weights(catalog, query)
+        self.weights = weights = Weights(catalog, query)
         self._cued = by_file.claims(by_file.cued(catalog, place, touched))
         self._cited = by_file.claims({path: by_file.citing(catalog, place, path) for path in touched})
         notes = {
@@ -101,7 +101,7 @@ class Ranking:
 
     def _are_enough(self, words: list[str]) -> bool:
         """Tell whether shared words can bring a body. That takes two, and an everyday word counts as a half."""
-        everyday = [word for word in words if self._weights.everyday.issuperset(terms(word))]
+        everyday = [word for word in words if self.weights.everyday.issuperset(terms(word))]
         return len(words) - len(everyday) / 2 >= 2 or any(map(is_unspaced, words))
 
     def _best(self, candidates: list[Candidate], least: float) -> dict[Candidate, float]:

@@ -34,14 +34,15 @@ def _file(session: str, agent: str) -> str:
     return os.path.join(_folder(session), paths.key(f"agent {agent}"))
 
 
-def begin(session: str, agent: str, turn: Turn) -> None:
-    """Keep a prompt's terms until the turn ends. One that mixes letters and digits could be a token, and is blanked."""
+def begin(session: str, agent: str, turn: Turn, known: set[str]) -> None:
+    """Keep a prompt's terms until the turn ends: those that are `known` from some note, and numbers for the others."""
+    numbers: dict[str, str] = {}
 
-    def harmless(terms: list[str]) -> list[str]:
-        return ["?" if len(term) > 8 and not term.isalpha() else term for term in terms]
+    def blanked(terms: list[str]) -> list[str]:
+        return [term if term in known else numbers.setdefault(term, f"?{len(numbers)}") for term in terms]
 
     with records.Shared(_file(session, agent), **blank()) as record:
-        record.update(turn, terms=harmless(turn["terms"]), ends=list(map(harmless, turn["ends"])))
+        record.update(turn, terms=blanked(turn["terms"]), ends=list(map(blanked, turn["ends"])))
 
 
 def with_files(session: str, agent: str, touched: list[str]) -> Turn:

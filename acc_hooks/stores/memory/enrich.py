@@ -12,7 +12,7 @@ from functools import partial
 from acc_hooks import secrets
 from acc_hooks.base import english, limits, text
 from acc_hooks.notes import excerpt, frontmatter, globs
-from acc_hooks.notes.note import Note, dated_as, is_glob
+from acc_hooks.notes.note import Note, cited_files, dated_as, globs_in
 from acc_hooks.shell import patterns
 from acc_hooks.stores import model_command
 from acc_hooks.stores.base import Store
@@ -65,7 +65,8 @@ def obstacle(note: Note) -> str:
 
 
 def lacks_cues(note: Note, *, is_in_project: bool) -> bool:
-    return not note.cues or (is_in_project and not note.glob_cues)
+    has_globs = any("*" in cue or cited_files(cue) for cue in note.glob_cues)  # `CI/CD` is none
+    return not note.cues or (is_in_project and not has_globs)
 
 
 def _phrases(value: object) -> list[str]:
@@ -99,7 +100,7 @@ def _is_fit_glob(glob: str, said: str) -> bool:
 def _covers_a_file(glob: str, project_files: list[str]) -> bool:
     """Tell whether a glob names some of the project. One without any fixed text names all of it."""
     needle = globs.needle(glob)
-    regex = globs.to_regex(glob) if needle else None
+    regex = globs.to_regex(glob) if any(map(str.isalnum, glob)) else None
     return regex is not None and any(needle in path and globs.matches(regex, path) for path in project_files)
 
 
@@ -115,10 +116,13 @@ def _proposal(answer: object, note: Note, project_files: list[str]) -> Proposal:
             values = [value for value in _phrases(answer.get(key)) if is_fit(value, said)]
             if values and not note.items(key) and not note.text("guard"):
                 found[key] = values[:_MOST_CUES]
-    phrases = [] if note.cues else [cue for cue in offered if not is_glob(cue)]
+    phrases = [] if note.cues else [cue for cue in offered if "*" not in cue]
     untrusted_paths = [glob for glob in _phrases(answer.get("paths")) if glob not in found.get("paths", [])]
-    kinds = [glob for glob in dict.fromkeys(offered + untrusted_paths) if is_glob(glob)]
-    cues = phrases[:_MOST_CUES] + [glob for glob in kinds if _covers_a_file(glob, project_files)][:_MOST_CUES]
+    kinds = [glob for cue in offered + untrusted_paths if cue not in phrases for glob in globs_in(cue)]
+    cues = (
+        phrases[:_MOST_CUES]
+        + [glob for glob in dict.fromkeys(kinds) if _covers_a_file(glob, project_files)][:_MOST_CUES]
+    )
     return {"cues": cues, **found} if cues else {}
 
 
@@ -148,12 +152,17 @@ class Enrichment:
         self.notes = notes
         self._in_project = in_project
         self._project_files = project_files
+        self._project = " ".join(
+            sorted({path.partition("/")[0] for path in project_files})
+        )  # tells it from others
         self._file = paths.state("cues", paths.store_key(store.root))
         self._kept: dict[str, Proposal] = records.load(self._file, cues={})["cues"]
 
     def _key(self, note: Note) -> str:
         """Identify a question. Cues fit a note for as long as it says the same."""
-        asked = f"{note.path}\0{note.description}\0{note.body}\0{note.path in self._in_project}"
+        asked = f"{note.path}\0{note.description}\0{note.body}"
+        if note.path in self._in_project:
+            asked += self._project
         return hashlib.sha256(asked.encode("utf-8", "replace")).hexdigest()
 
     def _usable(self, answer: object, note: Note) -> Proposal:

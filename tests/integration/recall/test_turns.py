@@ -5,13 +5,21 @@ import json
 import pytest
 
 from tests.integration.recall.test_ranking import filler, in_full, named
-from tests.support.machine import fake_token, snapshot, write
+from tests.support.machine import snapshot, write
 
 RULE = "Take each colour from the design tokens."
 
 
 @pytest.mark.parametrize(
-    "cues", ["restyle; **/*.css", "[restyle, *.css]", "*.{css,scss}", "\n    - **/*.css"]
+    "cues",
+    [
+        "restyle; **/*.css",
+        "[restyle, *.css]",
+        "*.{css, scss}",
+        "restyle; *.less, *.css",
+        "[restyle; *.css]",
+        "\n    - **/*.css",
+    ],
 )
 def test_a_glob_among_the_cues_brings_a_rule_that_shares_no_word(user, cues):
     user.learn("colours", RULE, cues=cues)
@@ -42,21 +50,26 @@ def test_a_rule_for_a_late_file_is_not_crowded_out_by_the_prompts_notes(user):
 
 def test_no_word_of_a_prompt_outlives_its_turn(user):
     def on_disk():
-        return b"".join(snapshot(user.home).values()).lower()
+        return b"".join(snapshot(user.home / ".local/state/acc-hooks/turns").values())
 
-    user.prompt(f"why is the zebu late with {fake_token()}")
+    user.learn("zebu")
+    user.prompt("why is the zebu late with hunter22")
     assert b"zebu" in on_disk()
-    assert fake_token()[4:].lower().encode() not in on_disk()
+    assert b"hunter" not in b"".join(snapshot(user.home).values())
     user.hook("Stop")
-    user.settle()
-    assert b"zebu" not in on_disk()
+    assert on_disk() == b""
 
 
 @pytest.mark.parametrize(
     ("text", "related", "unrelated"),
     [
         ("रिफ़ंड सात दिनों में ग्राहक के खाते में वापस जाता है", "ग्राहक का रिफ़ंड खाते में कब आएगा", "आज मौसम कैसा है"),
-        ("ต้องปัดเศษภาษีมูลค่าเพิ่มหลังรวมยอด", "ทำไมภาษีมูลค่าเพิ่มปัดเศษผิด", "วันนี้อากาศเป็นอย่างไร"),
+        ("ต้องปัดเศษภาษีมูลค่าเพิ่มหลังรวมยอด", "ทำไมภาษีมูลค่าเพิ่มปัดเศษผิด", "ต้องเพิ่มปุ่มใหม่"),
+        (
+            "يجب تقريب ضريبة الفاتورة في النهاية من أجل العميل",
+            "تقريب الضريبة",
+            "غير لون الزر في الصفحة من أجل الهاتف",
+        ),
         ("Release 1 of 1.1 has 1 rule on rounding", "the rule on rounding", "fix(v1.1): restore guest 1"),
     ],
 )
@@ -125,6 +138,10 @@ def test_a_note_comes_again_after_esc(talk):
     assert talk.send("quokka", answered=False) == ["dropped"]
     assert talk.send("wombat and quokka", parent=3) == ["dropped"]
     assert talk.work() + talk.send("quokka once more") == []
+
+
+def test_a_prompt_that_is_only_repeated_brings_nothing_twice(talk):
+    assert [talk.send(prompt) for prompt in ("yes", "quokka", "yes", "quokka")] == [[], ["dropped"], [], []]
 
 
 def test_after_a_rewind_to_another_prompt_it_comes_with_the_first_tool_call(talk):
