@@ -32,10 +32,6 @@ _OS_HINTS = {
 }
 
 
-def is_refused_write(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
-
-
 def describe(error: BaseException) -> AccError:
     """Turn any exception into a message and a hint."""
     if isinstance(error, AccError):

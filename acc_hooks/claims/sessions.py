@@ -14,6 +14,7 @@ class SessionRecord(TypedDict):
     is_seen: bool  # so that a session outside any project has a record too
     projects: list[str]  # the labels of those that it has worked in
     sent: dict[str, str]  # where each note now is, by the agent and the file that it wrote
+    sought: list[str]  # the notes that it has looked for at their old paths
     asked: dict[str, str]  # the call that the user was last asked about, by the file that it writes
     commands: list[str]  # those of ours that the user is being asked about
     inboxes: list[str]  # the folders in which it may have left notes
@@ -28,7 +29,15 @@ def _file(session: str) -> str:
 
 
 def _blank() -> SessionRecord:
-    return {"is_seen": False, "projects": [], "sent": {}, "asked": {}, "commands": [], "inboxes": []}
+    return {
+        "is_seen": False,
+        "projects": [],
+        "sent": {},
+        "sought": [],
+        "asked": {},
+        "commands": [],
+        "inboxes": [],
+    }
 
 
 def read(session: str) -> SessionRecord:

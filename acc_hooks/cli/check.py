@@ -16,6 +16,7 @@ from acc_hooks.stores.checks.findings import ERROR, INFO, ONLY_WHEN_VERBOSE, WAR
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync.past import undoable
 from acc_hooks.system import paths
+from acc_hooks.upkeep import review
 
 _MOST_ERRORS_OF_A_KIND = 20
 _MOST_OTHERS_OF_A_KIND = 5
@@ -94,7 +95,7 @@ def check(fix: bool, strict: bool, verbose: bool, kinds: tuple[str, ...]) -> Non
     for store in stores:
         if fix:
             fixed += _repaired(place, store)
-        findings = [f for f in checker.check(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
+        findings = [f for f in review.findings(place, store) if verbose or f.code not in ONLY_WHEN_VERBOSE]
         if findings:
             _print(place, store, findings, verbose)
         diagnostics += [_diagnostic(place, store, finding) for finding in findings]

@@ -8,10 +8,7 @@ from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
 from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import Command, report
-from acc_hooks.recall.cache import catalog, lookups
-from acc_hooks.recall.cache.database import Catalog
-from acc_hooks.recall.cache.schema import NOTE, WITHHELD
-from acc_hooks.stores import project_layout
+from acc_hooks.recall.cache import lookups
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
 from acc_hooks.stores.memory import enrich as enriching
@@ -19,31 +16,24 @@ from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.repo import Repo, short_id
 from acc_hooks.system import paths
+from acc_hooks.upkeep import lacking_cues
 from acc_hooks.user.config import Settings
 
 
 def _chosen(place: ProjectStores, names: tuple[str, ...]) -> tuple[enriching.Enrichment, dict[str, str]]:
     """Choose the notes to enrich. Returns also the reason for each that is passed over and should be mentioned."""
     store = place.need_target()
-    rows = [row for row in catalog.consult(store, Catalog.everything) if row["role"] in (NOTE, WITHHELD)]
-    project_files = []
-    if place.project and place.checkout.git_dir and place.accepts(store, place.learned_in):
-        project_files = project_layout.project_files(
-            place.root
-        )  # or else its names would reach the wrong store
-    in_project = {row["path"] for row in rows if project_files and place.matches_repos(row["repos"])}
+    named = None
     if names:
         outlines = Outlines(store, lookups.outlines(store))
-        notes = list({note.path: note for note in map(outlines.note, names)}.values())
-    else:
-        wanted = {row["path"] for row in rows}
-        notes = [note for path, note in store.notes().items() if path in wanted]
-    lacking = [note for note in notes if enriching.lacks_cues(note, is_in_project=note.path in in_project)]
-    skipped = {note.path: "it has cues" for note in notes if names and note not in lacking}
+        named = list({note.path: note for note in map(outlines.note, names)}.values())
+    found = lacking_cues.find(place, store, named)
+    lacking = found.notes + found.without_globs
+    skipped = {note.path: "it has cues" for note in named or [] if note not in lacking}
     skipped |= sync_api.staying(store.root, place.settings, [note.path for note in lacking])
     skipped |= {note.path: reason for note in lacking if (reason := enriching.obstacle(note))}
     sendable = [note for note in lacking if note.path not in skipped]
-    return enriching.Enrichment(store, sendable, in_project, project_files), skipped
+    return enriching.Enrichment(store, sendable, found.in_project, found.project_files), skipped
 
 
 def _ask_model(work: enriching.Enrichment, settings: Settings) -> int:

@@ -8,7 +8,7 @@ from acc_hooks import secrets
 from acc_hooks.base import text
 from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import report
-from acc_hooks.cli.personal import as_list
+from acc_hooks.cli.upkeep import as_list
 from acc_hooks.stores.graph import GRAPH_FOLDER, rules, write
 from acc_hooks.stores.graph import promote as promoting
 from acc_hooks.stores.graph import recompact as recompacting

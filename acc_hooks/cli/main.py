@@ -40,9 +40,9 @@ _SECTIONS = {
     "Upkeep": {
         "check": "check.check",
         "enrich": "enrich.enrich",
-        "tidy": "personal.tidy",
-        "stale": "personal.stale",
-        "verify": "personal.verify",
+        "tidy": "upkeep.tidy",
+        "stale": "upkeep.stale",
+        "verify": "upkeep.verify",
     },
     "Team graph": {"node": "graph.node"},
     "Local notes": {

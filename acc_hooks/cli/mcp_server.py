@@ -88,16 +88,19 @@ def remember(
     cues: list[str] | None = None,
     commands: list[str] | None = None,
     guard: Literal["", "warn", "ask", "block"] = "",
+    expires: str = "",
 ) -> dict[str, Any]:
     """Save one lasting fact, and sync it. A secret is refused, and so is a repeat unless forced.
 
     Give `cues`: a few phrases for when it should come up (task, symptom, synonyms), and globs for its files.
     A `guard` holds a call that matches `commands` or `paths`, in clients that run our hooks.
+    `expires` is the last day, as YYYY-MM-DD, of a fact that is true only for now.
     """
     with _place() as place:
         draft = write.Draft(text, name, description, type, domain, paths or (), keywords or (), cues or ())
         draft.commands = commands or ()
         draft.guard = guard
+        draft.expires = expires
         path, index = write.remember(place, draft, by_agent=True, force=force, alike=lookups.alike)
         store = place.need_target()
         remarks = saving.finish(place, store, Note(path, store.text(path)))
@@ -108,5 +111,6 @@ def remember(
 def forget(note: str) -> dict[str, Any]:
     """Delete a note that is wrong, and sync that."""
     with _place() as place:
-        lookups.holder_of(place, note)
-        return {**asdict(undoable.forget(place, note, lookups.outlines)), "sync": _synced(place)}
+        outlines = lookups.holder_of(place, note)
+        (gone,) = undoable.forget(place, outlines, [outlines.path_of(note)])
+        return {**asdict(gone), "sync": _synced(place)}

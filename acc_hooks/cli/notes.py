@@ -16,11 +16,13 @@ from acc_hooks.notes.frontmatter import split_list, split_phrases
 from acc_hooks.notes.note import BY_TRIGGERS, TYPES, Note
 from acc_hooks.recall.cache import lookups
 from acc_hooks.stores import lookup
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.memory import absorbing, write
 from acc_hooks.stores.memory import edit as editing
-from acc_hooks.stores.memory import write
 from acc_hooks.sync.past import undoable
+from acc_hooks.sync.repo import Repo, short_id
 from acc_hooks.sync.sources import release
 from acc_hooks.system import files, paths
 from acc_hooks.user import copies
@@ -91,6 +93,9 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
         callback=_unless_usual,
         help="Before such a command runs or such a file changes: hold it once, ask the user, or refuse it.",
     )(command)
+    command = click.option(
+        "--expires", metavar="DATE", help="Its last day, as YYYY-MM-DD. After that, only a search finds it."
+    )(command)
     for flag, parse, metavar, meaning in reversed(lists):
         command = click.option(flag, multiple=True, callback=parse, metavar=metavar, help=meaning)(command)
     return command
@@ -136,10 +141,9 @@ def remember(body: str | None, name_of_store: str | None, force: bool, **fields:
     if name_of_store and place.has_users_word:
         release.allow(place, store, path)
     file = store.file(path)
-    lines = [
-        f"Wrote {paths.tilde(file)}, and listed it in {index}.",
-        *saving.finish(place, store, Note(path, store.text(path))),
-    ]
+    note = Note(path, store.text(path))
+    listed = "which has expired already" if note.is_expired else f"and listed it in {index}"
+    lines = [f"Wrote {paths.tilde(file)}, {listed}.", *saving.finish(place, store, note)]
     if "archive" in path and StoreIndexes(store).is_archived(path):
         lines.append(_ARCHIVED)
     report({"path": path, "file": file, "index": index, "store": store.name}, lines)
@@ -195,6 +199,10 @@ def _edited_lines(edited: editing.Edited, file: str, old: Note, new: Note) -> li
 
 @click.command(cls=Command)
 @click.argument("note")
+@click.argument("more", metavar="", nargs=-1)
+@click.option(
+    "--absorb", multiple=True, metavar="OTHER...", help="Merge these notes into it, and remove them."
+)
 @click.option("--text", "body", help="Its new text, or - for standard input.")
 @click.option("--description", help="Its new summary, for its index line too.")
 @click.option("--domain", help='Move it to this topic or project, or with "" to the root.')
@@ -203,6 +211,8 @@ def _edited_lines(edited: editing.Edited, file: str, old: Note, new: Note) -> li
 @_recall_options
 def edit(
     note: str,
+    more: tuple[str, ...],
+    absorb: tuple[str, ...],
     body: str | None,
     description: str | None,
     domain: str | None,
@@ -214,6 +224,8 @@ def edit(
 
     With no option it opens the note in $EDITOR. A list replaces the old one, and "" removes it.
     """
+    if (more and not absorb) or (absorb and destination):
+        raise click.UsageError("Give one note, and after --absorb any others of the same store.")
     place = caller.here()
     outlines = lookups.holder_of(place, note, also=destination)
     store = place.need_target()
@@ -223,6 +235,9 @@ def edit(
     if body is not None:
         body = output.text_or_stdin(body)
     correction = editing.Correction(body, description, _given(keys))
+    absorbed = list({each.path: each for each in map(outlines.note, absorb + more)}.values())
+    if absorbed:
+        correction = absorbing.correction(store, old, absorbed, correction)
     target = place.memory_named(destination) if destination else store
     if target.root != store.root:
         new = editing.finished(old, editing.corrected(old, correction), dated)
@@ -237,61 +252,74 @@ def edit(
         home = editing.destination(place, outlines, old.path, domain)
         new = editing.with_age_kept(new, home, dated)
     edited = editing.Edited(old.path)
-    if new.source != old.source or home:
-        edited = undoable.edit(place, outlines, old, new, home)
+    if new.source != old.source or home or absorbed:
+        edited = undoable.edit(place, outlines, old, new, home, absorbed)
     file = store.file(edited.path)
-    is_changed = bool(new.source != old.source or edited.indexes)
+    is_changed = bool(new.source != old.source or edited.indexes or absorbed)
     lines = [f"{paths.tilde(file)} is unchanged."]
     if is_changed:
         lines = _edited_lines(edited, file, old, new)
         lines += saving.finish(place, store, Note(edited.path, new.source), old)
-    report({**vars(edited), "file": file, "changed": is_changed}, lines)
+    gone = [each.path for each in absorbed]
+    if gone:
+        commit = short_id(Repo(store.root, place.settings).head())
+        lines.append(
+            f"It has absorbed {', '.join(gone)}. `git -C {paths.tilde(store.root)} revert {commit}` undoes it."
+        )
+    report({**vars(edited), "file": file, "changed": is_changed, "absorbed": gone}, lines)
 
 
 def _refuse_other_kinds(place: ProjectStores, name: str) -> None:
     """Say what it is, if only a store that has other commands knows the name."""
-    others = [store for store in place.stores() if store.how_to_remove]
-    target = place.need_target()
-    if not others or lookup.Outlines(target, lookups.outlines(target)).has(name):
-        return
-    found = lookup.find(others, name)
+    found = lookup.find([store for store in place.stores() if store.how_to_remove], name)
     raise AccError(
         f"{paths.tilde(found.file)} is in the {found.store.name} store.", found.store.how_to_remove
     )
 
 
+def _forgotten_lines(store: Store, gone: undoable.Forgotten) -> list[str]:
+    lines = [f"Removed {gone.path}."]
+    if gone.indexes:
+        lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
+    if gone.linked_from:
+        lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
+    if gone.restorable:
+        lines.append(f"`acc restore {paths.for_shell(store.file(gone.path))}` brings it back.")
+    if gone.copy:
+        lines.append(f"Its text is in no commit, so a copy is kept for {copies.KEPT_DAYS} days.")
+    return lines
+
+
 @click.command(cls=Command)
-@click.argument("names", metavar="NOTE", nargs=-1, required=True)
+@click.argument("names", metavar="NOTE...", nargs=-1, required=True)
 @click.option("--store", "name_of_store", metavar="NAME", help="By default, whichever has the note.")
 @click.option(
     "--purge", is_flag=True, help="Take it out of the remote's history too. The other machines follow."
 )
 @click.option("--yes", is_flag=True, help="Purge without asking.")
 def forget(names: tuple[str, ...], name_of_store: str | None, purge: bool, yes: bool) -> None:
-    """Remove a note and its index lines.
+    """Remove notes and their index lines.
 
-    --purge takes several notes, those that are forgotten or moved already, and a domain's FOLDER/.
+    --purge also takes those that are forgotten or moved already, and a domain's FOLDER/.
     """
     place = caller.aimed_at(name_of_store)
     if purge:
         purging.purge(place, names, is_aimed=bool(name_of_store), is_confirmed=yes)
         return
-    note, *more = names
-    if more:
-        raise click.UsageError("Give one note.")
-    if len(place.memories) > 1 and not name_of_store:
-        lookups.holder_of(place, note)
-    _refuse_other_kinds(place, note)
-    gone = undoable.forget(place, note, lookups.outlines)
-    if gone.indexes:
-        lines = [f"Removed {gone.path} and its line in {', '.join(gone.indexes)}."]
-    else:
-        lines = [f"Removed {gone.path}."]
-    if gone.linked_from:
-        lines.append(f"These notes still link to it: {', '.join(gone.linked_from)}.")
-    if gone.restorable:
-        file = paths.for_shell(place.need_target().file(gone.path))
-        lines.append(f"`acc restore {file}` brings it back.")
-    if gone.copy:
-        lines.append(f"Its text is in no commit, so a copy is kept for {copies.KEPT_DAYS} days.")
-    report(gone, lines)
+    by_store: dict[Store, tuple[lookup.Outlines, list[str]]] = {}
+    for name in names:  # all are found first, so that a mistyped one changes nothing
+        if name_of_store:
+            outlines = lookup.Outlines(place.need_target(), lookups.outlines(place.need_target()))
+        else:
+            outlines = lookups.holder_of(place, name)
+        if not outlines.has(name):
+            _refuse_other_kinds(place, name)
+        by_store.setdefault(place.need_target(), (outlines, []))[1].append(outlines.path_of(name))
+    results = []
+    lines = []
+    for store, (outlines, wanted) in by_store.items():
+        place.aim_at(store)
+        for gone in undoable.forget(place, outlines, list(dict.fromkeys(wanted))):
+            results.append(gone)
+            lines += _forgotten_lines(store, gone)
+    report({**vars(results[0]), "notes": results}, lines)

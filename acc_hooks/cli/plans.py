@@ -139,9 +139,9 @@ def import_(source: BinaryIO, board: str) -> None:
     It takes a Jira issue search, or the output of `gh issue list --json`. A written plan is never touched.
     """
     caller.here().need_plans()
-    issues = trackers.parse(source.read(), board)
+    issues, warning = trackers.parse(source.read(), board)
     with _writing([issue.key for issue in issues]) as store:
         done = trackers.merge_into(store, issues)
-    report(
-        done, [f"Created {len(done.created)}, updated {len(done.updated)}, unchanged {len(done.unchanged)}."]
-    )
+    counts = f"Created {len(done.created)}, updated {len(done.updated)}, unchanged {len(done.unchanged)}."
+    warnings = [output.diagnostic("partial", "warning", "", warning)] if warning else []
+    report(done, filter(None, [counts, warning]), warnings, truncated=bool(warning))

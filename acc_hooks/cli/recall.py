@@ -135,6 +135,8 @@ def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
         standing = hit.store
         if hit.superseded:
             standing += ", superseded"
+        elif hit.expired:
+            standing += ", expired"
         description = text.one_line(hit.description, _HIT_DESCRIPTION_CHARS)
         lines.append(f"{paths.tilde(hit.file)} ({standing}): {description}")
         lines += [f"  {number}: {line}" for number, line in hit.lines.items()]
@@ -164,6 +166,8 @@ def list_(kind: str | None, note_type: str | None, domain: str | None) -> None:
         label = note.type or "-"
         if note.superseded:
             label = "superseded"
+        elif note.expired:
+            label = "expired"
         elif note.guard:
             label += f", guard: {note.guard}"
         description = text.one_line(note.description, _LISTED_DESCRIPTION_CHARS)

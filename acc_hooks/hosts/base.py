@@ -147,6 +147,9 @@ class Host:
     asks_before_reading_notes = False  # so that a hook must permit each read
     can_redirect = False  # whether a hook can change a write's input, and permit it
     injects_before_tool = False  # whether a call that is not refused can bring text
+    scopes_skills = (
+        False  # whether a skill's `paths` keep it off the model's list until such a file is touched
+    )
     install_notice = ""
 
     # Set-up
@@ -222,6 +225,10 @@ class Host:
         """Whether a call that is reported as done was refused or turned down as invalid, and never ran."""
         return False
 
+    def approved_plan(self, call: dict[str, Any]) -> str:
+        """Return the plan that the user has approved in a call, or ""."""
+        return ""
+
     # Answering
 
     def is_attended(self) -> bool:
@@ -238,6 +245,10 @@ class Host:
 
     def folder_for_copies(self, transcript: str) -> str:
         """Return a folder that the agent can read in this project alone, if it cannot be let into a store."""
+        return ""
+
+    def own_memory_folder(self, transcript: str) -> str:
+        """Return the folder in which the host tells its agent to save notes, if that cannot be the store."""
         return ""
 
     def loses_prompt_after_start(self) -> bool:

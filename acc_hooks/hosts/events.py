@@ -45,6 +45,7 @@ class Call:
         self.script = self.command  # as it was given, even if it only carries a patch
         self.tool = tool
         self.output = text_in(raw, "tool_response") or text_in(raw.get("tool_response"), "llmContent")
+        self.approved_plan = adapter.approved_plan(raw)
         self.was_held = adapter.was_held(raw)
         self.folder = folder  # in which a command runs
         if self.command:

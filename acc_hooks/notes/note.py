@@ -6,7 +6,7 @@ import re
 import time
 
 from acc_hooks.base import clock, text
-from acc_hooks.notes import frontmatter, markdown
+from acc_hooks.notes import frontmatter, markdown, relinking
 from acc_hooks.notes.frontmatter import Document, as_list, as_text, split_phrases
 from acc_hooks.notes.guard_levels import LEVELS
 from acc_hooks.notes.indexes import index
@@ -191,10 +191,25 @@ class Note:
 
     @property
     def all_links(self) -> list[str]:
-        """List the note's `[[links]]`, and the paths in the store that its Markdown links lead to."""
-        if "](" not in self.body:
+        """List the note's `[[links]]`, and the paths in the store that its other links lead to."""
+        if not any(sign in self.body for sign in ("](", "]:", "href=")):
             return self.links
-        return self.links + [index.resolve(self.path, target) for target in sorted(index.targets(self.body))]
+        return self.links + [
+            path for path in relinking.targets(self.body, self.path) if path.lower().endswith(".md")
+        ]
+
+    @property
+    def expires_at(self) -> float:
+        """The end of its last day, in local time; 0 if it names none."""
+        day = re.match(r"\d{4}-\d\d?-\d\d?", self.text("expires"))
+        try:
+            return time.mktime(time.strptime(day[0], "%Y-%m-%d")) + clock.DAY if day else 0
+        except (ValueError, OverflowError):
+            return 0
+
+    @property
+    def is_expired(self) -> bool:
+        return 0 < self.expires_at <= time.time()
 
     @property
     def is_superseded(self) -> bool:

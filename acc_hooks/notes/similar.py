@@ -1,7 +1,6 @@
 """Near-duplicates: texts that share most of their terms."""
 
 import re
-import zlib
 from collections.abc import Iterable
 
 from acc_hooks.notes.note import Note
@@ -10,12 +9,6 @@ from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
 from acc_hooks.notes.words.terms import terms
 
 _FEWEST_TERMS = 3  # below this, only equal texts count
-_HASH_MASK = 0xFFFFFFFF
-_HASH_MULTIPLIER = 0x9E3779B1  # Knuth's, for 32 bits
-_ROUNDS = 12
-_HASH_FACTORS = [(_HASH_MULTIPLIER * (2 * n + 1)) & _HASH_MASK for n in range(_ROUNDS)]  # all odd
-_HASHES_PER_BUCKET = 3
-_RIVALS_PER_ROUND = 3
 
 
 def _content(note: Note) -> set[str]:
@@ -41,31 +34,6 @@ def nearest(note: Note, others: Iterable[Note]) -> Note | None:
             best = other
             best_rank = rank
     return best
-
-
-def pairs(notes: Iterable[Note]) -> dict[str, str]:
-    """Map each note that repeats an earlier one to that one's path.
-
-    Comparing all pairs would be quadratic. This is MinHash: a note meets only the last few notes that share its three
-    lowest term hashes, under each of twelve hash functions.
-    """
-    buckets: dict[tuple[int, ...], list[str]] = {}
-    contents: dict[str, set[str]] = {}
-    found = {}
-    for note in notes:
-        own = _content(note)
-        contents[note.path] = own
-        hashes = [zlib.crc32(term.encode("utf-8", "replace")) for term in own]
-        rivals: set[str] = set()
-        for factor in _HASH_FACTORS:
-            mixed = sorted([value * factor & _HASH_MASK for value in hashes])
-            bucket = buckets.setdefault((factor, *mixed[:_HASHES_PER_BUCKET]), [])
-            rivals.update(bucket[-_RIVALS_PER_ROUND:])
-            bucket.append(note.path)
-        twin = next((path for path in sorted(rivals) if overlap(own, contents[path]) >= NEAR_DUPLICATE), None)
-        if twin:
-            found[note.path] = twin
-    return found
 
 
 def normalised(source: str) -> list[str]:

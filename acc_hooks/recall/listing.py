@@ -28,6 +28,7 @@ class ListedNote:
     superseded: bool
     repos: str  # those that it is limited to
     guard: str = ""  # as it acts
+    expired: bool = False
 
 
 def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
@@ -58,6 +59,7 @@ def listed(store: Store, notes: dict[str, Note]) -> list[ListedNote]:
                 age_days=max(int((time.time() - dated) // clock.DAY), 0),
                 superseded=row is not None and row["role"] == SUPERSEDED,
                 repos=repos,
+                expired=note.is_expired,
                 guard=row["guard"] if row and row["role"] in (NOTE, TRIGGERED) else "",
             )
         )

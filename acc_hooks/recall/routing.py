@@ -14,10 +14,10 @@ from acc_hooks.git.repo_folders import git_root
 from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
-from acc_hooks.recall.finding import by_file, triggers, turn
+from acc_hooks.recall.finding import by_file, corrections, triggers, turn
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.offers import MOST_NOTES, Offer
+from acc_hooks.stores.offers import CORRECTED, MOST_NOTES, Offer
 from acc_hooks.system import paths
 from acc_hooks.system.time_limit import Isolated
 
@@ -51,6 +51,7 @@ class Work:
         self.commands = list(commands)
         self.errors = list(errors)
         self.turn = turn.blank()  # up to these files
+        self.gists: dict[str, int] = {}  # of the notes that the context was given
         self.known_terms: set[str] = set()  # those of the prompt that some note has
         self.known_projects: list[str] = []  # the roots of those that the session has been in
 
@@ -133,7 +134,7 @@ def _by_words(found: Catalog, place: ProjectStores, work: Work, new: list[str]) 
 
 
 def from_store(found: Catalog, place: ProjectStores, work: Work, paths_in_project: list[str]) -> list[Offer]:
-    offers = []
+    offers = corrections.of_given(found, work.gists)
     for path in paths_in_project:
         offers += triggers.by_path(found, place, path) + by_file.by_citation(found, place, path)
     if paths_in_project or work.prompt:
@@ -225,7 +226,7 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
     for project, touched in [*projects.items(), *((project, []) for project in nested)]:
         own = work if project is place or project in nested else Work()
         own.turn = work.turn
-        has_question = touched or own.prompt or own.commands or own.errors
+        has_question = touched or own.prompt or own.commands or own.errors or own.gists
         if has_question:
             question = partial(from_store, place=project, work=own, paths_in_project=touched)
             for store in project.routed:
@@ -236,5 +237,5 @@ def route(place: ProjectStores, work: Work, deadline: float | None = None) -> li
     if not work.prompt:
         return offers
     # Chosen before the ledger is asked, so that a repeated prompt does not reach for ever weaker notes.
-    surplus = [offer for offer in offers if offer.is_note][MOST_NOTES:]
+    surplus = [offer for offer in offers if offer.is_note and offer.rank < CORRECTED][MOST_NOTES:]
     return [offer for offer in offers if offer not in surplus]

@@ -33,6 +33,7 @@ class Hit:
     score: float
     lines: dict[int, str]
     superseded: bool = False
+    expired: bool = False
 
 
 def _best_lines(note: Note, weight: dict[str, float], query: str) -> dict[int, str]:
@@ -59,6 +60,7 @@ def _hit(store: Store, path: str, weight: dict[str, float], query: str, standing
         description=note.description,
         score=round(standing, _SCORE_DECIMALS),
         lines=_best_lines(note, weight, query),
+        expired=note.is_expired,
     )
 
 

@@ -52,6 +52,7 @@ def note_projects(event: Event, place: ProjectStores, touched: list[str]) -> Non
 
 def announcement(event: Event, place: ProjectStores, delivered: list[Delivered]) -> str:
     """Return the line that tells the user what was recalled."""
+    delivered = [item for item in delivered if not item.offer.is_retraction]
     if not delivered or not event.can_tell_user or not place.settings["recall.announce"]:
         return ""
     names = [text.one_line(text.printable(item.offer.name), _NAME_CHARS) for item in delivered]
@@ -96,3 +97,5 @@ def mark_read(event: Event, place: ProjectStores, read: list[str]) -> None:
         with ledger.opened(event.session, event.agent) as record:
             for file in notes:
                 ledger.mark(record, file, file)
+                if not os.path.lexists(file):
+                    record["gists"].pop(file, None)

@@ -1,6 +1,6 @@
 """Lines for the user on what has happened to their notes."""
 
-from acc_hooks.base import english, text
+from acc_hooks.base import text
 from acc_hooks.guards import guard_changes
 from acc_hooks.hosts.events import Event
 from acc_hooks.stores.locate import ProjectStores
@@ -16,17 +16,19 @@ def _of_guards(event: Event, place: ProjectStores) -> list[str]:
     return lines
 
 
-def _of_saved(files: list[str]) -> list[str]:
+def of_saved(place: ProjectStores, files: list[str], corrected: list[str] | None = None) -> list[str]:
     if not files:
         return []
-    return [text.one_line(f"Saved {english.abbreviated_list(list(map(paths.tilde, dict.fromkeys(files))))}")]
+    from acc_hooks.session.writes import saved
+
+    return saved.lines(place, files, corrected or [])
 
 
-def added_to(message: str, event: Event, place: ProjectStores, saved: list[str] | None = None) -> str:
-    """Add to `message` a line for the notes that were `saved`, and one for each guard that changed."""
+def added_to(message: str, event: Event, place: ProjectStores, news: list[str] | None = None) -> str:
+    """Add to `message` the `news`, and a line for each guard that changed."""
     if not event.can_tell_user:
         return message
-    lines = [f"acc-hooks: {line}" for line in _of_saved(saved or []) + _of_guards(event, place)]
+    lines = [f"acc-hooks: {line}" for line in (news or []) + _of_guards(event, place)]
     if not lines:
         return message
     return text.printable("\n".join(filter(None, [message, *map(program_name.with_program_name, lines)])))

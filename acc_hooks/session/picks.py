@@ -10,6 +10,7 @@ from acc_hooks.hosts.events import Event
 from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.cache.schema import NOTE
 from acc_hooks.recall.finding.offers import from_catalog
 from acc_hooks.recall.giving import ledger
 from acc_hooks.stores.locate import ProjectStores
@@ -69,8 +70,9 @@ def start(event: Event, place: ProjectStores, work: routing.Work) -> None:
 
 
 def _offers(wanted: list[str], found: Catalog) -> list[Offer]:
-    ids = [found.id_of(paths.relative(file, found.store.root) or "") for file in wanted]
-    return [from_catalog(found, note_id, "a model picked it", ASKED_FOR) for note_id in ids if note_id]
+    in_store = [paths.relative(file, found.store.root) for file in wanted]
+    notes = [note for path in in_store for note in found.notes("path = ? AND role = ?", path, NOTE)]
+    return [from_catalog(found, note["id"], "a model picked it", ASKED_FOR) for note in notes]
 
 
 def take(event: Event, place: ProjectStores, *, may_wait: bool = False) -> list[Offer]:

@@ -12,13 +12,24 @@ from acc_hooks.session.capture import asked
 from acc_hooks.stores.locate import ProjectStores
 
 
+def _note_ticket(event: Event, plans_root: str) -> None:
+    """Record the ticket that a prompt names first, for a plan that may follow."""
+    from acc_hooks.stores.plans import keys
+
+    for key in keys.in_text(plans_root, event.prompt)[:1]:
+        with ledger.opened(event.session) as record:
+            record["ticket"] = key
+
+
 def respond(event: Event, place: ProjectStores) -> Reply:
     if not event.prompt:
         return Reply()
     rewinds.notice(event)
     work = routing.Work(event.prompt)
     deliver.note_projects(event, place, routing.mentioned_files(place, event.prompt))
-    work.known_projects = ledger.read(event.session)["projects"]
+    known = ledger.read(event.session, event.agent)
+    work.known_projects = known["projects"]
+    work.gists = known["gists"]
     offers = routing.route(place, work, catalog.hook_deadline())
     turn.begin(event.session, event.agent, work.turn, work.known_terms)
     if place.settings["recall.ask_model"] and not event.agent:
@@ -26,6 +37,8 @@ def respond(event: Event, place: ProjectStores) -> Reply:
 
         picks.start(event, place, work)
         offers = picks.take(event, place) + offers
+    if place.plans and "-" in event.prompt:
+        _note_ticket(event, place.plans.root)
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
     nudge = "" if event.agent else asked.at_prompt(event, place, offers)

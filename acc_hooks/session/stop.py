@@ -31,7 +31,9 @@ def respond(event: Event, place: ProjectStores) -> Reply:
             background_sync.news_for_user(background_sync.problems(place)),
             notices.of_waiting_notes(event, place),
         ]
-        reply.message = notices.added_to("\n".join(filter(None, lines)), event, place, saved)
+        reply.message = notices.added_to(
+            "\n".join(filter(None, lines)), event, place, notices.of_saved(place, saved)
+        )
     if event.ends_session:
         _end_session(event, place)
     else:

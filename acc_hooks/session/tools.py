@@ -8,14 +8,17 @@ from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.finding import turn
+from acc_hooks.recall.giving import ledger
 from acc_hooks.session import deliver, notices, rewinds, whereabouts
 from acc_hooks.session.writes import inbox
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
 from acc_hooks.system import files, paths, program_name
+from acc_hooks.system.time_limit import Isolated
 
-_FEEDBACK_UNITS = 2000
+_FEEDBACK_UNITS = 4000
+_FOLLOWING_SECONDS = 2
 _ONLY_NAME_FILES = ("glob", "ls", "list", "list_directory")
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")  # a rule may rightly go there
 
@@ -32,6 +35,11 @@ class _Batch:
         self.writes: list[tuple[Call, str]] = []  # each written file, after its call
         self.failed: list[list[list[str]]] = []  # for each line, the words of its commands
         self.succeeded: list[list[list[str]]] = []
+        self.remarks: list[str] = []  # for the agent
+        self.news: list[str] = []  # for the user
+        self.sought: list[str] = []  # the files that commands failed to show
+        self.renamed: list[str] = []
+        self.corrected: list[str] = []
         self.may_have_saved = False  # by our own command, or over MCP
         for call in event.calls:
             if not call.was_held:
@@ -63,6 +71,7 @@ class _Batch:
                 self.succeeded.append(line.innermost)
             return
         self.failed.append(line.innermost)
+        self.sought += line.shown
         if not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
             self.work.errors.append(call.error)
 
@@ -135,32 +144,71 @@ def _saved_by(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
     return found
 
 
-def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> list[str]:
-    """Note where the new text was learned, and move what belongs elsewhere. Returns remarks for the agent."""
-    whereabouts.add_opened(event, place, batch.opened, batch.written)
+def _follow_changes(event: Event, place: ProjectStores, batch: _Batch) -> None:
+    """Bring index lines and links in step with the notes that were corrected, renamed or removed."""
+    for store in filter(lambda store: store.holds_memories, place.routed):
+        name = os.path.basename(store.root)
+        may_have_removed = any(call.script and name in f"{call.folder} {call.script}" for call in event.calls)
+        written = [file for file in batch.written if place.holder_of(file) is store]
+        if not written and not may_have_removed:
+            continue
+        from acc_hooks.session.writes.following import Following
+
+        following = Following(event, place, store, written)
+        with Isolated("following", _FOLLOWING_SECONDS):
+            if may_have_removed or not all(map(os.path.lexists, written)):
+                following.removals()
+            following.corrections()
+        batch.remarks += [f"acc-hooks: {remark}" for remark in following.remarks]
+        batch.news += following.news
+        batch.renamed += following.renamed
+        batch.corrected += following.corrected
+
+
+def _file_away(event: Event, place: ProjectStores, batch: _Batch) -> None:
+    """Note where the new text was learned, and move what belongs elsewhere."""
     in_stores = [(call, file) for call, file in batch.writes if place.syncs(file)]
-    if not in_stores:
-        return []
+    sought = [file for call in event.calls if not call.writes or call.was_held for file in call.files]
+    missing = [file for file in sought + batch.sought if place.syncs(file) and not os.path.lexists(file)]
+    if not in_stores and not missing:
+        return
     from acc_hooks.session.writes import after_writes
 
-    writes = after_writes.Writes(event, place)
+    writes = after_writes.Writes(event, place, batch.renamed)
+    for file in missing:
+        writes.lead_to_filed_note(file)
     notes_first = sorted(in_stores, key=lambda write: _may_be_index(write[1]))
     new_names = {file: writes.add(call, file) for call, file in notes_first}
     batch.written = [new_names.get(file, file) for file in batch.written]
-    return writes.remarks
+    batch.remarks += writes.remarks
+
+
+def _save_approved_plan(event: Event, place: ProjectStores, batch: _Batch) -> None:
+    for call in event.calls:
+        if call.approved_plan and place.plans and place.plans.applies_here:
+            from acc_hooks.stores.plans import approved
+
+            file = approved.save(place, call.approved_plan, ledger.read(event.session)["ticket"])
+            if file:
+                batch.remarks.append(f"acc-hooks: The approved plan is saved in {file}.")
+                batch.written.append(file)
 
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
     batch.work.prompt = rewinds.notice(event)
     deliver.remember_views(event, batch.read)
-    moves = _file_away(event, place, batch)
-    deliver.mark_read(event, place, batch.read + batch.written)
+    whereabouts.add_opened(event, place, batch.opened, batch.written)
+    _follow_changes(event, place, batch)
+    _file_away(event, place, batch)
+    _save_approved_plan(event, place, batch)
+    deliver.mark_read(event, place, batch.read + batch.written + [file for _, file in batch.writes])
     collected = inbox.move_in(event, place)
-    remarks = moves + collected.said + _remarks_on_writes(event, place, batch.written)
+    remarks = batch.remarks + collected.said + _remarks_on_writes(event, place, batch.written)
     if collected.saved:
         catalog.catch_up(place.need_target(), catalog.hook_deadline())
     batch.work.turn = turn.with_files(event.session, event.agent, batch.work.files)
+    batch.work.gists = ledger.read(event.session, event.agent)["gists"]
     deliver.note_projects(event, place, batch.work.files)
     offers = routing.route(place, batch.work, catalog.hook_deadline())
     if not event.can_inject:
@@ -174,9 +222,9 @@ def _after_tools(event: Event, place: ProjectStores) -> Reply:
     said = budget.whole_lines(said, _FEEDBACK_UNITS, event.adapter.size)
     reply = deliver.reply_with(event, place, offers, CAP - event.adapter.size(f"{said}\n\n"))
     reply.context = text.paragraphs(said, reply.context)
-    reply.message = notices.added_to(
-        reply.message, event, place, collected.saved + _saved_by(event, place, batch)
-    )
+    saved = [file for file in collected.saved + _saved_by(event, place, batch) if file not in batch.renamed]
+    news = batch.news + notices.of_saved(place, saved, batch.corrected)
+    reply.message = notices.added_to(reply.message, event, place, news)
     return reply
 
 

@@ -9,8 +9,9 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.registry import KINDS
 from acc_hooks.sync import api as sync_api
-from acc_hooks.sync.sources import upkeep
+from acc_hooks.sync.sources import settling
 from acc_hooks.system import locks, log, posix, processes
+from acc_hooks.upkeep import reminder
 from acc_hooks.user import config
 
 
@@ -31,7 +32,7 @@ def _catalog(kind: str, root: str) -> None:
 
 def _keep_up(root: str) -> bool:
     """Have each other store synced that gets notes by it. Returns whether the personal one at `root` has got any."""
-    changed = upkeep.run(ProjectStores("/", root, locate_store.settings()))
+    changed = settling.run(ProjectStores("/", root, locate_store.settings()))
     for store in changed:
         if store.root != root:
             processes.detach(processes.WORKER, "sync", store.root, store.kind)
@@ -48,6 +49,7 @@ def _sync(root: str, kind: str) -> None:
         outcome = sync_api.sync(root, locate_store.settings(), options)
     if outcome.status != "coalesced" and store.is_routed and store.exists:
         _build_catalog(store)  # so that the next prompt finds it warm
+        reminder.count(ProjectStores("/", "", locate_store.settings()), store)
 
 
 def main(job: str, *arguments: str) -> None:

@@ -25,7 +25,7 @@ from acc_hooks.stores.memory.personal import PersonalStore
 from acc_hooks.sync import state
 from acc_hooks.sync.outcome import Outcome
 from acc_hooks.sync.outgoing.public import PUBLIC
-from acc_hooks.sync.sources import release, upkeep
+from acc_hooks.sync.sources import release, settling
 from acc_hooks.system import files, paths, synced_folders
 from acc_hooks.user import config
 
@@ -126,7 +126,7 @@ def _settle_owners(request: Request, root: str, console: Console) -> list[str]:
     owners.answer_personal(root, patterns.all_typed(request.repos), console)
     if console.dry_run:
         return []
-    upkeep.share_setup(owners.current(root))
+    settling.share_setup(owners.current(root))
     changed = owners.offer_shared_stores(root, console) + owners.ask(root, console)
     return changed + owners.move_answered(root, console)
 

@@ -19,7 +19,7 @@ from acc_hooks.setup.imports import old_memories
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory import answers
 from acc_hooks.stores.memory.waiting import WaitingStore
-from acc_hooks.sync.sources import upkeep
+from acc_hooks.sync.sources import settling
 from acc_hooks.system import locks, paths, records
 from acc_hooks.user import config
 
@@ -43,7 +43,7 @@ def answer_personal(root: str, wanted: Sequence[str], console: Console) -> None:
 
 
 def adopt(root: str, console: Console) -> None:
-    found = upkeep.adopt_owners(current(root))
+    found = settling.adopt_owners(current(root))
     if found:
         console.did("Kept", "keep", f"syncing the notes of {', '.join(found)}, which the remote has already.")
 
@@ -64,7 +64,7 @@ def add_store(
     """Add a named store, and bring in what belongs to it. Returns what the personal store had of that."""
     named_stores.add(current(root), request, console)
     place = current(root)
-    upkeep.share_setup(place)
+    settling.share_setup(place)
     move_answered(root, console)
     if not place.settings["stores"][request.name]["repos"]:
         return None
@@ -84,7 +84,7 @@ def add_plans(root: str, folder: str, url: str, console: Console) -> str:
         console.did(
             "Gave", "give", f"the plans to the projects of the store {claims[0]}, as `plans.claim` says."
         )
-    upkeep.share_setup(current(root))
+    settling.share_setup(current(root))
     return plans
 
 

@@ -1,5 +1,6 @@
 """Put our skills where a host finds them. A skill of the user's own is never replaced or removed."""
 
+import glob
 import os
 from collections.abc import Collection
 
@@ -7,6 +8,7 @@ from acc_hooks.hosts.base import Host
 from acc_hooks.system import files, paths, program_name
 from acc_hooks.user import user_files
 
+_MAIN = "acc"
 _MARK = "<!-- acc-hooks replaces and removes this file. Delete this line to make it your own. -->"
 
 
@@ -23,12 +25,24 @@ def _file(host: Host, name: str) -> str:
     return os.path.join(host.folder, "skills", name, "SKILL.md")
 
 
+def _wanted(host: Host) -> dict[str, str]:
+    """Return the text of each file. A host that would list the graph's skills in every project gets them as pages."""
+    found = {}
+    for name, shipped in _shipped().items():
+        source = program_name.with_program_name(shipped).replace("Bash(acc ", f"Bash({program_name.name()} ")
+        file = _file(host, name)
+        if not host.scopes_skills and name == _MAIN:
+            source += "\nFor a team graph, see `acc-recompact.md` and `acc-promote.md` beside this file.\n"
+        elif not host.scopes_skills:
+            file = os.path.join(host.folder, "skills", _MAIN, f"{name}.md")
+        found[file] = f"{source}\n{_MARK}\n"
+    return found
+
+
 def outdated(host: Host) -> dict[str, str]:
     """The text that each missing or outdated skill's file should have."""
     stale = {}
-    for name, source in _shipped().items():
-        file = _file(host, name)
-        wanted = f"{program_name.with_program_name(source)}\n{_MARK}\n"
+    for file, wanted in _wanted(host).items():
         current = files.read_text(file)
         is_users_own = _MARK not in current and os.path.lexists(file)
         if wanted != current and not is_users_own:
@@ -36,9 +50,14 @@ def outdated(host: Host) -> dict[str, str]:
     return stale
 
 
+def surplus(host: Host) -> list[str]:
+    """List our files that this release does not ship."""
+    return [file for file in installed(host) if file not in _wanted(host)]
+
+
 def installed(host: Host) -> list[str]:
-    found = (_file(host, name) for name in files.names_in(os.path.join(host.folder, "skills")))
-    return [file for file in found if _MARK in files.read_text(file)]
+    found = glob.glob(f"{glob.escape(host.folder)}/skills/acc*/*.md")
+    return [file for file in sorted(found) if _MARK in files.read_text(file)]
 
 
 def _remove_if_empty(folder: str) -> None:

@@ -106,6 +106,10 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if stale:
         what = f"{english.plural(len(stale), 'skill')} in {paths.tilde(host.folder)}/skills."
         console.attempt(partial(_write_all, stale), "Put", "put", what)
+    for file in skills.surplus(host):
+        console.attempt(
+            partial(skills.remove, file), "Removed", "remove", f"the former skill {paths.tilde(file)}."
+        )
     if settings.values.get("disableAllHooks"):
         console.warn(f"{paths.tilde(settings.file)} sets disableAllHooks, so no hook runs. Remove that key.")
     for obstacle in host.obstacles():

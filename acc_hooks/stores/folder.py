@@ -67,6 +67,9 @@ class NoteFolder:
     def text(self, path: str) -> str:
         return files.read_text(paths.contained(self.root, path))
 
+    def has(self, path: str) -> bool:
+        return os.path.exists(paths.contained(self.root, path) or "")
+
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         """Change a file's text, or create the file. The caller holds `locks.writing`."""
         file = paths.inside(self.root, path)

@@ -30,13 +30,9 @@ class LinkedNotes:
     def links(self, note: Note) -> dict[str, str | None]:
         """The path that each link leads to; None for a note that is not written."""
         found = {name: self.names.linked(name, note.path) for name in note.links}
-        if "](" not in note.body:
-            return found
-        for target in sorted(index.targets(note.body)):
-            path = index.resolve(note.path, target)
-            if path in self.notes:
-                found[target] = path
-        return found
+        return found | {
+            index.relative(note.path, path): path for path in note.all_links if path in self.notes
+        }
 
     def backlinks(self, path: str) -> list[Note]:
         others = (note for note in self.notes.values() if note.path != path)

@@ -10,6 +10,7 @@ from acc_hooks.system import files
 
 MOST_NOTES = 3  # in one call
 # Ranks. What a person tied to this work outranks what was guessed.
+CORRECTED = 500.0
 ASKED_FOR = 400.0
 TAGGED = 300.0
 QUOTED = 200.0
@@ -63,6 +64,8 @@ class Offer:
         self.needs_verifying = True
         self.is_about_command = False  # whether a command or its error brought it
         self.is_weak = False  # whether the match is what makes it a pointer
+        self.gist = 0  # of a note, to tell later whether it was corrected
+        self.is_retraction = False  # of a note that the context was given
         self.remark = ""
         self.author = ""
         self.learned_in = ""  # a project's label

@@ -18,7 +18,7 @@ from acc_hooks.sync.outgoing.gate import refuse_if_claims_are_unknown
 from acc_hooks.sync.past import history
 from acc_hooks.sync.repair import recovery
 from acc_hooks.sync.repo import Repo, recreate_folder
-from acc_hooks.sync.sources import upkeep
+from acc_hooks.sync.sources import settling
 from acc_hooks.sync.state import SyncState
 from acc_hooks.system import paths
 from acc_hooks.user import copies, identity
@@ -67,10 +67,10 @@ def _sync_each(place: ProjectStores, wanted: list[str], options: sync_api.Option
 
 
 def sync_all(place: ProjectStores, options: sync_api.Options) -> list[sync_api.Outcome]:
-    upkeep.run(place)
+    settling.run(place)
     outcomes = _sync_each(place, roots(place), options)
     has_answers = any(setup_file.NAME in outcome.pulled for outcome in outcomes)
-    if has_answers and upkeep.run(place):
+    if has_answers and settling.run(place):
         return _sync_each(place, roots(place), options)
     return outcomes
 

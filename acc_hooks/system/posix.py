@@ -88,6 +88,12 @@ def interrupt_after(seconds: int, interrupt: Callable[..., None]) -> None:
     signal.alarm(seconds)
 
 
+def postpone_interrupt(seconds: int) -> None:
+    """Give the timer of `interrupt_after` at least that much more, if it runs."""
+    left = signal.alarm(0)
+    signal.alarm(left and max(left, seconds))
+
+
 def interrupt_after_cpu_time(seconds: float, interrupt: Callable[..., None]) -> float:
     """Call `interrupt` after that much CPU time.
 

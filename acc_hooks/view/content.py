@@ -13,10 +13,9 @@ from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
 from acc_hooks.notes import excerpt
 from acc_hooks.notes.note import Note
-from acc_hooks.recall import listing, staleness
+from acc_hooks.recall import listing
 from acc_hooks.recall.giving import usage
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.checks import check
 from acc_hooks.stores.checks.findings import ONLY_WHEN_VERBOSE
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import LinkedNotes
@@ -24,6 +23,7 @@ from acc_hooks.sync import status as sync_status
 from acc_hooks.sync.past import history
 from acc_hooks.system import program_name
 from acc_hooks.system.time_limit import Isolated
+from acc_hooks.upkeep import review, staleness
 
 _SHOWN_CHARS = 50_000
 _EVENTS = 200
@@ -108,7 +108,7 @@ def _findings(place: ProjectStores, store: Store) -> list[dict[str, Any]]:
             "severity": found.rule.severity,
             "remedy": program_name.with_program_name(found.rule.remedy),
         }
-        for found in check.check(place, store)
+        for found in review.findings(place, store)
         if found.code not in ONLY_WHEN_VERBOSE
     ]
 

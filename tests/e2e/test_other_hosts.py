@@ -40,7 +40,7 @@ def pushed(machine, remote):
 def assert_routed(session):
     assert [session.sent(0).count(mark) for mark in ("about zebra", "BY-PROMPT", "BY-PATH")] == [1, 1, 0]
     assert session.sent(1).count("BY-PATH") == 1
-    assert "acc-remember" in session.sent(0)
+    assert "Look after the user" in session.sent(0)
 
 
 def test_codex(host_machine, remote):

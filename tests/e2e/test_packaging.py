@@ -51,7 +51,7 @@ def test_install_sh_upgrades_outlives_its_checkout_and_uninstalls(newcomer, mach
         in next(user.home.glob(".local/share/acc-hooks/venv/lib/*/*/acc_hooks/base/limits.py")).read_text()
     )
     assert_main_job(user, machines("beta").adopt(remote))
-    assert "acc-hooks remember" in (user.home / ".claude/skills/acc-remember/SKILL.md").read_text()
+    assert "acc-hooks forget" in (user.home / ".claude/skills/acc/SKILL.md").read_text()
     assert "failed" not in user.run("acc-hooks", "doctor").stdout
     user.settle()
     assert "--with-mcp" in user.run("acc-hooks", "mcp", check=False).stderr

@@ -40,6 +40,9 @@ def own_process_table():
 
 
 needs_namespaces = pytest.mark.skipif(not own_process_table(), reason="this system allows no namespaces")
+needs_sandbox = pytest.mark.skipif(
+    not (shutil.which("bwrap") and shutil.which("socat")), reason="the sandbox needs bubblewrap and socat"
+)
 
 
 def _strings(value):
@@ -94,8 +97,8 @@ def run(machine, command, script=(), env=None, check=True, keys=(), files=None):
 
 
 def claude(machine, prompt, script=(), *args, **options):
-    allowed = ("--allowedTools", "Bash,Read,Write,Edit,Agent")
-    return run(machine, [INSTALLED / "claude", "-p", prompt, *allowed, *args], script, **options)
+    """It has the default permissions, and those rules that the test has given its user."""
+    return run(machine, [INSTALLED / "claude", "-p", prompt, *args], script, **options)
 
 
 def claude_at_terminal(machine, prompt, script, answers, *args):

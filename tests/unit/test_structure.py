@@ -70,6 +70,7 @@ THEIR_OWN = {
     "session/starting/start_pages": "pages",
     "recall/finding/turn": "its record",
     "session/picks": "its record",
+    "session/writes/relay": "its requests",
     "setup/install": "the launcher",
     "setup/repos": "the folder of a fresh clone",
     "setup/rival_hooks": "its record",

@@ -11,10 +11,11 @@ from typing import Any
 import click
 
 from acc_hooks.base import encoding, limits, text
-from acc_hooks.base.errors import AccError, describe, is_refused_write
+from acc_hooks.base.errors import AccError, describe
+from acc_hooks.git.repo_folders import git_root
 from acc_hooks.hosts import locate_store
 from acc_hooks.setup.console import Console
-from acc_hooks.system import log, paths, program_name
+from acc_hooks.system import files, log, paths, program_name
 
 SCHEMA_VERSION = 1
 COLOURS = {"error": "red", "failed": "red", "warning": "yellow", "ok": "green", "info": "cyan"}
@@ -149,23 +150,8 @@ def text_or_stdin(given: str | None) -> str:
     return encoding.to_text(data)
 
 
-def _way_round_a_sandbox() -> str:
-    """Say how a note can be saved where a sandbox refuses the command."""
-    if click.get_current_context().command.name not in ("remember", "edit"):
-        return ""
-    from acc_hooks.session.writes import inbox
-
-    session = locate_store.agents_session()
-    folder = "the inbox folder that the session's start named, .acc-inbox-ID"
-    if session:
-        folder = f"the inbox, {inbox.folder_for(session, os.getcwd())}"
-    return f"In an agent's sandbox, write the note as a Markdown file in {folder}/. A hook moves it into the store."
-
-
 def show_error(error: Exception) -> None:
     fault = describe(error)
-    if is_refused_write(error):
-        fault.hint = f"{fault.hint} {_way_round_a_sandbox()}".strip()
     if not isinstance(error, AccError):
         log.failure(click.get_current_context().command_path, error)
     if wants_json():
@@ -174,6 +160,28 @@ def show_error(error: Exception) -> None:
         text.printable(program_name.with_program_name(f"Error: {fault.message}\n{fault.hint}".strip())),
         err=True,
     )
+
+
+def _was_relayed(context: click.Context) -> bool:
+    """Leave a command that changes notes to the next hook, if an agent's sandbox keeps it from the store."""
+    session = locate_store.agents_session()
+    if not session or files.can_write_in(paths.state()) or context.params.get("apply") is False:
+        return False
+    from acc_hooks.session.writes import inbox, relay
+
+    name = context.command.name or ""
+    if name not in relay.COMMANDS:
+        return False
+    body = context.params.get("body")
+    stdin = text_or_stdin(body) if body == "-" or (name == "remember" and body is None) else ""
+    relay.leave(
+        inbox.folder_for(session, git_root(os.getcwd()) or os.getcwd()), [name, *context.meta["words"]], stdin
+    )
+    report(
+        {"relayed": True},
+        ["The sandbox keeps this from the store. A hook runs it after this call, and reports."],
+    )
+    return True
 
 
 class Command(click.Command):
@@ -191,11 +199,12 @@ class Command(click.Command):
         instead = paths.leave_deleted_folder()
         if instead:
             click.echo(f"The working folder was deleted, so this runs in {paths.tilde(instead)}.", err=True)
+        ctx.meta["words"] = list(args)
         return super().parse_args(ctx, [_kept_from_options(arg) for arg in args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            return None if _was_relayed(ctx) else super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:

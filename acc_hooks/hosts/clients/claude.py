@@ -108,6 +108,7 @@ class Claude(Host):
     needs_inbox = False
     asks_before_reading_notes = True  # outside its own memory folder
     can_redirect = True
+    scopes_skills = True
     injects_before_tool = True
     store_setting = KEY
 
@@ -118,6 +119,14 @@ class Claude(Host):
     def was_held(self, call: dict[str, Any]) -> bool:
         """A batch lists such a call too, with the refusal as its response."""
         return text_in(call, "tool_response").removeprefix("Error: ").startswith(_REFUSALS)
+
+    def approved_plan(self, call: dict[str, Any]) -> str:
+        """Take it from the response, which has the user's own edits."""
+        response = text_in(call, "tool_response")
+        if call.get("tool_name") != "ExitPlanMode" or not response.startswith("User has approved"):
+            return ""
+        _, _, titled = response.partition("## Approved Plan")
+        return titled.partition("\n")[2].strip() or text_in(call.get("tool_input"), "plan").strip()
 
     def is_attended(self) -> bool:
         is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")  # as under `claude -p`

@@ -68,6 +68,13 @@ class Gemini(Host):
             return ""
         return os.path.join(self.folder, "tmp", inner.partition("/")[0], paths.APP)
 
+    def own_memory_folder(self, transcript: str) -> str:
+        beside = self.folder_for_copies(transcript)
+        return os.path.join(os.path.dirname(beside), "memory") if beside else ""
+
+    def has_old_memories(self) -> bool:
+        return os.path.isdir(os.path.join(self.folder, "tmp"))
+
     def last_summary(self, transcript: str) -> str:
         """Find the last summary in the transcript. PreCompress is of no use, since it fires before every turn."""
         _, found, after = (files.read_bytes(transcript) or b"").rpartition(_SUMMARY_OPENING)

@@ -222,11 +222,15 @@ def _is_item(entry: Entry) -> bool:
     return markdown.bullet(entry.line) is not None
 
 
-def link(title: str, target: str) -> str:
-    title = text.one_line(title).replace("[", "(").replace("]", ")")
+def escaped(target: str) -> str:
     for character in '%# ()"|':
         target = target.replace(character, f"%{ord(character):02X}")
-    return f"[{title}]({target})"
+    return target
+
+
+def link(title: str, target: str) -> str:
+    title = text.one_line(title).replace("[", "(").replace("]", ")")
+    return f"[{title}]({escaped(target)})"
 
 
 def as_title(words: str) -> str:
@@ -316,7 +320,7 @@ def with_rows(source: str, rows: list[str]) -> str:
     return text.from_lines(lines)
 
 
-def _is_about(entry: Entry, note: Link) -> bool:
+def is_about(entry: Entry, note: Link) -> bool:
     """An item that only mentions the note in passing says something of its own."""
     if entry.is_row:
         return True
@@ -325,7 +329,7 @@ def _is_about(entry: Entry, note: Link) -> bool:
 
 
 def is_only_about(entry: Entry, note: Link) -> bool:
-    return len(entry.links) == 1 and _is_about(entry, note)
+    return len(entry.links) == 1 and is_about(entry, note)
 
 
 def with_nested_lines(entry: Entry, lines: list[str]) -> range:
@@ -358,7 +362,7 @@ def without(source: str, unwanted: Collection[str]) -> str:
         if not gone:
             continue
         is_changed = True
-        if len(gone) == len(entry.links) and _is_about(entry, gone[0]):
+        if len(gone) == len(entry.links) and is_about(entry, gone[0]):
             del lines[entry.start : entry.end]
             continue
         for dead in gone:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from acc_hooks.base import text
 from acc_hooks.notes.indexes import index
+from acc_hooks.notes.relinking import rebased
 
 _DASHES = (" — ", " – ", " - ")
 
@@ -81,16 +82,6 @@ def carried(source: str, entry: index.Entry, old_index: str, new_index: str, tar
     first, *nested = text.to_lines(textwrap.dedent(text.from_lines(lines[own.start : own.stop])))
     rebased_lines = text.to_lines(rebased(text.from_lines(nested), old_index, new_index))
     return [first.replace(link.source, new_link, 1), *rebased_lines]
-
-
-def rebased(source: str, old_path: str, new_path: str) -> str:
-    """The text of a file that has moved, with its links leading where they did."""
-    moves = {}
-    for entry in index.entries(text.to_lines(source)):
-        for link in entry.links:
-            if "](" in link.source and not link.target.startswith(("/", "~")):
-                moves[link.target] = index.relative(new_path, index.resolve(old_path, link.target))
-    return index.retargeted(source, moves)
 
 
 def without_notes(source: str, index_path: str, notes: Collection[str]) -> str:

@@ -1,5 +1,6 @@
 """A store's notes in a disposable SQLite FTS5 cache. This opens it, and keeps it up to date."""
 
+import math
 import os
 import sqlite3
 import time
@@ -41,10 +42,15 @@ def _opened(store: Store, deadline: float | None) -> Catalog:
 
 def refresh(catalog: Catalog, deadline: float | None, *, is_hasty: bool = False) -> bool:
     """Catch up with the files. False if the time ran out first."""
-    if is_hasty and list_files.seems_unchanged(catalog.store.root, catalog.meta("fingerprint")):
+    has_expiry_due = (catalog.meta("next_expiry") or math.inf) <= time.time()
+    if (
+        is_hasty
+        and not has_expiry_due
+        and list_files.seems_unchanged(catalog.store.root, catalog.meta("fingerprint"))
+    ):
         return True
     stamps = catalog.store.all_stamps()
-    if catalog.is_current(stamps):
+    if catalog.is_current(stamps) and not has_expiry_due:
         return True
     from acc_hooks.recall.cache import indexing
 

@@ -57,6 +57,8 @@ class NoteRow(TypedDict):
     description: str
     cites: str
     excerpt: str
+    summary: str  # what the indexes say of it
+    is_verified: int  # since its last change
 
 
 class TriggerRow(TypedDict):
@@ -140,14 +142,16 @@ class Catalog:
         rows = self.db.execute(query, [match, most]).fetchall()
         return [self.note(note_id) for (note_id,) in rows]
 
-    def note(self, note_id: int) -> NoteRow:
+    def notes(self, condition: str, *values: object) -> list[NoteRow]:
         query = (
             "SELECT id, path, name, dated, date_slack, is_instruction, authors, is_own, role, repos, learned_in, "
-            "head || ' ' || texts.summary AS head, cues, body, description, cites, excerpt "
-            "FROM notes CROSS JOIN texts ON texts.rowid = id WHERE id = ?"
+            "head || ' ' || texts.summary AS head, cues, body, description, cites, excerpt, notes.summary, is_verified "
+            f"FROM notes CROSS JOIN texts ON texts.rowid = id WHERE {condition} ORDER BY path"
         )
-        row: NoteRow = self.db.execute(query, [note_id]).fetchone()
-        return row
+        return self.db.execute(query, values).fetchall()
+
+    def note(self, note_id: int) -> NoteRow:
+        return self.notes("id = ?", note_id)[0]
 
     def everything(self) -> list[FileRow]:
         return self.db.execute(f"SELECT {self._guard} AS guard, * FROM notes").fetchall()
@@ -159,11 +163,6 @@ class Catalog:
             f"WHERE role = '{NOTE}' ORDER BY is_instruction DESC, dated DESC, path"
         )
         return self.db.execute(query).fetchall()
-
-    def id_of(self, path: str) -> int | None:
-        """Return the id of a note that may be delivered."""
-        row = self.db.execute(f"SELECT id FROM notes WHERE path = ? AND role = '{NOTE}'", [path]).fetchone()
-        return row["id"] if row else None
 
     def set_aside(self) -> list[tuple[str, str]]:
         """The files that are left out, wholly or in part, each with the reason."""

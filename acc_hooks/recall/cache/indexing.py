@@ -14,12 +14,12 @@ from acc_hooks.git.repo_folders import git_root
 from acc_hooks.notes import guard
 from acc_hooks.notes.indexes import host_cap
 from acc_hooks.notes.links import Names
-from acc_hooks.notes.note import Note, cited_files
+from acc_hooks.notes.note import Note, cited_files, parse_time
 from acc_hooks.notes.words.terms import EVERYDAY, terms
 from acc_hooks.recall.cache import declared
 from acc_hooks.recall.cache.database import Catalog
 from acc_hooks.recall.cache.declared import Trigger
-from acc_hooks.recall.cache.schema import ARCHIVED, INDEX, NOTE, SUPERSEDED, TRIGGERED, WITHHELD
+from acc_hooks.recall.cache.schema import ARCHIVED, EXPIRED, INDEX, NOTE, SUPERSEDED, TRIGGERED, WITHHELD
 from acc_hooks.stores.folder import Skipped
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.system import files, list_files
@@ -47,6 +47,8 @@ class _Parsed:
     problem: str = ""
     dated: float = 0
     date_slack: int = 0
+    expires: float = 0
+    is_verified: bool = False
     month: float = 0  # the start of the one that the note names, where its day is still to be found
     is_instruction: bool = False
     guard: str = ""
@@ -127,6 +129,10 @@ class _Update:
         if note.date_slack > clock.DAY and time.time() - note.dated < _RECENT_SECONDS:
             parsed.month = note.dated  # git or the file's time can tell the day
             parsed.dated = 0
+        parsed.expires = note.expires_at
+        parsed.is_verified = parse_time(note.text("verified")) + clock.DAY > max(
+            parse_time(note.text("modified")), clock.DAY
+        )
         parsed.is_instruction = note.is_instruction
         parsed.links = text.from_lines(note.all_links)
         if path in self.layout.indexes:
@@ -184,9 +190,9 @@ class _Update:
         }
         note_id = self.db.execute(
             "INSERT INTO notes(id, path, stamp, name, dated, own_role, own_repos, supersedes, role, repos, summary, "
-            "problem, date_slack, month, is_instruction, guard, links, learned_in) "
+            "problem, date_slack, month, is_instruction, guard, links, learned_in, expires, is_verified) "
             "VALUES (:old_id, :path, :stamp, :name, :dated, :role, :repos, :supersedes, :role, :all_repos, :summary, "
-            ":problem, :date_slack, :month, :is_instruction, :guard, :links, :learned_in)",
+            ":problem, :date_slack, :month, :is_instruction, :guard, :links, :learned_in, :expires, :is_verified)",
             row,
         ).lastrowid
         assert note_id is not None
@@ -230,12 +236,18 @@ class _Update:
         """Redo what depends on other files: supersession, repos, and the indexes' own triggers."""
         rows = {row["path"]: row for row in self.db.execute("SELECT * FROM notes")}
         superseded = _superseded(rows)
+        now = time.time()
+        self.set(
+            next_expiry=min((row["expires"] for row in rows.values() if row["expires"] > now), default="")
+        )
         for path, row in rows.items():
             role = row["own_role"]
             if role in (NOTE, TRIGGERED) and path in superseded:
                 role = SUPERSEDED
             elif role in (NOTE, TRIGGERED) and self.layout.is_archived(path):
                 role = ARCHIVED
+            elif role in (NOTE, TRIGGERED) and 0 < row["expires"] <= now:
+                role = EXPIRED
             repos = self._repos(path, row["own_repos"])
             if role != row["role"] or repos != row["repos"]:
                 self.db.execute("UPDATE notes SET role = ?, repos = ? WHERE id = ?", (role, repos, row["id"]))

@@ -1,12 +1,12 @@
 """The catalog's tables, and the words that stand in them."""
 
 # Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
-VERSION = 13
+VERSION = 14
 TABLES = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes(
     id INTEGER PRIMARY KEY, path UNIQUE, stamp, name, dated, own_role, own_repos, supersedes, role, repos, summary,
-    problem, date_slack, month, is_instruction, guard, authors, is_own, links, learned_in);
+    problem, date_slack, month, is_instruction, guard, authors, is_own, links, learned_in, expires, is_verified);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(
     head, summary, cues, body, description UNINDEXED, cites UNINDEXED, excerpt UNINDEXED, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(texts, row);
@@ -21,6 +21,7 @@ TRIGGERED = "triggered"  # comes only by the triggers that it declares
 INDEX = "index"  # comes by its router row
 # These never come.
 ARCHIVED = "archived"
+EXPIRED = "expired"
 SUPERSEDED = "superseded"
 WITHHELD = "withheld"
 

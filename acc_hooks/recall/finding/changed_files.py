@@ -46,7 +46,10 @@ def _change_times(checkout: Checkout, wanted: list[str]) -> dict[str, float]:
     return {path: known[keys[path]] for path in wanted}
 
 
-def since(checkout: Checkout, cited: list[str], moment: float) -> list[str]:
+def since(
+    checkout: Checkout, cited: list[str], moment: float, known: dict[str, float] | None = None
+) -> list[str]:
+    """List the cited files that changed after a moment. A caller with many notes gives git's times as `known`."""
     newer = []
     for path in cited[: citations.MOST_PATHS]:
         file = os.path.join(checkout.root, path)
@@ -55,5 +58,5 @@ def since(checkout: Checkout, cited: list[str], moment: float) -> list[str]:
             newer.append(path)
     if not newer or not checkout.git_dir:
         return newer
-    times = _change_times(checkout, newer)
-    return [path for path in newer if times[path] > moment]
+    times = _change_times(checkout, newer) if known is None else known
+    return [path for path in newer if times.get(path, _UNKNOWN) > moment]

@@ -39,21 +39,14 @@ def _is_nowhere(checkout: Checkout, listing: ProjectFiles, path: str) -> bool:
     return not any(map(os.path.lexists, listing.ending_in(path)))
 
 
-def deleted(checkout: Checkout, listing: ProjectFiles, cited: list[str]) -> list[str]:
-    """Those that the repo once had."""
-    return [
-        path for path in _judged(cited) if _is_nowhere(checkout, listing, path) and listing.ending_in(path)
-    ]
-
-
-def gone(checkout: Checkout, cited: list[str]) -> list[str]:
+def gone(checkout: Checkout, cited: list[str], listing: ProjectFiles | None = None) -> list[str]:
     """List the cited files that the project once had, or whose folder it has. `sys/types.h` is neither."""
     paths = _judged(cited)
     if not paths:
         return []
     from acc_hooks.recall.finding.project_files import ProjectFiles
 
-    listing = ProjectFiles(checkout)
+    listing = listing or ProjectFiles(checkout)
     found = []
     for path in paths:
         if not _is_nowhere(checkout, listing, path):

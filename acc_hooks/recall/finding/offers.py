@@ -1,9 +1,16 @@
 """A row of the catalog as an offer."""
 
+import zlib
+
 from acc_hooks.base import text
-from acc_hooks.recall.cache.database import Catalog
+from acc_hooks.recall.cache.database import Catalog, NoteRow
 from acc_hooks.recall.cache.schema import INDEX
 from acc_hooks.stores.offers import Offer, cut_at_line
+
+
+def gist_of(note: NoteRow) -> int:
+    """Return a checksum of what a note says, which a new cue or date leaves as it is."""
+    return zlib.crc32(f"{note['description']}\n{note['excerpt']}".encode("utf-8", "replace"))
 
 
 def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure: bool = True) -> Offer:
@@ -24,6 +31,7 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
         offer.needs_verifying = False
         return offer
     offer.is_note = True
+    offer.gist = gist_of(note)
     offer.learned_in = note["learned_in"]
     offer.terms = set(note["body"].split())
     is_by_others = store.may_be_shared and not note["is_own"]

@@ -11,7 +11,7 @@ from acc_hooks.recall.giving import ledger
 from acc_hooks.recall.giving.ledger import Ledger
 from acc_hooks.stores import provenance
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.offers import MOST_NOTES, Offer
+from acc_hooks.stores.offers import CORRECTED, MOST_NOTES, Offer
 
 _INTRODUCTION = "From memory (acc-hooks):"
 _PROJECT_INTRODUCTION = f"From the project's files (acc-hooks). What follows {provenance.NOTICE}:"
@@ -150,9 +150,16 @@ def deliver(
     first: dict[str, Offer] = {}
     for offer in offers:
         first.setdefault(offer.key.removeprefix(ledger.WEAK), offer)
-    new = [offer for offer in first.values() if not ledger.has_seen(record, offer.key, offer.file)]
+    new = [
+        offer
+        for offer in first.values()
+        if offer.is_retraction or not ledger.has_seen(record, offer.key, offer.file)
+    ]
     surplus = [offer for offer in new if offer.is_note][MOST_NOTES:]
     left_in_session = place.settings["recall.session_chars"] - record["used"]
+    if left_in_session < cap and any(offer.rank >= CORRECTED for offer in new):
+        new = [offer for offer in new if offer.rank >= CORRECTED]  # which must get through, whatever is spent
+        left_in_session = cap
     room = min(cap, place.settings["recall.call_chars"], left_in_session)
     delivered = deliver_regardless(
         [offer for offer in new if offer not in surplus], place, record, room, size
@@ -168,6 +175,10 @@ def deliver_regardless(
     delivered = _fitted(offers, place, room, size)
     for item in delivered:
         ledger.mark(record, item.offer.key, item.offer.file)
+        if item.offer.is_retraction:
+            record["gists"].pop(item.offer.file, None)
+        elif item.offer.gist:
+            record["gists"][item.offer.file] = item.offer.gist
         kind = item.offer.kind
         if not item.in_full:
             kind += ledger.POINTER

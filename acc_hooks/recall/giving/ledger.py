@@ -36,6 +36,7 @@ class Ledger(TypedDict):
     """What one context has been given."""
 
     seen: dict[str, int]  # a digest for each key
+    gists: dict[str, int]  # of each note that it was given, by file
     used: int  # of the session's budget
     given: list[Given]
     tasks: list[QueuedTask]
@@ -47,6 +48,7 @@ class Ledger(TypedDict):
     has_late_start: bool
     summary: str  # as `Host.last_summary`
     nudges: int
+    ticket: str  # the key that a prompt last named
     placed_prompt: str  # the id of the last one that was found in the transcript
     picked: list[str]  # the files that a model has chosen
     session: str
@@ -57,6 +59,7 @@ class Ledger(TypedDict):
 def blank() -> Ledger:
     return {
         "seen": {},
+        "gists": {},
         "used": 0,
         "given": [],
         "tasks": [],
@@ -68,6 +71,7 @@ def blank() -> Ledger:
         "has_late_start": False,
         "summary": "",
         "nudges": 0,
+        "ticket": "",
         "placed_prompt": "",
         "picked": [],
         "session": "",

@@ -11,7 +11,6 @@ from acc_hooks.hosts import launcher, project_memory, wired
 from acc_hooks.hosts.base import CAP, NativeMemory, Reply
 from acc_hooks.hosts.events import Event
 from acc_hooks.hosts.registry import DEFAULT_HOST
-from acc_hooks.notes.indexes import host_cap
 from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.giving import ledger
@@ -19,15 +18,18 @@ from acc_hooks.session import background_sync, deliver, guard, notices, whereabo
 from acc_hooks.session.starting import briefing, moved_origin, subagents
 from acc_hooks.session.writes import inbox
 from acc_hooks.stores import indexes
-from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.plans import keys
 from acc_hooks.sync import state
 from acc_hooks.system import paths, program_name
+from acc_hooks.system.time_limit import Isolated
+from acc_hooks.upkeep import expired, reminder
 
 _AGENTS_WITHOUT_INDEX = ("Explore", "Plan")
 _ONLY_FOR_THE_USER = (state.FROM_ELSEWHERE, state.USER_NOTE)  # it names a file that may be another project's
 _PLAN_UNITS = 4000
 _MOST_PROBLEMS = 4
+_START_STORE_SECONDS = 2.5
 _POLL_SECONDS = 0.015
 
 
@@ -67,6 +69,13 @@ def _list_guards(place: ProjectStores) -> None:
     guard_list.add_words(guard.telling_words(place))
     for store in place.routed:
         routing.isolated(store, lambda _: [], catalog.hook_deadline())
+
+
+def _unlist_expired(place: ProjectStores) -> None:
+    for store in place.routed:
+        if store.holds_memories:
+            with Isolated("expiry", _START_STORE_SECONDS):
+                expired.unlist(store, catalog.hook_deadline())
 
 
 def _redirected(place: ProjectStores, memory: NativeMemory) -> Problem:
@@ -117,16 +126,6 @@ def _for_agent(problem: Problem) -> Problem:
     return {**problem, "hint": "That is for the user to settle; `acc status` says how."}
 
 
-def _tidy_suggestion(store: Store) -> list[str]:
-    """Suggest `acc tidy` for a long index: once, and again only after it has been shorter."""
-    layout = indexes.as_first_read(store)
-    suggestions = []
-    if host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL:
-        message = f"{layout.root} is close to or past the size that Claude Code loads."
-        suggestions.append(state.problem("tidy", message, "`acc tidy` moves its lines into domain indexes."))
-    return state.as_lines(state.untold(store.file(layout.root), suggestions))
-
-
 def _opening(
     event: Event, place: ProjectStores, parts: list[briefing.Part], fixed: str, closing: str, handlers: int
 ) -> list[str]:
@@ -172,7 +171,8 @@ def _context(event: Event, place: ProjectStores, fixed: str, handlers: int) -> l
         host_copies.make(event, place, [part.file for part in parts])
         for part in parts:
             part.title = host_copies.pointing_at_them(event, place, part.title)
-    plans = routing.named_in(place, place.checkout.branch(), "the branch")
+    named = keys.of_branch(place.plans.root, place.checkout) if place.plans else []
+    plans = routing.named_in(place, " ".join([place.checkout.branch(), *named]), "the branch")
     if event.source == "fork":  # it has a new id but its parent's context, so all this counts as given
         _opening(event, place, parts, "", "", handlers)
         deliver.give(event, place, plans, CAP)
@@ -201,6 +201,7 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
         _sync_and_wait(place)
         place = _as_synced(event, place)
     _list_guards(place)
+    _unlist_expired(place)
 
     problems = background_sync.problems(place)
     memory = event.adapter.native_memory(event.launch_folder)
@@ -217,22 +218,20 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
             for_agent += [
                 _for_agent(problem) for problem in found if problem["code"] not in _ONLY_FOR_THE_USER
             ]
-    tidy: list[str] = []
-    if place.personal and place.lessons is place.personal:
-        tidy = _tidy_suggestion(place.personal)
     trouble = [f"Memory sync: {line}" for line in state.as_lines(for_agent, _MOST_PROBLEMS)]
     if not event.can_tell_user:
         trouble += [f"Tell the user: {line}" for line in _outdated_wiring(event)]
-    fixed = program_name.with_program_name("\n".join(trouble + tidy))
+    fixed = program_name.with_program_name("\n".join(trouble))
     if not keeps_context:
         fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user and not event.is_compaction:
         lines = [background_sync.news_for_user(problems), notices.of_waiting_notes(event, place)]
-        lines += [
-            f"acc-hooks: {line}" for line in (*tidy, *_outdated_wiring(event), *moved_origin.notices(place))
-        ]
+        is_seen = place.lessons and place.lessons.exists and not event.adapter.hides_messages()
+        due = reminder.line(place.lessons) if place.lessons and is_seen else ""
+        news = (due, *_outdated_wiring(event), *moved_origin.notices(place))
+        lines += [f"acc-hooks: {line}" for line in news if line]
         message = program_name.with_program_name("\n".join(filter(None, lines)))
         answers[0].message = notices.added_to(message, event, place)
     if (

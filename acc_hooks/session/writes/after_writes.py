@@ -25,7 +25,8 @@ def _has_written_it_all(call: Call, note: Note) -> bool:
 class Writes:
     """The notes that a batch of calls wrote. `remarks` are for the agent."""
 
-    def __init__(self, event: Event, place: ProjectStores) -> None:
+    def __init__(self, event: Event, place: ProjectStores, renamed: list[str]) -> None:
+        self._renamed = renamed
         self._place = place
         self._session = event.session
         self._asked = sessions.read(event.session)["asked"]
@@ -36,9 +37,21 @@ class Writes:
         if f"acc-hooks: {remark}" not in self.remarks:
             self.remarks.append(f"acc-hooks: {remark}")
 
+    def lead_to_filed_note(self, file: str) -> None:
+        """Say where a note is that the agent has sought at its old path. A write there then corrects it."""
+        filed = self._filing.filed_as(file)
+        if filed:
+            self._filing.note_sent(file, filed, is_sought=True)
+            self._say(f"{file} does not exist. That note is {filed}: read and correct it there.")
+
     def _is_new_note(self, store: Store, path: str) -> bool:
         file = store.file(path)
-        if not store.holds_memories or not store.holds_note(path) or os.path.islink(file):
+        if (
+            not store.holds_memories
+            or not store.holds_note(path)
+            or os.path.islink(file)
+            or file in self._renamed
+        ):
             return False
         if not store.text(path).strip() or index.is_index(path, store.text(path)):
             return False
@@ -55,7 +68,13 @@ class Writes:
             self._filing.label(file)
         if file != store.file(path):
             why = "is about this project" if target is store else "belongs to this project's store"
-            self._say(f"{store.file(path)} {why}, so it is now {file}, with its index line. {_DONE}")
+            rest = _DONE
+            if os.path.basename(file) != os.path.basename(path):
+                namesake = os.path.join(os.path.dirname(file), os.path.basename(path))
+                rest = (
+                    f"{namesake} has that name already. If yours corrects it, edit that one and remove yours."
+                )
+            self._say(f"{store.file(path)} {why}, so it is now {file}, with its index line. {rest}")
         return file
 
     def _settle(self, call: Call, store: Store, path: str, *, is_approved: bool) -> str:

@@ -9,6 +9,10 @@ from acc_hooks.hosts.events import Event
 from acc_hooks.notes import markdown
 from acc_hooks.notes.indexes import index, index_lines
 from acc_hooks.notes.note import Note
+from acc_hooks.recall.cache import lookups
+from acc_hooks.session.writes import relay
+from acc_hooks.stores.folder import is_note_path
+from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory import write
 from acc_hooks.stores.memory.filing import Filing
@@ -32,16 +36,29 @@ def _draft(note: Note) -> write.Draft:
         repos=note.items("repos"),
         recall=note.text("recall"),
         guard=note.text("guard").lower(),
+        expires=note.text("expires"),
         supersedes=note.supersedes,
     )
 
 
 def _beyond_listings(filing: Filing, file: str, source: str) -> str:
-    """Give the saved notes their lines from an index. Returns whatever else it says, or ""."""
+    """Give the saved notes their lines from an index. Returns whatever else it says that is new, or ""."""
     for target in filing.follow(file, source, moved_only=True):
         source = index_lines.without_entry(source, target)
-    says_more = any(line.strip() and not markdown.heading(line) for line in text.to_lines(source))
-    return source if says_more else ""
+    known = {
+        line
+        for each in StoreIndexes(filing.place.need_target()).indexes.values()
+        for line in text.to_lines(each)
+    }
+    new = [line for line in text.to_lines(source) if line not in known or markdown.heading(line)]
+    says_more = any(line.strip() and not markdown.heading(line) for line in new)
+    return text.from_lines(new) if says_more else ""
+
+
+def _is_copy(saved: Note, note: Note) -> bool:
+    """Tell whether a note has been imported already, with all that it says."""
+    has_its_keys = all(saved.values.get(key) == value for key, value in note.values.items())
+    return bool(note.body) and (saved.stem, saved.body) == (note.stem, note.body) and has_its_keys
 
 
 def _save(event: Event, place: ProjectStores, file: str) -> str:
@@ -55,8 +72,10 @@ def _save(event: Event, place: ProjectStores, file: str) -> str:
         if not source:
             user_files.remove(file)
             return ""
-    # Forced, because a repeat is a smaller harm than a note left behind in the project.
-    path, _ = write.remember(place, _draft(Note(os.path.basename(file), source)), by_agent=True, force=True)
+    note = Note(os.path.basename(file), source)
+    copies = [each.path for each in lookups.alike(place.need_target(), note) if _is_copy(each, note)]
+    # Forced, because a near repeat is a smaller harm than a note left behind in the project.
+    path = copies[0] if copies else write.remember(place, _draft(note), by_agent=True, force=True)[0]
     saved = place.need_target().file(path)
     filing.note_sent(file, saved)
     user_files.remove(file, moved_to=saved)
@@ -65,13 +84,16 @@ def _save(event: Event, place: ProjectStores, file: str) -> str:
 
 def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str], list[str]]:
     """Save an inbox's notes. Returns the new files, and a line for the agent about each. A refused one stays."""
-    there = place.at(os.path.dirname(folder))
+    is_hosts = folder == event.adapter.own_memory_folder(event.transcript)
+    there = place.at(place.folder if is_hosts else os.path.dirname(folder))
     there.learn_in(place.learned_in)
     saved = []
-    said = []
     with locks.locked(paths.state("locks", "inboxes"), _LOCK_SECONDS, "collecting notes"):
+        said = [] if is_hosts else relay.run_all(event, folder)
         for name in sorted(list_files.stamps(folder), key=lambda name: (index.has_reserved_name(name), name)):
             file = os.path.join(folder, name)
+            if name.endswith(relay.ENDING) or (is_hosts and not is_note_path(name)):
+                continue
             try:
                 new_file = _save(event, there, file)
             except AccError as error:

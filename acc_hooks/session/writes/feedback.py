@@ -46,7 +46,7 @@ def _with_edits_undone(event: Event, store: Store, path: str) -> str | None:
     return source
 
 
-def _text_before(event: Event, store: Store, path: str) -> str | None:
+def text_before(event: Event, store: Store, path: str) -> str | None:
     undone = _with_edits_undone(event, store, path)
     if undone is not None:
         return undone
@@ -57,7 +57,7 @@ def _text_before(event: Event, store: Store, path: str) -> str | None:
 
 
 def _ask_stores(event: Event, place: ProjectStores, stores: list[Store], written: list[str]) -> Iterator[str]:
-    about = Written(written, place.checkout, partial(_text_before, event), partial(_similar_note, place))
+    about = Written(written, place.checkout, partial(text_before, event), partial(_similar_note, place))
     for store in stores:
         yield from store.remarks_on(about)
 

@@ -45,6 +45,7 @@ def _in_use(event: Event, place: ProjectStores) -> list[str]:
     possible = sessions.read(event.session)["inboxes"] + [
         folder_for(event.session, each) for each in worked_in
     ]
+    possible.append(event.adapter.own_memory_folder(event.transcript))
     return [
         folder for folder in dict.fromkeys(possible) if os.path.isdir(folder) and not os.path.islink(folder)
     ]

@@ -5,12 +5,13 @@ from functools import partial
 
 from acc_hooks.claims.project import Project
 from acc_hooks.setup.console import Console
-from acc_hooks.setup.imports import importing
+from acc_hooks.setup.imports import importing, old_files
 from acc_hooks.setup.imports.importing import Batch
 from acc_hooks.setup.imports.old_memories import OldMemory
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory.waiting import WaitingStore
+from acc_hooks.system import paths
 
 _LEAVE_OUT = "skip"
 
@@ -62,6 +63,9 @@ def import_all(
     excluded = importing.named(memories, exclude)
     by_root: dict[str, tuple[Store, list[OldMemory]]] = {}
     for memory in importing.wanted(memories, excluded, unasked=unasked):
+        if not old_files.AsRead(memory.folder).note_paths():
+            console.warn(f"{paths.tilde(memory.folder)} has no `.md` file, so nothing in it is imported.")
+            continue
         project = memory.source(place.destinations)
         suggested = _own_store(place, project, default, is_chosen=is_chosen)
         waiting = [WaitingStore.of(project)] if project else []

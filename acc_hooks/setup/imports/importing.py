@@ -23,12 +23,17 @@ from acc_hooks.setup.imports.old_memories import OldMemory
 from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.checks import note_rules
+from acc_hooks.stores.folder import is_note_path
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.memory import domains, moving
 from acc_hooks.system import files, locks, paths, records
 from acc_hooks.user import config
 
 GENERAL_HEADING = "## General"  # in a per-project index, over the notes that apply everywhere
+
+
+def _is_note(path: str) -> bool:
+    return is_note_path(path) and not index.has_index_name(path)
 
 
 @dataclass
@@ -41,7 +46,7 @@ class Batch:
 
     @property
     def notes(self) -> int:
-        return sum(not index.has_index_name(path) for path in self.new)
+        return sum(map(_is_note, self.new))
 
 
 def _record() -> records.Shared:
@@ -90,7 +95,8 @@ def _top(path: str) -> str:
 
 
 def _home(layout: StoreIndexes, memory: OldMemory) -> domains.Home:
-    if not memory.name:
+    is_of_no_project = not memory.identity and (memory.project or memory.name == "home")
+    if not memory.name or is_of_no_project:
         return domains.Home("the root", "", layout.root)
     identities = []
     if memory.identity:
@@ -130,7 +136,7 @@ def _batch(
     for path, data in batch.new.items():
         if history.has(home.folder + path, data) or (is_about_user(path, data) and history.has(path, data)):
             known.append(path)
-    known_notes = sum(not index.has_index_name(path) for path in known)
+    known_notes = sum(map(_is_note, known))
     # Where every note is known already, the old index could only bring back lines that were removed since.
     if known and batch.notes == known_notes:
         known = list(batch.new)
@@ -322,12 +328,17 @@ def run(
     if not batches:
         return []
     _listed(store, batches, console)
+    before = sum(map(_is_note, store.all_stamps()))
     for batch in [] if console.dry_run else batches:
         with locks.writing(store.root):
             record(batch.memory, _apply(store, batch))
         count_as_imported([store], batch.memory.folder, batch.new)
-    notes = english.plural(sum(batch.notes for batch in batches), "note")
-    console.did("Imported", "import", f"{notes}. The originals stay where they are.")
+    count = sum(batch.notes for batch in batches)
+    if not console.dry_run:
+        count = sum(map(_is_note, store.all_stamps())) - before  # without those that were there twice
+    console.did("Imported", "import", f"{english.plural(count, 'note')}. The originals stay where they are.")
+    for finding in note_rules.cut_indexes(StoreIndexes(store)):
+        console.warn(f"{finding.path} is too long. {finding.message} {finding.rule.remedy}")
     return batches
 
 

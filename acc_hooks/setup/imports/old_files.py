@@ -17,7 +17,7 @@ from acc_hooks.system import files, list_files, paths
 
 _RELATIVE_LINK = r"\]\((?![/~#]|\w+:)"
 _LABELS = rb"(?m)^ *learned_in:\r?\n(?: +- .*\n)+"
-_DATE_OR_ITS_FRAME = rb"\s*(modified: \S+|metadata:|---|)\s*"
+_DATE_OR_ITS_FRAME = rb"\s*(modified: \S+|originSessionId: \S+|metadata:|---|)\s*"
 
 
 def _may_have_come_with_a_project(link: str) -> bool:

@@ -11,6 +11,7 @@ from acc_hooks.claims.project import UNREADABLE, Project
 from acc_hooks.git import remotes
 from acc_hooks.git.checkout import Checkout
 from acc_hooks.git.repo_folders import ancestors
+from acc_hooks.stores.project_layout import is_code_project
 from acc_hooks.system import files, list_files, paths
 
 _MOST_TRANSCRIPTS = 20
@@ -69,7 +70,9 @@ def _folder_with_slug(slug: str, parent: str = "/") -> str:
     found = []
     for name in files.names_in(parent):
         folder = os.path.join(parent, name)
-        if _slug(folder) == slug and os.path.isdir(folder):
+        if (_slug(folder) == slug and os.path.isdir(folder)) or (
+            slug.startswith(f"{_slug(folder)}--claude-worktrees-") and os.path.isdir(folder)
+        ):
             found.append(folder)
         elif slug.startswith(f"{_slug(folder)}-") and os.path.isdir(folder):
             found += filter(None, [_folder_with_slug(slug, folder)])
@@ -93,12 +96,24 @@ def _project_of(project_folder: str) -> str:
 
 
 def _described(folder: str) -> OldMemory:
-    parent = os.path.dirname(folder)
-    project = ""
-    name = os.path.basename(folder)
-    if name == "memory":  # Claude Code's layout: projects/SLUG/memory
+    parent, name = os.path.split(folder)
+    around = Checkout(parent)
+    project = files.read_text(os.path.join(parent, ".project_root")).strip()  # Gemini CLI's layout
+    if "/tmp/" not in folder or not os.path.isabs(project):
+        project = ""
+    if name == "memory" and not project:  # Claude Code's layout: projects/SLUG/memory
         project = _project_of(parent)
         name = os.path.basename(parent)
+    is_the_hosts = "/projects/" in folder and os.path.basename(parent).startswith("-")
+    if (
+        not project
+        and not is_the_hosts
+        and around.git_dir
+        and around.is_project
+        and is_code_project(around.root)
+    ):
+        project = around.root
+    project, _, _ = project.partition("/.claude/worktrees/")  # which may be gone
     if not project:
         name = name.removeprefix(_slug(paths.home())).strip("-.")
         return OldMemory(folder, name or "home")
@@ -116,7 +131,7 @@ def _described(folder: str) -> OldMemory:
 
 
 def _memory_folders(folder: str) -> list[str]:
-    for holder in (os.path.join(folder, "projects"), folder):
+    for holder in (os.path.join(folder, "projects"), os.path.join(folder, "tmp"), folder):
         candidates = [os.path.join(holder, name, "memory") for name in files.names_in(holder)]
         found = [memory for memory in candidates if os.path.isdir(memory)]
         if found:
@@ -124,7 +139,9 @@ def _memory_folders(folder: str) -> list[str]:
     inner = os.path.join(folder, "memory")
     if os.path.isdir(inner):
         return [inner]
-    is_config = any(os.path.exists(os.path.join(folder, name)) for name in ("projects", "settings.json"))
+    is_config = any(
+        os.path.exists(os.path.join(folder, name)) for name in ("projects", "tmp", "settings.json")
+    )
     if is_config:
         return []
     return [folder]

@@ -29,7 +29,7 @@ RULES = {
     "ACC008": Rule(WARNING, "Frontmatter is missing or has no description", "Give the note a `name`, a `description` and a `type`."),
     "ACC009": Rule(WARNING, "Strict YAML rejects or cuts the frontmatter", f"Quote the value. {_FIX} does so where it is clear."),
     "ACC010": Rule(ERROR, "Frontmatter cannot be read", "Close it with `---`, and keep it under 16 KiB."),
-    "ACC011": Rule(WARNING, "Two notes are near-duplicates", "Merge them into one, and `acc forget` the other."),
+    "ACC011": Rule(WARNING, "Two notes are near-duplicates", "`acc edit NOTE --absorb OTHER` merges them."),
     "ACC012": Rule(ERROR, "A file holds a secret", "Remove it. If it is no secret, put `<!-- acc:allow-secret -->` on that line."),
     "ACC013": Rule(ERROR, "A file has git conflict markers", "Keep what is right and delete the markers."),
     "ACC014": Rule(ERROR, "A note has two labelled versions from a merge", "Keep what is right, and delete the labels or the copy."),
@@ -41,6 +41,8 @@ RULES = {
     "ACC020": Rule(ERROR, "A guard can never match", "Give it `commands` or `paths`, each a plain command or a glob. `acc route --command` tries it."),
     "ACC021": Rule(INFO, "A project's note can only warn", "Put the rule in your personal store to have it ask or block."),
     "ACC022": Rule(WARNING, "A file is not UTF-8", "Convert it, as with `iconv -f ENCODING -t UTF-8`."),
+    "ACC023": Rule(INFO, "Two notes may contradict each other", "Correct or forget the wrong one. If both are true, `acc verify` them."),
+    "ACC024": Rule(WARNING, "`expires` is no date, so the note never expires", "Write it as `YYYY-MM-DD`."),
     # Local notes
     "ACC050": Rule(WARNING, "A local memory has no `AGENTS.md` in its folder or above", "Add an `AGENTS.md` beside it, or move its entries to the root's memory."),
     "ACC051": Rule(INFO, "A local memory is empty (shown with `--verbose`)", "`acc memory add` writes an entry."),

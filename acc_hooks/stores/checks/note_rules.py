@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from acc_hooks.base import english, limits, text
-from acc_hooks.base.progress import tracked
-from acc_hooks.notes import globs, markdown, similar
+from acc_hooks.notes import globs, markdown
 from acc_hooks.notes.indexes import host_cap, index, index_cut
 from acc_hooks.notes.note import Note
 from acc_hooks.stores.base import Store
@@ -46,7 +45,9 @@ def unindexed(layout: StoreIndexes, notes: dict[str, Note]) -> list[Note]:
             replaced.add(layout.names.linked(name, note.path))
     found = []
     for note in notes.values():
-        is_current = not (note.is_superseded or note.path in replaced or layout.is_archived(note.path))
+        is_current = not (
+            note.is_superseded or note.is_expired or note.path in replaced or layout.is_archived(note.path)
+        )
         if is_current and is_fact(note) and note.path not in layout.listed:
             found.append(note)
     if not found:
@@ -126,9 +127,6 @@ def findings(store: Store, notes: dict[str, Note], project: str = "") -> Iterato
     facts = [note for note in notes.values() if is_fact(note)]
     for note in facts:
         yield from _note(note, layout)
-    current = [note for note in facts if not note.is_superseded]
-    for path, twin in similar.pairs(tracked(current, "Comparing")).items():
-        yield Finding(path, 1, "ACC011", f"It says nearly the same as {twin}.")
     for note in unindexed(layout, notes):
         yield Finding(note.path, 1, "ACC001", "No index lists this note.")
     for path in unreachable(layout):
@@ -144,7 +142,9 @@ def _note(note: Note, layout: StoreIndexes) -> Iterator[Finding]:
     if not note.document.problem and not note.text("description"):
         lacking = "description" if note.document.has_frontmatter else "frontmatter"
         yield Finding(note.path, 1, "ACC008", f"The note has no {lacking}.")
-    for glob in note.items("paths"):
+    if note.text("expires") and not note.expires_at:
+        yield Finding(note.path, line_of(note, "expires:"), "ACC024", f"`{note.text('expires')}` is no date.")
+    for glob in note.items("paths") + note.glob_cues:
         if not globs.to_regex(glob):
             yield Finding(note.path, line_of(note, glob), "ACC017", f"`{glob}` cannot be used as a glob.")
     for name in note.links:

@@ -105,14 +105,16 @@ def remarks_on(store: Store, written: Written) -> Iterator[str]:
 def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str]:
     file = store.file(note.path)
     yield from (f"{file}: {fault}" for fault in guard.faults(note))
+    if note.text("expires") and not note.expires_at:
+        yield f"{file}: `expires` must be a date, as YYYY-MM-DD."
     twin = written.similar_note(store, note)
     if twin:
-        yield f"{file} is a near-duplicate of {store.file(twin.path)}. One merged note would serve better."
+        yield f"{file} is a near-duplicate of {store.file(twin.path)}. If it replaces that, remove that one."
     layout = StoreIndexes(store, names={note.path: note.name})
     unrouted = None if store.is_for_one_project else domains.started_for(layout, written.checkout)
     if unrouted and not note.path.startswith(unrouted.folder):
         unrouted = None
-    if note.path not in layout.listed and not note.is_superseded:
+    if note.path not in layout.listed and not note.is_superseded and not note.is_expired:
         if unrouted:
             home = unrouted.index
         else:

@@ -10,7 +10,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.claims import sources
 from acc_hooks.merge import conflicts
 from acc_hooks.merge.three_way import merge_text
-from acc_hooks.notes import frontmatter, guard
+from acc_hooks.notes import frontmatter, guard, relinking
 from acc_hooks.notes.frontmatter import Value
 from acc_hooks.notes.indexes import index, index_lines
 from acc_hooks.notes.note import Note, dated_as, stamped
@@ -20,7 +20,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.lookup import Outlines
-from acc_hooks.stores.memory import domains, write
+from acc_hooks.stores.memory import domains, moving, write
 from acc_hooks.system import files, locks, paths
 
 
@@ -92,6 +92,8 @@ def finished(old: Note, source: str, dated: float) -> Note:
     write.refuse_unusable(source, set(new.items("paths")) - set(old.items("paths")))
     if source == old.source:
         return new
+    if new.text("expires") != old.text("expires"):
+        write.refuse_unreadable_date(new)
     if list(guard.faults(new)) != list(guard.faults(old)):
         write.refuse_idle_guard(new)
     was_derived = old.text("description") == write.first_sentence(old.body)
@@ -130,7 +132,9 @@ def _new_title(title: str, old: Note, new: Note) -> str:
     return new.description if _is_outdated(title, old, new) else title
 
 
-def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) -> None:
+def reword_lines(layout: StoreIndexes, old: Note, new: Note) -> list[str]:
+    """Bring a note's index lines up to date, and return the indexes that changed. The caller holds the lock."""
+    changed = []
     for source, entry, link, _ in layout.listed.get(old.path, []):
         if not index.is_only_about(entry, link) or protection.is_more_secret_than(
             layout.store, old.path, source
@@ -142,7 +146,8 @@ def _reword_lines(layout: StoreIndexes, old: Note, new: Note, result: Edited) ->
             continue
         change = partial(index_lines.reworded, target=link.target, title=title, summary=summary)
         if layout.edit(source, change):
-            result.indexes.append(source)
+            changed.append(source)
+    return changed
 
 
 def destination(place: ProjectStores, outlines: Outlines, path: str, domain: str) -> domains.Home:
@@ -172,9 +177,8 @@ def _move(layout: StoreIndexes, outlines: Outlines, note: Note, home: domains.Ho
     if path != note.path:
         sources.change(store.root, partial(sources.follow, old=note.path, new=path))
         files.rename(paths.inside(store.root, note.path), paths.inside(store.root, path))
-        store.edit(path, partial(index_lines.rebased, old_path=note.path, new_path=path))
-        for other in outlines.linking_to(note.path):
-            store.edit(other, partial(index.following, other, renamed={note.path: path}))
+        store.edit(path, partial(relinking.rebased, old_path=note.path, new_path=path, exists=store.has))
+        moving.relink(store, outlines.linking_to(note.path), note, Note(path, note.source))
         result.path = path
         result.moved_from = note.path
     elif any(listing.source == home.index for listing in listings):
@@ -212,9 +216,12 @@ def apply(store: Store, outlines: Outlines, old: Note, new: Note, home: domains.
         before = layout()
         result.old_lines = [listing.entry.line.strip() for listing in before.listed.get(old.path, [])]
         result.repos_before = before.repos_of(old.path)
-        _reword_lines(before, old, new, result)
+        result.indexes = reword_lines(before, old, new)
         now = layout()
-        if home is None and old.path not in now.listed and not new.is_superseded:
+        if new.is_expired:
+            moving.unlist(now, old.path)
+            now = layout()
+        elif home is None and old.path not in now.listed and not new.is_superseded:
             folder, slash, _ = old.path.rpartition("/")
             home = domains.Home("Memory", folder + slash, now.home_of(old.path))
         if home:

@@ -12,7 +12,7 @@ from functools import partial
 from acc_hooks import secrets
 from acc_hooks.base import english, limits, text
 from acc_hooks.notes import excerpt, frontmatter, globs
-from acc_hooks.notes.note import Note, cited_files, dated_as, globs_in
+from acc_hooks.notes.note import Note, dated_as, globs_in
 from acc_hooks.shell import patterns
 from acc_hooks.stores import model_command
 from acc_hooks.stores.base import Store
@@ -62,11 +62,6 @@ def obstacle(note: Note) -> str:
     if secrets.find(note.source) or secrets.find(note.path):
         return "it holds a secret"
     return ""
-
-
-def lacks_cues(note: Note, *, is_in_project: bool) -> bool:
-    has_globs = any("*" in cue or cited_files(cue) for cue in note.glob_cues)  # `CI/CD` is none
-    return not note.cues or (is_in_project and not has_globs)
 
 
 def _phrases(value: object) -> list[str]:

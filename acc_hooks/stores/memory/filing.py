@@ -47,9 +47,25 @@ class Filing:
         """Where the note is that the agent wrote as `file`; "" if it has written none."""
         return sessions.read(self._session)["sent"].get(self._key(file), "")
 
-    def note_sent(self, file: str, new_file: str) -> None:
+    def note_sent(self, file: str, new_file: str, *, is_sought: bool = False) -> None:
         with sessions.opened(self._session) as record:
             record["sent"][self._key(file)] = new_file
+            if is_sought:
+                record["sought"].append(new_file)
+
+    def filed_as(self, file: str) -> str:
+        """Return the one note that applies here and has the name of a missing file, or ""."""
+        found = []
+        for store in filter(lambda store: store.holds_memories, self.place.routed):
+            layout = StoreIndexes(store)
+            for path in layout.paths - layout.indexes.keys() - self.place.withheld_in(store):
+                if posixpath.basename(path) == os.path.basename(file):
+                    found += (
+                        [store.file(path)]
+                        if self.place.matches_repos(" ".join(layout.repos_of(path)))
+                        else []
+                    )
+        return found[0] if len(found) == 1 else ""
 
     def _earlier_copy(self, file: str, target: Store, note: Note) -> str:
         """The path in `target` of the note that this agent is writing again. Another note by that name is none."""
@@ -59,7 +75,8 @@ class Filing:
             return path or ""
         old = Note(path, target.text(path))
         has_same_subject = old.description == note.description or old.body.strip() in note.body
-        is_rewrite = has_same_subject or similar.nearest(Note("", note.source), [old])
+        was_sought = earlier in sessions.read(self._session)["sought"]
+        is_rewrite = has_same_subject or was_sought or similar.nearest(Note("", note.source), [old])
         return path if is_rewrite else ""
 
     def reserve(self, file: str, target: Store, note: Note) -> str:

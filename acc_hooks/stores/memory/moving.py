@@ -12,6 +12,7 @@ from acc_hooks.base import encoding, text
 from acc_hooks.claims import sources
 from acc_hooks.claims.sources import Sources
 from acc_hooks.merge.three_way import merge_text
+from acc_hooks.notes import relinking
 from acc_hooks.notes.indexes import index, index_lines, router
 from acc_hooks.notes.note import Note
 from acc_hooks.stores import protection
@@ -96,6 +97,17 @@ def _carry_evidence(source: Store, target: Store, moved: dict[str, str]) -> None
         sources.change(source.root, leave)
 
 
+def _copy_attachments(source: Store, path: str, target: Store, new_path: str) -> None:
+    """Bring along the images and the like that a note links to, where they keep their place beside it."""
+    for linked in relinking.targets(source.text(path), path):
+        copy = index.resolve(new_path, index.relative(path, linked))
+        is_attachment = source.has(linked) and not source.holds_note(linked) and not copy.startswith(".")
+        if is_attachment and not protection.lost_by(source, target, {linked: copy}):
+            data = files.read_bytes(source.file(linked))
+            if data is not None:
+                target.create(copy, data)
+
+
 def move_note(source: Store, path: str, target: Store, home: domains.Home, replaces: str = "") -> str:
     """Move a note, and return its new path. That is `replaces`, if this names an earlier copy."""
     file = source.file(path)
@@ -113,8 +125,12 @@ def move_note(source: Store, path: str, target: Store, home: domains.Home, repla
             _carry_evidence(source, target, {path: new_path})
             saved_at = files.mtime(file)
             os.utime(target.file(new_path), (saved_at, saved_at))
-            if posixpath.dirname(new_path) != posixpath.dirname(path) and source.root == target.root:
-                target.edit(new_path, partial(index_lines.rebased, old_path=path, new_path=new_path))
+            if source.root == target.root:
+                target.edit(
+                    new_path, partial(relinking.rebased, old_path=path, new_path=new_path, exists=source.has)
+                )
+            else:
+                _copy_attachments(source, path, target, new_path)
             lines = entry_lines(StoreIndexes(source), path, home, new_path) if may_carry_lines else []
             list_in(target, home, new_path, lines)
         with locks.writing(source.root):
@@ -193,3 +209,11 @@ def move_folder(source: Store, prefix: str, target: Store, home: domains.Home) -
                 with suppress(OSError):
                     os.rmdir(source.file(parent))
     return gone
+
+
+def relink(store: Store, linking: list[str], old: Note, new: Note) -> None:
+    """Point the links of these files from one note to another. The caller holds the lock."""
+    for path in linking:
+        store.edit(
+            path, partial(relinking.following, path=path, old=(old.path, old.name), new=(new.path, new.name))
+        )

@@ -52,6 +52,7 @@ class Draft:
     repos: Sequence[str] = ()
     recall: str = ""
     guard: str = ""
+    expires: str = ""
     supersedes: Sequence[str] = ()
     learned_in: Sequence[str] = ()
 
@@ -69,6 +70,7 @@ class Draft:
                 "repos": list(self.repos),
                 "guard": self.guard,
                 "recall": self.recall,
+                "expires": self.expires,
                 LEARNED_IN: list(self.learned_in),
                 "modified": utc(MODIFIED_LAYOUT),
             },
@@ -94,6 +96,13 @@ def refuse_idle_guard(note: Note) -> None:
         raise AccError(f"{fault} It could never hold a call.", "Nothing was written.")
 
 
+def refuse_unreadable_date(note: Note) -> None:
+    if note.text("expires") and not note.expires_at:
+        raise AccError(
+            f"`expires: {note.text('expires')}` is no date.", "Give it as YYYY-MM-DD. Nothing was written."
+        )
+
+
 def _refuse_unfit(draft: Draft) -> None:
     if not draft.body.strip():
         raise AccError("The note is empty.", "Give its text as an argument, or on standard input.")
@@ -101,6 +110,7 @@ def _refuse_unfit(draft: Draft) -> None:
     secrets.refuse("\n".join([draft.body, draft.name, draft.description, draft.domain, *listed]))
     refuse_unusable(draft.source("draft"), draft.paths)
     refuse_idle_guard(Note("", draft.source("draft")))
+    refuse_unreadable_date(Note("", draft.source("draft")))
     if ".." in draft.name or "/" in draft.name:
         raise AccError(f"{draft.name!r} cannot name a note.", "Use `--domain` to put it in a folder.")
 
@@ -150,7 +160,9 @@ def remember(
                 continue
             if store.create(note.path, note.source):
                 break
-        domains.add_lines(layout, home, protection.index_lines(store, [note], home.index))
+        domains.add_lines(
+            layout, home, [] if note.is_expired else protection.index_lines(store, [note], home.index)
+        )
         place.record_writes(store, [note.path])
     return note.path, home.index
 

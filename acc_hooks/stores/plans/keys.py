@@ -4,6 +4,7 @@ import os
 import re
 
 from acc_hooks.base.errors import AccError
+from acc_hooks.git.checkout import Checkout
 from acc_hooks.system import files, paths
 
 _KEY = r"[A-Za-z][A-Za-z0-9_]{0,29}-[0-9]{1,12}"
@@ -42,18 +43,35 @@ def _existing_path(root: str, boards: list[str], key: str) -> str | None:
     return None
 
 
-def mentioned(root: str, source: str) -> list[str]:
-    """The paths of the tickets that a prompt or a branch name mentions, in any letter case."""
-    boards = [name for name in files.names_in(root) if is_key(f"{name}-1")]
-    if not boards or "-" not in source:
-        return []
-    any_board = "|".join(board.lower() for board in boards)
+def board_for(repo: str) -> str:
+    """Return the board of a GitHub repo's issues, or "" if its name starts with no letter."""
+    name = re.sub(r"[^a-z0-9]", "", repo.lower().rpartition("/")[2])
+    return name[:30] if name[:1].isalpha() else ""
+
+
+def _boards(root: str) -> list[str]:
+    return [name for name in files.names_in(root) if is_key(f"{name}-1")]
+
+
+def in_text(root: str, source: str) -> list[str]:
+    """List the keys of existing boards that a text has, in any letter case."""
+    any_board = "|".join(board.lower() for board in _boards(root))
     # Whole words only, and no version number: neither "repay-2" nor "pay-2.1" names PAY-2.
     pattern = rf"(?<![a-z0-9])(?:{any_board})-[0-9]{{1,12}}(?![a-z0-9]|\.[0-9])"
-    distinct = list(dict.fromkeys(re.findall(pattern, source.lower())))
-    found = []
-    for key in distinct[:_MOST_MENTIONS]:
-        path = _existing_path(root, boards, key)
-        if path:
-            found.append(path)
-    return found
+    found = re.findall(pattern, source.lower()) if any_board else []
+    return [key.upper() for key in dict.fromkeys(found)][:_MOST_MENTIONS]
+
+
+def of_branch(root: str, checkout: Checkout) -> list[str]:
+    """List the keys in a branch's name. `42-fix-the-cart` names an issue of the repo itself."""
+    branch = checkout.branch()
+    number = re.search(r"(?:^|/)(?:issue-?|#)?([0-9]{1,9})(?:$|[-_](?![0-9]))", branch)
+    own = [f"{board_for(repo)}-{number[1]}" for repo in checkout.current_identities()] if number else []
+    in_capitals = re.findall(r"(?<![A-Za-z0-9])[A-Z][A-Z0-9]{1,29}-[0-9]{1,12}(?![.0-9])", branch)
+    return in_text(root, " ".join([branch, *own])) or in_capitals
+
+
+def mentioned(root: str, source: str) -> list[str]:
+    """List the paths of the tickets that a text mentions."""
+    boards = _boards(root)
+    return list(filter(None, (_existing_path(root, boards, key.lower()) for key in in_text(root, source))))

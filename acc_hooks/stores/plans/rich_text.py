@@ -1,4 +1,4 @@
-"""Turn Jira's rich text into Markdown that fits under a ticket's own headings."""
+"""Turn Jira's rich text into Markdown."""
 
 import re
 from typing import Any
@@ -7,7 +7,6 @@ import pyadf
 
 from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import markdown
 from acc_hooks.notes.note import utc
 
 Node = dict[str, Any]
@@ -19,7 +18,6 @@ _LISTS = ("bulletList", "orderedList", "listItem", "taskList")
 # pyadf refuses other nodes, or drops their text.
 _CONVERTED = {"doc", "blockquote", "panel", "table", "tableRow", *_INLINE, *_INLINE_PARENTS, *_CELLS, *_LISTS}
 _TEXT_ATTRIBUTES = ("title", "text", "url", "shortName", "alt")
-_HIGHEST_LEVEL = 3  # below the ticket's own sections
 
 
 def _converted(blocks: list[Node]) -> str:
@@ -74,9 +72,4 @@ def markdown_of(described: str | Node) -> str:
     """Convert a description. Version 2 of the API gives wiki markup, and version 3 a document."""
     if isinstance(described, str):
         return _from_wiki_markup(described)
-    lines = text.to_lines(_converted(_convertible(described)[0].get("content") or []))
-    for number, line in enumerate(markdown.visible(lines)):
-        heading = markdown.heading(line)
-        if heading:
-            lines[number] = f"{'#' * max(heading[0], _HIGHEST_LEVEL)} {heading[1]}"
-    return "\n".join(lines)
+    return _converted(_convertible(described)[0].get("content") or [])

@@ -9,7 +9,6 @@ from typing import Any
 from acc_hooks import secrets
 from acc_hooks.base import encoding, text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import markdown
 from acc_hooks.notes.frontmatter import Document, Value
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys, rich_text, write
@@ -18,9 +17,8 @@ from acc_hooks.system import locks, paths
 # The tracker owns these. It only seeds the others.
 _REFRESHED = ("status", "status_category", "priority")
 _TYPE_LABELS = ("bug", "feature", "enhancement", "epic", "task")
+_GITHUB_DEFAULT_LIMIT = 30
 _JIRA_FIELDS = "key,summary,status,issuetype,priority,parent,issuelinks,description"
-_BOARD_CHARS = 30  # the most that a key allows
-_SUBSECTION_LEVEL = 3
 
 
 @dataclass
@@ -52,14 +50,9 @@ def _jira_blockers(links: list[dict[str, Any]]) -> list[str]:
     blockers = []
     for link in links:
         relation = _word(link, "type", "inward") or ""  # such as "is blocked by"
-        if "block" in relation and "inwardIssue" in link:
+        if "block" in relation.lower() and "inwardIssue" in link:
             blockers.append(keys.checked(link["inwardIssue"]["key"]))
     return blockers
-
-
-def _jira_description(described: Any) -> str:
-
-    return rich_text.markdown_of(described)
 
 
 def _from_jira(issue: dict[str, Any]) -> Issue:
@@ -77,7 +70,7 @@ def _from_jira(issue: dict[str, Any]) -> Issue:
     if "priority" in given:
         fields["priority"] = _word(given, "priority", "name")
     described = given.get("description") or ""
-    return Issue(keys.checked(issue["key"]), fields, _jira_description(described))
+    return Issue(keys.checked(issue["key"]), fields, rich_text.markdown_of(described))
 
 
 def _repo_of(issue: dict[str, Any]) -> str:
@@ -88,25 +81,19 @@ def _repo_of(issue: dict[str, Any]) -> str:
     return (_word(issue, "repository", "nameWithOwner") or "").lower()
 
 
-def _board_for(repo: str) -> str:
-    """A key starts with a letter."""
-    name = re.sub(r"[^a-z0-9]", "", repo.rpartition("/")[2])
-    return name[:_BOARD_CHARS] if name[:1].isalpha() else ""
-
-
 def _from_github(issue: dict[str, Any], board: str) -> Issue:
     repo = _repo_of(issue)
-    prefix = board or _board_for(repo) or "GH"
+    prefix = board or keys.board_for(repo) or "GH"
 
     def key_of(other: dict[str, Any]) -> str:
         """Return the key of a blocker or a parent. It may be in another repo, even one of the same name."""
         other_repo = _repo_of(other)
         own_prefix = prefix
         if repo and other_repo and other_repo != repo:
-            is_namesake = _board_for(other_repo).lower() == prefix.lower()
-            own_prefix = _board_for(other_repo)
+            is_namesake = keys.board_for(other_repo).lower() == prefix.lower()
+            own_prefix = keys.board_for(other_repo)
             if is_namesake or not own_prefix:
-                own_prefix = _board_for(f"gh{other_repo.replace('/', '')}")
+                own_prefix = keys.board_for(f"gh{other_repo.replace('/', '')}")
         return keys.checked(f"{own_prefix}-{other['number']}")
 
     labels = [(_word(label, "name") or "").lower() for label in issue.get("labels") or []]
@@ -114,7 +101,7 @@ def _from_github(issue: dict[str, Any], board: str) -> Issue:
     fields: dict[str, Value | None] = {
         "summary": _word(issue, "title"),
         "type": _word(issue, "issueType", "name") or next(kinds, None),
-        "url": _word(issue, "url"),
+        "url": _word(issue, "html_url") or _word(issue, "url"),
     }
     blockers = issue.get("blockedBy") or []
     if isinstance(blockers, dict):
@@ -135,53 +122,57 @@ def _from_tracker(issue: dict[str, Any], board: str) -> Issue:
     if issue and (is_jira_without_fields or ("fields" in issue and "key" not in issue)):
         hint = f"Ask Jira for them by adding `fields={_JIRA_FIELDS}` to the search. Nothing was changed."
         raise AccError("The issues have only their ids, and no fields.", hint)
+    if "identifier" in issue:
+        raise AccError("These look like Linear's issues, which cannot be imported.", "Nothing was changed.")
     if "key" in issue:
         return _from_jira(issue)
     return _from_github(issue, board)
 
 
-def _demoted(line: str) -> str:
-    heading = markdown.heading(line)
-    if not heading:
-        return line
-    level, title = heading
-    if level < _SUBSECTION_LEVEL:
-        return f"### {title}"
-    return line
+def _why_partial(found: Any, count: int) -> str:
+    """Say so if the tracker has, or may have, more issues than it gave."""
+    if not isinstance(found, dict):
+        is_a_page = count == _GITHUB_DEFAULT_LIMIT or (count and count % 100 == 0)
+        return (
+            f"That is exactly {count} issues, so there may be more. Raise `--limit`, or fetch every page."
+            if is_a_page
+            else ""
+        )
+    total = found.get("total") or found.get("total_count")
+    if (
+        found.get("isLast") is False
+        or found.get("nextPageToken")
+        or (isinstance(total, int) and total > count)
+    ):
+        return "That is only one page of the tracker's answer. Import the other pages too."
+    return ""
 
 
-def _nested(description: str) -> str:
-    """The description, with its headings below the ticket's own."""
-    lines = text.to_lines(secrets.redacted(text.printable(description)))
-    quoted = markdown.fenced(lines)
-    for number, line in enumerate(lines):
-        if not quoted[number]:
-            lines[number] = _demoted(line)
-    return "\n".join(lines + markdown.closing_fence(lines))
-
-
-def parse(data: bytes, board: str = "") -> list[Issue]:
-    hint = "Nothing was changed. Give a Jira issue search, or `gh issue list --json number,title,state,url`."
+def parse(data: bytes, board: str = "") -> tuple[list[Issue], str]:
+    """Return the issues, and a warning if they may not be all."""
+    hint = "Nothing was changed. Give a Jira issue search, or the output of `gh issue list --json`."
     try:
         found = json.loads(encoding.to_text(data))
     except (ValueError, RecursionError) as error:
         raise AccError(f"The input is not JSON: {error}.", hint) from None
     listed = found
     if isinstance(found, dict):
-        listed = found.get("issues", [found])
+        listed = found.get("issues", found.get("items", [found]))
     if not isinstance(listed, list):
         raise AccError("The input holds no list of issues.", hint)
     issues = []
     for number, given in enumerate(listed, 1):
         try:
+            if "pull_request" in given:  # which GitHub's REST API lists among the issues
+                continue
             issue = _from_tracker(given, board)
-            issues.append(Issue(issue.key, issue.fields, _nested(issue.description)))
+            issues.append(Issue(issue.key, issue.fields, write.nested(issue.description, 3)))
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
             why = "has an unexpected shape"
             if isinstance(error, KeyError):
                 why = f"has no {error}"
             raise AccError(f"Issue {number} of the input {why}.", hint) from None
-    return issues
+    return issues, _why_partial(found, len(listed))
 
 
 def _refuse_if_unsafe(store: Store, path: str, issue: Issue) -> None:

@@ -5,7 +5,7 @@ import re
 from acc_hooks import secrets
 from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
-from acc_hooks.notes import frontmatter
+from acc_hooks.notes import frontmatter, markdown
 from acc_hooks.notes.frontmatter import Document, Value
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.plans import keys
@@ -91,3 +91,13 @@ def set_fields(store: Store, key: str, typed: dict[str, str]) -> tuple[str, bool
     with locks.writing(store.root):
         path = need_ticket(store, key)
         return path, store.edit(path, lambda source: with_fields(path, fields, source))
+
+
+def nested(source: str, level: int) -> str:
+    """Make a text fit under a ticket's headings: its own go down to `level`, and its secrets are blanked."""
+    lines = text.to_lines(secrets.redacted(text.printable(source)))
+    for number, is_code in enumerate(markdown.fenced(lines)):
+        heading = markdown.heading(lines[number])
+        if heading and not is_code and heading[0] < level:
+            lines[number] = f"{'#' * level} {heading[1]}"
+    return "\n".join(lines + markdown.closing_fence(lines))

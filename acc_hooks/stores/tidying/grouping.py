@@ -1,6 +1,7 @@
 """Sort index entries into topics: by their headings, then by shared words, then by links."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -39,6 +40,11 @@ class Item:
     words: dict[str, str]
     named: set[str]
     mentioned: set[str]
+
+
+def without_count(title: str) -> str:
+    """Drop the count from a heading such as "Testing (12 notes)"."""
+    return re.sub(r"\s*[(\[]\d+[^)\]]*[)\]]\s*$", "", title)
 
 
 def _tally(forms_by_item: Iterable[Iterable[str]]) -> Counter[str]:
@@ -149,7 +155,9 @@ def _chosen(name: str, group: list[Item], everywhere: Counter[str]) -> dict[str,
     repeated = [
         form
         for form, count in counts.items()
-        if count > 1 and (in_titles[form] > 1 or count >= _FEWEST_ENTRIES)
+        if count >= max(_FEWEST_ENTRIES, len(group) / _MOST_KEYWORDS)
+        and in_titles[form] > 1
+        and (len(form) > 2 or not form.isascii())
     ]
     own = {form for form in repeated if mentions[form] >= _OWN_SHARE * everywhere[form]}
     chosen = telling_words.in_text(name)
@@ -166,4 +174,4 @@ def _chosen(name: str, group: list[Item], everywhere: Counter[str]) -> dict[str,
 
 
 def keywords_for(name: str, group: list[Item], everywhere: Counter[str]) -> list[str]:
-    return list(_chosen(name, group, everywhere).values()) or [name.lower()]
+    return list(_chosen(name, group, everywhere).values()) or [without_count(name).lower()]

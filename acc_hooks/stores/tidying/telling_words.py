@@ -39,7 +39,9 @@ def cjk_words(source: str) -> set[str]:
 
 def in_text(source: str) -> dict[str, str]:
     """The spelling of each, by its base form."""
-    without_extensions = re.sub(r"(?<=\w)\.[a-z]{1,4}\b", "", source)
+    without_extensions = re.sub(
+        r"(?i)(?<=\w)\.[a-z]{1,4}\b|\b(pre|post|non|re|multi|anti|semi|co)-", " ", source
+    )
     spellings = {}
     for word in terms.words_in(without_extensions):
         for piece in filter(None, terms.pieces(word)):

@@ -75,7 +75,11 @@ def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: l
     starts = {listing.entry.start for listing in listings}
     staying = arrangement.introduced(lines, starts) | arrangement.always_read(lines)
     for listing in listings:
-        if listing.path not in notes or _belongs_in_root(notes[listing.path]):
+        if (
+            listing.path not in notes
+            or _belongs_in_root(notes[listing.path])
+            or not index.is_about(listing.entry, listing.entry.links[0])
+        ):
             staying.add(listing.entry.start)
     items: list[Item] = []
     for listing in listings:
@@ -89,9 +93,13 @@ def _movable(layout: StoreIndexes, notes: dict[str, Note], source: str, lines: l
     return items
 
 
+def _slug(topic: str) -> str:
+    return markdown.slug(grouping.without_count(topic), _TOPIC_SLUG_CHARS) or markdown.slug(topic)
+
+
 def _index_path(layout: StoreIndexes, source: str, name: str, planned: dict[str, str]) -> str:
     """Beside `source`, so that the moved links stay as they are. A topic's index that it has already is reused."""
-    stem = markdown.slug(name, _TOPIC_SLUG_CHARS)
+    stem = _slug(name)
     candidates = (index.resolve(source, f"{name}-index.md") for name in text.numbered(stem))
     reusable = {domain.index for domain in layout.domains if domain.source == source and not domain.repos}
     if source == layout.root:
@@ -179,7 +187,7 @@ def _groups(items: list[Item], lines: list[str]) -> dict[str, list[Item]]:
     number = 0
     while rest and _fullness(lines, groups) > 1:
         number += 1
-        groups[f"misc {number}"] = rest[:_LEFTOVERS_PER_INDEX]
+        groups[f"More notes ({number})"] = rest[:_LEFTOVERS_PER_INDEX]
         del rest[:_LEFTOVERS_PER_INDEX]
     return groups
 
@@ -206,7 +214,7 @@ def _split(result: Plan, layout: StoreIndexes, notes: dict[str, Note], source: s
         result.split.setdefault(source, []).append(path)
         if path not in layout.listed:
             load_when = grouping.keywords_for(name, group, everywhere)
-            domain = markdown.slug(name, _TOPIC_SLUG_CHARS)
+            domain = _slug(name)
             rows.append(index.row_for(domain, index.relative(source, path), load_when))
     remaining = _remaining(lines, groups).rstrip("\n") + "\n"
     if rows:

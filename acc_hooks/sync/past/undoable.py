@@ -1,8 +1,10 @@
 """Changes that remove or move notes. Each gets a commit of its own, so that it can be undone."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import sources
@@ -12,17 +14,16 @@ from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.checks import check
 from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.memory import absorbing, write
 from acc_hooks.stores.memory import edit as editing
-from acc_hooks.stores.memory import write
 from acc_hooks.stores.memory.domains import Home
 from acc_hooks.stores.memory.edit import Edited
-from acc_hooks.stores.tidying import tidy
 from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.api import commit_apart
 from acc_hooks.sync.outgoing.gate import Gate
 from acc_hooks.sync.past import purge, replay, restore
 from acc_hooks.sync.remote import Remote
-from acc_hooks.sync.repo import Repo, short_id
+from acc_hooks.sync.repo import Repo
 from acc_hooks.sync.sources import release
 from acc_hooks.system import files, paths
 from acc_hooks.user.config import Settings
@@ -39,25 +40,30 @@ class Forgotten:
     copy: str = ""  # of a note whose text was in no commit
 
 
-def forget(
-    place: ProjectStores, name: str, outline: Callable[[Store], list[lookup.Outline]] = lookup.outlines
-) -> Forgotten:
+def forget(place: ProjectStores, outlines: lookup.Outlines, wanted: list[str]) -> list[Forgotten]:
+    """Remove notes of the target store, in one commit."""
     store = place.need_target()
-    outlines = lookup.Outlines(store, outline(store))
-    path = outlines.path_of(name)
-    file = store.file(path)
-    result = Forgotten(path, outlines.linking_to(path))
-    with commit_apart(store.root, place.settings, "forget"):
-        data = os.fsencode(os.readlink(file)) if os.path.islink(file) else files.read_bytes(file)
-        result.indexes, still_listing = write.forget(store, path, outlines.by_path)
-        result.linked_from += still_listing
-        if path in sources.load(store.root)["learned_in"]:
-            sources.change(store.root, lambda record: sources.forget(record, path))
-    last = restore.previous_version(place, file)
-    result.restorable = last is not None and last.data == data
-    if last and last.copy:
-        result.copy = last.copy.file
-    return result
+    results = [
+        Forgotten(path, [other for other in outlines.linking_to(path) if other not in wanted])
+        for path in wanted
+    ]
+    contents = []
+    with commit_apart(store.root, place.settings, "forget", may_delete=len(wanted) > 1):
+        for result in results:
+            file = store.file(result.path)
+            contents.append(
+                os.fsencode(os.readlink(file)) if os.path.islink(file) else files.read_bytes(file)
+            )
+            result.indexes, still_listing = write.forget(store, result.path, outlines.by_path)
+            result.linked_from += still_listing
+            if result.path in sources.load(store.root)["learned_in"]:
+                sources.change(store.root, partial(sources.forget, path=result.path))
+    for result, data in zip(results, contents, strict=True):
+        last = restore.previous_version(place, store.file(result.path))
+        result.restorable = last is not None and last.data == data
+        if last and last.copy:
+            result.copy = last.copy.file
+    return results
 
 
 def forget_all(place: ProjectStores, store: Store, wanted: list[str]) -> None:
@@ -69,10 +75,19 @@ def forget_all(place: ProjectStores, store: Store, wanted: list[str]) -> None:
     outcome.raise_if_failed()
 
 
-def edit(place: ProjectStores, outlines: lookup.Outlines, old: Note, new: Note, home: Home | None) -> Edited:
+def edit(
+    place: ProjectStores,
+    outlines: lookup.Outlines,
+    old: Note,
+    new: Note,
+    home: Home | None,
+    absorbed: list[Note],
+) -> Edited:
     store = place.need_target()
-    with commit_apart(store.root, place.settings, "edit"):
+    with commit_apart(store.root, place.settings, "merge" if absorbed else "edit", may_delete=bool(absorbed)):
+        absorbing.carry_sources(store, old, absorbed)
         edited = editing.apply(store, outlines, old, new, home)
+        absorbing.retire(store, outlines, Note(edited.path, new.source), absorbed)
         if new.source != old.source and not place.has_users_word:
             place.record_writes(store, [edited.path])
     return edited
@@ -86,20 +101,17 @@ def fix(place: ProjectStores, store: Store) -> list[str]:
         return check.fix(place, store)
 
 
-def tidy_now(place: ProjectStores, domain: str = "") -> tuple[tidy.Plan, str]:
-    """Plan and apply under the sync lock, so that no line arrives in between. Returns the plan and the commit."""
+@contextmanager
+def tidying(place: ProjectStores) -> Iterator[None]:
+    """Run a block under the sync lock, so that no index line arrives between a plan and its writing."""
     store = place.need_target()
     for item in release.withheld(place):
-        if (
-            item.store.root == store.root and item.is_index
-        ):  # in another index, its lines would not be known again
+        if item.store.root == store.root and item.is_index:  # elsewhere, its lines would not be known again
             raise AccError(f"{paths.tilde(item.file)} is held.", "Settle that first, with `acc release`.")
     with commit_apart(store.root, place.settings, "tidy") as outcome:
         outcome.raise_if_failed()
-        plan = tidy.plan(store, domain)
-        tidy.apply(store, plan)
+        yield
     outcome.raise_if_failed()
-    return plan, short_id(Repo(store.root, place.settings).head())
 
 
 def _sync_or_refuse(root: str, settings: Settings, *, terminal: bool) -> None:

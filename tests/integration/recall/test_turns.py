@@ -53,9 +53,9 @@ def test_no_word_of_a_prompt_outlives_its_turn(user):
         return b"".join(snapshot(user.home / ".local/state/acc-hooks/turns").values())
 
     user.learn("zebu")
-    user.prompt("why is the zebu late with hunter22")
+    user.prompt("why is the zebu late with quux22")
     assert b"zebu" in on_disk()
-    assert b"hunter" not in b"".join(snapshot(user.home).values())
+    assert b"quux" not in b"".join(snapshot(user.home).values())
     user.hook("Stop")
     assert on_disk() == b""
 

@@ -99,7 +99,7 @@ def test_skills_that_are_links_into_a_pool_are_removed(user, linked):
             (skill / linked).symlink_to(user.home / "pool" / skill.name / linked)
     user.acc("uninstall", "--host", "claude")
     assert os.listdir(user.home / ".claude/skills") == []
-    assert (user.home / ".codex/skills/acc-remember/SKILL.md").exists()
+    assert (user.home / ".codex/skills/acc/SKILL.md").exists()
     user.acc("uninstall")
     assert os.listdir(user.home / ".codex/skills") == []
     assert os.listdir(user.home / "pool") == []
