@@ -1,7 +1,7 @@
 """Find the notes that repeat or contradict each other, in near-linear time.
 
-A note meets only those that share its rarest terms. Two notes clash if a sentence of each says nearly the same, but
-with another number, another name or a "not".
+A note meets only those that share its rarest terms. Two notes on one subject may clash if they differ in a number, a
+name or a "not".
 """
 
 import math
@@ -14,16 +14,18 @@ from typing import NamedTuple
 from acc_hooks.base import text
 from acc_hooks.notes import similar
 from acc_hooks.notes.words.overlap import NEAR_DUPLICATE, overlap
-from acc_hooks.notes.words.terms import terms
+from acc_hooks.notes.words.terms import EVERYDAY, terms
 from acc_hooks.recall.cache.database import NoteRow
 
+_OPENING_TERMS = 60  # long notes on one project share much, and each makes its own claim at its start
 _RAREST_TERMS = 20
 _RIVALS_PER_TERM = 12
 _NEIGHBOURS = 3
-_SAME_SUBJECT = 0.15  # a cosine
-_SAME_FACT = 0.6
+_SAME_SUBJECT = 0.27  # a cosine
+_SAME_FACT = 0.75
+_EVERYDAY_SHARE = 0.4
 _SAME_STATEMENT = 0.5  # of their terms
-_MOST_SENTENCES = 12  # a note makes its claim at its start
+_MOST_SENTENCES = 6
 _QUOTE_CHARS = 120
 
 
@@ -31,7 +33,7 @@ class Pair(NamedTuple):
     path: str
     other: str
     likeness: float
-    is_duplicate: bool
+    is_duplicate: bool  # nearly word for word
     clash: str  # the two sentences, or ""
 
 
@@ -57,7 +59,7 @@ class _Text:
     def __init__(self, note: NoteRow) -> None:
         self.note = note
         self.body = set(note["body"].split())
-        self.counts = Counter(f"{note['head']} {note['body']}".split())
+        self.counts = Counter(note["head"].split() + note["body"].split()[:_OPENING_TERMS])
         self.vector: dict[str, float] = {}
 
     @cached_property
@@ -71,15 +73,23 @@ class _Text:
         own, others = (set(each.note["repos"].split()) for each in (self, other))
         return not own or not others or bool(own & others)
 
+    def names(self, other: "_Text") -> bool:
+        stem = other.note["path"].rpartition("/")[2].removesuffix(".md")
+        return any(
+            link in self.note["excerpt"] for link in (f"[[{stem}", f"[[{other.note['name']}", f"{stem}.md")
+        )
+
 
 def _weighed(notes: list[NoteRow]) -> tuple[list[_Text], Counter[str]]:
     texts = list(map(_Text, notes))
+    everyday = set(terms(EVERYDAY))
     frequency = Counter(term for each in texts for term in each.counts)
     for each in texts:
         weights = {
             term: (1 + math.log(count)) * math.log((len(texts) + 50) / frequency[term])
             for term, count in each.counts.items()
         }
+        weights |= {term: _EVERYDAY_SHARE * weights[term] for term in everyday.intersection(weights)}
         norm = math.hypot(*weights.values())
         each.vector = {term: weight / norm for term, weight in weights.items()}
     return texts, frequency
@@ -102,7 +112,13 @@ def _worst_clash(first: _Text, second: _Text) -> tuple[float, str]:
     own = [each for sentence, each in first.statements.items() if sentence not in second.statements]
     others = [each for sentence, each in second.statements.items() if sentence not in first.statements]
     clashes = ((one.clash_with(two), f"{one.quoted} against {two.quoted}") for one in own for two in others)
-    return max((clash for clash in clashes if clash[0]), default=(0, ""))
+    strength, clash = max(clashes, default=(0, ""))
+    if strength or not own or not others:
+        return strength, clash if strength else ""
+    numbers, other_numbers = (set().union(*(each.numbers for each in side[:3])) for side in (own, others))
+    if (numbers - other_numbers and other_numbers - numbers) or own[0].is_negated != others[0].is_negated:
+        return 0, f"{own[0].quoted} against {others[0].quoted}"
+    return 0, ""
 
 
 def among(notes: list[NoteRow]) -> list[Pair]:
@@ -116,8 +132,9 @@ def among(notes: list[NoteRow]) -> list[Pair]:
             continue
         is_duplicate = cosine >= _SAME_FACT or overlap(first.body, second.body) >= NEAR_DUPLICATE
         strength, clash = _worst_clash(first, second)
-        if is_duplicate or clash:
+        knows_of_it = first.names(second) or second.names(first)
+        if is_duplicate or strength or not knows_of_it:
             found.append(
-                Pair(first.note["path"], second.note["path"], cosine + strength, is_duplicate, clash)
+                Pair(first.note["path"], second.note["path"], cosine + strength / 4, is_duplicate, clash)
             )
     return sorted(found, key=lambda pair: -pair.likeness)

@@ -26,7 +26,7 @@ KINDS = {
         "`acc edit` or `acc forget` the wrong one, or `acc verify` both.",
     ),
     "duplicate": (
-        "Duplicates",
+        "May say the same",
         "`acc edit NOTE --absorb OTHER` merges them, and `acc verify` of both keeps them.",
     ),
     "citation": (
@@ -48,7 +48,7 @@ class Item:
 
 
 def _current(found: Catalog) -> list[NoteRow]:
-    return found.notes("role IN (?, ?)", NOTE, TRIGGERED)
+    return found.notes("role IN (?, ?) AND path NOT LIKE '%readme.md'", NOTE, TRIGGERED)
 
 
 def _pairs(found: Catalog) -> list[pairs.Pair]:
