@@ -71,3 +71,9 @@ def begin() -> None:
 def are_seen() -> bool:
     """Whether our hooks are installed here, or have been. A store with `acc-sync` alone asks no questions."""
     return os.path.isdir(_folder()) or os.path.exists(paths.launcher())
+
+
+def note_asked(session: str, command: str) -> None:
+    """Record that the user is being asked about a command of ours. If it runs, they have said yes."""
+    with opened(session) as record:
+        record["commands"].append(command)

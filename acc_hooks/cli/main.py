@@ -77,7 +77,12 @@ class _Sectioned(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _ADDRESSES:
             return None
-        return _load(cmd_name)
+        try:
+            return _load(cmd_name)
+        except ModuleNotFoundError as error:
+            raise click.ClickException(
+                f"This Python lacks `{error.name}`. Install acc-hooks with another."
+            ) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in sections().items():

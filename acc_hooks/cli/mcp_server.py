@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from acc_hooks import __version__
 from acc_hooks.base.errors import AccError, describe
@@ -60,7 +61,7 @@ def _synced(place: ProjectStores) -> dict[str, Any]:
     return {"status": outcome.status, "problems": [problem["message"] for problem in outcome.problems]}
 
 
-@server.tool()
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
 def search(query: str, limit: int = 10, store: str = "") -> dict[str, Any]:
     """Search the notes and plans that apply to this project, or only the `store` of that name."""
     with _place() as place:
@@ -68,7 +69,7 @@ def search(query: str, limit: int = 10, store: str = "") -> dict[str, Any]:
         return {"hits": [asdict(hit) for hit in hits if not place.is_withheld(hit.file)]}
 
 
-@server.tool()
+@server.tool(annotations=ToolAnnotations(read_only_hint=True))
 def show(note: str, store: str = "") -> dict[str, Any]:
     """Read one note by its name or path, with its age, links and backlinks."""
     with _place() as place:

@@ -19,7 +19,9 @@ from acc_hooks.recall import listing, routing
 from acc_hooks.recall import search as searching
 from acc_hooks.recall import show as recall_show
 from acc_hooks.recall.giving import delivery, ledger, sessions
+from acc_hooks.stores import provenance
 from acc_hooks.stores.base import Store
+from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import paths
 
@@ -186,7 +188,7 @@ def show(note: str, kind: str | None) -> None:
     NOTE is its name, its file name or its path.
     """
     found = recall_show.show(_stores(kind), note)
-    standing = found["store"]
+    standing = found["store"] + (f", by {found['authors']}" if found["authors"] else "")
     if found["age_days"] is not None:
         standing += f", {english.plural(found['age_days'], 'day')} old"
         if not Note(found["path"], found["contents"]).is_instruction:
@@ -194,7 +196,12 @@ def show(note: str, kind: str | None) -> None:
     if found.get("superseded"):
         standing += "; superseded"
     say(f"{paths.tilde(found['file'])} ({standing})\n")
-    output.quote(found["contents"])
+    is_foreign = found["authors"] or found["store"] == GraphStore.kind
+    output.quote(
+        provenance.quoted(found["contents"])
+        if is_foreign and locate_store.is_run_by_agent()
+        else found["contents"]
+    )
     links = [path or f"{name} (not written)" for name, path in found["links"].items()]
     lines = []
     if links:

@@ -18,6 +18,8 @@ from acc_hooks.setup import uninstall as uninstalling
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.imports import destinations, old_memories
 from acc_hooks.setup.imports import write_back as writing_back
+from acc_hooks.stores.locate import ProjectStores
+from acc_hooks.stores.memory.waiting import WaitingStore
 from acc_hooks.system import log, paths
 from acc_hooks.user import config
 
@@ -91,6 +93,20 @@ def install(hosts: tuple[str, ...], no_import: bool, dry_run: bool, **options: A
     report_changes(console, vars(done), lines, refused=done.refused)
 
 
+def _where_the_rest_stays(place: ProjectStores) -> list[str]:
+    lines = []
+    for store in place.memories:
+        if store.may_be_shared:
+            lines.append(f"The notes of the store {store.name} stay in {paths.tilde(store.root)}.")
+    for waiting in WaitingStore.all_with_files():
+        lines.append(
+            f"The notes on {waiting.project.name}, which no remote has, stay in {paths.tilde(waiting.root)}."
+        )
+    if place.plans_root:
+        lines.append(f"Your plans stay in {paths.tilde(place.plans_root)}.")
+    return lines
+
+
 @click.command(cls=Command)
 @click.option("--host", "hosts", multiple=True, type=_HOST, help="Only this agent. Repeatable.")
 @click.option(
@@ -103,6 +119,8 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
     """Remove the hooks, skills and links. The notes stay."""
     if write_back and hosts and DEFAULT_HOST.name not in hosts:
         raise click.UsageError(f"--write-back is for --host {DEFAULT_HOST.name}.")
+    if not dry_run:
+        caller.need_users_word()
     console = output.console(dry_run=dry_run)
     place = caller.here()
     program = shlex.quote(os.path.realpath(sys.argv[0]))  # now, while the link that ran us is still there
@@ -120,8 +138,7 @@ def uninstall(hosts: tuple[str, ...], write_back: bool, dry_run: bool) -> None:
             f"autoMemoryDirectory is left as it is, so {DEFAULT_HOST.title} still loads MEMORY.md, but no project's "
             f"own index. To give those back to it, run: {program} uninstall --write-back"
         )
-    if place.plans_root:
-        lines.append(f"Your plans stay in {paths.tilde(place.plans_root)}.")
+    lines += _where_the_rest_stays(place)
     report_changes(console, {"store": place.personal_root}, lines)
 
 

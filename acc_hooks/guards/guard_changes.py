@@ -4,8 +4,9 @@ import os
 
 from acc_hooks.base import english, text
 from acc_hooks.guards import guard_list
-from acc_hooks.guards.guard_list import Guard
+from acc_hooks.guards.guard import Guard
 from acc_hooks.notes.guard_levels import LEVELS
+from acc_hooks.stores.base import Store
 from acc_hooks.system import paths, records
 
 _MOST_LINES = 5
@@ -16,8 +17,18 @@ def _triggers(guard: Guard) -> list[str]:
     return [f"`{label}`" for label in (*guard["commands"], *guard["paths"])]
 
 
+def _exceptions(guard: Guard) -> list[str]:
+    return [f"`{label}`" for label in (*guard.get("exempt_commands", []), *guard.get("exempt_paths", []))]
+
+
+def _is_same(old: Guard | None, new: Guard | None) -> bool:
+    return (old and (_described(old), _triggers(old))) == (new and (_described(new), _triggers(new)))
+
+
 def _described(guard: Guard) -> str:
     described = f"{guard['level']} on {english.abbreviated_list(_triggers(guard))}"
+    if _exceptions(guard):
+        described += f" except {english.abbreviated_list(_exceptions(guard))}"
     if guard["repos"]:
         described += f" in {english.abbreviated_list(guard['repos'].split())}"
     return described
@@ -28,7 +39,9 @@ def _is_weaker(new: Guard, old: Guard) -> bool:
     lost_a_trigger = not set(_triggers(new)).issuperset(_triggers(old))
     old_repos = set(old["repos"].split())
     lost_a_repo = bool(new["repos"]) and not (old_repos and old_repos.issubset(new["repos"].split()))
-    return is_milder or lost_a_trigger or lost_a_repo
+    return (
+        is_milder or lost_a_trigger or lost_a_repo or not set(_exceptions(old)).issuperset(_exceptions(new))
+    )
 
 
 def _change(name: str, old: Guard | None, new: Guard | None) -> str:
@@ -42,11 +55,11 @@ def _change(name: str, old: Guard | None, new: Guard | None) -> str:
 
 
 def _lines(root: str, told: dict[str, Guard], now: dict[str, Guard]) -> list[str]:
-    changed = [path for path in sorted({*told, *now}) if told.get(path) != now.get(path)]
+    changed = [path for path in sorted({*told, *now}) if not _is_same(told.get(path), now.get(path))]
     came = {os.path.basename(path): path for path in changed if path not in told}
     for path in [path for path in changed if path not in now]:
         new_path = came.get(os.path.basename(path), "")
-        if now.get(new_path) == told[path]:  # the note has only moved
+        if _is_same(told[path], now.get(new_path)):  # the note has only moved
             changed = [other for other in changed if other not in (path, new_path)]
     changed.sort(key=lambda path: path not in told)  # what was weakened or removed matters most
     lines = []
@@ -64,21 +77,24 @@ def _told_file(root: str) -> str:
     return paths.state("guards-told", paths.store_key(root))
 
 
-def untold(root: str) -> list[str]:
-    """A line for each change. They then count as told."""
-    now = guard_list.load(root)
-    if not now["fingerprint"] or records.load(_told_file(root), guards={})["guards"] == now["guards"]:
+def untold(store: Store) -> list[str]:
+    """Return a line for each change. They then count as told."""
+    now = guard_list.current(store, is_hasty=True)
+    if records.load(_told_file(store.root), guards={})["guards"] == now:
         return []
-    with records.Shared(_told_file(root), guards={}) as record:
-        told = record["guards"]
-        record["guards"] = now["guards"]
-    return _lines(root, told, now["guards"])
+    shared = records.Shared(_told_file(store.root), guards={})
+    with shared as record:
+        lines = _lines(store.root, record["guards"], now)
+        record["guards"] = now
+    if lines and not store.is_trusted:
+        lines[-1] += " A teammate's guard only warns."
+    return [] if shared.has_failed else lines
 
 
-def count_as_told(root: str, changed: list[str]) -> None:
+def count_as_told(store: Store, changed: list[str]) -> None:
     """Record guards that the user has just changed in person, so that they are not announced."""
-    now = guard_list.load(root)["guards"]
-    with records.Shared(_told_file(root), guards={}) as record:
+    now = guard_list.current(store)
+    with records.Shared(_told_file(store.root), guards={}) as record:
         for path in changed:
             record["guards"].pop(path, None)
             if path in now:

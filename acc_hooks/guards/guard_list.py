@@ -1,89 +1,67 @@
-"""Each store's guards, copied from its catalog to a small file that is quick to consult.
+"""Each store's guards, in a small file that is quick to consult. When it is stale, the notes are read.
 
 The file is `KEY.on` for a store that has any, and `KEY.off` for one that has none. `hooks/no-guards.sh` goes by these
-names, so that without a guard no Python starts before a tool runs.
+names, and by the link `KEY.root`, so that without a guard no Python starts before a tool runs.
 """
 
 import os
-from typing import TYPE_CHECKING, TypedDict
+import time
+from contextlib import suppress
 
 from acc_hooks.base import text
+from acc_hooks.guards.guard import Guard
+from acc_hooks.stores.base import Store
 from acc_hooks.system import files, list_files, paths, records
-
-if TYPE_CHECKING:
-    from acc_hooks.recall.cache.database import Catalog
 
 _ON = ".on"
 _OFF = ".off"
-
-
-class Guard(TypedDict):
-    """One guard in the list. `commands` and `paths` have each entry's needle: text that any match has."""
-
-    level: str
-    repos: str
-    commands: dict[str, str]
-    paths: dict[str, str]
-
-
-class GuardList(TypedDict):
-    root: str
-    fingerprint: str
-    is_trusted: bool
-    guards: dict[str, Guard]  # by the note's path
+_FORMAT = 2
+_CLOCK_TICK_SECONDS = 0.01  # a file's time is that coarse
 
 
 def _stem(root: str) -> str:
     return paths.state("guards", paths.store_key(root))
 
 
-def _read(file: str) -> GuardList:
-    found: GuardList = records.load(file, root="", fingerprint="", is_trusted=True, guards={})
-    return found
+def _save(store: Store, fingerprint: str, guards: dict[str, Guard], listed_at: float) -> None:
+    stem = _stem(store.root)
+    own, other = (_ON, _OFF) if guards else (_OFF, _ON)
+    record = {"format": _FORMAT, "root": store.root, "fingerprint": fingerprint, "guards": guards}
+    with suppress(OSError):  # every call then reads the notes
+        records.save(stem + own, record)
+        os.utime(stem + own, (listed_at, listed_at))
+        files.remove(stem + other)
+        if store.is_synced and not os.path.lexists(f"{stem}.root"):
+            os.symlink(store.root, f"{stem}.root")
 
 
-def load(root: str) -> GuardList:
-    """Read a store's list of guards. Its `fingerprint` is "" if there is none."""
-    stem = _stem(root)
-    found = _read(stem + _ON)
-    if found["root"]:
-        return found
-    return _read(stem + _OFF)
+def _all(store: Store, *, is_hasty: bool) -> dict[str, Guard]:
+    file = _stem(store.root) + (_ON if os.path.exists(_stem(store.root) + _ON) else _OFF)
+    known = records.load(file, format=0, fingerprint="", guards={})
+    guards: dict[str, Guard] = known["guards"]
+    if known["format"] == _FORMAT and is_hasty and list_files.was_lately(store.root, known["fingerprint"]):
+        return guards
+    listed_at = time.time() - _CLOCK_TICK_SECONDS
+    fingerprint = list_files.current_fingerprint(store.root)
+    if (known["format"], known["fingerprint"]) == (_FORMAT, fingerprint):
+        with suppress(OSError):
+            os.utime(file, (listed_at, listed_at))
+        return guards
+    from acc_hooks.guards import reading
+
+    guards = reading.guards_in(store)
+    _save(store, fingerprint, guards, listed_at)
+    return guards
 
 
-def _in_catalog(catalog: "Catalog") -> dict[str, Guard]:
-    found: dict[str, Guard] = {}
-    for row in catalog.guarded():
-        blank: Guard = {"level": row["guard"], "repos": row["repos"], "commands": {}, "paths": {}}
-        guard = found.setdefault(row["path"], blank)
-        triggers = guard["commands"] if row["is_command"] else guard["paths"]
-        triggers[row["label"]] = row["needle"]
-    return found
-
-
-def update(catalog: "Catalog") -> None:
-    """Rewrite the list from the catalog. An unfinished catalog only adds to it."""
-    root = catalog.store.root
-    fingerprint = catalog.meta("fingerprint")
-    is_trusted = catalog.store.is_trusted
-    old = load(root)
-    if fingerprint and (old["fingerprint"], old["is_trusted"]) == (fingerprint, is_trusted):
-        return
-    if fingerprint and old["guards"] and fingerprint != list_files.fingerprint(catalog.store.all_stamps()):
-        return  # a slow update must not take away a guard that was added since it began
-    guards = _in_catalog(catalog)
-    if not fingerprint:
-        guards = old["guards"] | guards
-    # Until every note has been read, any of them may have a guard.
-    own, other = (_ON, _OFF) if guards or not fingerprint else (_OFF, _ON)
-    try:
-        records.save(
-            _stem(root) + own,
-            {"root": root, "fingerprint": fingerprint, "is_trusted": is_trusted, "guards": guards},
-        )
-        files.remove(_stem(root) + other)
-    except OSError:
-        pass  # without a list, every call asks the catalog
+def current(store: Store, *, is_hasty: bool = False) -> dict[str, Guard]:
+    """Return the guards in force, by their notes' paths. A hasty call checks a large store by its folders alone."""
+    now = time.time()
+    return {
+        path: guard
+        for path, guard in _all(store, is_hasty=is_hasty).items()
+        if not 0 < guard["expires_at"] <= now
+    }
 
 
 def forget_missing_stores() -> None:
@@ -91,7 +69,8 @@ def forget_missing_stores() -> None:
     folder = paths.state("guards")
     for name in files.names_in(folder):
         file = os.path.join(folder, name)
-        if name.endswith((_ON, _OFF)) and not os.path.isdir(_read(file)["root"]):
+        root = records.load(file, root="")["root"] if name.endswith((_ON, _OFF)) else file
+        if name != "words" and not os.path.isdir(root):
             files.remove(file)
 
 

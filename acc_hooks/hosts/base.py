@@ -144,12 +144,13 @@ class Host:
     folders_setting: tuple[
         str, ...
     ] = ()  # the nested keys of its list of folders that every project may open
-    asks_before_reading_notes = False  # so that a hook must permit each read
+    can_permit = False  # a read or a write, about which it would otherwise ask
     can_redirect = False  # whether a hook can change a write's input, and permit it
     injects_before_tool = False  # whether a call that is not refused can bring text
     scopes_skills = (
         False  # whether a skill's `paths` keep it off the model's list until such a file is touched
     )
+    reports_batches = False  # whether an event follows each batch of calls, those that were held included
     install_notice = ""
 
     # Set-up

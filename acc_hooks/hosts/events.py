@@ -42,6 +42,10 @@ class Call:
         if tool in adapter.tools.task:
             self.task = text_in(self.input, "prompt")
         self.command = text_in(self.input, "command", "cmd")
+        if "powershell" in tool:  # near enough to bash's grammar
+            self.command = re.sub(
+                r"(^|[;|\n])\s*& ", r"\1 ", self.command.replace("\\", "/").replace("`\n", " ")
+            )
         self.script = self.command  # as it was given, even if it only carries a patch
         self.tool = tool
         self.output = text_in(raw, "tool_response") or text_in(raw.get("tool_response"), "llmContent")

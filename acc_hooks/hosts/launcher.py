@@ -105,6 +105,12 @@ class Wire:
         self.matcher = matcher
         self.commands = commands
 
+    def tools_missing_from(self, matcher: object) -> list[str]:
+        """List the tools that a matcher in the settings lacks. An empty one has them all."""
+        if not isinstance(matcher, str) or matcher in ("", "*", ".*"):
+            return []
+        return [tool for tool in self.matcher.split("|") if tool and tool not in matcher.split("|")]
+
 
 def wiring(host: Host) -> list[Wire]:
     found = []

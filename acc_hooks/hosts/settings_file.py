@@ -10,6 +10,7 @@ from acc_hooks.base import encoding
 from acc_hooks.base.errors import AccError
 from acc_hooks.hosts import commented_json, launcher
 from acc_hooks.hosts.base import Host
+from acc_hooks.hosts.wired import objects_in
 from acc_hooks.system import files, paths
 from acc_hooks.user import user_files
 
@@ -21,13 +22,6 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(set(names)) < len(names):
         raise ValueError(f'the key "{next(name for name in names if names.count(name) > 1)}" is there twice')
     return dict(pairs)
-
-
-def _objects_in(value: object) -> list[dict[str, Any]]:
-    """Whatever else a user's settings hold is passed over."""
-    if not isinstance(value, list):
-        return []
-    return [item for item in value if isinstance(item, dict)]
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -91,8 +85,8 @@ class SettingsFile:
     def handlers(self) -> Iterator[tuple[str, dict[str, Any], Handler]]:
         """Each with its event and its group."""
         for event, groups in (self.values.get("hooks") or {}).items():
-            for group in _objects_in(groups):
-                for handler in _objects_in(group.get("hooks")):
+            for group in objects_in(groups):
+                for handler in objects_in(group.get("hooks")):
                     yield event, group, handler
 
     def ours(self) -> dict[str, str]:
@@ -137,6 +131,10 @@ class SettingsFile:
             found = self._find(event, command)
             if found:
                 group, handler = found
+                if wire.tools_missing_from(group.get("matcher")):
+                    group["matcher"] = "|".join(
+                        [group["matcher"], *wire.tools_missing_from(group["matcher"])]
+                    )
             else:
                 if not group["hooks"]:
                     self.add(event, group)
@@ -153,9 +151,7 @@ class SettingsFile:
             handlers = self._add_missing(wire)
             current += handlers
             if event == self.host.event_names.session_end:
-                handlers[0]["timeout"] = self.host.timeout(
-                    event
-                )  # `sync.exit_wait_seconds` is the one to tune
+                handlers[0]["timeout"] = self.host.timeout(event)  # users tune `sync.exit_wait_seconds`
         self.remove(
             lambda handler: launcher.is_ours(handler) and not any(handler is kept for kept in current)
         )

@@ -7,15 +7,18 @@ from acc_hooks.hosts.base import MORE, Host, read_settings
 from acc_hooks.system import files, paths
 
 
+def objects_in(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def _handlers(host: Host, event: str) -> list[dict[str, Any]]:
-    """Return our handlers for an event, from the host's settings."""
-    handlers: list[dict[str, Any]] = []
-    try:
-        for group in read_settings(host.settings_file, allows_comments=host.allows_comments)["hooks"][event]:
-            handlers += group.get("hooks") or []
-    except (LookupError, TypeError, AttributeError):
-        pass
-    return list(filter(launcher.is_ours, handlers))
+    """Return our handlers for an event, each with the `matcher` of its group."""
+    hooks = read_settings(host.settings_file, allows_comments=host.allows_comments).get("hooks")
+    return [
+        {**handler, "matcher": group.get("matcher", "")}
+        for group in objects_in(hooks.get(event) if isinstance(hooks, dict) else None)
+        for handler in filter(launcher.is_ours, objects_in(group.get("hooks")))
+    ]
 
 
 def start_parts(host: Host, event: str) -> list[int]:
@@ -44,7 +47,10 @@ def is_outdated(host: Host) -> bool:
     if not host.is_wired or not launcher.is_present():
         return False
     for wire in launcher.wiring(host):
-        wired = [_arguments(handler["command"]) for handler in _handlers(host, wire.event)]
+        handlers = [
+            each for each in _handlers(host, wire.event) if not wire.tools_missing_from(each["matcher"])
+        ]
+        wired = [_arguments(handler["command"]) for handler in handlers]
         if any(_arguments(line) not in wired for line in wire.commands):
             return True
     return bool(stale_companions(host))

@@ -41,6 +41,10 @@ def to_regex(glob: str) -> str | None:
         or len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS
     ):
         return None
+    if re.search(
+        r"^[!^(]|\$$|\\[.dsw]|\.\*\$|[@!+]\(\S*\|", pattern
+    ):  # a regular expression or an extended glob
+        return None
     if "/" not in glob.rstrip("/"):
         pattern = f"**/{pattern}"
     pattern = _with_groups(pattern.rstrip("/"))
@@ -58,6 +62,12 @@ def to_regex(glob: str) -> str | None:
     except Exception:  # wcmatch's limit error has no public name
         return None
     return regex or None
+
+
+def excepting(regex: str, exceptions: list[str]) -> str:
+    """Keep a regex from matching what these globs do."""
+    unwanted = "|".join(filter(None, map(to_regex, exceptions)))
+    return f"(?!{unwanted})(?:{regex})" if unwanted else regex
 
 
 def needle(glob: str) -> str:

@@ -1,6 +1,8 @@
 """A note's `guard`: what it asks for, and why it could never act."""
 
+import math
 from collections.abc import Iterator
+from itertools import chain
 
 from acc_hooks.notes import globs
 from acc_hooks.notes.guard_levels import LEVELS, WARN
@@ -39,13 +41,43 @@ def faults(note: Note) -> Iterator[str]:
         return
     if stated.lower() not in LEVELS:
         yield f"`guard: {stated}` is none of {', '.join(LEVELS)}."
-    if not note.items("commands") and not note.items("paths"):
+    if not note.entries("commands")[0] and not note.entries("paths")[0]:
         yield "The guard has no `commands` or `paths`."
-    for command in note.items("commands"):
+    yield from _faults_of_entries(note)
+
+
+def _faults_of_entries(note: Note) -> Iterator[str]:
+    for key in ("commands", "paths"):
+        guarded, exceptions = note.entries(key)
+        if exceptions and not guarded:
+            yield f"The guard's `{key}` has only exceptions."
+    for command in chain(*note.entries("commands")):
         fault = patterns.fault(command)
         if fault:
             yield f"The guarded command `{command}` {fault}."
-    for glob in note.items("paths"):
+    for glob in chain(*note.entries("paths")):
         is_outside = glob.startswith(("~", "../", "$", *_SYSTEM_FOLDERS))
         if is_outside or not globs.to_regex(glob):
             yield f"The guarded path `{glob}` is no glob from the repo's root."
+
+
+def is_retired(note: Note) -> bool:
+    return note.is_superseded or note.is_expired or note.text("status").lower() == "archived"
+
+
+def weakens(old: Note, new: Note | None) -> bool:
+    """Tell whether a change may let a call through that the old note held. None stands for the note's removal."""
+    if not level_of(old) or is_retired(old):
+        return False
+    if new is None or not level_of(new) or is_retired(new):
+        return True
+    for key in ("commands", "paths"):
+        (had, exempted), (has, exempts) = old.entries(key), new.entries(key)
+        if set(had) - set(has) or set(exempts) - set(exempted):
+            return True
+    is_milder = LEVELS.index(level_of(new)) < LEVELS.index(level_of(old))
+    lost_a_repo = new.items("repos") and not (
+        old.items("repos") and set(old.items("repos")) <= set(new.items("repos"))
+    )
+    ends_sooner = (new.expires_at or math.inf) < (old.expires_at or math.inf)
+    return is_milder or bool(lost_a_repo) or ends_sooner

@@ -108,6 +108,13 @@ class Note:
     def items(self, key: str) -> list[str]:
         return as_list(self.values.get(key))
 
+    def entries(self, key: str) -> tuple[list[str], list[str]]:
+        """Split `commands` or `paths` into the patterns and the exceptions, which start with `!`."""
+        items = [text.one_line(item) for item in self.items(key)]
+        return [item for item in items if item[:1] != "!"], [
+            item[1:].strip() for item in items if item[:1] == "!"
+        ]
+
     def _opening(self) -> str:
         lines = markdown.visible(text.to_lines(self.body[:_OPENING_SEARCHED_CHARS]))
         first = next((line for line in lines if line.strip()), "")

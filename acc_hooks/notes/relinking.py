@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable
-from urllib.parse import unquote
 
 from acc_hooks.notes import markdown
 from acc_hooks.notes.indexes import index
@@ -25,8 +24,9 @@ def _rewritten(source: str, new_target: Callable[[str, bool], str | None]) -> st
         form = found.lastgroup
         if form is None or re.match(r"\w+:|[/~]", found[form]):
             return found[0]
-        new = new_target(unquote(found[form]), form == "wiki")
-        if new is None or new == unquote(found[form]):
+        target = index.unescaped(found[form])
+        new = new_target(target, form == "wiki")
+        if new is None or new == target:
             return found[0]
         return found[0].removesuffix(found[form]) + (new if form == "wiki" else index.escaped(new))
 

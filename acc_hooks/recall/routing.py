@@ -97,11 +97,13 @@ def _is_submodule(place: ProjectStores) -> bool:
     return "/modules/" in place.checkout.git_dir
 
 
-def by_project(place: ProjectStores, touched: list[str]) -> dict[ProjectStores, list[str]]:
+def by_project(
+    place: ProjectStores, touched: list[str], most: int = _MOST_FILES
+) -> dict[ProjectStores, list[str]]:
     """Group files by their own checkouts. A submodule's file is its parent project's too."""
     places = {place.root: place}
     found: dict[ProjectStores, list[str]] = {place: []}
-    for file in list(dict.fromkeys(touched))[:_MOST_FILES]:
+    for file in list(dict.fromkeys(touched))[:most]:
         if place.syncs(file):
             continue
         own = git_root(file) or place.root

@@ -5,6 +5,7 @@ from typing import Any
 
 from acc_hooks import secrets
 from acc_hooks.recall import listing
+from acc_hooks.recall.cache import lookups
 from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store
 
@@ -25,6 +26,7 @@ def show(stores: list[Store], name: str) -> dict[str, Any]:
             break
     return {
         **about,
+        "authors": lookups.other_authors(found.store, note.path),
         "contents": secrets.redacted(note.source),
         "links": found.linked.links(note),
         "backlinks": [other.path for other in found.linked.backlinks(note.path)],

@@ -12,7 +12,7 @@ def _of_guards(event: Event, place: ProjectStores) -> list[str]:
         return []
     lines = []
     for store in place.routed:
-        lines += guard_changes.untold(store.root)
+        lines += guard_changes.untold(store)
     return lines
 
 

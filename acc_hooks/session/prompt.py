@@ -24,6 +24,7 @@ def _note_ticket(event: Event, plans_root: str) -> None:
 def respond(event: Event, place: ProjectStores) -> Reply:
     if not event.prompt:
         return Reply()
+    ledger.count_warnings_as_read(event.session, event.agent)
     rewinds.notice(event)
     work = routing.Work(event.prompt)
     deliver.note_projects(event, place, routing.mentioned_files(place, event.prompt))

@@ -147,13 +147,15 @@ def _answer(moment: str, arguments: list[str]) -> str:
     whereabouts.identify(event, place)
     if payload.get(_FOLDERS):
         return json.dumps({_FOLDERS: _readable_folders(place)})
-    if not event.is_before_tool:
-        whereabouts.withdraw_questions(event)
     if event.adapter.may_start_late and moment in (PROMPT, TOOLS) and not event.is_before_tool:
         from acc_hooks.session.starting import late_start
 
         respond = partial(late_start.around, respond)
-    answer = event.adapter.render(event.name, respond(event, place))
+    try:
+        answer = event.adapter.render(event.name, respond(event, place))
+    finally:
+        if not event.is_before_tool:
+            whereabouts.withdraw_questions(event)
     return json.dumps(answer) if answer else ""
 
 

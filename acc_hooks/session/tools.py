@@ -1,8 +1,10 @@
 """The agent has used tools, or is about to."""
 
 import os
+from functools import partial
 
 from acc_hooks.base import budget, text
+from acc_hooks.guards import guard_list
 from acc_hooks.hosts.base import CAP, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.recall import routing
@@ -14,7 +16,7 @@ from acc_hooks.session.writes import inbox
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.offers import Offer
 from acc_hooks.stores.registry import KINDS
-from acc_hooks.system import files, paths, program_name
+from acc_hooks.system import files, list_files, paths, posix, program_name
 from acc_hooks.system.time_limit import Isolated
 
 _FEEDBACK_UNITS = 4000
@@ -68,9 +70,9 @@ class _Batch:
             self.opened += line.shown
             hides_its_status = "|" in call.command or call.input.get("run_in_background")
             if not hides_its_status:
-                self.succeeded.append(line.innermost)
+                self.succeeded.append(line.commands)
             return
-        self.failed.append(line.innermost)
+        self.failed.append(line.commands)
         self.sought += line.shown
         if not self._is_in_a_store([folder, *line.files]):  # or else its output is the notes themselves
             self.work.errors.append(call.error)
@@ -104,7 +106,8 @@ def _remarks_on_writes(event: Event, place: ProjectStores, written: list[str]) -
     from acc_hooks.session.writes import feedback
 
     for store in place.routed:
-        catalog.catch_up(store, catalog.hook_deadline())  # so that a new guard holds the very next call
+        catalog.catch_up(store, catalog.hook_deadline())
+        guard_list.current(store)
     return feedback.on_writes(event, place, memories)
 
 
@@ -196,6 +199,11 @@ def _save_approved_plan(event: Event, place: ProjectStores, batch: _Batch) -> No
 
 def _after_tools(event: Event, place: ProjectStores) -> Reply:
     batch = _Batch(event, place)
+    for store in place.routed if batch.work.commands else []:
+        if list_files.is_large(store.root):  # in which a script's edit is not seen at once
+            posix.run_orphaned(partial(list_files.current_fingerprint, store.root))
+    if event.adapter.reports_batches:
+        ledger.count_warnings_as_read(event.session, event.agent)
     batch.work.prompt = rewinds.notice(event)
     deliver.remember_views(event, batch.read)
     whereabouts.add_opened(event, place, batch.opened, batch.written)

@@ -3,6 +3,7 @@
 import sys
 
 from acc_hooks.claims import setup_file
+from acc_hooks.guards import guard_list
 from acc_hooks.hosts import locate_store
 from acc_hooks.recall.cache import catalog
 from acc_hooks.stores.base import Store
@@ -12,12 +13,10 @@ from acc_hooks.sync import api as sync_api
 from acc_hooks.sync.sources import settling
 from acc_hooks.system import locks, log, posix, processes
 from acc_hooks.upkeep import reminder
-from acc_hooks.user import config
 
 
 def _build_catalog(store: Store) -> None:
-    named = config.store_at(config.load(), store.root)
-    store.is_trusted = named[1]["trusted"] if named else True
+    guard_list.current(store)
     try:
         with locks.locked(f"{catalog.file_of(store)}.lock", 0, "building the catalog"):
             catalog.catch_up(store)

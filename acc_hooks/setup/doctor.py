@@ -139,7 +139,7 @@ def _host(host: Host, place: ProjectStores) -> Iterator[Check]:
     yield from _our_hooks(host, settings)
     if place.personal_root:
         yield from _rival_hooks(settings, place.personal_root)
-        if host.is_wired and wiring.close_stores(settings, place.personal_root):  # nothing is saved
+        if host.is_wired and wiring.close_stores(settings):  # nothing is saved
             message = f"{paths.tilde(settings.file)} opens a store to {host.title} in every project."
             yield Check(FAILED, message, f"Run `acc install{launcher.host_option(host.name)}`.")
     if host.install_notice:

@@ -61,7 +61,7 @@ def installed(host: Host) -> list[str]:
 
 
 def _remove_if_empty(folder: str) -> None:
-    if os.path.isdir(folder) and not files.names_in(folder):
+    if os.path.isdir(folder) and not os.path.islink(folder) and not files.names_in(folder):
         os.rmdir(folder)
 
 
@@ -69,7 +69,7 @@ def remove(file: str, in_use: Collection[str] = ()) -> None:
     """Remove a skill. If it is a link into a pool, the pool's copy goes too, unless that is `in_use`."""
     folder = os.path.dirname(file)
     real = os.path.realpath(file)
-    if os.path.islink(folder):
+    if os.path.islink(folder) and file.endswith("SKILL.md"):
         user_files.remove(folder)
     elif os.path.islink(file):
         user_files.remove(file)
@@ -79,3 +79,4 @@ def remove(file: str, in_use: Collection[str] = ()) -> None:
     elif os.path.lexists(file) and real not in in_use:
         user_files.remove(file)  # raises, and says why
     _remove_if_empty(folder)
+    _remove_if_empty(os.path.dirname(folder))

@@ -6,7 +6,7 @@ from functools import partial
 
 from acc_hooks.base import english
 from acc_hooks.base.errors import AccError
-from acc_hooks.hosts import launcher, locate_store
+from acc_hooks.hosts import launcher
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
 from acc_hooks.hosts.settings_file import SettingsFile
 from acc_hooks.setup import repair_copy, rival_hooks, skills, wiring
@@ -24,10 +24,12 @@ def _unwire(settings: SettingsFile, console: Console) -> None:
     if settings.ours():
         changes.append(("Removed", "remove", f"the hooks from {paths.tilde(settings.file)}."))
     settings.remove(launcher.is_ours)
-    settings.close_folders(locate_store.place_at(paths.home()).synced_roots)
+    changes += wiring.close_stores(settings)
     changes += [("Put back", "put back", f"{rival}.") for rival in rival_hooks.put_back(settings)]
     if wiring.save(settings, changes, console):
         console.tried(partial(rival_hooks.forget, settings), "remove the record of replaced hooks")
+        if not settings.values and wiring.is_our_file(settings):
+            console.tried(partial(user_files.remove, settings.file), f"remove {paths.tilde(settings.file)}")
     for file in filter(os.path.lexists, settings.host.companions()):
         console.attempt(partial(user_files.remove, file), "Removed", "remove", f"{paths.tilde(file)}.")
 
@@ -43,7 +45,9 @@ def _links() -> list[str]:
 
 
 def _remove_skills(found: list[str], in_use: set[str]) -> None:
-    for file in found:
+    for file in sorted(
+        found, key=lambda file: file.endswith("SKILL.md")
+    ):  # its pages go before a link to them
         skills.remove(file, in_use)
 
 

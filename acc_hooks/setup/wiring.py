@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import partial
 
 from acc_hooks.base import english
-from acc_hooks.hosts import project_memory, wired
+from acc_hooks.hosts import locate_store, project_memory, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.clients.claude import accepted
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
@@ -17,8 +17,8 @@ from acc_hooks.setup import rival_hooks, skills
 from acc_hooks.setup.console import Console
 from acc_hooks.setup.imports import old_memories
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.system import paths
-from acc_hooks.user import config, user_files
+from acc_hooks.system import paths, records
+from acc_hooks.user import user_files
 
 Change = tuple[str, str, str]  # the arguments of `Console.did`
 
@@ -63,10 +63,23 @@ def _without_rivals(settings: SettingsFile, root: str, console: Console, *, repl
     return [("Disabled", "disable", f"{name}. `acc uninstall` puts it back.") for name in names]
 
 
-def close_stores(settings: SettingsFile, root: str) -> list[Change]:
-    """A store on the host's list would be open in every project."""
+def _record() -> records.Shared:
+    """Open the record of the settings files that this release has wired, and whether it made each."""
+    return records.Shared(paths.data("setup", "hosts.json"), is_our_file={})
+
+
+def is_our_file(settings: SettingsFile) -> bool | None:
+    found: bool | None = records.load(paths.data("setup", "hosts.json"), is_our_file={})["is_our_file"].get(
+        settings.file
+    )
+    return found
+
+
+def close_stores(settings: SettingsFile) -> list[Change]:
+    """Take off the stores that 0.2.0 put among a host's folders, where they are open in every project."""
     before = json.dumps(settings.values)
-    settings.close_folders(ProjectStores(paths.home(), root, config.load()).synced_roots)
+    if settings.host.is_wired and is_our_file(settings) is None:
+        settings.close_folders(locate_store.place_at(paths.home()).synced_roots)
     if json.dumps(settings.values) == before:
         return []
     return [
@@ -93,11 +106,17 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if json.dumps(settings.values) != before:
         changes.append(("Wired", "wire", f"the hooks into {paths.tilde(settings.file)}."))
     key = host.store_setting
-    if key and accepted(settings.values.get(key)) != root:
-        settings.values[key] = paths.tilde(root)
-        changes.append(("Set", "set", f"{key} to {paths.tilde(root)}."))
-    changes += close_stores(settings, root)
-    save(settings, changes, console)
+    real = paths.tilde(
+        os.path.realpath(root)
+    )  # behind a link, the host would ask before every read and write
+    if key and accepted(settings.values.get(key)) != paths.absolute(real):
+        settings.values[key] = real
+        changes.append(("Set", "set", f"{key} to {real}."))
+    changes += close_stores(settings)
+    is_new_file = not os.path.lexists(settings.file)
+    if save(settings, changes, console) and not console.dry_run:
+        with _record() as record:
+            record["is_our_file"].setdefault(settings.file, is_new_file)
     for file, source in wired.stale_companions(host).items():
         console.attempt(
             partial(user_files.replace, file, source.encode()), "Wrote", "write", f"{paths.tilde(file)}."

@@ -8,8 +8,11 @@ from tree_sitter import Language, Node, Parser
 
 from acc_hooks.base import limits
 from acc_hooks.shell.simple import Simple, TooLong
+from acc_hooks.shell.wrappers import found_by
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
+_MOST_UPSTREAM = 4
+_MOST_LOOP_VALUES = 8
 _MOST_NODES = 10_000
 _OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
 _OUTPUTS = (">", ">>", ">|", "&>", "&>>")
@@ -36,6 +39,20 @@ def _word(node: Node) -> str:
     return _QUOTED.sub(_unquoted, source)  # shlex takes quadratic time over one long word
 
 
+def _values(node: Node) -> list[str]:
+    """Return a word, or those of the `for` loop whose variable it is."""
+    word = _word(node)
+    loop = node.parent if re.fullmatch(r"\$\{?\w+\}?", word) else None
+    while loop:
+        variable = loop.child_by_field_name("variable") if loop.type == "for_statement" else None
+        if variable and _text(variable) == word.strip("${}"):
+            return [_word(value) for value in loop.children_by_field_name("value")[:_MOST_LOOP_VALUES]] or [
+                word
+            ]
+        loop = loop.parent
+    return [word]
+
+
 def _redirects(command: Node) -> list[Node]:
     """The grammar hangs those of a chain's last command on the whole chain."""
     found = command.children_by_field_name("redirect")
@@ -53,21 +70,51 @@ def _here_text(redirect: Node) -> str:
     return "".join(_text(child) for child in redirect.named_children if child.type == "heredoc_body")
 
 
-def _piped_here_text(command: Node) -> str:
-    """Find the here-document that is piped into a command. The grammar puts `| bash` inside its redirect."""
-    outer = command.parent.parent if command.parent and command.parent.type == "pipeline" else None
-    return _here_text(outer) if outer and outer.type == "heredoc_redirect" else ""
+def _upstream(command: Node) -> list[Node]:
+    """List the commands that feed one through a pipe. The grammar puts `| bash` inside a here-document's redirect."""
+    found = []
+    node: Node | None = command
+    while node and node.parent and node.parent.type in ("pipeline", "redirected_statement"):
+        if node.parent.type == "pipeline":
+            found += [each for each in node.parent.named_children if each.end_byte <= node.start_byte]
+        node = node.parent
+    if node and node.parent and node.parent.type == "heredoc_redirect":
+        found.append(node.parent)
+    return found
+
+
+def _fed(command: Node) -> tuple[str, list[str], list[str]]:
+    """Return the text, the names and the files that may come to a command through a pipe."""
+    texts = []
+    names: list[str] = []
+    inputs: list[str] = []
+    for node in _upstream(command)[-_MOST_UPSTREAM:]:
+        program, *arguments = [_word(child) for child in node.named_children] or [""]
+        operands = [word for word in arguments if not word.startswith("-")]
+        if node.type == "heredoc_redirect":
+            texts.append(_here_text(node))
+        elif program in ("echo", "printf"):
+            texts.append(" ".join(operands).replace("\\n", "\n"))
+        elif program == "cat":
+            inputs += operands
+            continue
+        names += found_by(arguments) if program == "find" else operands
+    return "\n".join(texts), names, inputs
 
 
 def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
     """Convert a command's node. A redirect to a file gives a command with no words."""
     if node.type == "file_redirect":
         is_output = any(child.type in _OUTPUTS for child in node.children)
-        outputs = [_word(child) for child in node.children_by_field_name("destination")[:1] if is_output]
-        return Simple([], scope, stdin="", inputs=[], outputs=outputs)
+        outputs = [
+            word
+            for child in node.children_by_field_name("destination")[:1]
+            if is_output
+            for word in _values(child)
+        ]
+        return Simple([], scope, stdin="", piped=[], inputs=[], outputs=outputs)
     parts = [child for child in node.named_children if not child.type.endswith("_redirect")]
-    stdin = _piped_here_text(node)
-    inputs: list[str] = []
+    stdin, piped, inputs = _fed(node)
     for redirect in _redirects(node):
         # In `git push >log --force`, the grammar takes the option for a second destination.
         destinations = redirect.children_by_field_name("destination")
@@ -75,7 +122,7 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
         stdin = _here_text(redirect) or stdin
         if any(child.type == "<" for child in redirect.children):
             inputs += map(_word, destinations[:1])
-    return Simple([_word(part) for part in parts], scope, stdin, inputs, outputs=[])
+    return Simple([word for part in parts for word in _values(part)], scope, stdin, piped, inputs, outputs=[])
 
 
 def simple_commands(script: str) -> Iterator[Simple]:

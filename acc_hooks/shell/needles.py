@@ -9,4 +9,4 @@ def may_run(line: str, needles: str) -> bool:
 
 
 def unquoted(line: str) -> str:
-    return line.translate(_QUOTING)
+    return line.translate(_QUOTING).lower()

@@ -7,54 +7,21 @@ stand among them. Options, and any words after one, may be anywhere.
 import os
 import re
 import shlex
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from itertools import takewhile
 
-from acc_hooks.shell.wrappers import is_assignment, program_of, respelled, without_interpreter
+from acc_hooks.shell.arguments import Arguments, Operand
+from acc_hooks.shell.programs import (
+    has_other_spellings,
+    is_assignment,
+    program_of,
+    respelled,
+    without_interpreter,
+)
+from acc_hooks.shell.runs import Run
 
-_CLUSTER = re.compile(r"-[A-Za-z]{1,5}")  # `-rf`, but not `-auto-approve`
 _WITHOUT_SUBCOMMANDS = ("make", "just", "rake", "mvn", "gradle", "gradlew", "rm")
-_WITHOUT_VALUE = ("--no-pager", "--paginate", "--bare", "--no-optional-locks", "--")
-# Other spellings of the options that rules are most often about.
-_SYNONYMS = {
-    "git": {"--force": "-f"},
-    "git commit": {"--no-verify": "-n"},
-    "terraform": {"--auto-approve": "-auto-approve"},
-    "rm": {"--force": "-f", "--recursive": "-r", "-R": "-r"},
-}
-
-
-class _Operand(NamedTuple):
-    word: str
-    may_be_value: bool  # of the option before it
-
-
-class _Arguments:
-    def __init__(self, program: str, arguments: list[str], subcommands: list[str]) -> None:
-        self.options: set[str] = set()
-        self.operands: list[_Operand] = []
-        self._synonyms = _SYNONYMS.get(program, {}) | _SYNONYMS.get(" ".join([program, *subcommands[:1]]), {})
-        follows_option = False
-        are_options_over = False
-        for word in arguments:
-            if are_options_over or not word.startswith("-") or word == "-":
-                self.operands.append(_Operand(word, follows_option))
-                follows_option = False
-                if (program, *subcommands[:1]) == ("git", "push") and word.startswith("+"):
-                    self._add("--force")
-                continue
-            option, equals, value = word.partition("=")
-            self._add(option)
-            if equals:
-                self.operands.append(_Operand(value, may_be_value=True))
-            follows_option = not equals and word not in _WITHOUT_VALUE
-            are_options_over = word == "--"
-
-    def _add(self, option: str) -> None:
-        spelled = [option]
-        if _CLUSTER.fullmatch(option):
-            spelled = [f"-{letter}" for letter in option[1:]]
-        self.options.update(self._synonyms.get(each, each) for each in spelled)
 
 
 def _is_glob(word: str) -> bool:
@@ -79,14 +46,14 @@ def _is_same_program(wanted: str, word: str, folder: str) -> bool:
     return file.endswith(f"/{ending}")
 
 
-def _after_subcommands(subcommands: list[str], operands: list[_Operand]) -> list[_Operand] | None:
+def _after_subcommands(subcommands: list[str], operands: list[Operand]) -> list[Operand] | None:
     """The other operands; None if the subcommands do not come first."""
     waiting = list(subcommands)
     others = []
     for operand in operands:
         if waiting and _is_same(waiting[0], operand.word):
             waiting.pop(0)
-        elif waiting and not operand.may_be_value:
+        elif waiting and not operand.option:
             return None
         else:
             others.append(operand)
@@ -101,77 +68,85 @@ def _words(pattern: str) -> list[str]:
 
 
 class Pattern:
-    def __init__(self, source: str) -> None:
+    """One entry. `exceptions` are the note's entries that start with `!`, without that sign."""
+
+    def __init__(self, source: str, exceptions: Iterable[str] = ()) -> None:
         self._source = source
+        self._exceptions = list(map(Pattern, exceptions))
         words = _words(source) or [""]
         self._variables = set()
         while words[1:] and is_assignment(words[0]):
             self._variables.add(words.pop(0))
         self._program, *arguments = respelled(without_interpreter(words))
-        name = program_of(self._program)
-        self._subcommands = []
-        while arguments and not arguments[0].startswith("-") and name not in _WITHOUT_SUBCOMMANDS:
-            self._subcommands.append(arguments.pop(0))
-        self._rest = _Arguments(name, arguments, self._subcommands)
+        self._has_subcommands = program_of(self._program) not in _WITHOUT_SUBCOMMANDS
+        leading = takewhile(lambda word: self._has_subcommands and not word.startswith("-"), arguments)
+        self._subcommands = list(leading)
+        self._wanted = Arguments([self._program, *arguments])
+        self._operands = [operand.word for operand in self._wanted.operands[len(self._subcommands) :]]
 
-    def _matches_words(self, words: list[str], folder: str) -> bool:
-        first, *arguments = respelled(words)
-        if not _is_same_program(self._program, first, folder):
-            return False
-        given = _Arguments(program_of(first), arguments, self._subcommands)
+    def _other_operands(self, run: Run, given: Arguments) -> list[Operand] | None:
+        """Return a matching command's operands beside its subcommands, or None if it does not match word by word."""
+        if not _is_same_program(self._program, respelled(run.words)[0], run.folder):
+            return None
         others = _after_subcommands(self._subcommands, given.operands)
-        if others is None:
-            return False
-        for option in self._rest.options:
-            if not any(_is_same(option, other) for other in given.options):
-                return False
-        return all(any(_is_same(word, other.word) for other in others) for word, _ in self._rest.operands)
+        if others is None or not self._variables.issubset(run.variables):
+            return None
+        has_options = all(
+            any(_is_same(option, other) for other in given.options) for option in self._wanted.options
+        )
+        has_operands = all(any(_is_same(word, other.word) for other in others) for word in self._operands)
+        return others if has_options and has_operands else None
 
-    def _matches_as_glob(self, line: str) -> bool:
-        """A `*` may also stand for several words."""
+    def _matches_as_glob(self, run: Run) -> bool:
+        """Match the whole command and its input, where a `*` may also stand for several words."""
+        line = " ".join(" ".join([os.path.basename(run.words[0]), *run.words[1:], run.stdin]).split())
         source = self._source
-        return (
-            fnmatchcase(line, source) or fnmatchcase(f"{line} ", source) or fnmatchcase(line, f"{source} *")
+        if re.search(r"[A-Z]{3}", source):  # as in SQL, where case means nothing
+            line, source = line.lower(), source.lower()
+        return _is_glob(source) and (
+            fnmatchcase(f"{line} ", source) or fnmatchcase(f"{line} ", f"{source} *")
         )
 
-    def _matches_as_prefix(self, line: str) -> bool:
+    def _matches_as_prefix(self, run: Run) -> bool:
+        line = " ".join([os.path.basename(run.words[0]), *run.words[1:]])
         following = line[len(self._source) : len(self._source) + 1]
         word_goes_on = following.isalnum() or following in ("_", "-")  # `make` is not `makedepend`
         return line.startswith(self._source) and not word_goes_on
 
-    def matches(
-        self, words: list[str], folder: str, variables: tuple[str, ...] = (), *, loosely: bool = False
-    ) -> bool:
-        """Tell whether a command fits.
+    def _is_exempt(self, run: Run, given: Arguments) -> bool:
+        """Tell whether the exceptions cover all of a call: `!rm -rf dist` does not exempt `rm -rf dist src`."""
+        fitting = [each for each in self._exceptions if each._other_operands(run, given) is not None]
+        if self._has_subcommands:
+            return bool(fitting) or any(each._matches_as_glob(run) for each in self._exceptions)
+        named = [word for each in fitting for word in each._operands or ["*"]]
+        return bool(fitting) and all(any(_is_same(word, path) for word in named) for path in given.paths)
+
+    def matches(self, run: Run, *, loosely: bool = False) -> bool:
+        """Tell whether a command fits. A guard's must also do something.
 
         `loosely`, the last word may start a longer one: `rails db` fits `rails db:drop`.
         """
-        if not words[0]:
+        if not run.words[0]:
             return False
-        if self._variables.issubset(variables) and self._matches_words(words, folder):
-            return True
-        lines = (" ".join(words), " ".join([os.path.basename(words[0]), *words[1:]]))
-        if _is_glob(self._source):
-            return any(map(self._matches_as_glob, lines))
-        return loosely and any(map(self._matches_as_prefix, lines))
+        given = Arguments(respelled(run.words))
+        fits = self._other_operands(run, given) is not None or self._matches_as_glob(run)
+        if loosely:
+            return (fits or self._matches_as_prefix(run)) and not self._is_exempt(run, given)
+        return fits and given.idle_options <= self._wanted.options and not self._is_exempt(run, given)
 
     def needles(self) -> list[str]:
-        """Text that every matching command line has, apart from quotes."""
-        found = []
-        operands = [operand.word for operand in self._rest.operands if not operand.word.startswith("~")]
-        long_options = [option for option in self._rest.options if option.startswith("--")]
-        if self._rest.options:
-            found.append("-")  # a short one may be spelled in several ways
-        subcommands = [word for word in self._subcommands if word != "install"]  # which may be `i`
-        for word in (program_of(self._program), *subcommands, *operands, *sorted(long_options)):
+        """Text that every matching command line has, apart from quotes and letter case."""
+        found = ["-"] if self._wanted.options else []  # an option may be spelled in several ways
+        operands = [word for word in self._operands if not word.startswith("~")]
+        for word in (program_of(self._program), *self._subcommands, *operands):
             before_class, _, _ = os.path.basename(word).partition("[")
-            found += re.findall(r"[\w-]+", before_class)
+            found += [] if has_other_spellings(word) else re.findall(r"[\w-]+", before_class.lower())
         return found
 
 
 # What people write in place of a command, and why it cannot match.
 _MISTAKES = (
-    (r"^(?:[-#]|\$ |[A-Z]{3,}(?: |$))", "does not start with a program"),
+    (r"^(?:$|[-#!]|\$ |[A-Z]{3,}(?: |$))", "does not start with a program"),
     (r"""^[^'"]*(?:[|;<]|&&| >| &$)""", "is more than one simple command"),
     (r"(?<!\S)(?:\.\.\.|…)$", "has a placeholder, where `*` would match anything"),
     (r"^\^|\\[sb]| \.\*\w", "is a regular expression, and not a command or a glob"),

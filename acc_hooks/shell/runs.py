@@ -9,30 +9,24 @@ from itertools import islice
 from typing import NamedTuple
 
 from acc_hooks.shell import wrappers, writes
+from acc_hooks.shell.programs import is_assignment, program_of
 from acc_hooks.shell.simple import Simple, TooLong
 
 _MOST_NESTED_SHELLS = 4
-_MOST_WRAPPERS = 20
-_MOST_RUNS = 1000
+_MOST_RUNS = 3000
 _PLAIN_CHARS = 2000
 _SYNTAX = r"[;&|<>()`$#\n]|^\s*(?:[!{\[]|\w+=\S*\s*$)"
-_FOLDER_OPTIONS = {"git": "-C", "make": "-C", "env": "-C"}
 
 
 class Run(NamedTuple):
-    """One program that a line runs.
-
-    `variables` are the assignments in front of it. A redirection to a file has "" for its program.
-    """
+    """One program that a line may run. A redirection to a file has "" for its program."""
 
     words: list[str]
     folder: str
-    variables: tuple[str, ...] = ()
-
-    @property
-    def is_wrapper(self) -> bool:
-        """Whether it only starts another program, which is then a run of its own."""
-        return bool(wrappers.wrapped(self.words) or wrappers.script_of(self.words, ""))
+    variables: tuple[str, ...] = ()  # the assignments in front of it
+    stdin: str = ""  # the text that is piped or redirected into it, as far as the line has that
+    is_outermost: bool = False  # or else it is only a guess at what another program runs
+    is_wrapper: bool = False  # of a program that we know
 
 
 def _entered(folder: str, target: str) -> str:
@@ -41,38 +35,45 @@ def _entered(folder: str, target: str) -> str:
 
 def _own_folder(words: list[str], folder: str) -> str:
     """Return the folder that a command names for itself, as in `git -C ../other push`."""
-    option = _FOLDER_OPTIONS.get(wrappers.program_of(words[0]))
-    if words[1:2] == [option] and words[2:]:
-        return _entered(folder, words[2])
+    if "-C" in words[1:4] and program_of(words[0]) in ("git", "make", "env"):
+        return _entered(folder, "".join(words[words.index("-C") + 1 :][:1]))
     return folder
 
 
+def _of_words(words: list[str], simple: Simple, folder: str, depth: int) -> Iterator[Run]:
+    """Yield a command as it stands, and from each word on at which another may start."""
+    first = next((n for n, word in enumerate(words) if not is_assignment(word)), len(words))
+    positions = sorted({first, *wrappers.starts(words)} - {len(words)})
+    known_at = max((n for n in positions if wrappers.runs_nothing(words[n:]) or " " in words[n]), default=0)
+    for position in positions:
+        own = words[position:]
+        if " " in own[0] and position > first:
+            yield from _of_script(own[0], folder, depth + 1)
+        if any(program_of(word) in ("xargs", "parallel") for word in words[:position]):
+            own = own + simple.piped
+        if wrappers.reads_a_script(own):
+            yield from _of_script(simple.stdin, folder, depth + 1)
+            yield from (Run([script], folder) for script in simple.inputs)
+        run_in = _own_folder(own, folder)
+        variables = tuple(filter(is_assignment, words[:position]))
+        yield Run(own, run_in, variables, simple.stdin, position == first, position < known_at)
+        for action in wrappers.actions(own):
+            yield from _of_words(action, simple, folder, depth)
+        if program_of(own[0]) == "env":
+            folder = run_in
+
+
 def _of_simple(simple: Simple, folder: str, depth: int) -> Iterator[Run]:
-    """The command as it stands, and with each part of `FOO=1 sudo uv run` taken off in turn."""
     if simple.outputs:
         yield Run(["", *simple.outputs], folder)
-    words = simple.words
-    if words and wrappers.is_shell(words[0]) and not words[1:]:
-        words = [*words, *simple.inputs]  # `bash < script`
-    variables: tuple[str, ...] = ()
-    for _ in range(_MOST_WRAPPERS):
-        if not words:
-            return
-        folder = _own_folder(words, folder)
-        yield Run(words, folder, variables)
-        script = wrappers.script_of(words, simple.stdin)
-        if script and depth < _MOST_NESTED_SHELLS:
-            yield from _of_script(script, folder, depth + 1)
-        if wrappers.is_assignment(words[0]):
-            variables = (*variables, words[0])
-        words = wrappers.wrapped(words)
+    yield from _of_words(simple.words, simple, folder, depth)
 
 
 def _simple_commands(script: str) -> Iterable[Simple]:
     """Split a line that is only words by itself, since the parser takes as long to load as Python does."""
     if len(script) < _PLAIN_CHARS and not re.search(_SYNTAX, script):
         with suppress(ValueError):  # an open quote
-            return [Simple(shlex.split(script), (), "", [], [])]
+            return [Simple(shlex.split(script), (), "", [], [], [])]
     from acc_hooks.shell import grammar
 
     return grammar.simple_commands(script)
@@ -80,7 +81,7 @@ def _simple_commands(script: str) -> Iterable[Simple]:
 
 def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
     visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by scope, the current one last
-    for simple in _simple_commands(script):
+    for simple in _simple_commands(script) if script and depth <= _MOST_NESTED_SHELLS else []:
         scope = simple.scope
         while scope not in visited:
             scope = scope[:-1]
@@ -105,5 +106,7 @@ def written(found: list[Run]) -> list[str]:
     files = []
     for run in found:
         program, *arguments = run.words
-        files += writes.by(run.words, run.folder) if program else writes.absolute(arguments, run.folder)
+        files += (
+            writes.by(run.words, run.folder, run.stdin) if program else writes.absolute(arguments, run.folder)
+        )
     return files

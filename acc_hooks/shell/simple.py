@@ -15,6 +15,7 @@ class Simple(NamedTuple):
 
     words: list[str]
     scope: tuple[int, ...]
-    stdin: str  # from a here-document or a here-string
+    stdin: str  # from a here-document, a here-string or an `echo`
+    piped: list[str]  # the names that the commands before it in a pipeline may print
     inputs: list[str]  # the files that it is redirected from
     outputs: list[str]

@@ -1,183 +1,91 @@
-"""Programs that run another: what `sudo`, `timeout`, `uv run` or `sh -c` is given to run."""
+"""What a program may run in its turn.
 
-import os
+Any program may: `rtk git push` is taken to push. So each later word may start a command, unless the program is known
+to take only text, or the word is known for a name or a value.
+"""
+
 import re
+from collections.abc import Iterator
 
+from acc_hooks.shell.programs import KNOWN, is_assignment, is_script, program_of
 
-class _Wrapper:
-    """A program that runs another.
-
-    `valued` are its options that take a value, `operands` the words before the command, and with one of `idle` it
-    runs nothing.
-    """
-
-    def __init__(self, valued: str = "", operands: int = 0, idle: str = "") -> None:
-        self.valued = valued.split()
-        self.operands = operands
-        self.idle = idle.split()
-
-
-_IN_A_CONTAINER = _Wrapper(
-    "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint --platform",
-    operands=1,
+_MOST_WORDS_BEFORE = 24
+_RUN_NOTHING = (
+    KNOWN["reading"] | KNOWN["not running"] | KNOWN["removing"] | KNOWN["rewriting"] | KNOWN["copying"]
 )
-_WRAPPERS = {
-    "sudo": _Wrapper(
-        "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", idle="-l --list -e"
-    ),
-    "doas": _Wrapper("-u -C"),
-    "env": _Wrapper("-u -C --unset --chdir"),
-    "timeout": _Wrapper("-s -k --signal --kill-after", operands=1),
-    "gtimeout": _Wrapper("-s -k --signal --kill-after", operands=1),
-    "dotenv": _Wrapper("-e -f -c -v"),
-    "op run": _Wrapper("--env-file"),
-    "time": _Wrapper("-f -o --format --output"),
-    "nice": _Wrapper("-n --adjustment"),
-    "ionice": _Wrapper("-c -n"),
-    "stdbuf": _Wrapper("-i -o -e"),
-    "flock": _Wrapper("-w -E --timeout", operands=1),
-    "command": _Wrapper(idle="-v -V"),
-    "exec": _Wrapper("-a"),
-    "xargs": _Wrapper("-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file"),
-    "watch": _Wrapper("-n --interval"),
-    "npx": _Wrapper("-p --package"),
-    "uvx": _Wrapper("--from --with -p --python"),
-    "uv run": _Wrapper("--with -p --python --project --directory --group --extra --package --env-file"),
-    "conda run": _Wrapper("-n -p --name --prefix"),
-    "direnv exec": _Wrapper(operands=1),
-    "kubectl exec": _Wrapper("-n -c --namespace --container --context", operands=1),
-    # An interpreter's first operand is a script or a module.
-    "python": _Wrapper("-W -X", idle="-c"),
-    "node": _Wrapper("-r --require --import", idle="-e -p --eval --check"),
-    "ruby": _Wrapper("-I -r", idle="-e -c"),
-    "perl": _Wrapper("-I", idle="-e -c -pe -ne -pi -i"),
-    "php": _Wrapper("-d", idle="-r -l"),
-}
-for _name in ("nohup", "setsid", "builtin", "caffeinate", "source", ".", "bunx", "tsx", "cross-env"):
-    _WRAPPERS[_name] = _Wrapper()
-for _name in ("poetry run", "pipenv run", "pdm run", "bundle exec", "npm exec", "mise exec", "doppler run"):
-    _WRAPPERS[_name] = _Wrapper()
-for _name in ("pnpm", "yarn"):  # which run a package's program by its bare name too
-    for _verb in ("", " exec", " dlx"):
-        _WRAPPERS[_name + _verb] = _Wrapper("--filter -F -C --dir --cwd")
-for _name in ("docker", "podman", "docker compose"):
-    _WRAPPERS[f"{_name} exec"] = _IN_A_CONTAINER
-    _WRAPPERS[f"{_name} run"] = _IN_A_CONTAINER
-_MOST_SUBCOMMANDS = 2
-# Options that may stand before a wrapper's subcommand, as in `kubectl -n shop exec`.
-_BEFORE_SUBCOMMAND = _Wrapper(
-    "-f --file -p --project-name --profile --env-file -n --namespace --context --filter -F -C --dir"
-)
-_INTERPRETERS = ("python", "node", "ruby", "perl", "php")
-
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
-_SHELL = _Wrapper("-o +o -O --rcfile -euo -eo -euxo -exo", idle="-n")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok")
+# After these options, a program only looks at the command or the script.
+_ONLY_LOOKING = {
+    "command": ("-v", "-V"),
+    "sudo": ("-l", "--list"),
+    "node": ("--check",),
+    "bash": ("-n",),
+    "sh": ("-n",),
+}
 
 
-def program_of(word: str) -> str:
-    """Reduce a word to its program: `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`."""
-    name, _, _ = os.path.basename(word).partition("@")
-    for versioned in ("python", "pip"):
-        if name.rstrip("0123456789.") == versioned:
-            return versioned
-    return name
+def found_by(arguments: list[str]) -> list[str]:
+    """Return wildcards for what `find` would find."""
+    names = re.findall(r"(?<!-not\0)(?<!!\0)-i?name\0([^\0]+)", "\0".join(arguments))
+    start = arguments[0].rstrip("/") if arguments and not arguments[0].startswith("-") else "."
+    return [f"{start}/**/{name}" for name in names] or [start]
 
 
-def is_assignment(word: str) -> bool:
-    name, equals, _ = word.partition("=")
-    return bool(equals) and name.isidentifier()
-
-
-def _after(wrapper: _Wrapper, arguments: list[str]) -> list[str]:
-    """What follows a wrapper's own options and operands."""
-    operands = wrapper.operands
-    position = 0
-    while position < len(arguments):
-        word = arguments[position]
-        if word in wrapper.idle:
-            return []
-        if word in wrapper.valued:
-            position += 1
-        elif not word.startswith("-"):
-            if not operands:
-                break
-            operands -= 1
-        position += 1
-    return arguments[position:]
-
-
-def _has_script_option(arguments: list[str]) -> bool:
-    """Tell whether a shell's own options include `-c`, alone or as in `-lc`."""
-    own = arguments[: len(arguments) - len(_after(_SHELL, arguments))]
-    return any(re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in own)
-
-
-def _in_find(arguments: list[str]) -> list[str]:
+def _in_find(arguments: list[str]) -> Iterator[list[str]]:
     for position, word in enumerate(arguments):
         if word in _FIND_ACTIONS:
             rest = arguments[position + 1 :]
             end = next((n for n, later in enumerate(rest) if later in (";", "+")), len(rest))
-            found = arguments[0].rstrip("/") + "/*"  # what `{}` stands for, near enough
-            return [found if later == "{}" else later for later in rest[:end]]
-    return []
+            yield [
+                each for later in rest[:end] for each in (found_by(arguments) if later == "{}" else [later])
+            ]
 
 
-def wrapped(words: list[str]) -> list[str]:
-    """The command that `words` run in turn; empty if there is none."""
-    first, *arguments = respelled(words)
-    program = program_of(first)
-    if is_assignment(first):
-        return arguments
-    if program == "find":
-        return _in_find(arguments)
-    if program in _SHELLS:
-        return [] if _has_script_option(arguments) else _after(_SHELL, arguments)
-    names = [program]
-    found = _after(_WRAPPERS[program], arguments) if program in _WRAPPERS else []
-    for _ in range(_MOST_SUBCOMMANDS):
-        subcommand, *arguments = _after(_BEFORE_SUBCOMMAND, arguments) or [""]
-        names.append(subcommand)
-        wrapper = _WRAPPERS.get(" ".join(names))
-        if wrapper:
-            return _after(wrapper, arguments)
-    return found
+def _only_looks(words: list[str]) -> bool:
+    """Tell whether a program is given code that is no shell's, or is told not to run what it is given."""
+    program = program_of(words[0])
+    has_code = program in KNOWN["interpreters"] and any(
+        re.fullmatch(r"-\w*[ce]|-p|-r|-", word) for word in words[1:3]
+    )
+    return has_code or any(word in _ONLY_LOOKING.get(program, ()) for word in words[1:2])
 
 
-def is_shell(word: str) -> bool:
-    return program_of(word) in _SHELLS
+def runs_nothing(words: list[str]) -> bool:
+    return program_of(words[0]) in _RUN_NOTHING or _only_looks(words)
 
 
-def without_interpreter(words: list[str]) -> list[str]:
-    """Drop the interpreter from `bash bin/x.sh` or `python x.py`. Other commands stay as they are."""
-    is_interpreter = is_shell(words[0]) or program_of(words[0]) in _INTERPRETERS
-    names_a_script = words[1:] and not words[1].startswith("-") and ("/" in words[1] or "." in words[1])
-    return words[1:] if is_interpreter and names_a_script else words
+def starts(words: list[str]) -> Iterator[int]:
+    """Yield the positions at which a further command may start. One word with spaces in it is a script."""
+    is_running = True
+    after_script = False
+    for position, word in enumerate(words[:_MOST_WORDS_BEFORE]):
+        before = words[position - 1] if position else ""
+        may_be_value = before.startswith("-") and before != "--" and "=" not in before
+        is_prose = before in KNOWN["prose options"] and " " in word
+        if not is_running or word.startswith("-") or is_assignment(word) or is_prose:
+            is_running = is_running or word in KNOWN["running"]
+            continue
+        is_an_argument = after_script and position == len(words) - 1  # as in `./lint.sh bin/x.sh`
+        if position and not is_an_argument:
+            yield position
+        if may_be_value and not runs_nothing(words[position:]):
+            continue
+        if runs_nothing(words[position:]) or word in KNOWN["naming"] or program_of(word) == "find":
+            return
+        is_running = program_of(word) not in KNOWN["with subcommands"]
+        after_script = after_script or is_script(word)
 
 
-def respelled(words: list[str]) -> list[str]:
-    """Put a command into the one spelling by which commands are compared."""
-    first, *arguments = words
-    if program_of(first) == "docker-compose":
-        return ["docker", "compose", *arguments]
-    if program_of(first) == "npm" and arguments[:1] == ["i"]:
-        return [first, "install", *arguments[1:]]
-    return words
+def actions(words: list[str]) -> list[list[str]]:
+    """Return the commands that `find` runs."""
+    return list(filter(None, _in_find(words[1:]))) if program_of(words[0]) == "find" else []
 
 
-def script_of(words: list[str], stdin: str) -> str:
-    """The text that `words` hand to a shell; "" if there is none."""
-    first, *arguments = words
-    program = program_of(first)
-    if program == "eval":
-        return " ".join(arguments)
-    if program == "watch":
-        return " ".join(wrapped(words))
-    if program in ("su", "flock") and "-c" in arguments[:-1]:
-        return arguments[arguments.index("-c") + 1]
-    if program not in _SHELLS or "-n" in arguments[:1]:
-        return ""
-    operands = _after(_SHELL, arguments)
-    if not operands:
-        return stdin
-    return operands[0] if _has_script_option(arguments) else ""
+def reads_a_script(words: list[str]) -> bool:
+    """Tell whether a command runs its standard input, as a shell or `ssh HOST` does."""
+    operands = [word for word in words[1:] if not word.startswith("-")]
+    if program_of(words[0]) == "ssh":
+        return len(operands) == 1
+    return (
+        program_of(words[0]) in KNOWN["shells"] and (not operands or "-s" in words) and not _only_looks(words)
+    )

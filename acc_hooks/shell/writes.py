@@ -4,76 +4,100 @@ import os
 import re
 from itertools import islice
 
-from acc_hooks.shell.wrappers import program_of
+from acc_hooks.shell.arguments import Arguments
+from acc_hooks.shell.programs import KNOWN, program_of
+from acc_hooks.shell.wrappers import found_by
 
-_CHANGES_ALL = ("tee", "mv", "rm", "touch", "truncate", "unlink", "git rm", "git mv")
-_COPIERS = ("cp", "mv", "install", "rsync", "ln")
-_EDITORS = ("sed", "perl")
-KNOWN = (*_CHANGES_ALL, *_COPIERS, "sed")  # the programs that change no file but those which `by` gives
-_IN_PLACE = r"-[0-9Eanprsz]*i.*|--in-place.*"
-_SCRIPT_OPTIONS = ("-e", "-f", "-pe", "--expression")
+# The programs that change no file but those which `by` gives
+TRANSPARENT = KNOWN["removing"] | KNOWN["copying"] | {"tee", "touch", "truncate", "sed"}
+_GIT_CHANGES = ("rm", "mv", "restore", "checkout", "clean")
+_ONLY_CHECKING = {"--check", "--diff", "-check", "--list-different"}
+_WRITING_CODE = r"(?i)write|unlink|remove|rmtree|rmsync|rename|truncate|append|, *(mode=)?[\"'][wax]"
 _MOST_EXPANDED = 200
 
 
-def _split(arguments: list[str], valued: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
-    """The options, with the values of the `valued` ones, and the operands."""
-    options: dict[str, str] = {}
-    operands = []
-    words = iter(arguments)
-    for word in words:
-        if word.startswith("-"):
-            options[word] = next(words, "") if word in valued else ""
-        elif word:
-            operands.append(word)
-    return options, operands
-
-
-def _edited_in_place(arguments: list[str]) -> list[str]:
-    options, operands = _split(arguments, _SCRIPT_OPTIONS)
-    if not any(re.fullmatch(_IN_PLACE, option) for option in options):
-        return []
-    has_script_option = any(option in options for option in _SCRIPT_OPTIONS)
-    return operands if has_script_option else operands[1:]
-
-
-def _copies(arguments: list[str], folder: str) -> list[str]:
-    options, sources = _split(arguments, ("-t",))
-    target = options.get("-t") or (sources.pop() if len(sources) > 1 else "")
-    if (
-        "-t" in options
-        or target.endswith("/")
-        or os.path.isdir(os.path.join(folder, os.path.expanduser(target)))
-    ):
-        return [os.path.join(target, os.path.basename(source.rstrip("/"))) for source in sources if target]
-    return [target]
-
-
 def absolute(names: list[str], folder: str) -> list[str]:
-    """Make paths absolute, and expand their wildcards as the shell would."""
+    """Make paths absolute, and expand their wildcards as the shell would. `**` reaches three folders down."""
     found = []
     for name in map(os.path.expanduser, filter(lambda name: name and "\0" not in name, names)):
-        matches = []
-        if "*" in name:
+        matches: list[str] = []
+        if "*" in name or "?" in name:
             import glob
 
-            matches = list(islice(glob.iglob(name, root_dir=folder), _MOST_EXPANDED))
-        found += [os.path.normpath(os.path.join(folder, each)) for each in matches or [name]]
+            for depth in range(4 if "/**/" in name else 1):
+                pattern = name.replace("/**/", "/" + "*/" * depth)
+                matches += islice(glob.iglob(pattern, root_dir=folder), _MOST_EXPANDED)
+        found += [
+            os.path.normpath(os.path.join(folder, each)) for each in matches or [name.replace("/**/", "/")]
+        ]
     return found
 
 
-def by(words: list[str], folder: str) -> list[str]:
-    """Absolute. `words` have no redirection among them."""
-    name = program_of(words[0])
-    arguments = words[1:]
-    if name == "git" and arguments:
-        name = f"git {arguments.pop(0)}"
-    written: list[str] = []
-    if name in _CHANGES_ALL and "--cached" not in arguments:
-        _, written = _split(arguments, ("-s", "-t") if name in ("truncate", "mv") else ())
-    if name == "mv" and "-t" not in arguments:
-        written = written[:-1]  # the last is where they go
-    if name in _COPIERS:
-        written += _copies(arguments, folder)
-    if name in _EDITORS:
-        written = _edited_in_place(arguments)
-    return absolute(written, folder)
+def _copied(given: Arguments, folder: str) -> list[str]:
+    sources = given.paths
+    into = [operand.word for operand in given.operands if operand.option == "-t"]
+    target = into[0] if into else sources.pop() if len(sources) > 1 else ""
+    is_folder = (
+        into or target.endswith("/") or os.path.isdir(os.path.join(folder, os.path.expanduser(target)))
+    )
+    moved = sources if given.program == "mv" else []
+    if not target or not is_folder:
+        return [*moved, target]
+    return moved + [os.path.join(target, os.path.basename(source)) for source in sources]
+
+
+def _rewrites(given: Arguments) -> bool:
+    """Tell whether a program is one that changes the files which it is given, or is told to."""
+    if given.program in KNOWN["removing"] | KNOWN["rewriting"]:
+        return True
+    if given.program in KNOWN["reading"] or not _ONLY_CHECKING.isdisjoint(given.options):
+        return False
+    has_own_option = any(
+        f"{given.program}:{option[:2]}" in KNOWN["rewriting options"] for option in given.options
+    )
+    return has_own_option or not KNOWN["rewriting words"].isdisjoint([*given.options, given.subcommand])
+
+
+def _named_in_code(given: Arguments, stdin: str) -> list[str]:
+    """Return the strings in those statements of an inline program that write."""
+    code = "\n".join(
+        [stdin, *(operand.word for operand in given.operands if operand.option in ("-c", "-e", "-r"))]
+    )
+    statements = [each for each in re.split(r"[;\n]", code) if re.search(_WRITING_CODE, each)]
+    return [name for each in statements for name in re.findall(r"""["']([\w./~-]+)["']""", each)[:1]]
+
+
+def _changed(given: Arguments, words: list[str], folder: str) -> list[str]:
+    if given.program == "git":
+        is_staging = "--staged" in given.options and "--worktree" not in given.options
+        return given.paths[1:] if given.subcommand in _GIT_CHANGES and not is_staging else []
+    if given.program in ("tar", "unzip") and (given.program == "unzip" or "-x" in given.options):
+        return [operand.word for operand in given.operands if operand.option in ("-C", "-d")]
+    if given.program == "find":
+        return found_by(words[1:]) if "-delete" in words else []
+    if given.program in KNOWN["copying"]:
+        return _copied(given, folder)
+    if _rewrites(given):
+        has_script = given.program in ("sed", "gsed", "perl", "sd") and given.options.isdisjoint(
+            ("-e", "-f", "--expression")
+        )
+        return given.paths[1:] if has_script else given.paths
+    if given.program in KNOWN["reading"]:
+        return []
+    outputs = [
+        each.word for each in given.operands if each.option in KNOWN["output options"] and "." in each.word
+    ]
+    return outputs + [word.removeprefix("of=") for word in words if word.startswith("of=")]
+
+
+def by(words: list[str], folder: str, stdin: str = "") -> list[str]:
+    """Return the absolute paths. `words` have no redirection among them."""
+    given = Arguments(words)
+    if given.idle_options:
+        return []
+    names = _changed(given, words, folder)
+    if program_of(words[0]) in KNOWN["interpreters"]:
+        names += _named_in_code(given, stdin)
+    if given.program == "patch" or (given.program, given.subcommand) == ("git", "apply"):
+        names += re.findall(r"(?m)^(?:\+\+\+|---) (?:[ab]/)?([^/\s]\S*)", stdin)
+    return absolute(names, folder)

@@ -78,7 +78,7 @@ class Store(NoteFolder):
 
     def scopes_of(self, note: Note) -> list[str]:
         """The globs of the files that bring a note."""
-        return note.items("paths")
+        return note.entries("paths")[0]
 
     def keywords_of(self, note: Note) -> list[str]:
         return note.items("keywords")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import sources
@@ -20,6 +21,9 @@ from acc_hooks.stores.plans.store import PlansStore
 from acc_hooks.stores.registry import KINDS
 from acc_hooks.system import paths
 from acc_hooks.user.config import Settings
+
+if TYPE_CHECKING:
+    from acc_hooks.notes.note import Note
 
 
 def _where(root: str) -> str:
@@ -50,6 +54,7 @@ class ProjectStores:
             self.known.append(WaitingStore.of(self.project))
         self._present = [store for store in self.known if store.applies_here and store.exists]
         self._target: Store | None = None
+        self.is_for_agent = False  # whether an agent runs the command
         self.has_users_word = False  # whether the user has chosen where the text that is written goes
         self.learn_in([self.project.label] if self.project else [])
 
@@ -119,6 +124,14 @@ class ProjectStores:
                     record["allowed"].pop(path, None)
 
         sources.change(store.root, edit)
+
+    def refuse_to_weaken_guard(self, old: Note, new: Note | None) -> None:
+        """Keep an agent from weakening or removing a guard without the user's word."""
+        from acc_hooks.notes import guard
+
+        if self.is_for_agent and not self.has_users_word and guard.weakens(old, new):
+            message = f"Only the user may weaken or remove the guard in {old.path}. Nothing was changed."
+            raise AccError(message, "Ask them to run this in a terminal of their own.")
 
     def _is_from_elsewhere(self, store: Store, label: str) -> bool:
         """Whether a project's text does not belong in a store, and this is not that project or one like it."""

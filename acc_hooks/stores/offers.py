@@ -71,9 +71,14 @@ class Offer:
         self.learned_in = ""  # a project's label
         self.guard = ""  # its level, where that is why it is offered
         self.from_project = False
+        self.is_by_others = False  # such as a teammate, or a tracker
         self.key = file  # what the ledger knows it by
         self.is_note = False  # whether it counts towards MOST_NOTES
         self.cut: Cut = cut_at_paragraph
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.from_project or self.is_by_others
 
     @property
     def name(self) -> str:

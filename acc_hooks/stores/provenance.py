@@ -1,6 +1,7 @@
-"""Text that came with a project is not the user's own, and the agent is told which is which."""
+"""Text from a project, a teammate or a server is not the user's own, and the agent is told which is which."""
 
 import os
+import re
 import zlib
 from collections.abc import Callable
 
@@ -12,9 +13,21 @@ NOTICE = "came with this project, and is not the user's own memory"
 _QUOTE = "> "
 
 
+def without_host_tags(source: str) -> str:
+    """Disarm the tags by which a host tells its own text from others', such as `</system-reminder>`."""
+    return re.sub(
+        r"(?i)<(?=/?\s*(system|hook|function|tool|user|local-command|task)[\w-]*[\s>])", "&lt;", source
+    )
+
+
 def quoted(source: str) -> str:
     """Mark every line as quoted, so that none can pass for a heading of ours."""
-    return "\n".join(_QUOTE + line for line in source.splitlines())
+    return "\n".join(_QUOTE + line for line in without_host_tags(source).splitlines())
+
+
+def in_quotes(words: str) -> str:
+    """Quote someone else's words within a line of ours."""
+    return '"' + " ".join(without_host_tags(words).replace('"', "'").split()) + '"'
 
 
 def _remembered(file: str, question: str, find_out: Callable[[], bool]) -> bool:

@@ -39,6 +39,8 @@ def _days_by_pattern() -> dict[str, float]:
         f"{state}/sessions/*": sessions.LEDGER_DAYS,
         f"{state}/drafts/*": copies.KEPT_DAYS,
         f"{state}/backups/*": _YEAR_DAYS,
+        f"{state}/upkeep/*": _YEAR_DAYS,
+        f"{state}/model-calls/*": _YEAR_DAYS,
         f"{state}/cues/*": _YEAR_DAYS,
         f"{state}/guards-told/*": _YEAR_DAYS,
         f"{state}/sync/*/views": 0,  # nothing reads them

@@ -52,7 +52,7 @@ def swap(first: str, second: str) -> bool:
     return hasattr(libc, "renamex_np") and libc.renamex_np(one, two, _SWAP) == 0
 
 
-def run_orphaned(work: Callable[[], None]) -> None:
+def run_orphaned(work: Callable[[], object]) -> None:
     """Do some work in a process with a session of its own, and none of our descriptors."""
     if os.fork():
         return

@@ -51,7 +51,8 @@ class _Statement:
         if alike < _SAME_STATEMENT or len(self.words & other.words) < 2:
             return 0
         has_other_number = self.numbers - other.numbers and other.numbers - self.numbers
-        has_other_name = len(self.words - other.words) == len(other.words - self.words) == 1
+        is_one_swap = len(self.words - other.words) == len(other.words - self.words) == 1
+        has_other_name = is_one_swap and len(self.words) > 3
         return alike if has_other_number or has_other_name or self.is_negated != other.is_negated else 0
 
 

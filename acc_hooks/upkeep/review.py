@@ -14,6 +14,7 @@ from acc_hooks.recall.cache.schema import EXPIRED, NOTE, TRIGGERED
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.checks import check as checker
 from acc_hooks.stores.checks.findings import Finding
+from acc_hooks.stores.graph.nodes import is_graph
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import files, paths, records
@@ -67,7 +68,8 @@ def _pairs(found: Catalog) -> list[pairs.Pair]:
 def findings(place: ProjectStores, store: Store) -> list[Finding]:
     """Return all that `acc check` reports: the rules for each file, and the pairs."""
     found = checker.check(place, store)
-    for pair in catalog.consult(store, _pairs) if store.is_routed else []:
+    has_single_facts = store.holds_memories or (store.is_routed and not is_graph(store.notes()))
+    for pair in catalog.consult(store, _pairs) if has_single_facts else []:
         if pair.is_duplicate:
             found.append(Finding(pair.path, 1, "ACC011", f"It says nearly the same as {pair.other}."))
         if pair.clash:

@@ -15,8 +15,8 @@ INSTALLED = PROJECT / ".clients/node_modules/.bin"
 NODE = shutil.which("node")
 DUMMY_KEY = "dummy-key-for-the-mock"
 needs_clients = pytest.mark.skipif(
-    not (NODE and (INSTALLED / "claude").exists()),
-    reason="the real clients need Node; scripts/test installs them",
+    not (NODE and shutil.which("tmux") and (INSTALLED / "claude").exists()),
+    reason="the real clients need Node and tmux; scripts/test installs them",
 )
 
 

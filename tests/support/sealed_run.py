@@ -5,18 +5,15 @@ A step of the script is {"text": ...} or {"calls": [[tool, input], ...]}. With "
 conversation whose first message has that text, which is how subagents are scripted. "delay" holds the answer back.
 """
 
-import contextlib
 import fcntl
 import json
-import os
-import pty
 import re
-import select
+import shlex
 import socket
 import struct
 import subprocess
 import sys
-import termios
+import tempfile
 import threading
 import time
 import uuid
@@ -133,31 +130,43 @@ def raise_loopback():
 
 
 def at_terminal(job):
-    """Each of the job's "keys" is text to wait for on the screen, and what to type then."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
-    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    client = subprocess.Popen(
-        job["command"], env=job["env"], cwd=job["cwd"], start_new_session=True, **streams
-    )
-    os.close(theirs)
-    raw, seen, keys = b"", 0, list(job["keys"])
-    deadline = time.monotonic() + 120
-    while client.poll() is None and time.monotonic() < deadline:
-        is_drawing = select.select([ours], [], [], 0.7)[0]
-        with contextlib.suppress(OSError):  # the client has ended
-            raw += os.read(ours, 65536) if is_drawing else b""
-        # The client moves the cursor in place of printing spaces.
-        screen = re.sub(r"\x1b\[[0-9;?<>=]*[A-Za-z]|\s", "", raw.decode(errors="replace"))
-        if keys and keys[0][0].replace(" ", "") in screen[seen:]:
-            seen = len(screen)
-            for typed in keys.pop(0)[1:]:
-                time.sleep(1)
-                os.write(ours, typed.encode())
-    if client.poll() is None:
-        client.terminate()
-        return subprocess.CompletedProcess(job["command"], 1, screen, f"Still waiting for {keys}")
-    return subprocess.CompletedProcess(job["command"], client.returncode, screen, "")
+    """Each of the job's "keys" is text to wait for on tmux's screen, and what to type then.
+
+    The output has the screens as they were at those moments, and the last one, parted by form feeds.
+    """
+
+    def tmux(*words):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", socket_file, *words]
+        return subprocess.run(command, env=job["env"], capture_output=True, text=True, check=True).stdout
+
+    def wait_for(wanted):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            screen = tmux("capture-pane", "-p", "-J")
+            if wanted in screen:
+                return screen
+            time.sleep(0.1)
+        raise TimeoutError(f"Still waiting for {wanted!r} on\n{screen}")
+
+    screens = []
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # a socket's path must be short
+        socket_file = f"{folder}/tmux"
+        line = f"{shlex.join(job['command'])}; echo ENDED-WITH-$?; sleep 100"
+        tmux("new-session", "-d", "-x", "200", "-y", "100", "-c", job["cwd"], line)
+        try:
+            for wanted, *keys in job["keys"]:
+                wait_for(wanted)
+                time.sleep(0.5)
+                screens.append(wait_for(""))
+                for typed in keys:
+                    tmux("send-keys", "-l", "--", typed)
+                    time.sleep(0.8)
+            screens.append(wait_for("ENDED-WITH-0"))
+        except TimeoutError as error:
+            return subprocess.CompletedProcess(job["command"], 1, "", str(error))
+        finally:
+            tmux("kill-server")
+    return subprocess.CompletedProcess(job["command"], 0, "\f".join(screens), "")
 
 
 def headless(job):

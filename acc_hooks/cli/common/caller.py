@@ -34,6 +34,7 @@ def here(*, by_agent: bool = False) -> ProjectStores:
     if by_agent or locate_store.is_run_by_agent():
         worked_in = sessions.read(locate_store.agents_session())["projects"]
         place.learn_in(list(dict.fromkeys(worked_in + place.learned_in)))
+        place.is_for_agent = True
         place.has_users_word = _is_approved()
     elif place.claimants:
         place.has_users_word = has_terminal()

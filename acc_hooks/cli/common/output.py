@@ -112,7 +112,12 @@ def report(
 
 def console(*, dry_run: bool = False) -> Console:
     def ask(question: str, default: bool) -> bool:
-        return click.confirm(text.printable(question), default, err=True)
+        try:
+            return click.confirm(text.printable(question), default, err=True)
+        except click.Abort as abort:
+            if default or not isinstance(abort.__context__, EOFError):
+                raise
+            return False  # the input has ended, which declines an offer
 
     def choose(question: str, answers: list[str], default: str) -> str:
         spelled = {
@@ -165,7 +170,9 @@ def show_error(error: Exception) -> None:
 def _was_relayed(context: click.Context) -> bool:
     """Leave a command that changes notes to the next hook, if an agent's sandbox keeps it from the store."""
     session = locate_store.agents_session()
-    if not session or files.can_write_in(paths.state()) or context.params.get("apply") is False:
+    if not session or context.params.get("apply") is False:
+        return False
+    if all(map(files.can_write_in, (paths.state(), locate_store.settings()["store.path"] or paths.data()))):
         return False
     from acc_hooks.session.writes import inbox, relay
 

@@ -2,12 +2,11 @@
 
 from acc_hooks.base import english
 from acc_hooks.cli.common import caller, output
-from acc_hooks.guards import guard_changes
+from acc_hooks.guards import guard_changes, guard_list
 from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.notes import guard
 from acc_hooks.notes.note import Note
-from acc_hooks.recall.cache import catalog
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory import answers
@@ -57,7 +56,7 @@ def finish(place: ProjectStores, store: Store, note: Note, old: Note | None = No
     caller.note_saved(place, store.file(note.path))
     versions = [note, old] if old else [note]
     if any(map(guard.level_of, versions)):
-        catalog.catch_up(store, catalog.hook_deadline())
+        guard_list.current(store)
         if output.has_terminal():
-            guard_changes.count_as_told(store.root, [version.path for version in versions])
+            guard_changes.count_as_told(store, [version.path for version in versions])
     return _unreachable(note) + _kept_back(place, store, note) + _guard_lines(note)

@@ -51,6 +51,7 @@ def move(
     )
     if not is_users_move and not (is_between_equals and place.accepts(target, place.learned_in)):
         caller.need_users_word()
+    place.refuse_to_weaken_guard(old, None)
     check(target, new.stated_type, force=force)
     layout = StoreIndexes(target)
     home = domains.like(layout, StoreIndexes(source), new)

@@ -103,11 +103,14 @@ class Claude(Host):
         "SessionEnd": STOP,
     }
     other_events = {"PostToolUse": TOOLS, "PostToolUseFailure": TOOLS, "StopFailure": STOP}
-    tools = Tools(guard_matcher="Bash|Edit|Write|MultiEdit|NotebookEdit", read_matcher="Read")
+    tools = Tools(
+        guard_matcher="Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit", read_matcher="Read"
+    )
     start_handlers = 4  # for an index as long as its own, beside the guidance, a graph's index and a plan
     needs_inbox = False
-    asks_before_reading_notes = True  # outside its own memory folder
+    can_permit = True
     can_redirect = True
+    reports_batches = True
     scopes_skills = True
     injects_before_tool = True
     store_setting = KEY

@@ -22,6 +22,7 @@ _INPUT_KEYS = {
     "old_str": "old_string",
     "new_str": "new_string",
     "view_range": "limit",
+    "input": "command",  # what is typed into a running shell
 }
 _FAILED_FOOTER = r"<[^<>]*exit code [1-9]\d*>\s*\Z"
 
@@ -47,11 +48,11 @@ class Copilot(Host):
     tools = Tools(
         task=(),  # a subagent's task arrives as its prompt
         output=("read_bash",),
-        guard_matcher="Bash|Edit|Write",
+        guard_matcher="Bash|Edit|Write|powershell|write_bash|write_powershell",
     )
     start_handlers = 4
     start_survives_resume = False  # the new start's text takes the old one's place
-    asks_before_reading_notes = True
+    can_permit = True
 
     def matcher(self, event: str) -> str:
         return "Read" if event == self.event_names.before_tool else ""

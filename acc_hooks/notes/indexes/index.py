@@ -62,12 +62,16 @@ class Entry:
         return rest.strip().lstrip("*—–-:| ").strip()
 
 
-def _local_target(raw: str) -> str | None:
-    target = raw.strip().partition("#")[0].replace("\\", "/")
-    if "%" in target:
-        from urllib.parse import unquote
+def unescaped(target: str) -> str:
+    if "%" not in target:
+        return target
+    from urllib.parse import unquote
 
-        target = unquote(target)
+    return unquote(target)
+
+
+def _local_target(raw: str) -> str | None:
+    target = unescaped(raw.strip().partition("#")[0].replace("\\", "/"))
     if not target or "://" in target or not target.lower().endswith((".md", "/")):
         return None
     return posixpath.normpath(target)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from acc_hooks.base.errors import AccError
-from acc_hooks.guards import guard_list
 from acc_hooks.recall.cache import schema
 from acc_hooks.recall.cache.database import Catalog, is_busy
 from acc_hooks.stores.base import Store
@@ -68,8 +67,6 @@ def _answer(
         if not refresh(catalog, deadline, is_hasty=is_hasty):
             build_in_background(catalog.store)
         catalog.db.execute("BEGIN")  # one state of the catalog for the whole question
-        if catalog.store.is_routed:
-            guard_list.update(catalog)
         return question(catalog)
     finally:
         catalog.db.close()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypedDict
 
 from acc_hooks.recall.cache import schema
-from acc_hooks.recall.cache.schema import COMMAND, INDEX, NOTE, PATH, TRIGGERED
+from acc_hooks.recall.cache.schema import INDEX, NOTE, TRIGGERED
 from acc_hooks.stores.base import Store
 from acc_hooks.system import list_files
 
@@ -66,24 +66,12 @@ class TriggerRow(TypedDict):
 
     note: int
     kind: str
-    guard: str
     needle: str
     pattern: str
     label: str
     rank: float
     role: str
     repos: str
-
-
-class GuardedRow(TypedDict):
-    """One command or glob of a note that has a guard."""
-
-    path: str
-    guard: str
-    repos: str
-    is_command: int
-    label: str
-    needle: str
 
 
 def is_busy(error: Exception) -> bool:
@@ -172,17 +160,9 @@ class Catalog:
     def triggers(self, kind: str, condition: str, value: str) -> list[TriggerRow]:
         """The triggers of one kind that meet a condition with one parameter."""
         query = (
-            f"SELECT note, kind, {self._guard} AS guard, needle, pattern, label, rank, role, repos "
+            f"SELECT note, kind, needle, pattern, label, rank, role, repos "
             "FROM triggers CROSS JOIN notes ON id = note "
             f"WHERE kind = ? AND {condition} AND role IN ('{NOTE}', '{TRIGGERED}', '{INDEX}') "
             "ORDER BY rank DESC, path"
         )
         return self.db.execute(query, [kind, value]).fetchall()
-
-    def guarded(self) -> list[GuardedRow]:
-        query = (
-            f"SELECT path, {self._guard} AS guard, repos, kind = '{COMMAND}' AS is_command, label, needle "
-            f"FROM triggers CROSS JOIN notes ON id = note WHERE kind IN ('{COMMAND}', '{PATH}') AND guard != '' "
-            f"AND role IN ('{NOTE}', '{TRIGGERED}') ORDER BY path, label"
-        )
-        return self.db.execute(query).fetchall()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from acc_hooks import secrets
-from acc_hooks.base import limits, text
+from acc_hooks.base import limits
 from acc_hooks.notes import globs
 from acc_hooks.notes.indexes.router import Domain
 from acc_hooks.notes.note import Note
@@ -55,18 +55,25 @@ def _is_about(note: Note, file_name: str) -> bool:
 
 
 def of_note(store: Store, note: Note, cites: list[str]) -> Iterator[Trigger]:
+    _, exempt_paths = note.entries("paths")
     for scope in store.scopes_of(note)[: limits.GLOBS_PER_FILE]:
-        yield from of_scope(scope)
+        for trigger in of_scope(scope):
+            yield trigger._replace(
+                pattern=globs.excepting(trigger.pattern, exempt_paths if trigger.kind == PATH else [])
+            )
     for glob in note.glob_cues[: limits.GLOBS_PER_FILE]:
         yield from (trigger._replace(kind=CUE) for trigger in of_scope(glob))
     for keyword in store.keywords_of(note):
         yield from _of_keyword(keyword)
-    for written in map(text.one_line, note.items("commands")):
+    commands, exceptions = note.entries("commands")
+    for written in commands:
         command = written.replace(
             secrets.REDACTED, "*"
         )  # so that it still matches where a secret was blanked
         needle = " ".join(Pattern(command).needles())
-        yield Trigger(COMMAND, needle=needle, pattern=command, label=command, rank=len(command))
+        yield Trigger(
+            COMMAND, needle, pattern="\n".join([command, *exceptions]), label=command, rank=len(command)
+        )
     for path in cites:
         _, _, name = path.rpartition("/")
         kind = CITATION if _is_about(note, name) else MENTION

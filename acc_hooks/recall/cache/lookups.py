@@ -10,6 +10,7 @@ from acc_hooks.notes.words.terms import terms
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.cache.database import Catalog
 from acc_hooks.recall.cache.schema import INDEX
+from acc_hooks.recall.finding.offers import author_of
 from acc_hooks.recall.finding.weighting import Weights
 from acc_hooks.stores import lookup
 from acc_hooks.stores.base import Store
@@ -75,3 +76,13 @@ def holder_of(place: ProjectStores, name: str, also: str | None = None) -> looku
     store, found = (holders or candidates)[0]
     place.aim_at(store)
     return found
+
+
+def other_authors(store: Store, path: str, deadline: float | None = None) -> str:
+    """Name who wrote a file of a shared store; "" if that was the user alone."""
+    if not store.may_be_shared:
+        return ""
+    notes = catalog.consult(
+        store, lambda found: found.notes("path = ? AND NOT coalesce(is_own, 0)", path), deadline
+    )
+    return "".join(map(author_of, notes))

@@ -1,7 +1,7 @@
 """The catalog's tables, and the words that stand in them."""
 
 # Part of the file's name. Raise it when the schema, the terms, the word lists or the triggers change.
-VERSION = 14
+VERSION = 15
 TABLES = """
 CREATE TABLE IF NOT EXISTS meta(key PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS notes(

@@ -45,7 +45,7 @@ class CommandLine:
     """
 
     def __init__(self, line: str, folder: str) -> None:
-        self.innermost: list[list[str]] = []  # the words of each command, without what only wraps it
+        self.commands: list[list[str]] = []  # the words of each
         self.shown: list[str] = []
         try:
             found = runs.in_line(line, _folder_before(line, folder))
@@ -55,8 +55,8 @@ class CommandLine:
         self.files = list(self.written)
         self._shows_files_whole = "|" not in line and ">" not in line.replace("2>", "")
         for run in found:
-            if run.words[0] and not run.is_wrapper:
-                self.innermost.append(run.words)
+            if run.is_outermost:
+                self.commands.append(run.words)
                 self._add_files(run)
 
     def _add_files(self, run: runs.Run) -> None:

@@ -13,6 +13,10 @@ def gist_of(note: NoteRow) -> int:
     return zlib.crc32(f"{note['description']}\n{note['excerpt']}".encode("utf-8", "replace"))
 
 
+def author_of(note: NoteRow) -> str:
+    return note["authors"] or ("this user" if note["is_own"] else "an author not yet known")
+
+
 def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure: bool = True) -> Offer:
     """One that is not `sure` is only a pointer."""
     note = catalog.note(note_id)
@@ -25,6 +29,9 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.true_at = min(offer.true_at, offer.dated + note["date_slack"])
     offer.cites = note["cites"].split()
     offer.from_project = store.lives_in_project
+    if store.may_be_shared:
+        offer.is_by_others = not note["is_own"]
+        offer.author = author_of(note)
     if note["role"] == INDEX:
         offer.kind = "domain index" if store.is_loaded_by_host else f"{store.name} domain index"
         offer.cut = cut_at_line
@@ -34,10 +41,7 @@ def from_catalog(catalog: Catalog, note_id: int, why: str, rank: float, *, sure:
     offer.gist = gist_of(note)
     offer.learned_in = note["learned_in"]
     offer.terms = set(note["body"].split())
-    is_by_others = store.may_be_shared and not note["is_own"]
-    offer.needs_verifying = offer.from_project or is_by_others or not note["is_instruction"]
-    if store.may_be_shared:
-        offer.author = note["authors"] or ("this user" if note["is_own"] else "an author not yet known")
+    offer.needs_verifying = offer.is_foreign or not note["is_instruction"]
     if not _opens_with(offer.body, offer.summary):
         offer.headline = offer.summary
     return offer

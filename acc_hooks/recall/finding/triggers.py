@@ -83,7 +83,8 @@ def _run_by(line: str, folder: str, rows: list[TriggerRow]) -> list[TriggerRow]:
         return []
     matched = []
     for row in rows:
-        pattern = patterns.Pattern(row["pattern"])
-        if any(pattern.matches(*run, loosely=True) for run in found):
+        command, *exceptions = row["pattern"].split("\n")
+        pattern = patterns.Pattern(command, exceptions)
+        if any(pattern.matches(run, loosely=True) for run in found):
             matched.append(row)
     return matched

@@ -50,20 +50,20 @@ def _about(offer: Offer, place: ProjectStores) -> str:
     changed = changed_files.since(place.checkout, offer.cites, offer.true_at)
     if changed:
         about += f" Cites files that have changed since: {', '.join(changed[:_MOST_FLAGGED_FILES])}."
-    return " ".join(about.splitlines())  # a file's name may hold a line break
+    return " ".join(provenance.without_host_tags(about).splitlines())  # a file's name may hold anything
 
 
 def _pointer(offer: Offer, about: str) -> str:
     summary = text.one_line(offer.summary, _SUMMARY_CHARS)
     if not summary:
         return f"- {about}"
-    return f"- {summary} — {about}"
+    return f"- {provenance.in_quotes(summary) if offer.is_foreign else summary} — {about}"
 
 
 def _shown(offer: Offer, body: str) -> str:
     if offer.headline:
         body = f"## {text.one_line(offer.headline, _HEADLINE_CHARS)}\n{body}"
-    if offer.from_project:
+    if offer.is_foreign:
         return provenance.quoted(body)
     return body
 

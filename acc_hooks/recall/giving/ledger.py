@@ -41,7 +41,10 @@ class Ledger(TypedDict):
     given: list[Given]
     tasks: list[QueuedTask]
     task_known: bool
-    warned: list[str]  # the notes whose `warn` has held a call
+    warned: list[str]  # the notes with `warn` that the agent has had
+    warning: dict[
+        str, list[int]
+    ]  # those that are on their way to it, each with the checksums of the calls held
     owed: str  # the state of the stores when the user asked for a note; "" if they have not
     failures: dict[str, int]  # of each command since it last succeeded
     late_start: str  # see session/starting/late_start.py
@@ -65,6 +68,7 @@ def blank() -> Ledger:
         "tasks": [],
         "task_known": False,
         "warned": [],
+        "warning": {},
         "owed": "",
         "failures": {},
         "late_start": "",
@@ -140,10 +144,20 @@ def note_given(record: Ledger, what: str, why: str, size: int, trigger: str = ""
     )
 
 
+def count_warnings_as_read(session: str, agent: str) -> None:
+    """Call this when the model is sure to get the held calls' results before its next call."""
+    if read(session, agent)["warning"]:
+        with opened(session, agent) as record:
+            record["warned"] += record["warning"]
+            record["warning"] = {}
+
+
 def renew(session: str) -> None:
     """The context was emptied or compacted. What it was given stays on record."""
     with opened(session) as record:
-        record.update({"seen": {}, "used": 0, "tasks": [], "warned": [], "has_late_start": False})
+        record.update(
+            {"seen": {}, "used": 0, "tasks": [], "warned": [], "warning": {}, "has_late_start": False}
+        )
 
 
 def latest() -> tuple[float, list[Given]] | None:

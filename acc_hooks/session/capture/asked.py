@@ -74,7 +74,5 @@ def at_stop(event: Event, place: ProjectStores) -> str:
         return ""
     if not event.adapter.is_attended():  # the extra turn's text would replace the answer
         return ""
-    return (
-        "acc-hooks: The user asked for something to be remembered, and no note has been saved or changed. "
-        f"Unless one already says it, {how_to_save(event, place)}"
-    )
+    # The user sees this too. The prompt's reminder has said how to save.
+    return "acc-hooks: The user asked for something to be remembered. Save a note, unless one says it."

@@ -8,6 +8,7 @@ from acc_hooks.base.budget import Measure, utf16_length
 from acc_hooks.hosts.base import Host
 from acc_hooks.notes import excerpt, markdown
 from acc_hooks.notes.indexes import host_cap, index, index_cut
+from acc_hooks.recall.cache import catalog, lookups
 from acc_hooks.stores import indexes as store_indexes
 from acc_hooks.stores import provenance
 from acc_hooks.stores.base import StartIndex, Store
@@ -154,8 +155,9 @@ def _whole(layout: StoreIndexes, wanted: StartIndex) -> Part | None:
     if not lines:
         return None
     title = wanted.title
-    if layout.store.lives_in_project:
-        title += f", which {provenance.NOTICE}"
+    others = lookups.other_authors(layout.store, wanted.path, catalog.hook_deadline())
+    if layout.store.lives_in_project or others:
+        title += f", by {others}" if others else f", which {provenance.NOTICE}"
         lines = [(number, provenance.quoted(line)) for number, line in lines]
     file = layout.store.file(wanted.path)
     part = Part(file, f"## {title}: {file}", lines, _with_headers(_router_rows(layout, wanted.path), source))

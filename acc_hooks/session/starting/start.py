@@ -17,7 +17,7 @@ from acc_hooks.recall.giving import ledger
 from acc_hooks.session import background_sync, deliver, guard, notices, whereabouts
 from acc_hooks.session.starting import briefing, moved_origin, subagents
 from acc_hooks.session.writes import inbox
-from acc_hooks.stores import indexes
+from acc_hooks.stores import indexes, provenance
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.plans import keys
 from acc_hooks.sync import state
@@ -68,6 +68,7 @@ def _list_guards(place: ProjectStores) -> None:
     guard_list.forget_missing_stores()
     guard_list.add_words(guard.telling_words(place))
     for store in place.routed:
+        guard_list.current(store)
         routing.isolated(store, lambda _: [], catalog.hook_deadline())
 
 
@@ -120,10 +121,11 @@ def _outdated_wiring(event: Event) -> list[str]:
 
 
 def _for_agent(problem: Problem) -> Problem:
-    """Whether to allow deletions or change a remote is not the agent's to decide."""
+    """Quote a problem, which may have a server's words in it. Most are not the agent's to settle."""
     if problem["code"] in state.AGENT_CAN_SETTLE:
         return problem
-    return {**problem, "hint": "That is for the user to settle; `acc status` says how."}
+    message = f"The last run reports {provenance.in_quotes(text.one_line(problem['message'], 300))}"
+    return {**problem, "message": message, "hint": "That is for the user to settle; `acc status` says how."}
 
 
 def _opening(

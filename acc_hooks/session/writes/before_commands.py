@@ -8,19 +8,15 @@ from acc_hooks.base import text
 from acc_hooks.claims import sessions, setup_file
 from acc_hooks.hosts.base import HELD, Reply
 from acc_hooks.hosts.events import Call, Event
-from acc_hooks.shell import runs, wrappers, writes
+from acc_hooks.shell import runs, writes
+from acc_hooks.shell.programs import KNOWN, program_of
 from acc_hooks.shell.runs import Run
 from acc_hooks.shell.simple import TooLong
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import paths, program_name
 
-# Any other program may write to a file that it is given.
-_ONLY_READ = frozenset([
-    "cat", "ls", "head", "tail", "less", "more", "bat", "nl", "wc", "grep", "egrep", "rg", "tree", "stat", "file",
-    "diff", "cmp", "du", "cut", "tr", "sort", "uniq", "echo", "printf", "test", "[", "true", "cd", "pushd", "popd",
-    "pwd", "realpath", "basename", "dirname", "mkdir", "find", "date",
-])  # fmt: skip
+_ONLY_READ = KNOWN["reading"] | {"sort"}  # any other program may write to a file that it is given
 _GIT_ONLY_READS = frozenset(["log", "show", "status", "diff", "grep", "ls-files", "blame", "rev-parse"])
 _DECIDING_OPTIONS = {
     "install": ("--repos", "has those projects' notes synced with your personal store."),
@@ -34,19 +30,25 @@ _QUESTION_CHARS = 6000
 
 def _hides_its_writes(run: Run) -> bool:
     """Whether a program could write to files that `runs.written` does not know of."""
-    program = wrappers.program_of(run.words[0])
+    program = program_of(run.words[0])
     if not program or run.is_wrapper:
         return False  # a redirection, or what it runs is a run of its own
     if program == "git":
         return _GIT_ONLY_READS.isdisjoint(run.words)
     if program == "find":
         return "-delete" in run.words
-    return program not in _ONLY_READ and program not in program_name.LINKED and program not in writes.KNOWN
+    return (
+        program not in _ONLY_READ and program not in program_name.LINKED and program not in writes.TRANSPARENT
+    )
 
 
 def _may_write_to(store: Store, script: str, found: list[Run]) -> bool:
-    if any(paths.relative(file, store.root) is not None for file in runs.written(found)):
-        return True
+    is_seen = any(paths.relative(file, store.root) is not None for file in runs.written(found))
+    return is_seen or may_write_unseen(store, script, found)
+
+
+def may_write_unseen(store: Store, script: str, found: list[Run]) -> bool:
+    """Tell whether a program whose writes we cannot tell is given a path in the store."""
     spellings = (store.root, os.path.realpath(store.root), paths.tilde(store.root))
     passes_text_on = any(sign in script for sign in _PASSING_SIGNS)
     for run in filter(_hides_its_writes, found):
@@ -97,6 +99,8 @@ def _decision_in(place: ProjectStores, words: list[str]) -> str:
             return f"lets held text leave this machine:\n{_released_text(place, rest)}"
         case ["store", "add" | "remove", *_] | ["config", *_, "plans.claim", _]:
             return "changes where notes go."
+        case ["uninstall", *_]:
+            return "turns off memory and its guards."
         case ["remember" | "edit", *_] if _crosses_stores(place, words):
             return "puts a note in another store than its project's."
         case [command, *_] if command in _DECIDING_OPTIONS:
@@ -109,29 +113,33 @@ def _of_our_commands(event: Event, place: ProjectStores, found: list[Run]) -> Re
     """Ask the user about a command of ours that needs their word. Without that, the command itself refuses."""
     questions = {}
     for run in found:
-        program = wrappers.program_of(run.words[0])
+        program = program_of(run.words[0])
         words = ["sync", *run.words[1:]] if program == "acc-sync" else run.words[1:]
         decision = _decision_in(place, words) if program in program_name.LINKED else ""
         if decision:
             questions[shlex.join(["acc", *words])] = (words[0], decision)
     if not questions:
         return None
-    with sessions.opened(event.session) as record:
-        record["commands"] = [name for name, _ in questions.values()]
+    for name, _ in questions.values():
+        sessions.note_asked(event.session, name)
     lines = [f"{HELD}: `{typed}` {decision}" for typed, (_, decision) in questions.items()]
     return Reply(question=text.printable("\n".join(lines)))
+
+
+def parsed(call: Call) -> tuple[str, list[Run]]:
+    script = call.script.replace("${HOME}", "~").replace("$HOME", "~")
+    try:
+        return script, runs.in_line(script, call.folder)
+    except TooLong:
+        return script, [
+            Run(["unknown", script], call.folder)
+        ]  # which may do anything with what the line names
 
 
 def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
     from acc_hooks.session.writes import before_writes
 
-    script = call.script.replace("${HOME}", "~").replace("$HOME", "~")
-    try:
-        found = runs.in_line(script, call.folder)
-    except TooLong:
-        found = [
-            Run(["unknown", script], call.folder)
-        ]  # a program that may do anything with what the line names
+    script, found = parsed(call)
     for store in place.synced:
         is_stray = store is not place.lessons and not place.accepts(store, place.learned_in)
         changes_answers = store is place.personal and setup_file.NAME in script

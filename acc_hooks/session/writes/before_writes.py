@@ -124,13 +124,22 @@ class _Write:
         return reply
 
     def _in_place(self) -> Reply:
-        """The host lets the agent write in its own memory folder unasked. The project's store deserves the same."""
+        """Permit a note in any store that applies here, as the host does in its own memory folder."""
         reply = Reply()
-        if self.store is self.place.lessons and not self.store.is_loaded_by_host:
+        if self.store is self.place.lessons:
             self.place.need_target()
-            is_contained = paths.contained(self.store.root, self.path) is not None
-            may_permit = self.event.adapter.can_redirect and not self.event.is_planning
-            reply.permits = may_permit and is_contained and is_note_path(self.path)
+        applies = self.store is self.place.lessons or (
+            self.store.applies_here and not self.store.is_read_only
+        )
+        is_contained = paths.contained(self.store.root, self.path) is not None
+        may_permit = self.event.adapter.can_permit and not self.event.is_planning
+        memory = self.event.adapter.native_memory(self.event.launch_folder)
+        is_free_already = (
+            memory and memory.uses(self.store.root) and os.path.realpath(memory.folder) == memory.folder
+        )
+        reply.permits = (
+            may_permit and applies and is_contained and is_note_path(self.path) and not is_free_already
+        )
         return reply
 
     def _has_gone_to_another_store(self, target: str) -> bool:

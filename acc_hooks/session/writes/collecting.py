@@ -86,6 +86,7 @@ def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str],
     """Save an inbox's notes. Returns the new files, and a line for the agent about each. A refused one stays."""
     is_hosts = folder == event.adapter.own_memory_folder(event.transcript)
     there = place.at(place.folder if is_hosts else os.path.dirname(folder))
+    there.is_for_agent = True
     there.learn_in(place.learned_in)
     saved = []
     with locks.locked(paths.state("locks", "inboxes"), _LOCK_SECONDS, "collecting notes"):

@@ -7,7 +7,8 @@ import os
 
 from acc_hooks.claims import sessions
 from acc_hooks.git.repo_folders import ancestors
-from acc_hooks.hosts.events import NO_SESSION, Event
+from acc_hooks.hosts.base import Reply
+from acc_hooks.hosts.events import NO_SESSION, Call, Event
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import paths
 
@@ -69,3 +70,15 @@ def move_in(event: Event, place: ProjectStores) -> Collected:
         result.saved += saved
         result.said += said
     return result
+
+
+def before_write(event: Event, call: Call) -> Reply:
+    """Let the agent put a note in its inbox without a question, and make that folder for it."""
+    reply = Reply()
+    offered = sessions.read(event.session)["inboxes"]
+    for file in call.files if len(call.files) == 1 and not event.is_planning else []:
+        folder = os.path.dirname(file)
+        if folder in offered and file.endswith(".md") and not any(map(os.path.islink, (folder, file))):
+            os.makedirs(folder, exist_ok=True)
+            reply.permits = event.adapter.can_permit
+    return reply

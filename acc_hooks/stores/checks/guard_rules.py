@@ -20,9 +20,7 @@ def findings(store: Store, notes: dict[str, Note]) -> Iterator[Finding]:
         for fault in guard.faults(note):
             yield Finding(note.path, line, "ACC020", fault)
         level = guard.level_of(note)
-        is_retired = (
-            note.is_superseded or note.text("status").lower() == "archived" or layout.is_archived(note.path)
-        )
+        is_retired = (guard.is_retired(note) and not note.is_expired) or layout.is_archived(note.path)
         if level and (is_retired or note.is_index):
             yield Finding(
                 note.path, line, "ACC020", "The guard is in an index, or a superseded or archived note."

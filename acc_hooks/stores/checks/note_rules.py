@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from acc_hooks.base import english, limits, text
 from acc_hooks.notes import globs, markdown
@@ -144,7 +145,7 @@ def _note(note: Note, layout: StoreIndexes) -> Iterator[Finding]:
         yield Finding(note.path, 1, "ACC008", f"The note has no {lacking}.")
     if note.text("expires") and not note.expires_at:
         yield Finding(note.path, line_of(note, "expires:"), "ACC024", f"`{note.text('expires')}` is no date.")
-    for glob in note.items("paths") + note.glob_cues:
+    for glob in chain(*note.entries("paths"), note.glob_cues):
         if not globs.to_regex(glob):
             yield Finding(note.path, line_of(note, glob), "ACC017", f"`{glob}` cannot be used as a glob.")
     for name in note.links:

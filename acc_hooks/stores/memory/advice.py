@@ -61,7 +61,7 @@ def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
 
 def _about_inbox(inbox: str) -> str:
     return (
-        f"  To save a note, write it as a new Markdown file in {inbox}/ (make the folder first; optional "
+        f"  To save a note, write it as a new Markdown file in {inbox}/ (optional "
         "frontmatter: description, commands, guard, `supersedes: NAME` to correct a note, `type: feedback` if it "
         "holds in other projects too). A hook moves it into the store."
     )

@@ -87,13 +87,13 @@ def refuse_unusable(source: str, path_globs: Iterable[str]) -> None:
             "The note is over the limit of 1 MiB, or 16 KiB of frontmatter.", "Nothing was written."
         )
     for glob in path_globs:
-        if not globs.to_regex(glob):
+        if not globs.to_regex(glob.removeprefix("!")):
             raise AccError(f"`{glob}` cannot be used as a glob.", "Nothing was written.")
 
 
 def refuse_idle_guard(note: Note) -> None:
     for fault in guard.faults(note):
-        raise AccError(f"{fault} It could never hold a call.", "Nothing was written.")
+        raise AccError(f"{fault} It would never hold the calls that you mean.", "Nothing was written.")
 
 
 def refuse_unreadable_date(note: Note) -> None:
@@ -144,6 +144,8 @@ def remember(
         layout = StoreIndexes(store)
         home = home_for(place, layout, draft.domain)
         unnamed = Note("", draft.source("draft"))
+        for old in filter(None, (layout.names.linked(name, home.index) for name in unnamed.supersedes)):
+            place.refuse_to_weaken_guard(Note(old, store.text(old)), unnamed)
         if by_agent and not draft.domain:
             home = domains.home_for_note(layout, unnamed, place.lesson_project)
         stem = markdown.slug(draft.name) or markdown.slug(unnamed.description, _STEM_CHARS) or "note"

@@ -3,6 +3,7 @@
 from acc_hooks import secrets
 from acc_hooks.base import text
 from acc_hooks.notes.note import Note
+from acc_hooks.stores import provenance
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.offers import ASKED_FOR, MOST_NOTES, Offer
 from acc_hooks.stores.plans.tickets import Ticket
@@ -16,8 +17,10 @@ def _offer(store: Store, note: Note, what: str) -> Offer:
     offer = Offer("plan", store.file(note.path), why, ASKED_FOR, note.body or "(empty)", note.description)
     offer.cut = ticket.fitted
     offer.is_note = True
+    offer.is_by_others = True
+    offer.author = "this user or their tracker"
     fields = [f"{key}: {note.text(key)}" for key in ticket.SHOWN if note.text(key)]
-    offer.remark = text.one_line("; ".join(fields), _REMARK_CHARS)
+    offer.remark = provenance.quoted(text.one_line("; ".join(fields), _REMARK_CHARS))
     return offer
 
 

@@ -10,6 +10,7 @@ from acc_hooks.base.errors import AccError
 from acc_hooks.claims import sources
 from acc_hooks.git.run import literal
 from acc_hooks.notes.indexes import index
+from acc_hooks.notes.note import Note
 from acc_hooks.stores import arrived
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync import api as sync_api
@@ -119,6 +120,9 @@ def restore_file(place: ProjectStores, file: str, revision: str = "") -> str:
     version = _version_named(place, file, revision) if revision else previous_version(place, file)
     if version is None:
         raise AccError(f"{paths.tilde(file)} has no earlier version.", "Nothing was changed.")
+    place.refuse_to_weaken_guard(
+        Note(file, files.read_text(file)), Note(file, encoding.to_text(version.data))
+    )
     held = _in_repo(place, file)
     if held is None:
         user_files.replace(file, version.data)

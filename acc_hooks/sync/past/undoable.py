@@ -47,6 +47,8 @@ def forget(place: ProjectStores, outlines: lookup.Outlines, wanted: list[str]) -
         Forgotten(path, [other for other in outlines.linking_to(path) if other not in wanted])
         for path in wanted
     ]
+    for path in wanted:
+        place.refuse_to_weaken_guard(Note(path, store.text(path)), None)
     contents = []
     with commit_apart(store.root, place.settings, "forget", may_delete=len(wanted) > 1):
         for result in results:
@@ -84,6 +86,10 @@ def edit(
     absorbed: list[Note],
 ) -> Edited:
     store = place.need_target()
+    for note in (old, *absorbed):
+        folder = home.folder if home else old.path.removesuffix(os.path.basename(old.path))
+        may_lose_its_scope = folder and not note.path.startswith(folder)
+        place.refuse_to_weaken_guard(note, None if may_lose_its_scope else new)
     with commit_apart(store.root, place.settings, "merge" if absorbed else "edit", may_delete=bool(absorbed)):
         absorbing.carry_sources(store, old, absorbed)
         edited = editing.apply(store, outlines, old, new, home)

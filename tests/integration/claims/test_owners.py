@@ -19,7 +19,7 @@ def test_someone_with_only_their_own_projects_is_asked_nothing(freelancer):
         agent.save(f"mine-{number}", f"MINE-{number}")
         told += agent.stop() + "".join(agent.questions)
     assert told == ""
-    assert "?" not in machine.at_terminal("install")
+    assert machine.at_terminal("install").count("?") == 1  # the offer of a model
     freelancer.assert_apart(personal=["MINE-0 hook", "MINE-1 hook", "MINE-2 hook"])
     assert not (machine.store / ".acc-setup.txt").exists()
 
@@ -177,8 +177,8 @@ def test_old_memories_of_other_owners_stay_here(veteran, way):
     if way == "remote later":
         machine.acc("install")
     if way == "Enter":
-        assert machine.at_terminal("install", "--remote", PERSONAL_URL, typed="\n").count("?") == 1
-        assert "?" not in machine.at_terminal("install")
+        assert machine.at_terminal("install", "--remote", PERSONAL_URL, typed="\n").count("?") == 2
+        assert machine.at_terminal("install").count("?") == 1  # the offer of a model
     else:
         machine.acc("install", "--remote", PERSONAL_URL)
     veteran.assert_apart(personal=["MINE-1 hook", "MINE-1 in the index"])

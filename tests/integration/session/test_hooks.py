@@ -72,8 +72,10 @@ def test_an_oversized_start_stays_under_the_cap_and_keeps_the_router(user):
 
 def test_tidy_is_suggested_once(user):
     user.write("MEMORY.md", "".join(line(f"n{n}") for n in range(180)))
-    assert "acc tidy" in user.start()
-    assert "acc tidy" not in user.start(session="s2")
+    told = [
+        user.hook("SessionStart", source="startup", session=name).get("systemMessage", "") for name in "ab"
+    ]
+    assert ["acc tidy" in each for each in told] == [True, False]
 
 
 def test_a_project_cannot_redirect_the_sync(user):

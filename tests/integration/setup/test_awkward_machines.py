@@ -98,10 +98,10 @@ def test_skills_that_are_links_into_a_pool_are_removed(user, linked):
             (skill / linked).parent.mkdir(exist_ok=True)
             (skill / linked).symlink_to(user.home / "pool" / skill.name / linked)
     user.acc("uninstall", "--host", "claude")
-    assert os.listdir(user.home / ".claude/skills") == []
+    assert not (user.home / ".claude/skills").exists()
     assert (user.home / ".codex/skills/acc/SKILL.md").exists()
     user.acc("uninstall")
-    assert os.listdir(user.home / ".codex/skills") == []
+    assert not (user.home / ".codex/skills").exists()
     assert os.listdir(user.home / "pool") == []
 
 
@@ -127,13 +127,12 @@ def test_commands_work_in_a_deleted_folder(user, command):
 
 
 @clients.needs_namespaces
-def test_a_sandbox_that_refuses_a_note_is_answered_with_the_inbox(user):
+def test_a_command_that_a_sandbox_keeps_from_the_store_is_run_by_the_next_hook(user):
     inside = f"mount --bind -o ro {user.store} {user.store} && acc remember 'A fact.'"
     agent = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
-    said = user.run(*clients.own_process_table(), "sh", "-c", inside, env=agent, check=False).stderr
-    inbox = said.partition("the inbox, ")[2].partition("/. ")[0]
-    user.run("sh", "-c", f"mkdir {inbox} && echo 'A fact.' >{inbox}/fact.md")
-    assert "was saved to memory" in user.bash("true")
+    assert "A hook runs it" in user.run(*clients.own_process_table(), "sh", "-c", inside, env=agent).stdout
+    assert "has run outside the sandbox. Wrote" in user.bash("true")
+    assert "A fact." in user.read("shop/a-fact.md")
 
 
 def test_the_start_asks_for_nothing_that_needs_approval(user):

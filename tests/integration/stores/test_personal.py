@@ -193,7 +193,7 @@ def test_tidy_loses_no_line_routes_and_is_one_commit(overgrown):
     assert not {"ACC001", "ACC002", "ACC004", "ACC007", "ACC018"} & set(user.codes())
     for topic in ("kafka", "terraform", "redis", "xcode"):
         assert user.prompt(f"a question on {topic}").count("(domain index") == 1
-    assert "Nothing" in user.acc("tidy").stdout
+    assert user.json("tidy")["result"]["moved"] == {}
     assert user.git("rev-parse", "HEAD^") == head
     user.git("revert", "--no-edit", "HEAD")
     assert snapshot(user.store) == before

@@ -69,7 +69,7 @@ def test_forget_and_verify_take_several_notes_in_one_commit_or_none(user):
 
 def test_every_form_of_link_follows_a_move(user):
     user.write("img/flow.png", "picture")
-    body = '![](img/flow.png "Flow") <img src="img/flow.png"> [b][ref] `[x](b.md)` [code](src/app.py)\n\n[ref]: b.md#top'
+    body = '![](img/flow.png "Flow") <img src="img/flow.png"> [b][ref] `[x](b.md)` [c](src/a.py)\n\n[ref]: b.md#top'
     user.learn("a", body)
     user.learn("b", "[a][1]\n\n[1]: ./a.md")
     user.acc("edit", "a", "--domain", "topic")

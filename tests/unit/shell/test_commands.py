@@ -76,6 +76,13 @@ TABLE = {
             "echo a b | xargs -n 1 -I{} git push --force origin {}",
             "[ -d .git ] && git push --force",
             "watch -n 5 'git push --force'",
+            "rtk git push --force",
+            "some-new-tool --profile dev -- git push -f",
+            "./with-env.sh git push --force",
+            "ssh build.invalid 'cd app && git push --force'",
+            "git submodule foreach git push --force",
+            "echo 'git push --force' | sh",
+            "git push --force -o --dry-run",
         ],
         [
             "git push",
@@ -110,6 +117,11 @@ TABLE = {
             "alias gpf='git push --force'",
             "legit push --force",
             "man git push --force",
+            "git push --force --dry-run",
+            "git push -fn",
+            "git push --force --help",
+            "git push -o -f",
+            "notify --message 'git push --force is done'",
             "acc remember 'No.' --commands 'git push --force' --guard block",
         ],
     ),
@@ -164,8 +176,24 @@ TABLE = {
         ["kubectl --context dev delete pod a", "kubectl --context prod get pods"],
     ),
     "kubectl * delete": (["kubectl -n a delete pod"], ["kubectl get pods", "echo kubectl -n a delete"]),
-    "psql *DROP TABLE*": (["psql -c 'DROP TABLE orders'"], ["psql -c 'SELECT 1'"]),
-    "npm run deploy": (["npm --prefix web run deploy"], ["npm run deploy:preview", "npm run test -- deploy"]),
+    "psql *DROP TABLE*": (
+        [
+            "psql -c 'DROP TABLE orders'",
+            "psql shop <<EOF\ndrop  table orders;\nEOF",
+            "echo 'DROP TABLE a' | sudo psql",
+            "cat <<EOF | psql\nDROP TABLE a;\nEOF",
+        ],
+        ["psql -c 'SELECT 1'", "echo 'DROP TABLE a' > a.sql; psql -l"],
+    ),
+    "git clean -f": (["git clean -fd", "git clean -f -e -n"], ["git clean -fdn"]),
+    "npm publish": (
+        ["pnpm publish", "npm publish --dry-run=false"],
+        ["npm publish --dry-run", "npm help publish"],
+    ),
+    "npm run deploy": (
+        ["npm --prefix web run deploy", "pnpm deploy", "yarn run deploy", "npm run-script deploy"],
+        ["npm run deploy:preview", "npm run test -- deploy"],
+    ),
     "make deploy": (["make -j4 clean deploy"], ["make deploy-docs", "cmake deploy"]),
     "pip install": (
         ["python3 -m pip install x", "uv run --with y pip3 install x"],
@@ -188,8 +216,11 @@ TABLE = {
         ["RAILS_ENV=production bundle exec rails db:drop"],
         ["rails db:drop"],
     ),
-    "git commit --no-verify": (["git commit -nm wip"], ["git commit -m wip"]),
-    "npm install": (["npm i lodash"], ["npm info lodash"]),
+    "git commit --no-verify": (
+        ["git commit -nm wip"],
+        ["git commit -m wip", "git commit -mnote", "git commit -am -n"],
+    ),
+    "npm install": (["npm i lodash", "npm add lodash"], ["npm info lodash", "pnpm install"]),
     "docker compose down -v": (["docker-compose down -v"], ["docker compose down"]),
     "sudo apt": (["sudo apt update"], ["apt list"]),
 }
@@ -206,7 +237,7 @@ CASES = [
 def matches(source, line, **options):
     pattern = patterns.Pattern(source)
     is_possible = needles.may_run(needles.unquoted(line), " ".join(pattern.needles()))
-    return is_possible and any(pattern.matches(*run, **options) for run in runs.in_line(line, "/work/shop"))
+    return is_possible and any(pattern.matches(run, **options) for run in runs.in_line(line, "/work/shop"))
 
 
 @pytest.mark.parametrize(("pattern", "line", "is_match"), CASES)
@@ -238,3 +269,17 @@ def test_without_a_guard_a_name_may_go_on():
 )
 def test_a_pattern_that_cannot_match_is_known(pattern):
     assert patterns.fault(pattern)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_match"),
+    [
+        ("rm -rf dist", False),
+        ("rm -rf dist /tmp/a", False),
+        ("rm -rf dist src", True),
+        ("rm -rf dist; rm -rf src", True),
+    ],
+)
+def test_an_exception_must_cover_all_that_a_call_does(line, is_match):
+    pattern = patterns.Pattern("rm -rf", ["rm -rf dist", "rm -rf /tmp/*"])
+    assert any(map(pattern.matches, runs.in_line(line, "/work/shop"))) == is_match
