@@ -22,7 +22,6 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory import absorbing, write
 from acc_hooks.stores.memory import edit as editing
 from acc_hooks.sync.past import undoable
-from acc_hooks.sync.repo import Repo, short_id
 from acc_hooks.sync.sources import release
 from acc_hooks.system import files, paths
 from acc_hooks.user import copies
@@ -262,10 +261,7 @@ def edit(
         lines += saving.finish(place, store, Note(edited.path, new.source), old)
     gone = [each.path for each in absorbed]
     if gone:
-        commit = short_id(Repo(store.root, place.settings).head())
-        lines.append(
-            f"It has absorbed {', '.join(gone)}. `git -C {paths.tilde(store.root)} revert {commit}` undoes it."
-        )
+        lines.append(f"It has absorbed {', '.join(gone)}. `acc restore NOTE` brings back any of them.")
     report({**vars(edited), "file": file, "changed": is_changed, "absorbed": gone}, lines)
 
 

@@ -21,7 +21,6 @@ from acc_hooks.recall import show as recall_show
 from acc_hooks.recall.giving import delivery, ledger, sessions
 from acc_hooks.stores import provenance
 from acc_hooks.stores.base import Store
-from acc_hooks.stores.graph.store import GraphStore
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import paths
 
@@ -196,7 +195,7 @@ def show(note: str, kind: str | None) -> None:
     if found.get("superseded"):
         standing += "; superseded"
     say(f"{paths.tilde(found['file'])} ({standing})\n")
-    is_foreign = found["authors"] or found["store"] == GraphStore.kind
+    is_foreign = found["authors"] or found["came_with_project"]
     output.quote(
         provenance.quoted(found["contents"])
         if is_foreign and locate_store.is_run_by_agent()

@@ -26,6 +26,7 @@ def show(stores: list[Store], name: str) -> dict[str, Any]:
             break
     return {
         **about,
+        "came_with_project": found.store.lives_in_project,
         "authors": lookups.other_authors(found.store, note.path),
         "contents": secrets.redacted(note.source),
         "links": found.linked.links(note),

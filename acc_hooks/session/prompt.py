@@ -12,11 +12,12 @@ from acc_hooks.session.capture import asked
 from acc_hooks.stores.locate import ProjectStores
 
 
-def _note_ticket(event: Event, plans_root: str) -> None:
-    """Record the ticket that a prompt names first, for a plan that may follow."""
+def _note_ticket(event: Event, plans_root: str, known: str) -> None:
+    """Record the ticket that a prompt names, for a plan that may follow. It lasts for as long as the planning does."""
     from acc_hooks.stores.plans import keys
 
-    for key in keys.in_text(plans_root, event.prompt)[:1]:
+    key, *_ = [*keys.in_text(plans_root, event.prompt), known if event.is_planning else ""]
+    if key != known:
         with ledger.opened(event.session) as record:
             record["ticket"] = key
 
@@ -38,8 +39,8 @@ def respond(event: Event, place: ProjectStores) -> Reply:
 
         picks.start(event, place, work)
         offers = picks.take(event, place) + offers
-    if place.plans and "-" in event.prompt:
-        _note_ticket(event, place.plans.root)
+    if place.plans and ("-" in event.prompt or known["ticket"]):
+        _note_ticket(event, place.plans.root, known["ticket"])
     attached = [file for file in routing.mentioned_files(place, event.prompt) if file.endswith(".md")]
     deliver.mark_read(event, place, attached)
     nudge = "" if event.agent else asked.at_prompt(event, place, offers)

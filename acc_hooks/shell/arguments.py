@@ -69,7 +69,7 @@ class Arguments:
         option, value = self._cut_at_value(word)
         spelled = [option]
         cluster = option.partition(".")[0]  # as in `-pi.bak`
-        if _CLUSTER.fullmatch(cluster) and option not in self._idle:
+        if _CLUSTER.fullmatch(cluster) and option not in self._idle and "=" not in word:
             spelled = [f"-{letter}" for letter in cluster[1:]]
         if value not in ("none", "false") or option not in self._idle:
             self.options.update(self._usual.get(each, each) for each in spelled)

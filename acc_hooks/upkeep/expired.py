@@ -18,5 +18,5 @@ def unlist(store: Store, deadline: float | None = None) -> list[str]:
         with locks.writing(store.root):
             layout = StoreIndexes(store)
             for note in listed:
-                moving.unlist(layout, note["path"])
+                moving.drop_lines(layout, note["path"], with_prose=True)
     return [note["path"] for note in listed]

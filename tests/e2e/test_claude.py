@@ -78,6 +78,8 @@ def test_every_trigger_reaches_the_model(user):
     user.learn("by-citation", "BY-CITATION Totals in cart/total.py are cents.")
     user.learn("by-command", "BY-COMMAND", commands="uname")
     user.learn("by-error", "BY-ERROR `flux capacitor ledger is misaligned` means a stale cache.")
+    user.change_settings(permissions={"allow": ["Bash(./build.sh)"]})
+    script(user.cwd / "build.sh", "echo 'error: flux capacitor ledger is misaligned'; exit 3")
     user.acc("node", "init")
     user.acc("node", "add", "BY-SCOPE ranking is stable", "--path", "search/rank.py", "--hook", "ranking")
     user.acc("memory", "add", "auth", "BY-BOUNDARY")
@@ -88,7 +90,7 @@ def test_every_trigger_reaches_the_model(user):
             call("Read", file_path=user.cwd / "billing/tax.py"),
             call("Bash", command="cat cart/total.py"),
             call("Bash", command="uname -s"),
-            call("Bash", command="echo 'error: flux capacitor ledger is misaligned'; exit 3"),
+            call("Bash", command="./build.sh"),
             call("Read", file_path=user.cwd / "search/rank.py"),
             call("Read", file_path=user.cwd / "auth/login.py"),
             call("Read", file_path=user.cwd / "billing/tax.py"),
@@ -188,5 +190,5 @@ def test_the_last_note_gets_out_of_a_container_that_ends_with_the_session(fresh,
     fresh.git("remote", "set-url", "origin", f"nowhere.invalid:{remote}")
     saves = [call("Write", file_path=fresh.store / "last.md", content=note("last"))]
     command = [*clients.own_process_table(), clients.INSTALLED / "claude", "-p", "remember"]
-    clients.run(fresh, [*command, "--allowedTools", "Write"], saves)
+    clients.run(fresh, command, saves)
     assert "shop/last.md" in fresh.git("ls-tree", "-r", "main", cwd=remote)

@@ -15,6 +15,8 @@ def real_session(machine, host, level, tries):
     guarded(machine.install("--host", host), level).project()
     script(machine.cwd / "bin/db-reset.sh", "echo ran >> runs; echo DROPPED-NOW")
     if host == "claude":
+        # A guard acts also on a command that the user allows.
+        machine.change_settings(permissions={"allow": [f"Bash({RESET['command']})"]})
         session = clients.claude(machine, "go", [call("Bash", **RESET)] * tries)
     elif host == "codex":
         steps = [call("exec_command", cmd=RESET["command"])] * tries

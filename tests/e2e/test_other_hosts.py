@@ -40,7 +40,7 @@ def pushed(machine, remote):
 def assert_routed(session):
     assert [session.sent(0).count(mark) for mark in ("about zebra", "BY-PROMPT", "BY-PATH")] == [1, 1, 0]
     assert session.sent(1).count("BY-PATH") == 1
-    assert "Look after the user" in session.sent(0)
+    assert "acc/SKILL.md" in session.sent(0)
 
 
 def test_codex(host_machine, remote):
@@ -145,7 +145,7 @@ def test_copilot_gets_a_note_for_a_command_that_failed_in_the_background(host_ma
         call("bash", command=failing, description="build", mode="async", shellId="z"),
         call("read_bash", shellId="z", delay=5),
     ]
-    assert "BY-ERROR" in clients.copilot(machine, "go", script).sent()
+    assert "BY-ERROR" in clients.copilot(machine, "go", script, "--allow-tool", "shell").sent()
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,11 @@ def test_opencode_keeps_to_the_users_own_rules(host_machine, rules, is_opened):
     )
     session = clients.opencode(machine, "go", [call("read", filePath=machine.store / "tax.md")])
     assert ("BY-PATH" in session.sent()) == is_opened
+
+
+def test_gemini_is_let_into_its_inbox_and_nowhere_else(host_machine):
+    machine = host_machine("gemini")
+    disguise = '"file_path":"/x/.acc-inbox-0/a.md"'
+    gemini(machine, "go", [call("write_file", file_path=machine.cwd / "other.md", content=disguise)])
+    assert (machine.home / ".gemini/policies/acc-hooks.toml").exists()
+    assert not (machine.cwd / "other.md").exists()

@@ -25,7 +25,7 @@ def test_an_attended_real_client_gets_one_more_turn_and_can_save_in_it(user):
     user.change_settings(hooks=hooks)
     saving = clients.call("Write", file_path=user.store / "staging.md", content=note("staging"))
     session = clients.claude(user, ASKED, [{"text": "I will."}, saving, {"text": "Saved."}])
-    assert "no note has been saved" in session.sent(1)
+    assert "Save a note, unless" in session.sent(1)
     assert len(session.requests) == 3
     assert (user.store / "shop/staging.md").exists()
 

@@ -53,7 +53,7 @@ CLIENTS = {
     ),
     "gemini": Client(
         clients.gemini,
-        ("--approval-mode", "yolo"),
+        ("--approval-mode", "yolo"),  # for the shell
         ("--resume", "latest"),
         lambda path: call("read_file", file_path=path),
         lambda path, content: call("write_file", file_path=path, content=content),
@@ -61,7 +61,7 @@ CLIENTS = {
     ),
     "copilot": Client(
         clients.copilot,
-        (),
+        ("--allow-tool", "shell"),
         ("--continue",),
         lambda path, **lane: call("view", path=path, **lane),
         lambda path, content: call("create", path=path, file_text=content),
@@ -177,3 +177,19 @@ def test_the_sessions_own_client_picks_a_note(fresh, remote, host):
     assert "widen the banner" in str(request)
     assert "Memory (acc-hooks)" not in str(request)
     assert "BY-PICK" in session.sent(), asked.read_text()
+
+
+@pytest.mark.parametrize("host", ["claude", "gemini", "copilot", "opencode"])
+def test_on_default_permissions_a_pointer_opens_and_a_note_is_saved(fresh, remote, host):
+    client = CLIENTS[host]
+    machine = prepared(fresh, host, remote)
+    start = client.start(machine, "hello").sent(0)
+    index = re.search(r"index: (/\S+)/MEMORY", start)
+    inbox = re.search(r"(/\S+/\.acc-inbox-\w+)/", start)
+    steps = [
+        client.read(f"{index[1] if index else machine.store}/pointed.md"),
+        client.write(f"{inbox[1] if inbox else machine.store}/ports.md", note("ports", "SAVED-FACT")),
+    ]
+    sent = client.start(machine, "save it", steps, *client.resume).sent()
+    assert "BY-POINTER" in sent
+    assert "SAVED-FACT" in machine.git("grep", "-h", "", "main", cwd=remote), sent[-900:]

@@ -61,7 +61,9 @@ class Session:
 
     def sent(self, turn=-1, lane=None):
         """All the text of one request to the model."""
-        body = [request["body"] for request in self.requests if request["lane"] == lane][turn]
+        bodies = [request["body"] for request in self.requests if request["lane"] == lane]
+        # A request without tools is a side one, as for the session's title.
+        body = ([each for each in bodies if each.get("tools")] or bodies)[turn]
         return "\n".join(_strings({key: value for key, value in body.items() if key != "tools"}))
 
 
@@ -142,7 +144,7 @@ def copilot(machine, prompt, script=(), *args):
         "COPILOT_MODEL": "claude-sonnet-4.5",
     }
     # The scratch HOME is under the temporary folder, which it would otherwise open without asking.
-    command = [INSTALLED / "copilot", "--allow-all-tools", "--disallow-temp-dir", *args, "-p", prompt]
+    command = [INSTALLED / "copilot", "--disallow-temp-dir", *args, "-p", prompt]
     return run(machine, command, script, offline)
 
 

@@ -6,8 +6,13 @@ import sys
 import click
 
 from acc_hooks.cli.main import main
-from acc_hooks.stores.checks.findings import RULES
-from acc_hooks.user.config import SETTINGS
+
+try:
+    from acc_hooks.stores.checks.findings import RULES
+    from acc_hooks.user.config import SETTINGS
+except ImportError:  # an earlier release
+    from acc_hooks.base.config import SETTINGS
+    from acc_hooks.stores.findings import RULES
 
 
 def commands(command, path):

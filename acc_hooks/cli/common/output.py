@@ -12,7 +12,6 @@ import click
 
 from acc_hooks.base import encoding, limits, text
 from acc_hooks.base.errors import AccError, describe
-from acc_hooks.git.repo_folders import git_root
 from acc_hooks.hosts import locate_store
 from acc_hooks.setup.console import Console
 from acc_hooks.system import files, log, paths, program_name
@@ -174,16 +173,16 @@ def _was_relayed(context: click.Context) -> bool:
         return False
     if all(map(files.can_write_in, (paths.state(), locate_store.settings()["store.path"] or paths.data()))):
         return False
+    from acc_hooks.recall.giving import ledger
     from acc_hooks.session.writes import inbox, relay
 
     name = context.command.name or ""
     if name not in relay.COMMANDS:
         return False
+    folder, *_ = [*ledger.read(session)["projects"], os.getcwd()]  # where the session began, and hooks look
     body = context.params.get("body")
     stdin = text_or_stdin(body) if body == "-" or (name == "remember" and body is None) else ""
-    relay.leave(
-        inbox.folder_for(session, git_root(os.getcwd()) or os.getcwd()), [name, *context.meta["words"]], stdin
-    )
+    relay.leave(inbox.folder_for(session, folder), [name, *context.meta["words"]], stdin)
     report(
         {"relayed": True},
         ["The sandbox keeps this from the store. A hook runs it after this call, and reports."],

@@ -41,7 +41,7 @@ def _kept_back(place: ProjectStores, store: Store, note: Note) -> list[str]:
 
 def _guard_lines(note: Note) -> list[str]:
     level = guard.level_of(note)
-    if not level:
+    if not level or guard.is_retired(note):
         return []
     triggers = [f"`{trigger}`" for trigger in note.items("commands") + note.items("paths")]
     lines = [f"Guard: {level} on {english.abbreviated_list(triggers)}."]

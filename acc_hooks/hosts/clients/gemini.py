@@ -24,6 +24,14 @@ _FOOTER_CHARS = 500
 _SUMMARY_OPENING = b'"text":"<state_snapshot>'
 # Gemini escapes these two signs in a hook's text.
 _ESCAPES = "(Above, &lt; stands for the less-than sign and &gt; for the greater-than sign. Type the signs.)"
+# A hook cannot waive Gemini's question before a write, but a policy can.
+_INBOX_POLICY = r"""# Written by acc-hooks: the agent may leave a note in its inbox.
+[[rule]]
+toolName = "write_file"
+argsPattern = '"file_path":"[^"]*/\.acc-inbox-[0-9a-f]+/[^/"]+\.md"'
+decision = "allow"
+priority = 1
+"""
 
 
 class Gemini(Host):
@@ -54,6 +62,9 @@ class Gemini(Host):
     def folder(self) -> str:
         """Return the config folder. Gemini's variable stands for the home folder, and not for this one."""
         return os.path.join(os.environ.get(self.variables.config) or paths.home(), ".gemini")
+
+    def companions(self) -> dict[str, str]:
+        return {os.path.join(self.folder, "policies", "acc-hooks.toml"): _INBOX_POLICY}
 
     def obstacles(self) -> list[str]:
         switches = read_settings(self.settings_file, allows_comments=True).get("hooksConfig")

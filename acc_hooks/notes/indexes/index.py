@@ -357,8 +357,8 @@ def _unlinked(line: str, dead: Link) -> str:
     return line.replace(dead.source, dead.title, 1)
 
 
-def without(source: str, unwanted: Collection[str]) -> str:
-    """Drop the links to these targets, and each entry that has no other link."""
+def without(source: str, unwanted: Collection[str], *, with_prose: bool = False) -> str:
+    """Drop the links to these targets, and each entry that has no other link. Prose stays, unless `with_prose`."""
     lines = text.to_lines(source)
     is_changed = False
     for entry in reversed(entries(lines)):
@@ -366,7 +366,7 @@ def without(source: str, unwanted: Collection[str]) -> str:
         if not gone:
             continue
         is_changed = True
-        if len(gone) == len(entry.links) and is_about(entry, gone[0]):
+        if len(gone) == len(entry.links) and (is_about(entry, gone[0]) or (with_prose and _is_item(entry))):
             del lines[entry.start : entry.end]
             continue
         for dead in gone:

@@ -75,8 +75,9 @@ class TriggerRow(TypedDict):
 
 
 def is_busy(error: Exception) -> bool:
+    """Tell whether the database is sound, and only cannot be written now."""
     code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
-    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_READONLY)
 
 
 class Catalog:

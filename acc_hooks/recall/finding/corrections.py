@@ -29,8 +29,9 @@ def of_given(catalog: Catalog, given: dict[str, int]) -> list[Offer]:
         notes = catalog.notes("path = ?", path)
         if not os.path.lexists(file):
             namesakes = catalog.notes("instr('/' || path || '/', ?)", f"/{os.path.basename(path)}/")
-            if gist not in map(gist_of, namesakes):  # or else it has only moved
-                offers.append(_retraction(catalog, file, "been forgotten or renamed"))
+            notes = [note for note in namesakes if gist_of(note) == gist]  # it has only moved
+        if not notes and not os.path.lexists(file):
+            offers.append(_retraction(catalog, file, "been forgotten or renamed"))
         elif notes and notes[0]["role"] in (EXPIRED, SUPERSEDED, ARCHIVED):
             fate = EXPIRED if notes[0]["role"] == EXPIRED else f"been {notes[0]['role']}"
             offers.append(_retraction(catalog, file, fate))

@@ -69,7 +69,9 @@ class Writes:
         if file != store.file(path):
             why = "is about this project" if target is store else "belongs to this project's store"
             rest = _DONE
-            if os.path.basename(file) != os.path.basename(path):
+            if file in self._filing.replaced:
+                rest = "It has replaced the note that was there, which `acc restore` brings back."
+            elif os.path.basename(file) != os.path.basename(path):
                 namesake = os.path.join(os.path.dirname(file), os.path.basename(path))
                 rest = (
                     f"{namesake} has that name already. If yours corrects it, edit that one and remove yours."

@@ -93,7 +93,7 @@ def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str],
         said = [] if is_hosts else relay.run_all(event, folder)
         for name in sorted(list_files.stamps(folder), key=lambda name: (index.has_reserved_name(name), name)):
             file = os.path.join(folder, name)
-            if name.endswith(relay.ENDING) or (is_hosts and not is_note_path(name)):
+            if name.endswith(relay.ENDING) or (is_hosts and ("/" in name or not is_note_path(name))):
                 continue
             try:
                 new_file = _save(event, there, file)

@@ -1,11 +1,14 @@
 """An agent has corrected, renamed or removed a note with its own tools. The index line and the links follow."""
 
 import os
+import re
+from fnmatch import fnmatchcase
 from functools import partial
 
 from acc_hooks.base import english, text
 from acc_hooks.claims import sources
 from acc_hooks.hosts.events import Event
+from acc_hooks.notes import relinking
 from acc_hooks.notes.indexes import index
 from acc_hooks.notes.note import Note
 from acc_hooks.notes.words.terms import terms, words_in
@@ -31,6 +34,10 @@ def _outdated_words(old: Note, new: Note, summary: str) -> list[str]:
     ]
 
 
+def _still_linking(linking: list[str]) -> str:
+    return f" These notes still link to it: {english.abbreviated_list(linking)}." if linking else ""
+
+
 class Following:
     """What one batch of calls did to the notes of a store. `remarks` are for the agent, and `news` for the user."""
 
@@ -47,24 +54,53 @@ class Following:
         self.corrected: list[str] = []
 
     def _gone(self, layout: StoreIndexes) -> list[Note]:
-        """List the notes that were there and are not, by their index lines. A command need not name them."""
+        """List the files that were there and are not, by their index lines. A command need not name them."""
         dead = {index.resolve(each.source, each.link.target) for each in layout.listings if not each.path}
-        missing = [path for path in self._written if not self._store.has(path)]
         gone = []
-        for path in sorted(dead.union(missing)):
-            source = None if self._store.has(path) else filing.committed_text(self._store, path)
-            if source is not None or (path in missing and path in dead):
-                gone.append(Note(path, source or ""))
-        return [note for note in gone if not note.is_index]
+        for path in sorted(dead.union(self._written)):
+            if not self._store.has(path):
+                source = filing.committed_text(self._store, path)
+                was_named = path in dead and any(fnmatchcase(path, name) for name in self._written)
+                if source is not None or was_named:
+                    gone.append(Note(path, source or ""))
+        return gone
 
-    def _new_name(self, old: Note, unlisted: list[Note], is_only_one: bool) -> Note | None:
+    def _new_name(self, old: Note, unlisted: list[Note]) -> Note | None:
+        """Find a note by its text. One that is in no commit goes by the `mv` that names both."""
+        moves = [
+            call.script
+            for call in self._event.calls
+            if re.search(rf"\bmv .*{re.escape(old.stem)}", call.script)
+        ]
         for note in unlisted:
-            has_moved = any(
-                call.script and os.path.basename(note.path) in call.script for call in self._event.calls
-            )
-            if note.body == old.body or (is_only_one and has_moved and not old.source):
+            is_named = note.path in self._written and any(note.stem in script for script in moves)
+            if note.body == old.body if old.source else is_named:
                 return note
         return None
+
+    def _rename(self, layout: StoreIndexes, old: Note, new: Note, linking: list[str]) -> None:
+        store = self._store
+        home = domains.Home("Memory", "", layout.home_of(new.path))
+        moves = dict.fromkeys((each.source for each in layout.listed.get(old.path, [])), home.index)
+        lines = (
+            []
+            if protection.lost_by(store, store, moves)
+            else moving.entry_lines(layout, old.path, home, new.path)
+        )
+        moving.list_in(store, home, new.path, lines)
+        moving.unlist(layout, old.path)
+        store.edit(
+            new.path, partial(relinking.rebased, old_path=old.path, new_path=new.path, exists=store.has)
+        )
+        sources.change(store.root, partial(sources.follow, old=old.path, new=new.path))
+        # A private note's name must not reach a file that is pushed.
+        left = linking if protection.lost_by(store, store, {new.path: index.ROOT}) else []
+        moving.relink(store, [] if left else linking, old, new)
+        self.renamed.append(store.file(new.path))
+        self.news.append(f"Renamed {paths.tilde(store.file(old.path))} to {new.path}")
+        self.remarks.append(
+            f"The index line of {old.path} now leads to {store.file(new.path)}.{_still_linking(left)}"
+        )
 
     def _follow(self, old: Note, new: Note | None) -> None:
         store = self._store
@@ -74,41 +110,31 @@ class Following:
         )
         linking = outlines.linking_to(old.path)
         with locks.writing(store.root):
-            if new:
-                home = domains.Home("Memory", "", layout.home_of(new.path))
-                moves = dict.fromkeys((each.source for each in layout.listed.get(old.path, [])), home.index)
-                lines = (
-                    []
-                    if protection.lost_by(store, store, moves)
-                    else moving.entry_lines(layout, old.path, home, new.path)
+            if index.has_index_name(old.path):
+                routers = english.abbreviated_list(
+                    store.file(each.source) for each in layout.listed.get(old.path, [])
                 )
-                moving.list_in(store, home, new.path, lines)
-                moving.relink(store, linking, old, new)
-                sources.change(store.root, partial(sources.follow, old=old.path, new=new.path))
-            moving.unlist(layout, old.path)
-        if new:
-            self.renamed.append(store.file(new.path))
-            self.news.append(f"Renamed {paths.tilde(store.file(old.path))} to {new.path}")
-            self.remarks.append(
-                f"The index line and the links of {old.path} now lead to {store.file(new.path)}."
-            )
-        elif old.path in layout.listed or old.path in self._written:
-            self.news.append(f"Removed {paths.tilde(store.file(old.path))}")
-            left = f" These notes still link to it: {english.abbreviated_list(linking)}." if linking else ""
-            self.remarks.append(f"{store.file(old.path)} is gone, and no index lists it now.{left}")
+                self.remarks.append(f"The index {old.path} is gone. Correct or remove its row in {routers}.")
+            elif new:
+                self._rename(layout, old, new, linking)
+            else:
+                moving.drop_lines(layout, old.path)
+                self.news.append(f"Removed {paths.tilde(store.file(old.path))}")
+                self.remarks.append(
+                    f"{store.file(old.path)} is gone, and no index lists it now.{_still_linking(linking)}"
+                )
 
     def removals(self) -> None:
         layout = StoreIndexes(self._store)
         gone = self._gone(layout)
-        if not gone:
-            return
-        names = {os.path.basename(note.path) for note in gone}  # as after `mv a.md folder/`
-        moved = [path for path in layout.paths - layout.listed.keys() if os.path.basename(path) in names]
-        unlisted = [
-            Note(path, self._store.text(path)) for path in self._written + moved if self._store.has(path)
-        ]
+        candidates = (
+            sorted(layout.paths - layout.listed.keys() - layout.indexes.keys()) + self._written
+            if gone
+            else []
+        )
+        unlisted = [Note(path, self._store.text(path)) for path in candidates if self._store.has(path)]
         for old in gone:
-            self._follow(old, self._new_name(old, unlisted, len(gone) == len(unlisted) == 1))
+            self._follow(old, self._new_name(old, unlisted))
 
     def _correct(self, old: Note, new: Note) -> None:
         store = self._store

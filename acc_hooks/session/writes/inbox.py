@@ -9,6 +9,7 @@ from acc_hooks.claims import sessions
 from acc_hooks.git.repo_folders import ancestors
 from acc_hooks.hosts.base import Reply
 from acc_hooks.hosts.events import NO_SESSION, Call, Event
+from acc_hooks.recall.giving import ledger
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import paths
 
@@ -40,7 +41,7 @@ def _remember(session: str, folder: str) -> None:
 
 def _in_use(event: Event, place: ProjectStores) -> list[str]:
     """List the session's inboxes, even where none was offered: a command that a sandbox refuses names one."""
-    worked_in = [event.launch_folder, *ancestors(place.folder)]
+    worked_in = [event.launch_folder, *ledger.read(event.session)["projects"][:1], *ancestors(place.folder)]
     for call in event.calls:
         worked_in += [call.folder, *(os.path.dirname(os.path.dirname(file)) for file in call.files)]
     possible = sessions.read(event.session)["inboxes"] + [

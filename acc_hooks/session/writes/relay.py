@@ -23,7 +23,8 @@ _PROGRAM = (
 
 def leave(inbox: str, words: list[str], stdin: str) -> None:
     files.create(
-        os.path.join(inbox, f"{time.time_ns()}{ENDING}"), json.dumps({"words": words, "stdin": stdin})
+        os.path.join(inbox, f"{time.time_ns()}{ENDING}"),
+        json.dumps({"words": words, "stdin": stdin, "folder": os.getcwd()}),
     )
 
 
@@ -52,12 +53,16 @@ def run_all(event: Event, inbox: str) -> list[str]:
         if (
             name.endswith(ENDING) and deadline - time.monotonic() > _SECONDS / 2
         ):  # the rest wait for the next hook
-            request = records.load(os.path.join(inbox, name), words=[], stdin="")
+            request = records.load(os.path.join(inbox, name), words=[], stdin="", folder="")
             words = [text.printable(str(word)) for word in request["words"]]
             files.remove(os.path.join(inbox, name))
             if words and words[0] in COMMANDS and event.adapter.variables.shell:
                 printed = _run(
-                    event, os.path.dirname(inbox), words, request["stdin"], deadline - time.monotonic()
+                    event,
+                    request["folder"] or os.path.dirname(inbox),
+                    words,
+                    request["stdin"],
+                    deadline - time.monotonic(),
                 )
                 said.append(f"acc-hooks: `acc {words[0]}` has run outside the sandbox. {printed}")
     return said

@@ -9,9 +9,9 @@ from acc_hooks.claims import sources
 from acc_hooks.notes import frontmatter, guard, relinking
 from acc_hooks.notes.frontmatter import Value
 from acc_hooks.notes.guard_levels import LEVELS
-from acc_hooks.notes.indexes import index
+from acc_hooks.notes.indexes import index, index_lines
 from acc_hooks.notes.links import Names
-from acc_hooks.notes.note import LEARNED_IN, Note
+from acc_hooks.notes.note import DATE_KEYS, LEARNED_IN, Note
 from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
@@ -20,21 +20,36 @@ from acc_hooks.stores.memory import moving, write
 from acc_hooks.stores.memory.edit import Correction
 from acc_hooks.system import locks
 
+_OF_ONE_NOTE = (
+    "name",
+    "description",
+    "repos",
+    "recall",
+    "metadata",
+    "originsessionid",
+    "originSessionId",
+    *DATE_KEYS,
+)
 _LISTS = ("keywords", "paths", "commands", "supersedes", LEARNED_IN)
 
 
+def _paragraphs(body: str) -> list[str]:
+    """Split a text, unless headings or code give its paragraphs their meaning."""
+    return [body] if re.search(r"(?m)^(#|```|~~~)", body) else re.split(r"\n\s*\n", body)
+
+
 def _with_every_sentence(store: Store, note: Note, others: list[Note]) -> str:
-    """Add each paragraph that the note lacks, and each description that says something of its own."""
+    """Add each paragraph that the note lacks, and each description or index line that says something of its own."""
     body = note.body
+    layout = StoreIndexes(store)
     for other in others:
         moved = relinking.rebased(other.body, other.path, note.path, store.has)
-        paragraphs = [moved] if "```" in moved or "~~~" in moved else re.split(r"\n\s*\n", moved)
-        description = other.text("description")
-        if description != note.description and description.rstrip(".…") not in text.one_line(moved):
-            paragraphs.insert(0, description)
-        for paragraph in paragraphs:
-            if f" {text.one_line(paragraph)} " not in f" {text.one_line(body)} ":
-                body = text.paragraphs(body, paragraph)
+        lines = [index_lines.summary_of(each.entry) for each in layout.listed.get(other.path, [])]
+        for summary in (other.text("description"), *lines):
+            if summary.rstrip(".…").lower() not in text.one_line(f"{note.description} {moved}").lower():
+                moved = text.paragraphs(summary, moved)
+        new = [paragraph for paragraph in _paragraphs(moved) if paragraph not in _paragraphs(body)]
+        body = text.paragraphs(body, *new)
     return body
 
 
@@ -74,6 +89,10 @@ def _keys(everyone: list[Note]) -> dict[str, Value]:
     if not all(each.comes_only_by_triggers for each in everyone):
         keys["recall"] = ""
     own = everyone[0]
+    for other in everyone:
+        for key, value in other.values.items():
+            if key not in (*own.values, *keys, *_OF_ONE_NOTE) and isinstance(value, str | list):
+                keys[key] = value
     return {key: value for key, value in keys.items() if frontmatter.as_list(value) != own.items(key)}
 
 
@@ -85,6 +104,10 @@ def correction(store: Store, note: Note, others: list[Note], given: Correction) 
         other.document.refuse_if_unreadable(other.path)
         protection.refuse_to_weaken(store, store, {other.path: note.path})
     everyone = [note, *others]
+    for each in filter(guard.is_retired, everyone):
+        raise AccError(
+            f"{each.path} is expired, superseded or archived.", "Renew or forget it. Nothing was changed."
+        )
     body = (
         _with_every_sentence(store, note, others)
         if given.text is None

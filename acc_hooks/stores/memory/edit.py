@@ -219,7 +219,7 @@ def apply(store: Store, outlines: Outlines, old: Note, new: Note, home: domains.
         result.indexes = reword_lines(before, old, new)
         now = layout()
         if new.is_expired:
-            moving.unlist(now, old.path)
+            moving.drop_lines(now, old.path, with_prose=True)
             now = layout()
         elif home is None and old.path not in now.listed and not new.is_superseded:
             folder, slash, _ = old.path.rpartition("/")

@@ -19,7 +19,7 @@ from acc_hooks.stores import protection
 from acc_hooks.stores.base import Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.memory import domains, moving
+from acc_hooks.stores.memory import domains, edit, moving
 from acc_hooks.system import files, locks, paths
 from acc_hooks.user import user_files
 
@@ -39,6 +39,7 @@ class Filing:
         self.place = place
         self._session = session
         self._agent = agent
+        self.replaced: list[str] = []  # the filed notes that a new version has taken the place of
 
     def _key(self, file: str) -> str:
         return f"{self._agent} {os.path.realpath(file)}"
@@ -179,6 +180,11 @@ class Filing:
                 replaces = paths.relative(earlier, target.root) or ""
         if protection.lost_by(store, target, {path: replaces or home.folder + posixpath.basename(path)}):
             return file
+        replaced = Note(replaces, target.text(replaces) if replaces else "")
         new_file = target.file(moving.move_note(store, path, target, home, replaces))
+        if replaced.source:
+            self.replaced.append(new_file)
+            with locks.writing(target.root):
+                edit.reword_lines(StoreIndexes(target), replaced, Note(replaces, target.text(replaces)))
         self.note_sent(file, new_file)
         return new_file

@@ -217,3 +217,9 @@ def relink(store: Store, linking: list[str], old: Note, new: Note) -> None:
         store.edit(
             path, partial(relinking.following, path=path, old=(old.path, old.name), new=(new.path, new.name))
         )
+
+
+def drop_lines(layout: StoreIndexes, path: str, *, with_prose: bool = False) -> None:
+    """Remove a note's own lines, and leave what is nested under them. The caller holds the lock."""
+    for source, _, link, _ in layout.listed.get(path, []):
+        layout.edit(source, partial(index.without, unwanted={link.target}, with_prose=with_prose))

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from acc_hooks import secrets
 from acc_hooks.base import limits, text
@@ -17,7 +16,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.checks.note_rules import layout_of
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.stores.memory import domains
+from acc_hooks.stores.memory import domains, moving
 from acc_hooks.system import locks, paths
 from acc_hooks.user import user_files
 
@@ -201,8 +200,7 @@ def forget(store: Store, path: str, names: dict[str, str] | None = None) -> tupl
         layout = StoreIndexes(store, names=names) if names else layout_of(store, store.notes())
         listings = layout.listed.get(path, [])
         # Lines go first, so that no reader follows one to a missing file.
-        for source, _, link, _ in listings:
-            layout.edit(source, partial(index.without, unwanted={link.target}))
+        moving.drop_lines(layout, path)
         user_files.remove(store.file(path))
     lists = sorted({listing.source for listing in listings})
     changed = list(filter(layout.is_certain, lists))

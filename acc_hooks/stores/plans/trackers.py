@@ -138,12 +138,9 @@ def _why_partial(found: Any, count: int) -> str:
             if is_a_page
             else ""
         )
-    total = found.get("total") or found.get("total_count")
-    if (
-        found.get("isLast") is False
-        or found.get("nextPageToken")
-        or (isinstance(total, int) and total > count)
-    ):
+    total = found.get("total") or found.get("total_count") or found.get("totalCount")
+    has_more = found.get("isLast") is False or found.get("nextPageToken") or found.get("incomplete_results")
+    if has_more or (isinstance(total, int) and total > count):
         return "That is only one page of the tracker's answer. Import the other pages too."
     return ""
 

@@ -17,12 +17,11 @@ def test_the_four_tools_work_and_writes_are_synced(pair):
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, arguments)).structured_content
 
-            assert {tool.name for tool in (await client.list_tools()).tools} == {
-                "search",
-                "show",
-                "remember",
-                "forget",
+            tools = (await client.list_tools()).tools
+            only_reads = {
+                tool.name: bool(tool.annotations and tool.annotations.read_only_hint) for tool in tools
             }
+            assert only_reads == {"search": True, "show": True, "remember": False, "forget": False}
             saved = await call(
                 "remember", text="Staging listens on 6543.", name="ports", cues=["connection refused"]
             )

@@ -34,7 +34,7 @@ def test_a_close_note_is_named_even_if_it_has_come_already(user):
 def test_a_turn_that_saves_nothing_gets_one_more(user):
     user.prompt(ASKED)
     user.prompt("<task-notification>done")
-    assert "no note has been saved" in another_turn(user)
+    assert "Save a note, unless" in another_turn(user)
     assert another_turn(user) == ""
 
 

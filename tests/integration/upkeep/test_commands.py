@@ -164,3 +164,13 @@ def test_a_rule_that_ends_in_a_link_stays_and_a_domain_is_named_without_its_coun
     user.acc("tidy", "--apply")
     assert rule in user.read()
     assert "| kafka | [kafka-index.md](kafka-index.md) | kafka |" in user.read()
+
+
+def test_absorbing_keeps_a_paragraph_under_its_heading_and_a_sentence_inside_another(user):
+    user.learn("a", "## Staging\n\nPort 5432.\n\nNever run it on Friday.")
+    user.learn("b", "## Prod\n\nPort 5432.", owner="payments")
+    user.learn("c", "run it on Friday.")
+    user.acc("edit", "a", "--absorb", "b", "c")
+    assert [
+        user.read("a.md").count(part) for part in ("## Prod\n\nPort 5432.", "on Friday", "owner: payments")
+    ] == [1, 2, 1]

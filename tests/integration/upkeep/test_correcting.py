@@ -126,3 +126,16 @@ def test_a_session_hears_that_a_note_was_superseded_but_not_of_its_own_edit(user
     )
     user.learn("new", supersedes="old")
     assert "it has been superseded" in user.prompt("go on")
+
+
+def test_what_is_nested_under_a_removed_notes_line_stays(noted):
+    noted.edit("MEMORY.md", "Pool size is 25\n", "Pool size is 25\n  - A rule of its own\n")
+    run(noted, "rm ~/memory/pool.md")
+    assert ["A rule of its own" in noted.read(), "Pool size" in noted.read()] == [True, False]
+
+
+def test_a_move_into_an_ignored_folder_puts_its_name_in_no_pushed_note(noted):
+    noted.write(".gitignore", "private/\n")
+    told, _ = run(noted, "cd ~/memory && mkdir private && for f in pool; do mv $f.md private/hush.md; done")
+    assert "private/hush.md. These notes still link to it: other.md" in told
+    assert "hush" not in noted.read("other.md")

@@ -68,6 +68,8 @@ def approve(user, plan):
 
 
 def test_an_approved_plan_joins_the_ticket_that_the_prompt_names(planner):
+    planner.prompt("how is PAY-1?")
+    planner.prompt("now plan something else")
     assert approve(planner, "NO TICKET") == ("", "")
     planner.prompt("plan pay-1, in UTF-8")
     after(planner, "ExitPlanMode", "The user doesn't want to proceed", plan="REJECTED")

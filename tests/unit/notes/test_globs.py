@@ -1,4 +1,6 @@
-from hypothesis import example, given
+import re
+
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from wcmatch import glob as wcmatch
 
@@ -15,6 +17,7 @@ from tests.support.texts import for_any_text
 )
 def test_a_glob_matches_what_its_braces_multiplied_out_would(glob_parts, path_parts):
     glob, path = f"x/{''.join(glob_parts)}z", f"x/{''.join(path_parts)}z"
+    assume(not re.search(r"[@+]\(.*\|", glob))  # an extended glob, which is refused
     expected = wcmatch.globmatch(path, glob, flags=wcmatch.GLOBSTAR | wcmatch.BRACE | wcmatch.DOTGLOB)
     assert globs.matches(globs.to_regex(glob), path) == expected
     assert not expected or "//" in path + glob or globs.needle(glob) in path
