@@ -2,27 +2,18 @@
 
 import re
 
-from acc_hooks.git import cache
 from acc_hooks.system import files, paths, processes, records
 
 _SSH_SECONDS = 1
 
 
 def _ask_ssh(config_file: str, host: str) -> str:
-    import subprocess
-
+    words = ["ssh", "-F", config_file, "-G", host]  # which only prints its settings
     try:
-        done = subprocess.run(
-            ["ssh", "-F", config_file, "-G", host],  # which only prints its settings
-            env={"PATH": processes.search_path(), "HOME": paths.home()},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=_SSH_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        done = processes.run(words, "", _SSH_SECONDS, PATH=processes.search_path())
+    except OSError:
         return host
-    found = re.search(r"(?m)^hostname (\S+)", done.stdout)
+    found = re.search(r"(?m)^hostname (\S+)", done.out if done else "")
     return found[1].lower() if found else host
 
 
@@ -32,9 +23,5 @@ def real_host(host: str) -> str:
     stamp = files.stamp(config_file)
     if stamp and re.fullmatch(r"\w[\w.-]*", host):
         record_file = paths.cache("ssh-hosts", paths.key(host))
-        known = records.load(record_file, stamp="", host="")
-        if known["stamp"] != stamp:
-            known = {"stamp": stamp, "host": _ask_ssh(config_file, host)}
-            cache.keep(record_file, known)
-        host = known["host"]
+        host = str(records.cached(record_file, [stamp], lambda: _ask_ssh(config_file, host)))
     return re.sub(r"^(alt)?ssh\.", "", host)  # the forges' names for ssh on port 443

@@ -75,10 +75,10 @@ def _recall_options(command: Callable[..., None]) -> Callable[..., None]:
             "PHRASES",
             "When it should come up: the task, the symptom, globs for its files. Separate them with `;`.",
         ),
-        ("--keywords", _items, "WORDS", "Deliver it when a prompt has one."),
-        ("--paths", _items, "GLOBS", "Deliver it when such a file is touched."),
-        ("--commands", _items, "COMMANDS", "Deliver it when such a command runs."),
-        ("--repos", _items, "REPOS", "Deliver it only in these, given as owner/name."),
+        ("--keywords", _items, "WORDS", "Recall it when a prompt has one."),
+        ("--paths", _items, "GLOBS", "Recall it when such a file is touched."),
+        ("--commands", _items, "COMMANDS", "Recall it when such a command runs."),
+        ("--repos", _items, "REPOS", "Recall it only in these, given as owner/name."),
     )
     command = click.option(
         "--recall",

@@ -54,9 +54,9 @@ def _held(place: ProjectStores, commands: tuple[str, ...], edited: list[str]) ->
 @click.option("--command", "commands", multiple=True, help="A command that runs.")
 @click.option("--error", "errors", multiple=True, help="The output of a command that failed.")
 def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], errors: tuple[str, ...]) -> None:
-    """Show what the hooks would inject or hold, and why.
+    """Show what the hooks would recall or hold, and why.
 
-    This is for a fresh context, and counts as no delivery. For guards, a --path counts as edited.
+    This is for a fresh context, and is not recorded. For guards, a --path counts as edited.
     """
     place = caller.here()
     event = Event({"prompt": prompt})
@@ -76,7 +76,7 @@ def route(prompt: str, touched: tuple[str, ...], commands: tuple[str, ...], erro
         report(result, [*lines, ""] if lines else [])
         output.quote(wording)
     else:
-        report(result, lines or ["Nothing would be injected."])
+        report(result, lines or ["Nothing would be recalled."])
 
 
 def _delivery_lines(session: sessions.Session) -> list[str]:
@@ -100,7 +100,7 @@ def _delivery_lines(session: sessions.Session) -> list[str]:
 def why(session_id: str | None) -> None:
     """Show what the latest session here was given, and why.
 
-    Each delivery is listed with its time, its size in characters and its trigger, subagents included.
+    Each note is listed with its time, its size in characters and its trigger, subagents included.
     """
     root = caller.here().root
     session = sessions.with_id(session_id) if session_id else sessions.latest_in(root)
@@ -122,9 +122,7 @@ def why(session_id: str | None) -> None:
 @click.command(cls=Command)
 @click.argument("words", nargs=-1, required=True)
 @_store
-@click.option(
-    "--limit", "-n", default=10, type=click.IntRange(1), show_default=True, help="The most to show."
-)
+@output.limit_option(10)
 def search(words: tuple[str, ...], kind: str | None, limit: int) -> None:
     """Search the stores that apply here."""
     hits = searching.search(_stores(kind), " ".join(words), limit + 1)

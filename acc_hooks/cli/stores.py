@@ -1,4 +1,4 @@
-"""Commands for named stores, and for text that is held because of them."""
+"""Commands for named stores, and for text that is withheld because of them."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ def list_() -> None:
                 "read_only": each.is_read_only,
                 "trusted": each.is_trusted,
                 "applies_here": each.applies_here,
-                "takes_lessons_here": each.takes_lessons,
+                "takes_lessons_here": each is place.lessons,
             }
         )
         facts = [english.plural(notes, "note"), remote or "no remote"]
@@ -100,7 +100,7 @@ def list_() -> None:
         }
         facts += [flag for flag, is_set in flags.items() if is_set]
         lines += [f"{each.name}: {paths.tilde(each.root)}", f"  {'; '.join(facts)}"]
-        if each.takes_lessons:
+        if each is place.lessons:
             lines.append("  What is learned here goes to this store.")
     lines += [answers.waiting_line(place.destinations, each) for each in WaitingStore.all_with_files()]
     report({"stores": found}, lines or ["There is no store yet. Run `acc install`."])
@@ -129,7 +129,7 @@ def remove(name: str) -> None:
 
 def _held_lines(waiting: list[releasing.Withheld]) -> list[str]:
     if not waiting:
-        return ["Nothing is held for where it came from."]
+        return ["Nothing is withheld for where it came from."]
     how = "`acc release NOTE` lets one sync where it is. With `--store NAME`, its new text moves there."
     return [*releasing.listing(waiting), how]
 
@@ -147,12 +147,12 @@ def _refuse_unseen(chosen: list[releasing.Withheld], *, is_everything: bool) -> 
 
 @click.command(cls=Command)
 @click.argument("names", metavar="[NOTE]...", nargs=-1)
-@click.option("--store", "destination", metavar="NAME", help="Move the held text to this store instead.")
-@click.option("--all", "everything", is_flag=True, help="Every held file.")
+@click.option("--store", "destination", metavar="NAME", help="Move the withheld text to this store instead.")
+@click.option("--all", "everything", is_flag=True, help="Every withheld file.")
 def release(names: tuple[str, ...], destination: str | None, everything: bool) -> None:
-    """Let held text sync, or move it to its own store.
+    """Let withheld text sync, or move it to its own store.
 
-    Text is held when it was learned where its store does not belong, or is about you and would reach an employer or
+    Text is withheld when it was learned where its store does not belong, or is about you and would reach an employer or
     a team. Without NOTE, this lists it.
     """
     place = caller.here()
@@ -177,9 +177,9 @@ def release(names: tuple[str, ...], destination: str | None, everything: bool) -
             released.append(item.file)
     lines = releasing.listing(chosen) + [f"Released {paths.tilde(file)}." for file in released]
     lines += [
-        f"Moved the held text of {paths.tilde(old)} to {paths.tilde(new)}." for old, new in moved.items()
+        f"Moved the withheld text of {paths.tilde(old)} to {paths.tilde(new)}." for old, new in moved.items()
     ]
-    lines.append("The next sync pushes it." if chosen else "Nothing is held.")
+    lines.append("The next sync pushes it." if chosen else "Nothing is withheld.")
     report(
         {"held": [item.file for item in releasing.withheld(place)], "released": released, "moved": moved},
         lines,

@@ -8,7 +8,7 @@ import click
 
 from acc_hooks import secrets
 from acc_hooks.base import english, text
-from acc_hooks.cli.common import caller
+from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import Command, report
 from acc_hooks.hosts import locate_store
 from acc_hooks.notes.frontmatter import split_list
@@ -49,7 +49,7 @@ def _split_lines(plan: tidying.Plan, source: str) -> list[str]:
 
 def _item_lines(items: list[review.Item], most: int) -> list[str]:
     lines = []
-    for kind, (heading, remedy) in review.KINDS.items():
+    for kind, (heading, remedy, _) in review.KINDS.items():
         own = [item for item in items if item.kind == kind]
         if not own:
             continue
@@ -67,9 +67,7 @@ def _item_lines(items: list[review.Item], most: int) -> list[str]:
 @click.command(cls=Command)
 @click.argument("domain", default="")
 @click.option("--apply", is_flag=True, help="Split the indexes and unlist expired notes, in one commit.")
-@click.option(
-    "--limit", "-n", default=10, type=click.IntRange(1), show_default=True, help="The most of each kind."
-)
+@output.limit_option(10, "The most of each kind.")
 @caller.store_option
 def tidy(domain: str, apply: bool, limit: int, name_of_store: str | None) -> None:
     """Find notes that clash, repeat or are out of date, and shrink long indexes.
@@ -117,9 +115,7 @@ def tidy(domain: str, apply: bool, limit: int, name_of_store: str | None) -> Non
 
 
 @click.command(cls=Command)
-@click.option(
-    "--limit", "-n", default=20, type=click.IntRange(1), show_default=True, help="The most to show."
-)
+@output.limit_option(20)
 def stale(limit: int) -> None:
     """List the notes most in need of a look, and why.
 

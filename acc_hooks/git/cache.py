@@ -45,26 +45,16 @@ def _is_current(stamps: dict[str, str]) -> bool:
     return bool(stamps) and stamps == _stamps(list(stamps))
 
 
-def keep(file: str, record: dict[str, object]) -> None:
-    try:
-        records.save(file, record)
-    except OSError:
-        pass  # git is then asked every time
-
-
 def branch(checkout: RepoFolders) -> str:
-    file = paths.cache("branches", paths.key(checkout.git_dir))
-    known = records.load(file, stamps={}, branch="")
-    if _is_current(known["stamps"]):
-        return str(known["branch"])
-    stamps = _stamps([os.path.join(checkout.git_dir, name) for name in ("HEAD", "reftable/tables.list")])
-    git, deadline = _git(checkout)
+    def ask() -> str:
+        git, deadline = _git(checkout)
+        return git.branch(deadline)
+
+    stamps = [files.stamp(os.path.join(checkout.git_dir, name)) for name in ("HEAD", "reftable/tables.list")]
     try:
-        name = git.branch(deadline)
+        return str(records.cached(paths.cache("branches", paths.key(checkout.git_dir)), stamps, ask))
     except AccError:
         return ""
-    keep(file, {"stamps": stamps, "branch": name})
-    return name
 
 
 def remotes_file(checkout: RepoFolders) -> str:
@@ -170,5 +160,5 @@ def remotes(checkout: RepoFolders) -> KnownRemotes:
         known = _asked_again(checkout, known)
     except AccError:
         return known
-    keep(file, dict(known))
+    records.keep(file, known)
     return known

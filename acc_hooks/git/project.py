@@ -78,9 +78,8 @@ class ProjectGit(Git):
 
     def remotes(self, deadline: float) -> tuple[dict[str, list[str]], list[str]]:
         """The spellings of each remote's URL, with `origin` first, and the config files that were read."""
-        self._answer(
-            "rev-parse", "--git-dir", deadline=deadline
-        )  # `config` would pass over a repo that it rejects
+        # `config` would pass over a repo that it rejects.
+        self._answer("rev-parse", "--git-dir", deadline=deadline)
         fields = self._answer("config", "-z", "--list", "--show-origin", deadline=deadline).split("\0")
         config_files = {source.removeprefix("file:") for source in fields[::2] if source.startswith("file:")}
         written: dict[str, str] = {}
@@ -88,9 +87,8 @@ class ProjectGit(Git):
         has_aliases = False
         for source, setting in zip(fields[::2], fields[1::2], strict=False):
             key, _, value = setting.partition("\n")
-            if key.startswith(
-                ("include.", "includeif.")
-            ):  # git does not name a file that is empty or missing
+            # Git does not name a file that is empty or missing.
+            if key.startswith(("include.", "includeif.")):
                 including_folder = os.path.dirname(source.removeprefix("file:"))
                 config_files.add(os.path.join(including_folder, os.path.expanduser(value)))
             has_aliases = has_aliases or key.endswith(".insteadof")

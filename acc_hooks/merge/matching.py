@@ -9,9 +9,8 @@ from acc_hooks.base import text
 # A run's start in the old lines, its start in the new ones, and its length.
 Run = tuple[int, int, int]
 
-_FEW_PAIRS = (
-    300 * 300
-)  # of an old and a new line. Where lines repeat, difflib looks at each pair again and again.
+# Where lines repeat, difflib looks at each pair of an old and a new line again and again.
+_FEW_PAIRS = 300 * 300
 
 
 def _by_difflib(old: list[str], new: list[str]) -> list[Run]:

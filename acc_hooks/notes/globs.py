@@ -41,9 +41,8 @@ def to_regex(glob: str) -> str | None:
         or len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS
     ):
         return None
-    if re.search(
-        r"^[!^(]|\$$|\\[.dsw]|\.\*\$|[@!+]\(\S*\|", pattern
-    ):  # a regular expression or an extended glob
+    # A regular expression or an extended glob cannot be honoured.
+    if re.search(r"^[!^(]|\$$|\\[.dsw]|\.\*\$|[@!+]\(\S*\|", pattern):
         return None
     if "/" not in glob.rstrip("/"):
         pattern = f"**/{pattern}"

@@ -195,6 +195,7 @@ def find(source: str) -> list[Secret]:
 
 
 def redacted(source: str) -> str:
+    """Blank the secrets. Every other line keeps its number."""
     # Taking out one secret can bring the next within reach of a label, so the text is scanned again.
     for _ in range(_MOST_PASSES):
         found = _find_all(source)
@@ -204,10 +205,9 @@ def redacted(source: str) -> str:
         position = 0
         for secret in found:
             start, end = secret.span
-            kept.append(source[position:start])
+            kept += [source[position:start], REDACTED, "\n" * source.count("\n", start, end)]
             position = end
-        kept.append(source[position:])
-        source = REDACTED.join(kept)
+        source = "".join([*kept, source[position:]])
     return REDACTED
 
 

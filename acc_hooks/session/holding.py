@@ -77,9 +77,8 @@ def respond(event: Event, place: ProjectStores, call: Call) -> Reply:
     holding, notes = _new_to_context(event, place, call, offers)
     if not holding:
         return Reply()
-    if (
-        holding[0].guard == WARN and not ledger.can_be_kept()
-    ):  # it could not be remembered, and would hold for ever
+    # A warning that cannot be remembered would hold for ever.
+    if holding[0].guard == WARN and not ledger.can_be_kept():
         return Reply(notes)
     usage.count([offer.file for offer in holding])
     strictest = holding[0]

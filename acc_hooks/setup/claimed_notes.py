@@ -137,7 +137,9 @@ def offer(place: ProjectStores, name: str, console: Console, *, move: bool | Non
     if move is None:
         move = console.ask is not None and console.confirm(f"Move them to {name}?", default=True)
     if not move:
-        console.show(f"`acc store add {name} --move` moves them. Until then, those not yet pushed are held.")
+        console.show(
+            f"`acc store add {name} --move` moves them. Until then, those not yet pushed are withheld."
+        )
         return found
     with commit_apart(store.root, place.settings, "move", may_delete=True):
         _move(store, found, place.memory_named(name))

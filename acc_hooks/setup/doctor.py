@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import sqlite3
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -83,19 +82,9 @@ def _set_up(place: ProjectStores) -> Iterator[Check]:
 
 
 def _answers(line: str, event: str) -> bool:
-    process = subprocess.Popen(
-        ["/bin/sh", "-c", line],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    )
     payload = json.dumps({"hook_event_name": event, "cwd": os.getcwd(), PROBE: True})
-    output = processes.finish(process, payload.encode(), _PROBE_SECONDS)
-    if output is None:
-        return False
-    stdout, _ = output
-    return stdout == json.dumps({PROBE: __version__}).encode()
+    done = processes.run(["/bin/sh", "-c", line], payload, _PROBE_SECONDS)
+    return done is not None and done.out == json.dumps({PROBE: __version__})
 
 
 def _our_hooks(host: Host, settings: SettingsFile) -> Iterator[Check]:

@@ -228,7 +228,7 @@ def _refuse_mixing(root: str, previous: str, url: str) -> None:
     if is_moving and any(item.store.root == previous for item in release.withheld(place)):
         hint = "Settle that with `acc release` first. Nothing was changed."
         raise AccError(
-            f"{paths.tilde(previous)} has text that is held, which a move would let through.", hint
+            f"{paths.tilde(previous)} has text that is withheld, which a move would let through.", hint
         )
 
 

@@ -91,14 +91,7 @@ def add(place: ProjectStores, request: Request, console: Console) -> str:
     _refuse_overlap(place, name, root)
     refuse_shared_remote(place, root, url)
 
-    repo = repos.prepare(root, console)
-    if repo is None or repo.is_foreign():
-        message = f"{paths.tilde(root)} is part of a repo that holds other things, and we never push there."
-        raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
-    if url:
-        warning = f"Whoever can read {remotes.without_credentials(url)} can read this store's notes."
-        repos.refuse_another_remote(repo, url)
-        repos.connect(repo, url, console, "" if entry["read_only"] else warning)
+    repos.prepare_own(root, url, console, "" if entry["read_only"] else "this store's notes")
     if entry != old:
         try:
             config.store_entry(name, entry)

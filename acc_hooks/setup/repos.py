@@ -89,7 +89,7 @@ def shown_remote_of(root: str) -> str:
         return ""
 
 
-def refuse_another_remote(repo: Repo, url: str) -> None:
+def _refuse_another_remote(repo: Repo, url: str) -> None:
     """A folder that has synced with one repo must not hand its notes to another."""
     current = remote.Remote(repo, repo.branch()).url
     if not current or not remote.last_pushed(repo) or remotes.identity(current) == remotes.identity(url):
@@ -116,6 +116,22 @@ def connect(repo: Repo | None, url: str, console: Console, warning: str) -> None
         action = "set-url" if name else "add"
         repo.git.output("remote", action, "--", name or "origin", url)
     console.did("Set", "set", f"the remote {name or 'origin'} to {remotes.without_credentials(url)}.")
+
+
+def prepare_own(root: str, url: str, console: Console, pushed: str) -> None:
+    """Make or adopt a repo that holds nothing else. `pushed` names what `url` will get, and is "" for nothing."""
+    repo = prepare(root, console)
+    if repo is None or repo.is_foreign():
+        message = f"{paths.tilde(root)} is part of a repo that holds other things, and we never push there."
+        raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
+    if url:
+        _refuse_another_remote(repo, url)
+        connect(
+            repo,
+            url,
+            console,
+            pushed and f"Whoever can read {remotes.without_credentials(url)} can read {pushed}.",
+        )
 
 
 def sync_now(root: str, console: Console, *, is_last: bool = True) -> sync_api.Outcome:
@@ -179,15 +195,7 @@ def init_plans(personal_root: str, folder: str, url: str, console: Console) -> s
         raise AccError(
             f"{paths.tilde(root)} overlaps the personal store.", "Name a folder of its own with `--dir`."
         )
-    repo = prepare(root, console)
-    if repo is None or repo.is_foreign():
-        message = f"{paths.tilde(root)} is part of a repo that holds other things, and we never push there."
-        raise AccError(message, "Name a folder of its own with `--dir`. Nothing was changed.")
-    if url:
-        refuse_another_remote(repo, url)
-        connect(
-            repo, url, console, f"Whoever can read {remotes.without_credentials(url)} can read your plans."
-        )
+    prepare_own(root, url, console, "your plans")
     if config.load()["plans.path"] != paths.tilde(root):
         config.store("plans.path", paths.tilde(root))
     return root

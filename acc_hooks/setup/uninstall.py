@@ -45,9 +45,8 @@ def _links() -> list[str]:
 
 
 def _remove_skills(found: list[str], in_use: set[str]) -> None:
-    for file in sorted(
-        found, key=lambda file: file.endswith("SKILL.md")
-    ):  # its pages go before a link to them
+    # A skill's pages go before a link to them.
+    for file in sorted(found, key=lambda file: file.endswith("SKILL.md")):
         skills.remove(file, in_use)
 
 

@@ -106,9 +106,8 @@ def wire(host: Host, root: str, console: Console, *, replace_hook: bool) -> None
     if json.dumps(settings.values) != before:
         changes.append(("Wired", "wire", f"the hooks into {paths.tilde(settings.file)}."))
     key = host.store_setting
-    real = paths.tilde(
-        os.path.realpath(root)
-    )  # behind a link, the host would ask before every read and write
+    # Behind a link, the host would ask before every read and write.
+    real = paths.tilde(os.path.realpath(root))
     if key and accepted(settings.values.get(key)) != paths.absolute(real):
         settings.values[key] = real
         changes.append(("Set", "set", f"{key} to {real}."))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from acc_hooks.claims.project import Project
 from acc_hooks.git.checkout import Checkout
@@ -15,29 +15,21 @@ if TYPE_CHECKING:
     from acc_hooks.stores.offers import Offer
 
 
-class StartIndex:
-    """An index that a context starts with. With `host_loads_it`, only what the host cuts off is given."""
+class StartIndex(NamedTuple):
+    """An index that a context starts with."""
 
-    def __init__(self, path: str, title: str, *, host_loads_it: bool = False) -> None:
-        self.path = path
-        self.title = title
-        self.host_loads_it = host_loads_it
+    path: str
+    title: str
+    host_loads_it: bool = False  # so that only what the host cuts off is given
 
 
-class Written:
+class Written(NamedTuple):
     """The files that an agent has just written, by their absolute paths, and what a store may ask about them."""
 
-    def __init__(
-        self,
-        written: list[str],
-        checkout: Checkout,
-        text_before: Callable[[Store, str], str | None],
-        similar_note: Callable[[Store, Note], Note | None],
-    ) -> None:
-        self.files = written
-        self.checkout = checkout
-        self.text_before = text_before
-        self.similar_note = similar_note
+    files: list[str]
+    checkout: Checkout
+    text_before: Callable[[Store, str], str | None]
+    similar_note: Callable[[Store, Note], Note | None]
 
 
 class Store(NoteFolder):
@@ -60,7 +52,6 @@ class Store(NoteFolder):
         super().__init__(root)
         self.name = name or self.kind
         self.applies_here = True  # or else it is only synced, and searched when it is named
-        self.takes_lessons = False  # whether what is learned here goes to this store
         self.is_read_only = False
         self.is_trusted = True  # whether other people's guards may do more than warn
 
@@ -105,12 +96,8 @@ class Store(NoteFolder):
     ) -> list[StartIndex]:
         return []
 
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        """Lines on what is written here, and how. `inbox` is for a sandboxed agent, and may be ""."""
-        return []
-
-    def how_to_save(self, checkout: Checkout, inbox: str) -> str:
-        """The end of a sentence that asks the agent to save a lesson here; "" if lessons go elsewhere."""
+    def purpose(self, checkout: Checkout) -> str:
+        """Tell the agent in a sentence what else than its lessons goes here; "" if nothing does."""
         return ""
 
     @classmethod

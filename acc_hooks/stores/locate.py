@@ -71,10 +71,6 @@ class ProjectStores:
         self.lessons = self.personal
         if apart:
             self.lessons = self.store_for(apart[0])
-        for store in self.known:
-            store.takes_lessons = False
-        if self.lessons:
-            self.lessons.takes_lessons = True
 
     def store_for(self, project: Project) -> Store:
         """The store of a project's notes, which may not exist yet."""
@@ -169,10 +165,6 @@ class ProjectStores:
     def stores(self) -> list[Store]:
         """Every store that exists. Listing the local one's notes searches the project, so hooks do not."""
         return list(self._present)
-
-    def speaking_stores(self) -> list[Store]:
-        """Those that tell the agent where notes go. The one for lessons does so before it has its first."""
-        return list(dict.fromkeys(filter(None, [self.lessons, *self._present])))
 
     def named(self, names: Collection[str]) -> list[Store]:
         """The stores with one of these names or kinds. With no names, all that apply here."""

@@ -4,13 +4,12 @@ import json
 import os
 import re
 import shlex
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from typing import Any
 
 from acc_hooks import secrets
-from acc_hooks.base import encoding, text
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
 from acc_hooks.system import processes
 from acc_hooks.user.config import Settings
@@ -31,31 +30,20 @@ _HINT = "Nothing was written. `acc config set engine.command COMMAND` chooses th
 
 def ask(settings: Settings, prompt: str, default: Sequence[str] = CLAUDE) -> str:
     """Run the user's model command with the prompt on its standard input, and return the reply."""
+    seconds = settings["engine.timeout_seconds"]
     try:
-        program, *arguments = shlex.split(settings["engine.command"]) or default
+        words = [os.path.expanduser(word) for word in shlex.split(settings["engine.command"]) or default]
         # An empty folder, so that the model's client loads nothing from the project.
         with tempfile.TemporaryDirectory() as folder:
-            process = subprocess.Popen(
-                [os.path.expanduser(word) for word in (program, *arguments)],
-                cwd=folder,
-                env={**os.environ, processes.HOOKS_OFF: "1"},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
-            output = processes.finish(
-                process, prompt.encode("utf-8", "replace"), settings["engine.timeout_seconds"]
-            )
+            done = processes.run(words, prompt, seconds, folder, **{processes.HOOKS_OFF: "1"})
     except (OSError, ValueError) as error:
         raise AccError(f"The model command could not be started: {error}.", _HINT) from None
-    if output is None:
-        raise AccError(f"The model timed out after {settings['engine.timeout_seconds']:g} seconds.", _HINT)
-    stdout, stderr = output
-    if process.returncode:
-        said = text.one_line(secrets.redacted(encoding.to_text(stderr or stdout)), _COMPLAINT_CHARS)
-        raise AccError(f"The model command failed with status {process.returncode}. {said}".strip(), _HINT)
-    return encoding.to_text(stdout).strip()
+    if done is None:
+        raise AccError(f"The model timed out after {seconds:g} seconds.", _HINT)
+    if done.status:
+        said = text.one_line(secrets.redacted(done.err or done.out), _COMPLAINT_CHARS)
+        raise AccError(f"The model command failed with status {done.status}. {said}".strip(), _HINT)
+    return done.out.strip()
 
 
 def json_in(reply: str) -> Any:

@@ -30,20 +30,10 @@ def in_quotes(words: str) -> str:
     return '"' + " ".join(without_host_tags(words).replace('"', "'").split()) + '"'
 
 
-def _remembered(file: str, question: str, find_out: Callable[[], bool]) -> bool:
-    """A fact about a file that is slow to find out, and so is found out again only when the file changes."""
-    record_file = paths.cache("provenance", paths.key(file))
-    stamp = f"{files.stamp(file)} {__version__}"
-    record = records.load(record_file, stamp="", facts={})
-    if record["stamp"] != stamp:
-        record = {"stamp": stamp, "facts": {}}
-    if question not in record["facts"]:
-        record["facts"][question] = find_out()
-        try:
-            records.save(record_file, record)
-        except OSError:
-            pass  # without a cache folder, it is found out every time
-    return bool(record["facts"][question])
+def _remembered(file: str, question: str, find_out: Callable[[], bool], checksum: int = 0) -> bool:
+    """Return a fact about a file that is slow to find out, and so is found out again only when the file changes."""
+    record_file = paths.cache("provenance", paths.key(f"{question} {file}"))
+    return bool(records.cached(record_file, [files.stamp(file), checksum, __version__], find_out))
 
 
 def came_with_project(file: str) -> bool:
@@ -55,7 +45,7 @@ def came_with_project(file: str) -> bool:
 def without_secrets(file: str, source: str) -> str:
     """Blank the secrets in a file's text."""
     checksum = zlib.crc32(source.encode("utf-8", "replace"))
-    if _remembered(os.path.realpath(file), f"{checksum} is clean", lambda: _redacted(source) == source):
+    if _remembered(os.path.realpath(file), "is clean", lambda: _redacted(source) == source, checksum):
         return source
     return _redacted(source)
 

@@ -121,7 +121,7 @@ def staying(root: str, settings: Settings, wanted: list[str]) -> dict[str, str]:
     planned = planned_changes(root, settings)
     refuse_if_claims_are_unknown(destinations_for(planned.repo))
     held = set(map(planned.repo.in_store, planned.withheld))
-    return dict.fromkeys(held.intersection(wanted), "it is held") | found
+    return dict.fromkeys(held.intersection(wanted), "it is withheld") | found
 
 
 def preview(root: str, settings: Settings, *, allow_deletes: bool = False) -> Outcome:

@@ -212,9 +212,8 @@ class Repo:
     def branch(self) -> str:
         """The current branch, or "" when HEAD is detached."""
         head = files.read_text(os.path.join(self.git_dir, "HEAD")).strip()
-        if head.startswith("ref: refs/heads/") and not head.endswith(
-            "/.invalid"
-        ):  # which stands in for a reftable
+        # With a reftable, HEAD names the stand-in `.invalid`.
+        if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):
             return head.removeprefix("ref: refs/heads/")
         return self.git.query("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
 
@@ -313,6 +312,15 @@ class Repo:
             mode, _ = contents[path]
             written[path] = Blob(mode, blob_id)
         return written
+
+    def set_texts(self, tree: Tree, sources: dict[str, str]) -> None:
+        """Give files of a tree a new text, each in its own encoding."""
+        contents = {}
+        for path, source in sources.items():
+            old = self.read(path, tree.get(path)) or b""
+            if source != encoding.to_text(old):
+                contents[path] = (FILE, encoding.encode_like(old, source))
+        tree.update(self.write(contents))
 
     def indexes(self, tree: Tree) -> dict[str, str]:
         """The text of each index in a tree."""

@@ -3,7 +3,6 @@
 import os
 import time
 import zlib
-from contextlib import suppress
 
 from acc_hooks.base import clock
 from acc_hooks.system import files, paths, posix, records
@@ -107,8 +106,7 @@ def current_fingerprint(root: str) -> str:
     found = stamps(root, folders)
     current = fingerprint(found)
     if len(found) > _MANY_FILES:
-        with suppress(OSError):
-            records.save(_listing_file(root), {"fingerprint": current, "folders": folders, "at": time.time()})
+        records.keep(_listing_file(root), {"fingerprint": current, "folders": folders, "at": time.time()})
     return current
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from acc_hooks.base import encoding
 from acc_hooks.system import paths, posix
 
 if TYPE_CHECKING:
@@ -86,6 +87,24 @@ def finish(
         raise
     _end_group(process)
     return None
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def run(
+    words: list[str], stdin: str, seconds: float, folder: str | None = None, **variables: str
+) -> Finished | None:
+    """Run a program with further `variables`. Returns None if it ran out of time, and has been ended."""
+    from subprocess import PIPE, Popen
+
+    env = {**os.environ, **variables}
+    process = Popen(words, cwd=folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True)
+    output = finish(process, stdin.encode("utf-8", "replace"), seconds)
+    return Finished(process.returncode, *map(encoding.to_text, output)) if output else None
 
 
 def _end_group(process: Popen[bytes]) -> None:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from acc_hooks.system import files, posix
@@ -69,3 +70,18 @@ class Shared:
         finally:
             if self._lock is not None:
                 os.close(self._lock)
+
+
+def keep(path: str, record: Mapping[str, object]) -> None:
+    """Save a record that only spares work, and so can be done without."""
+    with suppress(OSError):
+        save(path, record)
+
+
+def cached(path: str, basis: Sequence[object], work_out: Callable[[], Any]) -> Any:
+    """Return a value that is worked out again only when its `basis` changes. Both have to survive JSON."""
+    record = load(path, basis=[])
+    if record["basis"] != basis or "value" not in record:
+        record = {"basis": basis, "value": work_out()}
+        keep(path, record)
+    return record["value"]

@@ -26,9 +26,8 @@ def find(place: ProjectStores, store: Store, among: list[Note] | None = None) ->
     rows = [row for row in catalog.consult(store, Catalog.everything) if row["role"] in (NOTE, WITHHELD)]
     project_files = []
     if place.project and place.checkout.git_dir and place.accepts(store, place.learned_in):
-        project_files = project_layout.project_files(
-            place.root
-        )  # or else its names would reach the wrong store
+        # A project's file names must not reach the wrong store.
+        project_files = project_layout.project_files(place.root)
     in_project = {row["path"] for row in rows if project_files and place.matches_repos(row["repos"])}
     if among is None:
         wanted = {row["path"] for row in rows}

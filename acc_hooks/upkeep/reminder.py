@@ -35,15 +35,24 @@ def mark_done() -> None:
         record["told_at"] = time.time()
 
 
-def line(store: Store) -> str:
+def advice(store: Store) -> str:
+    """Say why a pass is due; "" if none is, or the user has been told lately."""
     layout = indexes.as_first_read(store)
-    is_long = host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL
     with _record() as record:
         waiting = record["counts"].get(store.root, 0)
-        if clock.is_recent(record["told_at"], _FORTNIGHT) or (waiting < _WORTH_A_PASS and not is_long):
+        if clock.is_recent(record["told_at"], _FORTNIGHT):
             return ""
-        record["told_at"] = time.time()
-    why = f"{layout.root} is close to the size that an agent is given"
-    if not is_long:
-        why = f"{english.plural(waiting, 'note')} may be wrong, repeated or expired"
-    return f"{why}. Type `/acc tidy`, or run `acc tidy`."
+    how = "Type `/acc tidy`, or run `acc tidy`."
+    if host_cap.fullness(layout.indexes.get(layout.root, "")) >= host_cap.NEARLY_FULL:
+        return f"{layout.root} is close to the size that an agent is given. {how}"
+    if waiting >= _WORTH_A_PASS:
+        return f"{english.plural(waiting, 'note')} may be wrong, repeated or expired. {how}"
+    return ""
+
+
+def line(store: Store) -> str:
+    """Return the advice, which then counts as told."""
+    due = advice(store)
+    if due:
+        mark_done()
+    return due

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from acc_hooks import __version__
 from acc_hooks.base import english
@@ -20,24 +20,38 @@ from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.system import files, paths, records
 from acc_hooks.upkeep import lacking_cues, pairs, staleness
 
-# Each kind of item, in order of harm, with its heading and its remedy.
+
+class Kind(NamedTuple):
+    heading: str
+    remedy: str
+    command: str  # the first step for one item, with a place for each of its files
+
+
+# In order of harm
 KINDS = {
-    "contradiction": (
+    "contradiction": Kind(
         "May contradict each other",
         "`acc edit` or `acc forget` the wrong one, or `acc verify` both.",
+        "edit {1}",
     ),
-    "duplicate": (
+    "duplicate": Kind(
         "May say the same",
         "`acc edit NOTE --absorb OTHER` merges them, and `acc verify` of both keeps them.",
+        "edit {0} --absorb {1}",
     ),
-    "citation": (
+    "citation": Kind(
         "Cite files that are gone or changed",
         "Check each, then `acc verify`, `acc edit` or `acc forget` it.",
+        "edit {0}",
     ),
-    "expired": ("Expired", "`acc forget` removes one, and `acc edit NOTE --expires DATE` renews it."),
-    "description": ("Described as they no longer read", "`acc edit NOTE --description TEXT` corrects that."),
-    "cues": ("Without cues", "`acc enrich` has a model write them."),
-    "index": ("Long indexes", "`acc tidy --apply` splits them by topic."),
+    "expired": Kind(
+        "Expired", "`acc forget` removes one, and `acc edit NOTE --expires DATE` renews it.", "forget {0}"
+    ),
+    "description": Kind(
+        "Described as they no longer read", "`acc edit NOTE --description TEXT` corrects that.", "edit {0}"
+    ),
+    "cues": Kind("Without cues", "`acc enrich` has a model write them.", "enrich --store {store}"),
+    "index": Kind("Long indexes", "`acc tidy --apply` splits them by topic.", "tidy --store {store} --apply"),
 }
 
 
@@ -56,13 +70,12 @@ def _pairs(found: Catalog) -> list[pairs.Pair]:
     """Compare the notes, unless that has been done since they last changed."""
     cache_file = paths.cache("pairs", paths.store_key(found.store.root))
     basis = [__version__, files.stamp(pairs.__file__), found.meta("fingerprint"), found.meta("next_expiry")]
-    cached = records.load(cache_file, basis=[], pairs=[])
-    if found.is_whole and cached["basis"] == basis:
-        return [pairs.Pair(*fields) for fields in cached["pairs"]]
-    fresh = pairs.among(_current(found))
-    with suppress(OSError):
-        records.save(cache_file, {"basis": basis, "pairs": fresh})
-    return fresh
+    if not found.is_whole:
+        return pairs.among(_current(found))
+    return [
+        pairs.Pair(*fields)
+        for fields in records.cached(cache_file, basis, lambda: pairs.among(_current(found)))
+    ]
 
 
 def findings(place: ProjectStores, store: Store) -> list[Finding]:

@@ -84,7 +84,7 @@ def stale(place: ProjectStores, stores: list[Store] | None = None) -> list[Stale
                 entry.because("expired", _UNVERIFIED_WEIGHT)
             times = deliveries[item.file]
             if store.holds_memories and times >= _MANY_DELIVERIES and not notes[item.path].text("verified"):
-                entry.because(f"delivered {times} times and never verified", _UNVERIFIED_WEIGHT)
+                entry.because(f"recalled {times} times and never verified", _UNVERIFIED_WEIGHT)
             if entry.reasons:
                 found.append(entry)
     return sorted(found, key=lambda entry: (-entry.need, -entry.age_days, entry.file))

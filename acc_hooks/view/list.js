@@ -11,11 +11,27 @@ const STATES = {
   superseded: (note) => note.superseded,
 };
 const controls = ["search", "by-store", "by-type", "by-age", "by-state"].map(part);
-const shownLinks = () => newestFirst.filter((note) => !note.row.hidden).map((note) => note.row.firstChild);
+const FILTERS_KEY = `acc-hooks-filters ${location.pathname}`;
+const shownLinks = () => [...part("list").querySelectorAll("li:not([hidden]) > a")];
+const wordsOf = (text) => folded(text).split(/\s+/).filter(Boolean);
+
+// The note with that very title comes first, then those with the words in their titles, then the newest.
+function sortList(words) {
+  const place = (note) => {
+    if (note.searchedTitle === words.join(" ")) return 0;
+    return words.every((word) => note.searchedTitle.includes(word)) ? 1 : 2;
+  };
+  const sorted = [...newestFirst].sort((a, b) => place(a) - place(b));
+  const rows = [...part("list").children];
+  if (sorted.every((note, position) => note.row === rows[position])) return;
+  for (const note of sorted) part("list").append(note.row);
+}
 
 function applyFilters() {
   const [search, store, type, ageName, state] = controls.map((control) => control.value);
-  const words = search.toLowerCase().normalize().split(/\s+/).filter(Boolean);
+  const words = wordsOf(search);
+  withStorage(() => sessionStorage.setItem(FILTERS_KEY, JSON.stringify([search, store, type, ageName, state])));
+  sortList(words);
   const tests = [
     (note) => words.every((word) => note.searched.includes(word)),
     store && ((note) => note.store === store),
@@ -75,13 +91,14 @@ function onListKey(event) {
 
 function fillList() {
   for (const note of newestFirst) {
-    const text = note.source.replace(note.frontmatter, ""); // whose keys would match in every note
+    const text = note.lines.map(([, line]) => line).join("\n").replace(note.frontmatter, ""); // whose keys would match in every note
     const triggers = Object.values(note.recalled_by).flat();
-    note.searched = [note.title, note.path, note.group, note.description, ...triggers, text].join(" ").toLowerCase().normalize();
+    note.searched = folded([note.title, note.path, note.group, note.description, ...triggers, text].join(" "));
+    note.searchedTitle = wordsOf(note.title).join(" ");
     const dot = element("span", { className: "dot" });
     dot.style.background = colourOf(note.group);
     const about = element("small", {}, [note.store, note.domain, age(note)].filter(Boolean).join(" · "), ...badgesOf(note));
-    const link = element("a", { href: addressOf(note.id), tabIndex: -1 }, dot, note.title, about);
+    const link = element("a", { href: addressOf(note.id), tabIndex: -1, title: note.title }, dot, note.title, about);
     note.row = element("li", { className: note.superseded ? "is-superseded" : "" }, link);
     part("list").append(note.row);
   }
@@ -89,6 +106,8 @@ function fillList() {
     const values = [...new Set(data.notes.map((note) => note[key]))].filter(Boolean).sort();
     part(`by-${key}`).append(...values.map((value) => element("option", { value }, value)));
   }
+  const kept = withStorage(() => JSON.parse(sessionStorage.getItem(FILTERS_KEY))) ?? [];
+  controls.forEach((control, position) => (control.value = kept[position] ?? ""));
   for (const control of controls) control.addEventListener("input", applyFilters);
   for (const id of ["search", "list"]) part(id).addEventListener("keydown", onListKey);
   part("clear").addEventListener("click", () => {

@@ -1,9 +1,32 @@
 const MOST_ZOOM = 12;
 const LEAST_ZOOM = 0.5;
 const ZOOM_STEP = 1.4;
-const WHEEL_STEP = 1.16;
+const WHEEL_STEP = 1.16; // for one notch of a mouse's wheel
+const NOTCH_BY_DELTA_MODE = [100, 3, 1]; // in pixels, lines and pages
+const LABEL_CHARS = 28;
+const LABEL_GAP_PIXELS = 6;
 const DRAG_PIXELS = 4; // a press that moves less is a click
 const LABEL_PIXELS = 13;
+
+// Long names often differ only at their ends, so the middle goes.
+function shortened(name) {
+  const letters = [...name];
+  if (letters.length <= LABEL_CHARS) return name;
+  return `${letters.slice(0, LABEL_CHARS / 2).join("")}…${letters.slice(-LABEL_CHARS / 2).join("")}`;
+}
+
+// A label that would be printed over an earlier one waits until the map is zoomed in.
+function hideCrowded(labels) {
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  const taken = [];
+  boxes.forEach((box, position) => {
+    const touches = (other) =>
+      Math.max(box.left - other.right, other.left - box.right, box.top - other.bottom, other.top - box.bottom) < LABEL_GAP_PIXELS;
+    const isCrowded = taken.some(touches);
+    labels[position].style.visibility = isCrowded ? "hidden" : "";
+    if (!isCrowded) taken.push(box);
+  });
+}
 
 // Dragging, the wheel and pinching, for a drawing that takes up the box `whole`.
 function makeMovable(svg, whole) {
@@ -14,6 +37,7 @@ function makeMovable(svg, whole) {
   function show() {
     svg.setAttribute("viewBox", `${view.x} ${view.y} ${view.width} ${view.height}`);
     svg.style.fontSize = `${LABEL_PIXELS * Math.max(view.width / svg.clientWidth, view.height / svg.clientHeight)}px`;
+    hideCrowded([...svg.querySelectorAll(".label")]);
   }
 
   // The point on the screen that is given stays where it is.
@@ -51,7 +75,7 @@ function makeMovable(svg, whole) {
   for (const end of ["pointerup", "pointercancel"]) addEventListener(end, (event) => pointers.delete(event.pointerId));
   svg.addEventListener("wheel", (event) => {
     event.preventDefault();
-    zoom(WHEEL_STEP ** -Math.sign(event.deltaY), { x: event.clientX, y: event.clientY });
+    zoom(WHEEL_STEP ** (-event.deltaY / NOTCH_BY_DELTA_MODE[event.deltaMode]), { x: event.clientX, y: event.clientY });
   }, { passive: false });
   addEventListener("resize", show);
   show();
@@ -97,13 +121,13 @@ function drawMap(svg, notes, onPick) {
 
   const edge = (axis, sign) => sign * Math.max(100, ...discs.map((disc) => sign * disc[axis] + disc.r + 50));
   const [x, y] = [edge("x", -1), edge("y", -1)];
-  const movable = makeMovable(svg, { x, y, width: edge("x", 1) - x, height: edge("y", 1) - y });
 
   const [areas, links, dots, labels, names] = [0, 1, 2, 3, 4].map(() => add(svg, "g", {}));
   for (const disc of discs) {
-    add(areas, "circle", { class: "area", cx: disc.x, cy: disc.y, r: disc.r });
-    add(labels, "text", { x: disc.x, y: disc.y - disc.r - 5 }, disc.name.slice(0, 24));
+    add(add(areas, "circle", { class: "area", cx: disc.x, cy: disc.y, r: disc.r }), "title", {}, disc.name);
+    add(labels, "text", { class: "label", x: disc.x, y: disc.y - disc.r - 5 }, shortened(disc.name.replace(/^personal\//, "")));
   }
+  const movable = makeMovable(svg, { x, y, width: edge("x", 1) - x, height: edge("y", 1) - y });
   const line = (from, to) => `M${from.x} ${from.y}L${to.x} ${to.y}`;
   const all = add(links, "path", { d: notes.flatMap((note) => note.targets.map((to) => line(note, to))).join("") });
   all.style.opacity = Math.min(0.35, 60 / notes.length);
@@ -127,7 +151,7 @@ function drawMap(svg, notes, onPick) {
     near.setAttribute("d", [...neighbours].map((other) => line(chosen, other)).join(""));
     for (const note of notes) note.dot.classList.toggle("near", note === chosen || neighbours.has(note));
     names.replaceChildren();
-    if (chosen) add(names, "text", { class: "name", x: chosen.x, y: chosen.y + 11, dy: "1em" }, chosen.title.slice(0, 40));
+    if (chosen) add(names, "text", { class: "name", x: chosen.x, y: chosen.y + 11, dy: "1em" }, shortened(chosen.title));
   }
 
   return { ...movable, highlight };

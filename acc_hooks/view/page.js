@@ -74,33 +74,29 @@ function onTabKey(event) {
 }
 
 function onPageKey(event) {
+  if (event.key === "Escape" && event.target === part("search")) {
+    part("search").value = "";
+    applyFilters();
+  }
   if (event.key === "Escape") part("list").querySelector("[tabindex='0']")?.focus();
   if (event.key !== "/" || event.target === part("search")) return;
   event.preventDefault();
   part("search").focus();
 }
 
-// Some browsers allow a file no storage. The theme then lasts as long as the page.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
-
 function switchTheme() {
   const style = document.documentElement.style;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
-  withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
+  withStorage(() => localStorage.setItem(THEME_KEY, style.colorScheme));
 }
 
-document.documentElement.style.colorScheme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? "";
+document.documentElement.style.colorScheme = withStorage(() => localStorage.getItem(THEME_KEY)) ?? "";
 history.scrollRestoration = "manual";
 const map = drawMap(part("map"), data.notes, (note) => openNote(addressOf(note.id)));
 fillList();
 fillIndexes();
+fillToDo();
 fillFindings();
 fillActivity();
 applyFilters();

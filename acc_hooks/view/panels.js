@@ -1,4 +1,4 @@
-// The panels: one note or index, the indexes, the findings, and the activity.
+// The panels: one note or index, the indexes, what there is to do, the findings, and the activity.
 const SEVERITIES = ["error", "warning", "info"];
 const COPIED_MILLISECONDS = 2000;
 
@@ -43,15 +43,19 @@ function factsOf(note) {
   const codes = (values) => values.flatMap((value) => [element("code", {}, value), " "]);
   const rows = Object.entries(note.recalled_by).map(([name, values]) => [name, codes(values)]);
   if (note.is_routed) {
-    rows.push(["Delivered", [note.deliveries ? `${count(note.deliveries, "time")} on this machine` : "never on this machine"]]);
+    rows.push(["Recalled", [note.deliveries ? `${count(note.deliveries, "time")} on this machine` : "never on this machine"]]);
+  }
+  if (note.guard && note.guard !== note.written_guard) {
+    rows.push(["Guard", [`It says ${note.written_guard}, but someone else's guard only warns.`]]);
   }
   if (note.stale.length) rows.push(["Stale", [note.stale.join("; ")]]);
   const filled = rows.filter(([, values]) => values.length);
   return element("dl", {}, ...filled.flatMap(([name, values]) => [element("dt", {}, name), element("dd", {}, ...values)]));
 }
 
-function commandsOf(note) {
-  const shown = element("code", { id: "command" });
+// `commands` are by the names of their buttons.
+function copyButtons(commands) {
+  const shown = element("code", { className: "command" });
   const outcome = element("small", { role: "status" });
   const copy = async (command) => {
     shown.textContent = command;
@@ -64,15 +68,16 @@ function commandsOf(note) {
       outcome.textContent = "Copy this, and run it in a terminal.";
     }
   };
-  const buttons = Object.entries(note.commands).map(([name, command]) =>
+  const buttons = Object.entries(commands).map(([name, command]) =>
     element("button", { type: "button", title: command, onclick: () => copy(command) }, name));
   return element("div", { className: "commands" }, element("small", {}, "Copy the command to"), ...buttons, shown, outcome);
 }
 
 function sourceOf(file, line) {
   const rows = element("ol", { className: "source" });
-  for (const text of file.source.replace(/\n$/, "").split("\n")) rows.append(element("li", {}, text || " "));
-  rows.children[line - 1]?.classList.add("marked");
+  for (const [value, text] of file.lines) {
+    rows.append(element("li", { value, className: value === line ? "marked" : "" }, text || " "));
+  }
   return element("details", { open: line > 0 }, element("summary", {}, "Source"), rows);
 }
 
@@ -82,7 +87,8 @@ function withCode(message) {
 }
 
 function findingLine(found) {
-  const where = `${found.store}: ${found.path}${found.line ? `:${found.line}` : ""}`;
+  const file = fileCalled(found.note) ? `${found.store}: ${found.path}` : found.file;
+  const where = `${file}${found.line ? `:${found.line}` : ""}`;
   return [
     element("b", { className: found.severity }, `${found.severity} ${found.code} `),
     linkTo(found.note, where, found.line),
@@ -95,21 +101,20 @@ function findingLine(found) {
 function fillNote(file, line) {
   const titled = (title, items) => (items.length ? [element("h3", {}, title), listOf(items)] : []);
   const isNote = Boolean(file.backlinks);
-  const about = isNote ? [file.domain, file.type, age(file), file.path] : ["index"];
+  const about = isNote ? [file.domain, file.type, age(file), file.file] : ["index", file.file];
   const blocks = [
     element("h2", { tabIndex: -1 }, file.title),
     element("p", { className: "meta" }, [`${file.store} store`, ...about].filter(Boolean).join(" · "), ...(isNote ? badgesOf(file) : [])),
   ];
   if (isNote) blocks.push(element("p", {}, element("i", {}, file.description)));
-  if (file.is_cut) {
-    const notice = `Only the first ${number(file.source.length)} of ${count(file.chars, "character")} are shown.`;
+  if (file.shown_chars < file.chars) {
+    const notice = `Only the first ${number(file.shown_chars)} of ${count(file.chars, "character")} are shown.`;
     blocks.push(element("p", { className: "warning" }, notice));
   }
   blocks.push(bodyOf(file));
-  if (isNote) {
-    blocks.push(factsOf(file), commandsOf(file));
-    blocks.push(...titled("Backlinks", file.backlinks.map((other) => [linkTo(other.id, other.title)])));
-  }
+  if (isNote) blocks.push(factsOf(file));
+  blocks.push(copyButtons(file.commands), element("small", {}, ...withCode(file.how_to_remove)));
+  if (isNote) blocks.push(...titled("Backlinks", file.backlinks.map((other) => [linkTo(other.id, other.title)])));
   blocks.push(...titled("Findings", data.findings.filter((found) => found.note === file.id).map(findingLine)));
   if (file.frontmatter) blocks.push(element("h3", {}, "Frontmatter"), element("pre", {}, file.frontmatter));
   part("note").replaceChildren(...blocks, sourceOf(file, line));
@@ -126,11 +131,35 @@ function fillIndexes() {
   }
 }
 
+function upkeepLine(items) {
+  const links = items.flatMap((item) => item.notes).flatMap((id) => [linkTo(id, fileCalled(id)?.title ?? id), " · "]);
+  const [first] = items;
+  return [...links.slice(0, -1), element("small", { className: "detail" }, first.detail), element("code", { className: "command" }, first.command)];
+}
+
+function fillToDo() {
+  const panel = part("todo");
+  const total = data.waiting.length + grouped(data.upkeep, (item) => item.heading + item.command).size;
+  panel.append(element("h2", {}, total ? "To do" : "Nothing to do"));
+  if (data.waiting.length) panel.append(element("h3", {}, "Waiting for you"), listOf(data.waiting.map(withCode)));
+  for (const [heading, items] of grouped(data.upkeep, (item) => item.heading)) {
+    const byCommand = [...grouped(items, (item) => item.command).values()];
+    panel.append(element("h3", {}, heading), listOf(byCommand.map(upkeepLine)));
+  }
+  document.querySelector("[data-panel=todo]").append(` (${total})`);
+}
+
 function fillFindings() {
   data.findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const heading = element("h2", {}, `acc check: ${count(data.findings.length, "finding")}`);
   part("findings").append(heading, listOf(data.findings.map(findingLine)));
   document.querySelector("[data-panel=findings]").append(` (${data.findings.length})`);
+}
+
+// As in `acc log`, a store that other people may write to names the author.
+function whoDid(event) {
+  const hasAuthor = data.shared_stores.includes(event.store) && event.author !== event.machine;
+  return hasAuthor ? `${event.author} on ${event.machine}` : event.machine;
 }
 
 function fillActivity() {
@@ -143,7 +172,7 @@ function fillActivity() {
     part("activity").append(element("p", { className: "warning" }, notice));
   }
   part("activity").append(listOf(data.activity.map((event) => [
-    element("small", { className: "line" }, `${moment(event.time)} · ${event.machine} · ${event.store} store`),
+    element("small", { className: "line" }, `${moment(event.time)} · ${whoDid(event)} · ${event.store} store`),
     `${event.action} `,
     linkTo(`${event.store}:${event.path}`, event.path),
     event.description ? ` — ${event.description}` : "",

@@ -11,6 +11,9 @@ const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const age = (note) => (note.age_days ? `${count(note.age_days, "day")} old` : "from today");
 const moment = (seconds) => new Date(seconds * 1000).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+// Letter case and accents do not count, as in `acc search`.
+const folded = (text) =>
+  text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, "").replaceAll("ß", "ss").replaceAll("ı", "i").normalize();
 const addressOf = (id, line) => `#${encodeURIComponent(id.toWellFormed())}${line ? `/${line}` : ""}`;
 
 function element(tag, properties, ...children) {
@@ -43,6 +46,15 @@ function decoded(address) {
     return decodeURIComponent(address);
   } catch {
     return address;
+  }
+}
+
+// Some browsers allow a file no storage. A setting then lasts as long as the page.
+function withStorage(use) {
+  try {
+    return use();
+  } catch {
+    return null;
   }
 }
 

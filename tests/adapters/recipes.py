@@ -17,8 +17,8 @@ class RecipeStore(Store):
         folder = paths.absolute("~/recipes")
         return [cls(os.path.join(folder, name), f"{name} recipes") for name in sorted(files.names_in(folder))]
 
-    def guidance(self, checkout, inbox, *, others_spoke):
-        return [f"- The {self.name} go in {self.root}."]
+    def purpose(self, checkout):
+        return f"The {self.name} go in {self.root}."
 
 
 def findings(store, notes, checkout):

@@ -1,5 +1,7 @@
 """`acc view`, in headless Chromium."""
 
+import itertools
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -130,6 +132,7 @@ def test_filters_and_marks(tended, open_view):
     expect(page.locator("#list a", has_text="Inside")).to_contain_text("personal · local")
     page.select_option("#by-store", "plans")
     expect(page.locator("#list a:visible")).to_contain_text("doing")
+    assert titles(page) == ["PAY-1: Refunds"]
     page.fill("#search", "nothing like this")
     expect(page.locator("#no-match")).to_be_visible()
     page.click("#clear")
@@ -150,7 +153,7 @@ def test_a_note_says_how_it_is_recalled_and_gives_commands_that_work(tended, ope
         assert said in tended.run("sh", "-c", page.evaluate("navigator.clipboard.readText()")).stdout
 
 
-@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("width", [320, 1280])
 def test_a_finding_leads_to_its_line_and_back_returns(tended, open_view, width):
     page = open_view(tended, viewport={"width": width, "height": 700})
     page.click("#list a:has-text('Long')")
@@ -184,7 +187,7 @@ def test_by_keyboard(user, open_view):
     for key in ("/", "ArrowDown"):
         page.keyboard.press(key)
     expect(page.locator("#list a:focus")).to_contain_text("First")
-    for key in ("Tab", "ArrowRight", "ArrowRight"):
+    for key in ("Tab", "ArrowRight", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     expect(page.locator("#findings")).to_be_visible()
 
@@ -250,3 +253,92 @@ def test_a_team_notes_command_works_from_anywhere_and_search_skips_the_keys(user
     assert "Stamped" in user.run("sh", "-c", command, cwd=user.home).stdout
     page.fill("#search", "metadata")
     expect(page.locator("#no-match")).to_be_visible()
+
+
+def test_search_puts_titles_first_ignores_accents_and_outlives_a_reload(user, open_view):
+    user.learn("cache", "It is on tmpfs.", modified="2020-01-01")
+    user.learn("cache keys", "They have the café's id.", modified="2021-01-01")
+    user.learn("builds", "They fill the cache.")
+    page = open_view(user)
+    page.fill("#search", "cache")
+    page.press("#search", "Enter")
+    expect(page.locator("#note h2")).to_have_text("Cache")
+    expect(page.locator("#list a").nth(1)).to_contain_text("Cache keys")
+    page.fill("#search", "CAFE")
+    page.reload()
+    expect(page.locator("#search")).to_have_value("CAFE")
+    assert titles(page) == ["Cache keys"]
+    page.press("#search", "Escape")
+    expect(page.locator("#search")).to_have_value("")
+    assert len(titles(page)) == 3
+
+
+def test_every_finding_has_its_place_and_an_index_its_commands(user, open_view):
+    key = (
+        "-----BEGIN "
+        + "PRIVATE KEY-----\n"
+        + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n" * 5
+        + "-----END PRIVATE KEY-----"
+    )
+    user.learn("below", f"{key}\n\nSee [[after-the-key]].")
+    user.learn("far", "A line of filling.\n" * 4000 + "See [[far-down]].")
+    (user.store / "binary.md").write_bytes(b"\0" * 100)
+    user.append("MEMORY.md", line("gone"))
+    page = open_view(user)
+    for name in ("after-the-key", "far-down", "gone.md"):
+        page.get_by_role("tab", name="Findings").click()
+        page.locator("#findings li", has_text=name).get_by_role("link").click()
+        expect(page.locator(".marked")).to_contain_text(name)
+    expect(page.locator("#findings li", has_text="ACC016")).to_contain_text("~/memory/binary.md")
+    expect(page.locator("#note .meta")).to_contain_text("~/memory/MEMORY.md")
+    user.run("sh", "-c", page.get_by_role("button", name="Fix").get_attribute("title"), check=False)
+    assert "gone.md" not in user.read("MEMORY.md")
+
+
+def test_what_waits_and_what_upkeep_found_come_with_their_commands(user, remote, open_view):
+    user.install("--remote", remote)
+    user.acc("remember", "Carts expire after an hour.", env={"CLAUDECODE": "1"})
+    for name in ("ports", "ports-again"):
+        user.learn(name, "The staging database listens behind pgbouncer on port 6543.")
+    page = open_view(user)
+    page.get_by_role("tab", name="To do").click()
+    expect(page.locator("#todo li").first).to_contain_text("acc install --repos")
+    user.run("sh", "-c", page.locator("#todo .command", has_text="--absorb").inner_text())
+    assert len(list(user.store.glob("ports*.md"))) == 1
+
+
+def test_a_teammates_change_and_guard_are_explained(user, machines, remote, open_view):
+    mate = machines("beta").install()
+    mate.git("config", "--global", "user.name", "Teammate")
+    mate.git("config", "--global", "user.email", "teammate@example.invalid")
+    mate.acc("store", "add", "team", "--remote", remote)
+    mate.acc("remember", "Never reset.", "--store", "team", "--commands", "reset", "--guard", "block")
+    mate.acc("sync")
+    user.acc("store", "add", "team", "--remote", remote)
+    page = open_view(user)
+    expect(page.locator("#note dl")).to_contain_text("It says block, but someone else's guard only warns.")
+    expect(page.locator("#activity")).to_contain_text("Teammate on beta")
+
+
+def test_long_domain_names_stay_readable_and_the_wheel_is_proportional(user, open_view):
+    for number in range(12):
+        user.acc(
+            "remember",
+            f"Fact {number}.",
+            "--force",
+            "--domain",
+            f"a-very-long-name-for-one-domain-of-notes-{number}",
+        )
+    page = open_view(user)
+    labels = page.locator("#map .label:visible")
+    boxes = [label.bounding_box() for label in labels.all()]
+    assert len(set(labels.all_text_contents())) == len(boxes) > 1
+    assert all("…" in label for label in labels.all_text_contents())
+    for one, two in itertools.combinations(boxes, 2):
+        assert (
+            abs(one["x"] - two["x"]) >= min(one["width"], two["width"])
+            or abs(one["y"] - two["y"]) >= one["height"]
+        )
+    whole = float(page.get_attribute("#map", "viewBox").split()[2])
+    page.dispatch_event("#map", "wheel", {"deltaY": -2})
+    assert 0.99 < float(page.get_attribute("#map", "viewBox").split()[2]) / whole < 1

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -234,3 +234,9 @@ class Group(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def limit_option(default: int, meaning: str = "The most to show.") -> Callable[[Any], Any]:
+    return click.option(
+        "--limit", "-n", default=default, type=click.IntRange(1), show_default=True, help=meaning
+    )

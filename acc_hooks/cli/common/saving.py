@@ -35,7 +35,7 @@ def _kept_back(place: ProjectStores, store: Store, note: Note) -> list[str]:
     may_be_held = note.is_about_the_user and store.may_be_shared
     may_be_held |= not place.has_users_word and not place.accepts(store, place.learned_in)
     if may_be_held and any(item.file == store.file(note.path) for item in release.withheld(place)):
-        return ["It is held on this machine until the user says where it goes, with `acc release`."]
+        return ["It is withheld on this machine until the user says where it goes, with `acc release`."]
     return []
 
 

@@ -78,9 +78,8 @@ def _private_copy(store: Store) -> Catalog:
     shared = sqlite3.connect(file_of(store), timeout=_BUSY_SECONDS)
     try:
         shared.execute("BEGIN")
-        shared.execute(
-            "SELECT count(*) FROM meta"
-        )  # takes the read lock, for which `backup` would wait for ever
+        # This takes the read lock, for which `backup` would wait for ever.
+        shared.execute("SELECT count(*) FROM meta")
         shared.backup(copy.db)
     except sqlite3.OperationalError:
         pass

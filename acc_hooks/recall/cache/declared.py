@@ -67,9 +67,8 @@ def of_note(store: Store, note: Note, cites: list[str]) -> Iterator[Trigger]:
         yield from _of_keyword(keyword)
     commands, exceptions = note.entries("commands")
     for written in commands:
-        command = written.replace(
-            secrets.REDACTED, "*"
-        )  # so that it still matches where a secret was blanked
+        # It has to match also where a secret was blanked.
+        command = written.replace(secrets.REDACTED, "*")
         needle = " ".join(Pattern(command).needles())
         yield Trigger(
             COMMAND, needle, pattern="\n".join([command, *exceptions]), label=command, rank=len(command)

@@ -137,9 +137,8 @@ class _Update:
         parsed.links = text.from_lines(note.all_links)
         if path in self.layout.indexes:
             parsed.role = INDEX
-            parsed.excerpt = "\n".join(
-                line for _, line in host_cap.loaded_lines(note.source)
-            )  # its end matters
+            # An index is kept whole, since its newest lines are at its end.
+            parsed.excerpt = "\n".join(line for _, line in host_cap.loaded_lines(note.source))
             return parsed
         parsed.excerpt = note.body[:_EXCERPT_CHARS]
         parsed.cites = cited_files(f"{note.description}\n{note.body}")

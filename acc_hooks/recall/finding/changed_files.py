@@ -39,10 +39,7 @@ def _change_times(checkout: Checkout, wanted: list[str]) -> dict[str, float]:
         times = _ask_git(checkout, new)
         for path in new:
             known[keys[path]] = times.get(path, _UNKNOWN)
-        try:
-            records.save(record_file, {"times": dict(list(known.items())[-_MOST_REMEMBERED:])})
-        except OSError:
-            pass  # without a cache folder, it is found out every time
+        records.keep(record_file, {"times": dict(list(known.items())[-_MOST_REMEMBERED:])})
     return {path: known[keys[path]] for path in wanted}
 
 

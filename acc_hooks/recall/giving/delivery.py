@@ -1,6 +1,7 @@
 """Turn offers into the text that the agent gets: once each, and within the budget."""
 
 import time
+from typing import NamedTuple
 
 from acc_hooks.base import english, text
 from acc_hooks.base.budget import Measure, utf16_length
@@ -26,11 +27,10 @@ _HEADLINE_CHARS = 300
 _MOST_FLAGGED_FILES = 4
 
 
-class Delivered:
-    def __init__(self, offer: Offer, wording: str, *, in_full: bool) -> None:
-        self.offer = offer
-        self.wording = wording
-        self.in_full = in_full
+class Delivered(NamedTuple):
+    offer: Offer
+    wording: str
+    in_full: bool
 
 
 def _about(offer: Offer, place: ProjectStores) -> str:

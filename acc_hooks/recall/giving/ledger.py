@@ -4,7 +4,7 @@ import os
 import time
 import zlib
 from contextlib import AbstractContextManager
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from acc_hooks.base import limits
 from acc_hooks.system import files, paths, records
@@ -42,9 +42,8 @@ class Ledger(TypedDict):
     tasks: list[QueuedTask]
     task_known: bool
     warned: list[str]  # the notes with `warn` that the agent has had
-    warning: dict[
-        str, list[int]
-    ]  # those that are on their way to it, each with the checksums of the calls held
+    # Those that are on their way to it, each with the checksums of the calls held
+    warning: dict[str, list[int]]
     owed: str  # the state of the stores when the user asked for a note; "" if they have not
     failures: dict[str, int]  # of each command since it last succeeded
     late_start: str  # see session/starting/late_start.py
@@ -160,15 +159,15 @@ def renew(session: str) -> None:
         )
 
 
-def latest() -> tuple[float, list[Given]] | None:
-    """Return when the last session was active, and what it was given."""
+def latest() -> dict[str, Any] | None:
+    """Return when the last session was active, what it was given, and the size of that."""
     folder = paths.state("sessions")
     main = [os.path.join(folder, name) for name in files.names_in(folder) if "." not in name]
     newest = max(main, key=files.mtime, default=None)
     if newest is None:
         return None
-    given: list[Given] = records.load(newest, **blank())["given"]
-    return files.mtime(newest), [item for item in given if is_whole(item)]
+    given = [item for item in records.load(newest, given=[])["given"] if is_whole(item)]
+    return {"at": files.mtime(newest), "chars": sum(item["chars"] for item in given), "given": given}
 
 
 def is_whole(item: object) -> bool:

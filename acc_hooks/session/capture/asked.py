@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from acc_hooks.hosts.events import Event
 from acc_hooks.recall.giving import ledger
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.system import list_files, program_name
+from acc_hooks.system import list_files
 
 if TYPE_CHECKING:
     from acc_hooks.stores.offers import Offer
@@ -21,13 +21,10 @@ def _state_of_stores(place: ProjectStores) -> str:
 
 
 def how_to_save(event: Event, place: ProjectStores) -> str:
-    """The end of a sentence; "" where there is no store to save in."""
+    from acc_hooks.session.capture import guidance
     from acc_hooks.session.writes import inbox
 
-    ways = (
-        store.how_to_save(place.checkout, inbox.offered_to(event, place)) for store in place.speaking_stores()
-    )
-    return program_name.with_program_name(next(filter(None, ways), ""))
+    return guidance.how_to_save(place, inbox.offered_to(event, place))
 
 
 def _expect(event: Event, state: str) -> None:

@@ -1,4 +1,4 @@
-"""The text that a context starts with: where notes go, and the indexes that the host does not load."""
+"""The indexes that a context starts with, where the host does not load them."""
 
 from __future__ import annotations
 
@@ -14,13 +14,11 @@ from acc_hooks.stores import provenance
 from acc_hooks.stores.base import StartIndex, Store
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.locate import ProjectStores
-from acc_hooks.system import program_name
 from acc_hooks.system.time_limit import Isolated
 
 _NOTICE_UNITS = 110
 _LONGEST_LINE_CHARS = 2000  # so that any line fits on a page, by any measure
 _STORE_SECONDS = 2.5
-_HEADING = "Memory (acc-hooks). Notes arrive as the work calls for them. Standards belong in AGENTS.md."
 
 
 class Part:
@@ -214,14 +212,3 @@ def index_parts(place: ProjectStores, loaded_by_host: Store | None) -> list[Part
         with Isolated(f"{store.name} index", _STORE_SECONDS):
             parts += _parts_of(store, place, host_has_index=store is loaded_by_host)
     return parts
-
-
-def where_notes_go(place: ProjectStores, inbox: str) -> str:
-    """Which kind of knowledge goes to which of the stores that are present."""
-    lines: list[str] = []
-    for store in place.speaking_stores():
-        with Isolated(f"{store.name} guidance", _STORE_SECONDS):
-            lines += store.guidance(place.checkout, inbox, others_spoke=bool(lines))
-    if not lines:
-        return ""
-    return program_name.with_program_name("\n".join([_HEADING, *lines]))

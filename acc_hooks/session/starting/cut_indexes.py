@@ -6,6 +6,7 @@ from acc_hooks.base.errors import Problem
 from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import CAP, Host
 from acc_hooks.hosts.registry import HOSTS
+from acc_hooks.session.capture import guidance
 from acc_hooks.session.starting import briefing
 from acc_hooks.stores import indexes
 from acc_hooks.stores.checks import note_rules
@@ -29,7 +30,7 @@ def _past_the_handlers(place: ProjectStores, host: Host) -> Iterator[Problem]:
     parts = briefing.index_parts(place, briefing.store_loaded_by(host, place, place.folder))
     handlers = len(wired.start_parts(host, host.event_names.start))
     rooms = [CAP] * handlers
-    rooms[0] -= host.size(briefing.where_notes_go(place, ""))
+    rooms[0] -= host.size(guidance.at_start(place, ""))
     hint = "`acc tidy` moves lines into smaller indexes."
     if handlers < host.start_handlers:
         hint = f"Run `acc install{launcher.host_option(host.name)}`, which adds hooks to carry the rest."

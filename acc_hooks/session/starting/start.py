@@ -15,6 +15,7 @@ from acc_hooks.recall import routing
 from acc_hooks.recall.cache import catalog
 from acc_hooks.recall.giving import ledger
 from acc_hooks.session import background_sync, deliver, guard, notices, whereabouts
+from acc_hooks.session.capture import guidance
 from acc_hooks.session.starting import briefing, moved_origin, subagents
 from acc_hooks.session.writes import inbox
 from acc_hooks.stores import indexes, provenance
@@ -225,7 +226,7 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
         trouble += [f"Tell the user: {line}" for line in _outdated_wiring(event)]
     fixed = program_name.with_program_name("\n".join(trouble))
     if not keeps_context:
-        fixed = text.paragraphs(briefing.where_notes_go(place, inbox.offered_to(event, place)), fixed)
+        fixed = text.paragraphs(guidance.at_start(place, inbox.offered_to(event, place)), fixed)
 
     answers = [Reply(page) for page in _context(event, place, fixed, handlers)]
     if event.can_tell_user and not event.is_compaction:
@@ -236,9 +237,8 @@ def _start_session(event: Event, place: ProjectStores, handlers: int) -> list[Re
         lines += [f"acc-hooks: {line}" for line in news if line]
         message = program_name.with_program_name("\n".join(filter(None, lines)))
         answers[0].message = notices.added_to(message, event, place)
-    if (
-        event.adapter.store_setting and event.source == "startup"
-    ):  # last, since it acts only from the next session
+    # This comes last, since it acts only from the next session.
+    if event.adapter.store_setting and event.source == "startup":
         project_memory.follow_claim(place)
     return answers
 

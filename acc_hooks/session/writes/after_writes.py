@@ -121,10 +121,8 @@ class Writes:
                 self._filing.list_note(file)
                 return file
             return self._settle(call, store, path, is_approved=is_approved)
-        except (
-            AccError,
-            OSError,
-        ) as error:  # the file stays where it is, and is held if it does not belong there
+        except (AccError, OSError) as error:
+            # The file stays where it is, and is withheld if it does not belong there.
             log.failure("filing", error)
             return file
         finally:

@@ -96,7 +96,7 @@ def _decision_in(place: ProjectStores, words: list[str]) -> str:
         return ""
     match words:
         case ["release", *rest] if set(rest) - {"--json"}:
-            return f"lets held text leave this machine:\n{_released_text(place, rest)}"
+            return f"lets withheld text leave this machine:\n{_released_text(place, rest)}"
         case ["store", "add" | "remove", *_] | ["config", *_, "plans.claim", _]:
             return "changes where notes go."
         case ["uninstall", *_]:
@@ -131,9 +131,8 @@ def parsed(call: Call) -> tuple[str, list[Run]]:
     try:
         return script, runs.in_line(script, call.folder)
     except TooLong:
-        return script, [
-            Run(["unknown", script], call.folder)
-        ]  # which may do anything with what the line names
+        # An unknown program may do anything with what the line names.
+        return script, [Run(["unknown", script], call.folder)]
 
 
 def respond(event: Event, place: ProjectStores, call: Call) -> Reply:

@@ -103,9 +103,8 @@ def collect(event: Event, place: ProjectStores, folder: str) -> tuple[list[str],
             if new_file:
                 saved.append(new_file)
                 said.append(f"{name} was saved to memory as {new_file}.")
-        if (
-            not event.calls
-        ):  # within a turn, some agents' tools cannot write a further note if the folder is gone
+        # Within a turn, some agents' tools cannot write a further note if the folder is gone.
+        if not event.calls:
             for inner, _, _ in os.walk(folder, topdown=False):
                 with suppress(OSError):
                     os.rmdir(inner)

@@ -5,11 +5,10 @@ Only the commands that change notes are run, as the agent's own, so they can do 
 
 import json
 import os
-import subprocess
 import sys
 import time
 
-from acc_hooks.base import encoding, text
+from acc_hooks.base import text
 from acc_hooks.hosts.events import Event
 from acc_hooks.system import files, paths, posix, processes, records
 
@@ -31,17 +30,9 @@ def leave(inbox: str, words: list[str], stdin: str) -> None:
 def _run(event: Event, folder: str, words: list[str], stdin: str, seconds: float) -> str:
     variables = event.adapter.variables
     as_agent = {name: event.session for name in (variables.shell, variables.session) if name}
-    process = subprocess.Popen(
-        [sys.executable, "-I", "-c", _PROGRAM, os.path.dirname(paths.PACKAGE), *words],
-        cwd=folder,
-        env={**os.environ, **as_agent, "EDITOR": "", "VISUAL": ""},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    output = processes.finish(process, stdin.encode("utf-8", "replace"), seconds)
-    return encoding.to_text(output[0]).strip() if output else "It took too long, and was stopped."
+    command = [sys.executable, "-I", "-c", _PROGRAM, os.path.dirname(paths.PACKAGE), *words]
+    done = processes.run(command, stdin, seconds, folder, EDITOR="", VISUAL="", **as_agent)
+    return f"{done.out}{done.err}".strip() if done else "It took too long, and was stopped."
 
 
 def run_all(event: Event, inbox: str) -> list[str]:
@@ -50,9 +41,8 @@ def run_all(event: Event, inbox: str) -> list[str]:
     deadline = time.monotonic() + _SECONDS
     said = []
     for name in sorted(files.names_in(inbox)):
-        if (
-            name.endswith(ENDING) and deadline - time.monotonic() > _SECONDS / 2
-        ):  # the rest wait for the next hook
+        # What there is no time for waits for the next hook.
+        if name.endswith(ENDING) and deadline - time.monotonic() > _SECONDS / 2:
             request = records.load(os.path.join(inbox, name), words=[], stdin="", folder="")
             words = [text.printable(str(word)) for word in request["words"]]
             files.remove(os.path.join(inbox, name))

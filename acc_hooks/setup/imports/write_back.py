@@ -87,9 +87,8 @@ def _write(place: ProjectStores, folder: str) -> None:
         _put(os.path.join(folder, target), data)
     # With no copies, the project may just not have been recognised, and its originals are all that it has.
     retired = _retire(place, folder, copies) if copies else []
-    importing.count_as_imported(
-        place.memories, folder, copies
-    )  # or a team's note could come back as a personal one
+    # Otherwise a team's note could come back as a personal one.
+    importing.count_as_imported(place.memories, folder, copies)
     if own_lines or general_lines:
         Store(folder).edit(index.ROOT, partial(_listing, own_lines, general_lines, retired))
 

@@ -61,8 +61,7 @@ def check(place: ProjectStores, store: Store) -> list[Finding]:
     found = _findings(store, place.checkout)
     redacted = sorted({dataclasses.replace(each, message=secrets.redacted(each.message)) for each in found})
     if basis:
-        with suppress(OSError):
-            records.save(cache_file, {"basis": basis, "findings": list(map(dataclasses.astuple, redacted))})
+        records.keep(cache_file, {"basis": basis, "findings": list(map(dataclasses.astuple, redacted))})
     return redacted
 
 

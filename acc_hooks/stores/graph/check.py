@@ -151,12 +151,12 @@ def _index_lines(graph: Graph) -> _Faults:
             yield (
                 line.start,
                 "ACC123",
-                f"The hook of {line.id} has {len(line.summary)} characters, over {rules.SUMMARY_CHARS}.",
+                f"The summary of {line.id} has {len(line.summary)} characters, over {rules.SUMMARY_CHARS}.",
             )
         if not line.group:
             yield line.start, "ACC125", f"The line of {line.id} has no standard group."
         elif not line.summary:
-            yield line.start, "ACC125", f"The line of {line.id} has no hook."
+            yield line.start, "ACC125", f"The line of {line.id} has no summary."
     if len(graph.nodes) > rules.NODES_SOFT:
         yield 0, "ACC124", f"There are {len(graph.nodes)} nodes, over {rules.NODES_SOFT}."
 

@@ -60,15 +60,10 @@ class GraphStore(Store):
 
         return [StartIndex(indexes.as_first_read(self).root, "Team memory index")]
 
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        from acc_hooks.stores.graph.nodes import is_graph
-
-        if not is_graph(self.notes()):
-            return [f"- What the whole team should know goes in {GRAPH_FOLDER}/, one fact a file."]
-        return [
-            f"- What the whole team should know about a subsystem goes in {GRAPH_FOLDER}/, as a rule without its "
-            'story: `acc node add "RULE" --path PATH`.'
-        ]
+    def purpose(self, checkout: Checkout) -> str:
+        return (
+            f"What the whole team should know goes in the matching file of {GRAPH_FOLDER}/, as a short rule."
+        )
 
     @classmethod
     def watches(cls, file: str) -> bool:

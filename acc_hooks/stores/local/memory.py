@@ -81,9 +81,8 @@ class Memory:
 
     def _ignore(self) -> None:
         """The root's `.gitignore` gets the line; the boundary's too, if a rule further down overrides it."""
-        if (
-            self._lasting_root != self.root
-        ):  # the main checkout's tracked files are not this worktree's to change
+        # The main checkout's tracked files are not this worktree's to change.
+        if self._lasting_root != self.root:
             add_ignore_line(os.path.join(self._checkout.common_dir, "info"), "exclude")
             return
         top = git_root(self.file)  # a submodule has rules of its own

@@ -78,11 +78,7 @@ class LocalStore(Store):
     def title_of(self, note: Note) -> str:
         return note.path
 
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        is_in_use = os.path.exists(os.path.join(checkout.lasting_root, MEMORY))
-        could_be_used = others_spoke and contract_in(self.root)
-        if not is_in_use and not could_be_used:
-            return []
-        return [
-            f'- A lesson about one folder, for this machine only, goes in its {MEMORY}: `acc memory add PATH "TEXT"`.'
-        ]
+    def purpose(self, checkout: Checkout) -> str:
+        if not os.path.exists(os.path.join(checkout.lasting_root, MEMORY)):
+            return ""
+        return f"A lesson on one folder, for this machine only, goes in its {MEMORY}."

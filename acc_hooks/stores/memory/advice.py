@@ -13,10 +13,6 @@ from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.memory import domains
 from acc_hooks.system import paths
 
-_CUES = (
-    "  Give each note frontmatter `cues`: four phrases for when it should come up, and globs for its files."
-)
-
 
 def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index: bool) -> list[StartIndex]:
     """List the indexes that a session starts with. `mode` is the setting `start.index`."""
@@ -31,65 +27,6 @@ def start_indexes(store: Store, checkout: Checkout, mode: str, *, host_has_index
     for path in dict.fromkeys(domain.index for domain in own):
         found.append(StartIndex(path, f"{store.name.capitalize()} memory for this project"))
     return found
-
-
-def _where_project_notes_go(store: Store, home: domains.Home) -> str:
-    sentence = (
-        f"A note about this project belongs in {store.file(home.folder)}, "
-        f"with its index line in {store.file(home.index)}"
-    )
-    if home.row:
-        return f"{sentence}, which needs this router row in {indexes.as_first_read(store).root}: {home.row}"
-    return f"{sentence}."
-
-
-def _has_domain(store: Store, checkout: Checkout) -> bool:
-    is_in_store = paths.relative(checkout.root, store.root) is not None
-    return checkout.is_project and not is_in_store and not store.is_for_one_project
-
-
-def guidance(store: Store, checkout: Checkout, inbox: str) -> list[str]:
-    """Tell the agent how to save a note: as a file, which needs no approval and works in a sandbox."""
-    general = f"- What is learned about the user, and their own observations, goes in {store.root}: one fact a file."
-    if inbox:
-        return [general, _about_inbox(inbox), _CUES]
-    if _has_domain(store, checkout):
-        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
-        general += f" {_where_project_notes_go(store, home)}"
-    return [general, "  Write the note and its index line with your file tools.", _CUES]
-
-
-def _about_inbox(inbox: str) -> str:
-    return (
-        f"  To save a note, write it as a new Markdown file in {inbox}/ (optional "
-        "frontmatter: description, commands, guard, `supersedes: NAME` to correct a note, `type: feedback` if it "
-        "holds in other projects too). A hook moves it into the store."
-    )
-
-
-def guidance_apart(store: Store, where: str, inbox: str) -> list[str]:
-    """Tell the agent of a project whose notes go to another store. `where` leads up to that store's folder."""
-    apart = (
-        f"- What is learned in this project {where} {store.root}. "
-        "Write nothing in the personal store from here. "
-        "Give a note about the user, or a preference for all projects, `type: user`: the user decides on it."
-    )
-    how = "  Write and correct notes and their index lines in that folder, with your file tools."
-    return [apart, _about_inbox(inbox) if inbox else how, _CUES]
-
-
-def how_to_save(store: Store, checkout: Checkout, inbox: str) -> str:
-    """Say in a phrase which file to write for a new note."""
-    cues = "with `cues` (four phrases for when it should come up, and globs for its files) in its frontmatter"
-    if inbox:
-        return (
-            f"save it as a Markdown file in {inbox}/, {cues}, and `type: feedback` if it holds elsewhere too."
-        )
-    folder = ""
-    if _has_domain(store, checkout):
-        home = domains.home_for_project(indexes.as_first_read(store), checkout.identities(), checkout.name)
-        folder = f", or in {store.file(home.folder)} if it is only about this project"
-    return f"save it as a note in {store.root}/{folder}, {cues}, and add its index line."
 
 
 def remarks_on(store: Store, written: Written) -> Iterator[str]:
@@ -119,7 +56,7 @@ def _remarks_on_note(store: Store, note: Note, written: Written) -> Iterator[str
             home = unrouted.index
         else:
             home = layout.home_of(note.path)
-        line = index.line_for(note.title, index.relative(home, note.path), "hook")
+        line = index.line_for(note.title, index.relative(home, note.path), "SUMMARY")
         yield f"{file} is not indexed yet. It needs a line in {store.file(home)}: {line}"
     if unrouted:
         yield f"{store.file(layout.root)} needs this router row, or other projects get the note too: {unrouted.row}"

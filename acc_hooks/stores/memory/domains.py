@@ -67,9 +67,8 @@ def _last_name(path: str) -> str:
 def _repo_entry(identity: str) -> str:
     host, _, _ = identity.partition("/")
     is_nested = identity.count("/") > _PLAIN_IDENTITY_SLASHES and "." in host
-    if is_nested or remotes.is_of_folder(
-        identity
-    ):  # `host/a/team/api` and `host/b/team/api` have the same short name
+    # `host/a/team/api` and `host/b/team/api` have the same short name.
+    if is_nested or remotes.is_of_folder(identity):
         return f"repo:{identity}"
     return f"repo:{remotes.short_name(identity)}"
 

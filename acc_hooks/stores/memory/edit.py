@@ -102,9 +102,8 @@ def finished(old: Note, source: str, dated: float) -> Note:
     if (new.body, new.description) == (old.body, old.description):
         return Note(old.path, dated_as(source, dated))
     if new.text("verified") == old.text("verified"):
-        source = frontmatter.with_field(
-            source, "verified", None
-        )  # what was verified is no longer what it says
+        # What was verified is no longer what it says.
+        source = frontmatter.with_field(source, "verified", None)
     return Note(old.path, stamped(source))
 
 

@@ -147,9 +147,8 @@ class Enrichment:
         self.notes = notes
         self._in_project = in_project
         self._project_files = project_files
-        self._project = " ".join(
-            sorted({path.partition("/")[0] for path in project_files})
-        )  # tells it from others
+        # This tells the project from others.
+        self._project = " ".join(sorted({path.partition("/")[0] for path in project_files}))
         self._file = paths.state("cues", paths.store_key(store.root))
         self._kept: dict[str, Proposal] = records.load(self._file, cues={})["cues"]
 

@@ -1,7 +1,7 @@
 """A named store, as the rest of the code sees it."""
 
 from acc_hooks.git.checkout import Checkout
-from acc_hooks.stores.base import StartIndex, Store
+from acc_hooks.stores.base import Store
 from acc_hooks.stores.memory.personal import PersonalStore
 from acc_hooks.system import paths
 from acc_hooks.user.config import Settings
@@ -24,20 +24,3 @@ class NamedStore(PersonalStore):
             store.is_trusted = entry["trusted"]
             found.append(store)
         return found
-
-    def start_indexes(
-        self, checkout: Checkout, settings: Settings, *, host_has_index: bool
-    ) -> list[StartIndex]:
-        from acc_hooks.stores.memory import advice
-
-        return advice.start_indexes(self, checkout, "auto", host_has_index=host_has_index)
-
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        from acc_hooks.stores.memory import advice
-
-        if self.takes_lessons:
-            return advice.guidance_apart(self, f'belongs to the store "{self.name}", in', inbox)
-        if self.is_read_only:
-            return []
-        how = f'`acc remember "FACT" --store {self.name}`'
-        return [f'- The store "{self.name}" is shared. When the user asks, {how} writes there.']

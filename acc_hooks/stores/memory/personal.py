@@ -28,17 +28,8 @@ class PersonalStore(Store):
     ) -> list[StartIndex]:
         from acc_hooks.stores.memory import advice
 
-        return advice.start_indexes(self, checkout, settings["start.index"], host_has_index=host_has_index)
-
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        from acc_hooks.stores.memory import advice
-
-        return advice.guidance(self, checkout, inbox) if self.takes_lessons else []
-
-    def how_to_save(self, checkout: Checkout, inbox: str) -> str:
-        from acc_hooks.stores.memory import advice
-
-        return advice.how_to_save(self, checkout, inbox) if self.takes_lessons else ""
+        mode = settings["start.index"] if self.is_loaded_by_host else "auto"
+        return advice.start_indexes(self, checkout, mode, host_has_index=host_has_index)
 
     def remarks_on(self, written: Written) -> Iterator[str]:
         from acc_hooks.stores.memory import advice

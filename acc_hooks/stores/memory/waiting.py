@@ -52,10 +52,3 @@ class WaitingStore(NamedStore):
         if not checkouts:
             remotes = [UNREADABLE]
         return Project(list(dict.fromkeys(remotes)), list(dict.fromkeys(folders)))
-
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        from acc_hooks.stores.memory import advice
-
-        if not self.takes_lessons:
-            return []
-        return advice.guidance_apart(self, "stays on this machine for now, in", inbox)

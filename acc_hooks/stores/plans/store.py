@@ -10,6 +10,7 @@ from acc_hooks.system import paths
 from acc_hooks.user.config import Settings
 
 if TYPE_CHECKING:
+    from acc_hooks.notes.note import Note
     from acc_hooks.stores.offers import Offer
 
 
@@ -44,5 +45,8 @@ class PlansStore(Store):
 
         return offers.for_tickets(self, mentioned, what)
 
-    def guidance(self, checkout: Checkout, inbox: str, *, others_spoke: bool) -> list[str]:
-        return [f"- Plans are tickets at {self.root}/<board>/<KEY>.md; `acc plan list` lists them."]
+    def title_of(self, note: Note) -> str:
+        return f"{note.stem}: {note.text('summary') or note.text('title')}".removesuffix(": ")
+
+    def purpose(self, checkout: Checkout) -> str:
+        return f"Plans are the files {self.root}/<board>/<KEY>.md."

@@ -37,9 +37,8 @@ class Plan:
     before: dict[str, str] = field(default_factory=dict)
     after: dict[str, str] = field(default_factory=dict)
     moved: dict[str, int] = field(default_factory=dict)
-    split: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # for each index that shrinks, where its lines go
+    # For each index that shrinks, where its lines go
+    split: dict[str, list[str]] = field(default_factory=dict)
 
 
 def _belongs_in_root(note: Note) -> bool:
@@ -239,9 +238,8 @@ def plan(store: Store, domain: str = "") -> Plan:
         sources = [layout.root, *_nearly_full(layout)]
     result = Plan(sources[0])
     for source in sources:
-        if source not in result.after and layout.is_certain(
-            source
-        ):  # one that gains lines is left for the next run
+        # An index that gains lines is left for the next run.
+        if source not in result.after and layout.is_certain(source):
             _split(result, layout, notes, source)
     return result
 

@@ -76,9 +76,8 @@ def apply(repo: Repo, old: str, new: str, journal: str = "") -> list[str]:
             if journal:
                 files.append(journal, os.fsencode(f"{path}\0"))
         arrivals.folder.absorb_late_writes()
-        for tree in (
-            (after, before) if arrivals.folder.survivors else ()
-        ):  # an edit outlives a deletion, with its line
+        # An edit outlives a deletion, with its line.
+        for tree in (after, before) if arrivals.folder.survivors else ():
             relink_live(repo, arrivals.folder.survivors, repo.indexes(tree))
         older_copies.record(repo, before, after, changed)
     return changed

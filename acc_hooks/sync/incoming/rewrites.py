@@ -49,7 +49,7 @@ class _Doubts:
             raise Stopped(
                 HELD,
                 f"{url} has other history than this machine last synced. Following it would "
-                f"{', and '.join(said)}. That is held, and nothing is pulled or pushed.",
+                f"{', and '.join(said)}. So nothing is pulled or pushed.",
                 "`acc restore` keeps the notes as they are here, as after a server's restore from a backup. "
                 "`acc-sync --allow-deletes` follows the remote.",
             )
@@ -89,9 +89,8 @@ def _has_our_newest_change(repo: Repo, base: str, tip: str, *, was_purged: bool)
             }
         if not telling:
             continue
-        if repo.merge_base(
-            base, tip
-        ):  # then a rewrite keeps each commit's author, unlike a chance repeat of its edit
+        # A rewrite keeps each commit's author, unlike a chance repeat of its edit.
+        if repo.merge_base(base, tip):
             theirs = [each for each in theirs if each.author == commit.author]
         return not telling.isdisjoint(_versions(theirs))
     return was_purged

@@ -82,20 +82,12 @@ class TreeMerge:
             shortened = {
                 path: index_lines.without_notes(source, path, deleted) for path, source in joined.items()
             }
-            self._set_texts(self.tree, shortened)
-
-    def _set_texts(self, tree: Tree, sources: dict[str, str]) -> None:
-        contents = {}
-        for path, source in sources.items():
-            old = self.repo.read(path, tree.get(path)) or b""
-            if source != encoding.to_text(old):
-                contents[path] = (FILE, encoding.encode_like(old, source))
-        tree.update(self.repo.write(contents))
+            self.repo.set_texts(self.tree, shortened)
 
     def _retarget(self, tree: Tree, moves: dict[str, str]) -> None:
         indexes = self.repo.indexes(tree)
         retargeted = {path: index.following(path, source, moves) for path, source in indexes.items()}
-        self._set_texts(tree, retargeted)
+        self.repo.set_texts(tree, retargeted)
 
     def _follow(self, renamed: dict[str, str], other: Tree, renamer: Tree) -> None:
         """Apply one side's renames to the base and the other side, so that edits meet under the new name."""
@@ -190,7 +182,7 @@ class TreeMerge:
 
     def _apply_shared_moves(self) -> None:
         base, local, remote, _ = self._changed_indexes()
-        self._set_texts(self._base, across_indexes.with_shared_moves(base, local, remote))
+        self.repo.set_texts(self._base, across_indexes.with_shared_moves(base, local, remote))
 
     def _merge_across_indexes(self) -> None:
         base, local, remote, merged = self._changed_indexes()
@@ -201,7 +193,7 @@ class TreeMerge:
             merged = across_indexes.with_moves_followed(base, local, merged, (ours, theirs))
             merged = across_indexes.with_removals_followed(base, remote, local, merged)
             merged = across_indexes.with_removals_followed(base, local, remote, merged)
-            self._set_texts(self.tree, merged)
+            self.repo.set_texts(self.tree, merged)
         deleted = self._base.keys() - self.tree.keys()
         for side, indexes in ((self._local, local), (self._remote, remote)):
             if deleted & side.keys():  # rewording a note's line is an edit, which outlives a deletion
@@ -216,7 +208,7 @@ class TreeMerge:
             relinked = index.relinked(
                 self._survivors, self.repo.indexes(editor), self.repo.indexes(self.tree)
             )
-            self._set_texts(self.tree, relinked)
+            self.repo.set_texts(self.tree, relinked)
 
     def _free_name(self, path: str) -> str:
         taken = {folded(name) for name in (*self.tree, *self._local)}

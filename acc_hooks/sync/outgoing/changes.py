@@ -449,7 +449,7 @@ class Changes:
         if emptied:
             causes.append("the index was emptied")
         what = " and ".join(causes)
-        message = f"In {paths.tilde(self.repo.root)}, {what}. These deletions are held, and not synced."
+        message = f"In {paths.tilde(self.repo.root)}, {what}. These deletions are withheld, and not synced."
         self.problems.append(problem("deletions", message, checks.DELETIONS_HINT))
 
     def summary(self) -> dict[str, str]:

@@ -21,7 +21,7 @@ from acc_hooks.sync.outgoing.commit import with_files_listed
 from acc_hooks.sync.past import replay
 from acc_hooks.sync.past.replay import Commit
 from acc_hooks.sync.remote import Remote
-from acc_hooks.sync.repo import FILE, SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
+from acc_hooks.sync.repo import SUBMODULE, SYMLINK, Blob, Repo, Tree, differing
 from acc_hooks.sync.sources import evidence
 from acc_hooks.sync.sources.check import SourceCheck, destinations_for
 from acc_hooks.sync.state import problem
@@ -118,7 +118,7 @@ class Gate:
         repo.set_index({path: final.get(path) for path in changed})
         if not reasons:
             return True, None
-        message = f"An unpushed commit in {paths.tilde(repo.top)} held what must not be pushed: {reasons}."
+        message = f"An unpushed commit in {paths.tilde(repo.top)} had what must not be pushed: {reasons}."
         return True, problem(
             "withdrawn", message, f"That was taken out, and the old commits are kept as {ref}.", ref
         )
@@ -168,17 +168,9 @@ class Gate:
             earlier = repo.read_text(path, repo.tree(base).get(path))
             targets = {index.relative(path, note) for note in reverted if note not in gone | former.keys()}
             shortened = index_lines.as_before(index_lines.without_notes(source, path, gone), earlier, targets)
-            self._set_text(final, path, shortened)
-        for path, source in index.relinked(
-            former, repo.indexes(repo.tree(base)), repo.indexes(final)
-        ).items():
-            self._set_text(final, path, source)
+            repo.set_texts(final, {path: shortened})
+        repo.set_texts(final, index.relinked(former, repo.indexes(repo.tree(base)), repo.indexes(final)))
         return final
-
-    def _set_text(self, tree: Tree, path: str, source: str) -> None:
-        old = self.repo.read(path, tree.get(path)) or b""
-        if source != encoding.to_text(old):
-            tree.update(self.repo.write({path: (FILE, encoding.encode_like(old, source))}))
 
     def _former_names(self, base: str, final: Tree, withheld: Tree) -> Tree:
         """Find the deleted files that were only moved to where they wait. Their deletion has to wait too."""

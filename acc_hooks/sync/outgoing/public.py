@@ -61,7 +61,7 @@ def refuse_unless_confirmed(repo: Repo, url: str, *, confirms: bool = False) -> 
         raise Stopped(
             PUBLIC,
             f"Anyone can read {url} without a login, so nothing is pushed there.",
-            "Make it private. If the notes are meant to be public, run `acc sync --allow-public`.",
+            "Make it private. If the notes are meant to be public, run `acc-sync --allow-public`.",
         )
     repo.config[_CONFIRMED] = " ".join([*confirmed, remotes.identity(url)])
     repo.git.output("config", _CONFIRMED, repo.config[_CONFIRMED])

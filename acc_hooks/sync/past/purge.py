@@ -76,12 +76,10 @@ class _Cleaner:
         if blob is None or blob.mode == SYMLINK or not index.has_index_name(path):
             return blob
         if (path, blob) not in self._cleaned:
-            data = self.repo.read(path, blob) or b""
-            source = index_lines.without_notes(encoding.to_text(data), path, self.purged)
-            self._cleaned[path, blob] = blob
-            if source != encoding.to_text(data):
-                written = self.repo.write({path: (blob.mode, encoding.encode_like(data, source))})
-                self._cleaned[path, blob] = written[path]
+            source = encoding.to_text(self.repo.read(path, blob) or b"")
+            tree = {path: blob}
+            self.repo.set_texts(tree, {path: index_lines.without_notes(source, path, self.purged)})
+            self._cleaned[path, blob] = tree[path]
         return self._cleaned[path, blob]
 
     def commit(self, commit: Commit) -> Commit:

@@ -129,9 +129,8 @@ def restore_file(place: ProjectStores, file: str, revision: str = "") -> str:
         return version.name
     repo, path = held
     with ExitStack() as stack:
-        if os.path.lexists(
-            file
-        ):  # or else it is restored before the commit, so that its deletion is never recorded
+        # A missing file is restored before the commit, so that its deletion is never recorded.
+        if os.path.lexists(file):
             stack.enter_context(sync_api.commit_apart(repo.root, repo.settings, "restore"))
         else:
             stack.callback(_commit, repo)

@@ -113,7 +113,7 @@ def tidying(place: ProjectStores) -> Iterator[None]:
     store = place.need_target()
     for item in release.withheld(place):
         if item.store.root == store.root and item.is_index:  # elsewhere, its lines would not be known again
-            raise AccError(f"{paths.tilde(item.file)} is held.", "Settle that first, with `acc release`.")
+            raise AccError(f"{paths.tilde(item.file)} is withheld.", "Settle that first, with `acc release`.")
     with commit_apart(store.root, place.settings, "tidy") as outcome:
         outcome.raise_if_failed()
         yield

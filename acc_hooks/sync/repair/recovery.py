@@ -20,6 +20,7 @@ from acc_hooks.system import files, paths
 SET_ASIDE = "damaged"
 _HEAD = r"(?:[0-9a-f]{40,64}|ref: refs/\S+)\s*"
 _CONFIG_COPY = "acc/config.copy"
+# Refs go before their objects.
 _INSIDES = (
     "refs",
     "packed-refs",
@@ -28,7 +29,7 @@ _INSIDES = (
     "index",
     "shallow",
     "objects",
-)  # refs go before their objects
+)
 _HARMLESS = r"(error|warning) in \w+ [0-9a-f]+: |warning:|notice:"  # such as a malformed date
 _OWNER_ONLY_MODE = 0o600
 

@@ -18,6 +18,7 @@ from acc_hooks.stores.base import Store
 from acc_hooks.stores.folder import is_note_path
 from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.stores.memory import answers
+from acc_hooks.stores.plans.store import PlansStore
 from acc_hooks.sync.outgoing import checks
 from acc_hooks.sync.outgoing.checks import Objection
 from acc_hooks.sync.repo import Repo
@@ -32,9 +33,7 @@ def destinations_for(repo: Repo) -> Destinations:
     """Read the destinations afresh, since a claim may have been added while this sync waited for its lock."""
     settings = repo.settings
     settings["stores"] = settings["stores"] | config.load()["stores"]
-    is_plans = (
-        settings["plans.path"] and paths.relative(paths.absolute(settings["plans.path"]), repo.root) == ""
-    )
+    is_plans = paths.is_same(PlansStore.configured_root(settings), repo.root)
     is_waiting = paths.relative(repo.root, paths.data("waiting"))
     if not is_plans and not is_waiting and not config.store_at(settings, repo.root):
         return Destinations(settings, repo.root)

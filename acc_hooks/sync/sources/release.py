@@ -106,7 +106,7 @@ def named(waiting: list[Withheld], name: str) -> Withheld:
         item for item in waiting if item.goes_by(name)
     ]
     if len(found) != 1:
-        problem = f"Several held files go by {name}." if found else f"No held file goes by {name}."
+        problem = f"Several withheld files go by {name}." if found else f"No withheld file goes by {name}."
         raise AccError(problem, "`acc release` lists them, with their paths.")
     return found[0]
 

@@ -177,8 +177,10 @@ def test_old_memories_of_other_owners_stay_here(veteran, way):
     if way == "remote later":
         machine.acc("install")
     if way == "Enter":
-        assert machine.at_terminal("install", "--remote", PERSONAL_URL, typed="\n").count("?") == 2
-        assert machine.at_terminal("install").count("?") == 1  # the offer of a model
+        assert (
+            machine.at_terminal("install", "--remote", PERSONAL_URL, typed="\n").count("?") == 2
+        )  # and a model
+        assert machine.at_terminal("install").count("?") == 0
     else:
         machine.acc("install", "--remote", PERSONAL_URL)
     veteran.assert_apart(personal=["MINE-1 hook", "MINE-1 in the index"])

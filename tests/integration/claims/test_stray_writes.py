@@ -28,7 +28,9 @@ def test_a_new_note_and_its_line_are_sent_to_their_store(office):
     worker.write(office.machine.store / "job-fact.md", note("job-fact", "JOB-3"))
     office.assert_apart(work=["JOB-1 hook", "JOB-2 hook", "JOB-3"])
     assert sorted(snapshot(office.work)) == ["MEMORY.md", "job-rule.md", "shop/MEMORY.md", "shop/job-fact.md"]
-    assert office.machine.codes("--store", "work") == []
+    assert office.machine.codes("--store", "work") == [
+        "ACC023"
+    ]  # JOB-2 against JOB-3, and nothing on the indexes
 
 
 def test_two_sessions_that_use_one_name_keep_both_notes(office):

@@ -51,7 +51,7 @@ def fire(cook, event, **fields):
 def test_install_doctor_and_uninstall_know_the_new_host(cook):
     assert "Otter: 4 hooks" in cook.acc("doctor", check=False).stdout
     cook.acc("uninstall", "--host", "otter")
-    assert "acc-hooks" not in (cook.home / ".otter/otter.json").read_text()
+    assert not (cook.home / ".otter/otter.json").exists()
 
 
 def test_the_new_hosts_hooks_deliver_from_each_new_store(cook):

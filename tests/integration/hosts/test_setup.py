@@ -90,25 +90,38 @@ def test_copilot_is_let_into_notes_and_nothing_else(user):
         assert decision(user.home / path) is None, path
 
 
-def test_install_keeps_the_comments_in_what_it_empties(user):
-    source = (
-        '{\n  "context": {\n    // keep this\n    "includeDirectories": [\n"~/memory" // "~/old"\n]\n  }\n}\n'
-    )
-    file = write(user.home / ".gemini/settings.json", source)
-    user.install("--host", "gemini").acc("uninstall")
-    assert "// keep this" in file.read_text()
-    assert '// "~/old"' in file.read_text()
-    assert values_of(file) == {}
-
-
-def test_doctor_finds_a_store_that_gemini_would_show_in_every_project(user):
+def as_wired_by_0_2_0(user):
+    """That release opened the stores to Gemini in every project, and kept no record of its wiring."""
     user.install("--host", "gemini")
-    assert "in every project" not in user.acc("doctor").stdout
+    (user.home / ".local/share/acc-hooks/setup/hosts.json").unlink()
     file = user.home / ".gemini/settings.json"
-    write(file, json.dumps({**values_of(file), "context": {"includeDirectories": ["~/docs", "~/memory"]}}))
+    folders = '{"context": {\n// keep this\n"includeDirectories": ["~/docs", "~/memory" // "~/old"\n]},'
+    return write(file, folders + file.read_text().removeprefix("{"))
+
+
+def test_uninstall_leaves_a_store_that_the_user_opened_to_gemini(user):
+    source = '{"context": {"includeDirectories": ["~/memory"]}}'
+    file = write(user.home / ".gemini/settings.json", source)
+    user.install("--host", "gemini").install("--host", "gemini").acc("uninstall")
+    assert values_of(file) == json.loads(source)
+    assert list((user.home / ".gemini").rglob("acc*")) == []
+
+
+def test_uninstall_says_where_all_the_notes_are(user):
+    user.acc("store", "add", "work", "--dir", user.home / "work", "--repos", "other/*")
+    user.acc("plan", "init", "--dir", user.home / "plans")
+    said = user.acc("uninstall").stdout
+    assert [f"stay in ~/{folder}." in said for folder in ("memory", "work", "plans")] == [True] * 3
+
+
+def test_a_store_that_an_earlier_release_opened_to_gemini_is_closed(user):
+    file = as_wired_by_0_2_0(user)
     assert "in every project" in user.acc("doctor", check=False).stdout
     user.install("--host", "gemini")
+    assert "in every project" not in user.acc("doctor").stdout
     assert values_of(file)["context"] == {"includeDirectories": ["~/docs"]}
+    assert "// keep this" in file.read_text()
+    assert '// "~/old"' in file.read_text()
 
 
 @pytest.mark.parametrize(

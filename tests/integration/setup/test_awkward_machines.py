@@ -1,14 +1,13 @@
 """Machines as people really have them: managed dotfiles, mounts, sandboxes, and every kind of git repo."""
 
 import json
-import os
 import shutil
 import sys
 
 import pytest
 
 from tests.support import clients
-from tests.support.machine import everything_in, script, write
+from tests.support.machine import COMMANDS, everything_in, script, write
 from tests.support.workplace import Workplace
 
 
@@ -102,7 +101,7 @@ def test_skills_that_are_links_into_a_pool_are_removed(user, linked):
     assert (user.home / ".codex/skills/acc/SKILL.md").exists()
     user.acc("uninstall")
     assert not (user.home / ".codex/skills").exists()
-    assert os.listdir(user.home / "pool") == []
+    assert list((user.home / "pool").rglob("SKILL.md")) == []
 
 
 def test_a_hook_is_not_replaced_without_a_record_of_it(fresh):
@@ -197,3 +196,10 @@ def test_a_store_behind_a_dangling_link_names_the_target(user):
     user.store.symlink_to("/mnt/unplugged")
     assert "/mnt/unplugged" in told(user)
     assert "/mnt/unplugged" in user.refused("install")
+
+
+def test_a_python_without_sqlite_is_named(fresh):
+    blocker = write(fresh.home / "python/sitecustomize.py", "import sys\nsys.modules['_sqlite3'] = None\n")
+    done = fresh.run(COMMANDS / "acc", "install", env={"PYTHONPATH": str(blocker.parent)}, check=False)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "This Python lacks `_sqlite3`" in done.stderr

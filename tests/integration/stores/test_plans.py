@@ -226,7 +226,7 @@ def test_a_key_in_a_prompt_or_branch_brings_its_plan_once(p):
     assert p.prompt("PAY-2, PAY-213, REPAY-21, UTF-8 and a long paragraph on refunds") == ""
     context = p.prompt("pick up (PAY-21).")
     assert len(context) <= 6000
-    assert "- [ ] two\n- [ ] three" in context
+    assert "> - [ ] two\n> - [ ] three" in context
     assert "summary: Refunds" in context
     assert p.prompt("PAY-21") == ""
     p.git("checkout", "-qb", "feature/pay-21-refunds", cwd=p.cwd)

@@ -237,7 +237,7 @@ def test_corrupt_state_costs_nothing(pair, garbage):
     a.hook("Stop")
     a.settle()
     assert "after.md" in b.sync().pulled
-    assert "Nothing in it is waiting" in a.acc("status").stdout
+    assert a.json("status")["diagnostics"] == []
 
 
 def test_loose_objects_are_packed_by_the_sync_itself(pair):
