@@ -1,3 +1,3 @@
 """One memory for coding agents, in Markdown and git."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

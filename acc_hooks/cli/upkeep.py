@@ -70,7 +70,7 @@ def _item_lines(items: list[review.Item], most: int) -> list[str]:
 @output.limit_option(10, "The most of each kind.")
 @caller.store_option
 def tidy(domain: str, apply: bool, limit: int, name_of_store: str | None) -> None:
-    """Find notes that clash, repeat or are out of date, and shrink long indexes.
+    """Find notes that clash, repeat or are out of date.
 
     It deletes no note. `/acc tidy` has the agent check each finding against the code. MEMORY.md and each index
     that is nearly full are split by topic, or only the index of DOMAIN. Without --apply that is shown as a diff.
