@@ -3,10 +3,12 @@
 import os
 import shlex
 import sys
+import time
 from typing import Any
 
 import click
 
+from acc_hooks.base import english
 from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import Command, report, say
 from acc_hooks.hosts import locate_store
@@ -20,7 +22,7 @@ from acc_hooks.setup.imports import destinations, old_memories
 from acc_hooks.setup.imports import write_back as writing_back
 from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.stores.memory.waiting import WaitingStore
-from acc_hooks.system import log, paths
+from acc_hooks.system import files, log, paths
 from acc_hooks.user import config
 
 _WORDS_AFTER_VERB = {"list": 0, "get": 1, "set": 2}
@@ -244,9 +246,11 @@ def doctor() -> None:
         say(said, check.status.ljust(_STATUS_COLUMN_CHARS))
     recent = log.tail(_RECENT_LOG_LINES)
     lines = []
-    if recent:
-        lines.append(f"\nThe latest in {paths.tilde(log.path())}:")
-        lines += [f"  {line}" for line in recent]
-    report({"checks": found, "log": recent}, lines)
     has_failed = any(check.status == checks.FAILED for check in found)
+    if recent and has_failed:
+        lines = [f"\nThe latest in {paths.tilde(log.path())}:", *(f"  {line}" for line in recent)]
+    elif recent:
+        ago = english.ago(time.time() - files.mtime(log.path()))
+        lines = [f"\nPast failures are in {paths.tilde(log.path())}, the latest from {ago}."]
+    report({"checks": found, "log": recent}, lines)
     raise click.exceptions.Exit(int(has_failed))

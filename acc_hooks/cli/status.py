@@ -10,6 +10,7 @@ from acc_hooks.base import english
 from acc_hooks.base.errors import Problem
 from acc_hooks.cli.common import caller, output
 from acc_hooks.cli.common.output import Command, report
+from acc_hooks.guards import guard_faults
 from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.registry import HOSTS
 from acc_hooks.recall.cache import health
@@ -68,16 +69,19 @@ def _destination_lines(place: ProjectStores) -> Iterator[str]:
     if not store.is_for_one_project:
         yield f"What agents learn here goes to the {store.name} store."
     elif not store.note_paths():
-        yield f"Notes on {place.project.name} stay on this machine. {answers.remedy(place.destinations, place.project)}"
+        remedy = answers.remedy(place.destinations, place.project)
+        yield f"Agents' notes on {place.project.name} stay on this machine. {remedy}"
 
 
 def _other_problems(place: ProjectStores, known: list[Problem]) -> dict[str, list[Problem]]:
     """Find what is wrong beside the `known` problems of sync, by heading."""
-    found = {"Set-up": [each for each in sync_status.setup_problems(place) if each not in known]}
+    said = {each["message"] for each in known}
+    found = {"Set-up": [each for each in sync_status.setup_problems(place) if each["message"] not in said]}
     reported = {each["path"] for each in known} - {""}
     for store in place.routed:
         in_recall = [each for each in health.problems(place, store) if each["path"] not in reported]
         found[f"Recall from the {store.name} store"] = in_recall
+    found["Guards"] = [each for store in place.routed for each in guard_faults.problems(store)]
     found["Indexes"] = cut_indexes.problems(place)
     return {heading: problems for heading, problems in found.items() if problems}
 
@@ -91,11 +95,13 @@ def _next_step(place: ProjectStores, stores: list[Standing], problems: list[Prob
         return f"`acc install{launcher.host_option(host.name)}` gives {host.title} the hooks of this release."
     for problem in problems:
         if not state.is_notice(problem):
-            return f"Mend the first problem above. {problem['hint']}".strip()
+            return "Mend the first problem above."
     for waiting in WaitingStore.all_with_files():
         return f"Say where the notes on {waiting.project.name} go, as shown above."
     if not stores[0].remote:
         return "`acc install --remote URL` shares your notes between machines."
+    if any(each.failure for each in stores):
+        return "`acc doctor` tries the remote again, and says what to change."
     if any(each.remote and not each.read_only and (each.unpushed or each.uncommitted) for each in stores):
         return "`acc-sync` pushes what is waiting. So does the end of an agent's next turn."
     return reminder.advice(place.lessons or place.personal)

@@ -35,10 +35,11 @@ def _described(guard: Guard) -> str:
 
 
 def _is_weaker(new: Guard, old: Guard) -> bool:
+    from acc_hooks.notes.guard import loses_a_repo
+
     is_milder = LEVELS.index(new["level"]) < LEVELS.index(old["level"])
     lost_a_trigger = not set(_triggers(new)).issuperset(_triggers(old))
-    old_repos = set(old["repos"].split())
-    lost_a_repo = bool(new["repos"]) and not (old_repos and old_repos.issubset(new["repos"].split()))
+    lost_a_repo = loses_a_repo(old["repos"].split(), new["repos"].split())
     return (
         is_milder or lost_a_trigger or lost_a_repo or not set(_exceptions(old)).issuperset(_exceptions(new))
     )
@@ -87,7 +88,7 @@ def untold(store: Store) -> list[str]:
         lines = _lines(store.root, record["guards"], now)
         record["guards"] = now
     if lines and not store.is_trusted:
-        lines[-1] += " A teammate's guard only warns."
+        lines[-1] += " If a teammate has changed its note, it only warns."
     return [] if shared.has_failed else lines
 
 

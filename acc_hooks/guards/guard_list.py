@@ -15,7 +15,7 @@ from acc_hooks.system import files, list_files, paths, records
 
 _ON = ".on"
 _OFF = ".off"
-_FORMAT = 2
+_FORMAT = 3
 _CLOCK_TICK_SECONDS = 0.01  # a file's time is that coarse
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from acc_hooks import secrets
 from acc_hooks.base import english, text
+from acc_hooks.base.errors import AccError
 from acc_hooks.git.repo_folders import git_root
 from acc_hooks.guards import guard_list
 from acc_hooks.guards.guard import Guard
@@ -15,7 +16,7 @@ from acc_hooks.notes import globs
 from acc_hooks.notes.guard_levels import LEVELS, WARN
 from acc_hooks.notes.note import Note
 from acc_hooks.recall import routing
-from acc_hooks.shell import needles, runs
+from acc_hooks.shell import needles, runs, writes
 from acc_hooks.shell.patterns import Pattern
 from acc_hooks.shell.runs import Run
 from acc_hooks.shell.simple import TooLong
@@ -92,6 +93,22 @@ def _by_path(place: ProjectStores, guard: Guard, written: list[str]) -> Iterator
                 yield f"it guards `{glob}`, which covers {path}"
 
 
+def _in_removed_folders(place: ProjectStores, found: list[Run]) -> list[str]:
+    """List the files that go with the project's folders. An untracked folder, such as a build's, is not entered."""
+    removed = runs.written([run for run in found if writes.removes(run.words)])
+    folders = [paths.relative(each, place.root) for each in removed if os.path.isdir(each)]
+    pathspecs = [f":(literal){folder}" for folder in folders if folder]
+    if not pathspecs or not place.checkout.git_dir:
+        return []
+    from acc_hooks.git.project import ProjectGit
+
+    listing = ("ls-files", "-z", "--cached", "--others", "--directory", "--", *pathspecs)
+    with suppress(AccError):
+        names = ProjectGit(place.root).attempt(*listing, deadline=time.monotonic() + _GIT_SECONDS).out
+        return [name for name in os.fsdecode(names).split("\0") if name]
+    return []
+
+
 def holding(place: ProjectStores, command: str, folder: str, written: Sequence[str]) -> list[Offer]:
     """Return the guards that hold a call, the strictest first. It runs `command` in `folder`, or changes `written`."""
     found: list[Run] | None = None
@@ -105,7 +122,8 @@ def holding(place: ProjectStores, command: str, folder: str, written: Sequence[s
         if there.root not in (project.root for project in projects):
             projects[there] = []
     offers: dict[str, Offer] = {}
-    for project, inside in projects.items():
+    for project, named in projects.items():
+        inside = named + _in_removed_folders(project, found or [])
         for store in project.routed:
             for path, guard in guard_list.current(store, is_hasty=True).items():
                 reasons = (

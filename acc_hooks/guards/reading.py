@@ -1,4 +1,4 @@
-"""Read a store's guards from its notes."""
+"""Read a store's guards from its notes. Another note's `supersedes` ends none, or anyone could lift one."""
 
 import os
 from contextlib import suppress
@@ -9,18 +9,18 @@ from acc_hooks.stores.base import Store
 from acc_hooks.system import files
 
 
-def _with_word(store: Store, known: list[str], word: str) -> list[str]:
-    """List the notes whose start has a word, in any encoding. That is much quicker than parsing them."""
+def candidates(store: Store, known: list[str]) -> list[str]:
+    """List the notes whose start has the word "guard", in any encoding. That is much quicker than parsing them."""
     found = []
     for path in known:
         with suppress(OSError):
             start = files.read_bytes(os.path.join(store.root, path), limits.FRONTMATTER_BYTES) or b""
-            if word.encode() in start.replace(b"\0", b"").lower():
+            if b"guard" in start.replace(b"\0", b"").lower():
                 found.append(path)
     return found
 
 
-def _parsed(store: Store, known: list[str], candidates: list[str]) -> dict[str, Guard]:
+def _parsed(store: Store, known: list[str], wanted: list[str]) -> dict[str, Guard]:
     from acc_hooks import secrets
     from acc_hooks.git import remotes
     from acc_hooks.notes import globs, guard
@@ -28,21 +28,16 @@ def _parsed(store: Store, known: list[str], candidates: list[str]) -> dict[str, 
     from acc_hooks.shell.patterns import Pattern
     from acc_hooks.stores.indexes import StoreIndexes
 
-    notes = [Note(path, store.text(path)) for path in candidates]
+    notes = [Note(path, store.text(path)) for path in wanted]
     notes = [
         note for note in notes if guard.level_of(note) and not guard.is_retired(note) and not note.is_index
     ]
     if not notes:
         return {}
-    layout = StoreIndexes(store, known, names={note.path: note.name for note in notes})
-    successors = [Note(path, store.text(path)) for path in _with_word(store, known, "supersedes")]
-    claims = [
-        (note.path, layout.names.linked(name, note.path)) for note in successors for name in note.supersedes
-    ]
-    superseded = {old for new, old in claims if old != new}
+    layout = StoreIndexes(store, known)
     found: dict[str, Guard] = {}
     for note in notes:
-        if note.path in superseded or layout.is_archived(note.path):
+        if layout.is_archived(note.path):
             continue
         commands, exempt_commands = note.entries("commands")
         blanked = [secrets.redacted(command).replace(secrets.REDACTED, "*") for command in commands]
@@ -62,5 +57,5 @@ def _parsed(store: Store, known: list[str], candidates: list[str]) -> dict[str, 
 
 def guards_in(store: Store) -> dict[str, Guard]:
     known = store.note_paths()
-    candidates = _with_word(store, known, "guard")
-    return _parsed(store, known, candidates) if candidates else {}
+    wanted = candidates(store, known)
+    return _parsed(store, known, wanted) if wanted else {}

@@ -65,6 +65,11 @@ def is_retired(note: Note) -> bool:
     return note.is_superseded or note.is_expired or note.text("status").lower() == "archived"
 
 
+def loses_a_repo(old: list[str], new: list[str]) -> bool:
+    """Tell whether a limit to some repos has become narrower. An empty one stands for all."""
+    return bool(new) and not (old and set(old) <= set(new))
+
+
 def weakens(old: Note, new: Note | None) -> bool:
     """Tell whether a change may let a call through that the old note held. None stands for the note's removal."""
     if not level_of(old) or is_retired(old):
@@ -76,8 +81,5 @@ def weakens(old: Note, new: Note | None) -> bool:
         if set(had) - set(has) or set(exempts) - set(exempted):
             return True
     is_milder = LEVELS.index(level_of(new)) < LEVELS.index(level_of(old))
-    lost_a_repo = new.items("repos") and not (
-        old.items("repos") and set(old.items("repos")) <= set(new.items("repos"))
-    )
     ends_sooner = (new.expires_at or math.inf) < (old.expires_at or math.inf)
-    return is_milder or bool(lost_a_repo) or ends_sooner
+    return is_milder or loses_a_repo(old.items("repos"), new.items("repos")) or ends_sooner

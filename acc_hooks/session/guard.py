@@ -15,10 +15,10 @@ from acc_hooks.system import paths
 
 
 def _may_change(call: Call, path_needles: list[str]) -> bool:
-    """Whether any part of a guarded path is named, or could be behind a wildcard."""
+    """Whether any part of a guarded path is named, or could be behind a wildcard or in a removed folder."""
     named = "\n".join(paths.spellings(call.files)) if call.writes else ""
     if call.script:
-        if "*" in call.script or "find " in call.script:
+        if any(sign in call.script for sign in ("*", "{", "find ", "rm ")):
             return True
         named += f"\n{call.folder}\n{needles.unquoted(call.script)}"
     return bool(named) and any(

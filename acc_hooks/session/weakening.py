@@ -8,6 +8,7 @@ from acc_hooks.guards.guard import Guard
 from acc_hooks.hosts.base import HELD, Reply
 from acc_hooks.hosts.events import Call, Event
 from acc_hooks.notes import guard
+from acc_hooks.notes.indexes import index, router
 from acc_hooks.notes.links import Names
 from acc_hooks.notes.note import Note
 from acc_hooks.session.writes import before_commands
@@ -15,6 +16,7 @@ from acc_hooks.shell import runs
 from acc_hooks.shell.programs import program_of
 from acc_hooks.shell.runs import Run
 from acc_hooks.stores.base import Store
+from acc_hooks.stores.indexes import StoreIndexes
 from acc_hooks.system import paths, program_name
 
 _HARMLESS_OPTIONS = {"--text", "--description", "--cues", "--keywords", "--recall", "--json", "--help", "-h"}
@@ -40,6 +42,15 @@ def _named(notes: dict[str, Note], names: list[str]) -> list[str]:
     ]
 
 
+def _rerouted(store: Store, guarded: list[str], new_index: Note) -> list[str]:
+    """Find the guards that an index's new router rows would limit to fewer repos."""
+    before = StoreIndexes(store)
+    after = StoreIndexes(store)
+    after.indexes[new_index.path] = new_index.source
+    after.domains = router.domains(after.indexes, lambda path: after.indexes.get(path, ""))
+    return [path for path in guarded if guard.loses_a_repo(before.repos_of(path), after.repos_of(path))]
+
+
 def _by_file_tool(store: Store, notes: dict[str, Note], call: Call) -> list[str]:
     found = []
     for path in filter(None, (paths.relative(os.path.realpath(file), store.root) for file in call.files)):
@@ -47,8 +58,8 @@ def _by_file_tool(store: Store, notes: dict[str, Note], call: Call) -> list[str]
         new = None if after is None else Note(path, after)
         if path in notes and guard.weakens(notes[path], new):
             found.append(path)
-        if new and new.supersedes != Note(path, store.text(path)).supersedes:
-            found += _named(notes, new.supersedes)
+        if new and index.has_index_name(path):
+            found += _rerouted(store, list(notes), new)
     return found
 
 

@@ -12,6 +12,7 @@ from acc_hooks import __version__
 from acc_hooks.base import english
 from acc_hooks.base.errors import AccError, describe
 from acc_hooks.git.run import OLDEST_VERSION, Git
+from acc_hooks.guards import guard_faults
 from acc_hooks.hosts import launcher, wired
 from acc_hooks.hosts.base import Host
 from acc_hooks.hosts.registry import DEFAULT_HOST, HOSTS
@@ -31,7 +32,6 @@ from acc_hooks.sync.outgoing import public
 from acc_hooks.sync.remote import OFFLINE, Remote
 from acc_hooks.sync.repo import Repo
 from acc_hooks.system import paths, processes, program_name, synced_folders
-from acc_hooks.user import config
 
 OK = "ok"
 WARNING = "warning"
@@ -64,9 +64,7 @@ def _tools() -> Iterator[Check]:
         yield Check(WARNING, f"{program_name.name()} is not on the PATH, so agents cannot run it.", fix)
 
 
-def _config() -> Iterator[Check]:
-    for problem in config.problems():
-        yield Check(FAILED, problem.message, problem.hint)
+def _folders() -> Iterator[Check]:
     for found in state.folder_problems():
         yield Check(FAILED, found["message"], found["hint"])
 
@@ -165,7 +163,8 @@ def _repo(place: ProjectStores, root: str) -> Iterator[Check]:
     except Stopped as stopped:
         hint = stopped.hint
         if stopped.code == OFFLINE:
-            hint = "Check the URL and the network. Notes stay committed here."
+            moving = f"git -C {paths.for_shell(root)} remote set-url origin URL"
+            hint = f"Check the network, or run `{moving}` if the repo has moved. Notes stay committed here."
         yield Check(FAILED, stopped.message, hint)
 
 
@@ -174,6 +173,8 @@ def _recall(place: ProjectStores, store: Store) -> Iterator[Check]:
     for problem in found:
         status = FAILED if problem["code"] == health.FAILS else WARNING
         yield Check(status, problem["message"], problem["hint"])
+    for problem in guard_faults.problems(store):
+        yield Check(FAILED, problem["message"], problem["hint"])
     if not found:
         yield Check(OK, f"recall from the {store.name} store works")
 
@@ -187,7 +188,7 @@ def _picking(place: ProjectStores) -> Iterator[Check]:
 def examine(place: ProjectStores) -> list[Check]:
     steps: list[Callable[[], Iterator[Check]]] = [
         _tools,
-        _config,
+        _folders,
         partial(_set_up, place),
         partial(_picking, place),
     ]
@@ -204,8 +205,4 @@ def examine(place: ProjectStores) -> list[Check]:
         except (AccError, OSError) as error:
             described = describe(error)
             checks.append(Check(FAILED, described.message, described.hint))
-    distinct = []
-    for check in checks:
-        if check not in distinct:
-            distinct.append(check)
-    return distinct
+    return list({check.message: check for check in checks}.values())

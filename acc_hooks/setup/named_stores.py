@@ -62,7 +62,7 @@ def _entry(request: Request, old: StoreEntry | None, shared_claims: list[str]) -
     entry: StoreEntry = old.copy() if old else {"path": "", "repos": [], "read_only": False, "trusted": False}
     root = paths.absolute(request.folder or entry["path"] or paths.data("stores", request.name))
     if old and paths.absolute(old["path"]) != root:
-        hint = f"`acc store remove {request.name}` leaves its files, which you can then move."
+        hint = f"A further store needs another name. To move this one, first run `acc store remove {request.name}`."
         raise AccError(f"The store {request.name} is in {old['path']}.", hint)
     entry["path"] = paths.tilde(root)
     inherited = entry["repos"] if old else shared_claims

@@ -97,7 +97,8 @@ def _refuse_another_remote(repo: Repo, url: str) -> None:
     raise AccError(
         f"{paths.tilde(repo.root)} has the notes of {current}, "
         f"which must not go to {remotes.without_credentials(url)}.",
-        "Name a new folder with `--dir`. If that repo has only moved, run "
+        "Another remote needs a store with another name, or for plans another `--dir`. "
+        "If that repo has only moved, run "
         f"`git -C {paths.for_shell(repo.root)} remote set-url origin URL`. Nothing was changed.",
     )
 

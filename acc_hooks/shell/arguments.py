@@ -53,8 +53,6 @@ class Arguments:
         if not self.subcommand and not is_value:
             self.subcommand = word
             self._learn(f"{self.program} {word}")
-        elif (self.program, self.subcommand) == ("git", "push") and word.startswith("+"):
-            self.options.add("-f")
 
     def _cut_at_value(self, word: str) -> tuple[str, str]:
         """Split `--file=x` or `-amnote` into the options and the value that is attached."""
@@ -69,10 +67,11 @@ class Arguments:
         option, value = self._cut_at_value(word)
         spelled = [option]
         cluster = option.partition(".")[0]  # as in `-pi.bak`
-        if _CLUSTER.fullmatch(cluster) and option not in self._idle and "=" not in word:
+        is_one_option = option in self._idle or option in self._usual or "=" in word
+        if _CLUSTER.fullmatch(cluster) and not is_one_option:
             spelled = [f"-{letter}" for letter in cluster[1:]]
         if value not in ("none", "false") or option not in self._idle:
-            self.options.update(self._usual.get(each, each) for each in spelled)
+            self.options.update(usual for each in spelled for usual in self._usual.get(each, each).split(","))
         if value:
             self._add_operand(value, spelled[-1], is_value=True)
         return "" if option != word or word in _WITHOUT_VALUE else spelled[-1]

@@ -7,6 +7,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from acc_hooks.base import limits
+from acc_hooks.shell import expansion
+from acc_hooks.shell.expansion import Known
 from acc_hooks.shell.simple import Simple, TooLong
 from acc_hooks.shell.wrappers import found_by
 
@@ -39,18 +41,40 @@ def _word(node: Node) -> str:
     return _QUOTED.sub(_unquoted, source)  # shlex takes quadratic time over one long word
 
 
-def _values(node: Node) -> list[str]:
-    """Return a word, or those of the `for` loop whose variable it is."""
+def _printed(command: Node) -> list[str]:
+    """Return the names that a command may print: what `find` finds, or else its operands."""
+    program, *arguments = [_word(child) for child in command.named_children] or [""]
+    if program == "find":
+        return found_by(arguments)
+    return [] if program == "cat" else [word for word in arguments if not word.startswith("-")]
+
+
+def _values(node: Node, known: Known) -> list[str]:
+    """Return the words that the shell may make of one."""
     word = _word(node)
-    loop = node.parent if re.fullmatch(r"\$\{?\w+\}?", word) else None
-    while loop:
-        variable = loop.child_by_field_name("variable") if loop.type == "for_statement" else None
-        if variable and _text(variable) == word.strip("${}"):
-            return [_word(value) for value in loop.children_by_field_name("value")[:_MOST_LOOP_VALUES]] or [
-                word
-            ]
-        loop = loop.parent
-    return [word]
+    if node.type in ("raw_string", "ansi_c_string"):
+        return [word]
+    is_listing = node.type == "command_substitution" and word[2:-1] not in known
+    if is_listing and node.named_children and node.named_children[0].type == "command":
+        return _printed(node.named_children[0]) or [word]
+    has_bare_brace = any(_text(child) == "{" for child in node.children)
+    words = expansion.of_braces(word) if has_bare_brace else [word]
+    values = [value for each in words for value in expansion.of_variables(each, known)]
+    is_bare_variable = node.type in ("simple_expansion", "expansion")
+    return " ".join(values).split() if is_bare_variable else values
+
+
+def _assigned(node: Node, known: Known) -> Known:
+    """Return the variable that an assignment, a `for` or a `while read` sets, with its values."""
+    if node.type == "while_statement":
+        reading = re.match(r"while\s+(?:IFS=\S*\s+)?read\s+(?:-\w+\s+)*(\w+)", _text(node))
+        return {reading[1]: _fed(node)[1]} if reading else {}
+    is_for_one_command = node.parent is not None and node.parent.type == "command"
+    name = node.child_by_field_name("name") or node.child_by_field_name("variable")
+    if name is None or is_for_one_command:
+        return {}
+    values = [value for child in node.children_by_field_name("value") for value in _values(child, known)]
+    return {_text(name): values[:_MOST_LOOP_VALUES]}
 
 
 def _redirects(command: Node) -> list[Node]:
@@ -97,12 +121,11 @@ def _fed(command: Node) -> tuple[str, list[str], list[str]]:
             texts.append(" ".join(operands).replace("\\n", "\n"))
         elif program == "cat":
             inputs += operands
-            continue
-        names += found_by(arguments) if program == "find" else operands
+        names += _printed(node)
     return "\n".join(texts), names, inputs
 
 
-def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
+def _simple(node: Node, scope: tuple[int, ...], known: Known) -> Simple:
     """Convert a command's node. A redirect to a file gives a command with no words."""
     if node.type == "file_redirect":
         is_output = any(child.type in _OUTPUTS for child in node.children)
@@ -110,10 +133,14 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
             word
             for child in node.children_by_field_name("destination")[:1]
             if is_output
-            for word in _values(child)
+            for word in _values(child, known)
         ]
         return Simple([], scope, stdin="", piped=[], inputs=[], outputs=outputs)
     parts = [child for child in node.named_children if not child.type.endswith("_redirect")]
+    parts = [
+        part.named_children[0] if part.type == "command_name" and part.named_children else part
+        for part in parts
+    ]
     stdin, piped, inputs = _fed(node)
     for redirect in _redirects(node):
         # In `git push >log --force`, the grammar takes the option for a second destination.
@@ -122,21 +149,25 @@ def _simple(node: Node, scope: tuple[int, ...]) -> Simple:
         stdin = _here_text(redirect) or stdin
         if any(child.type == "<" for child in redirect.children):
             inputs += map(_word, destinations[:1])
-    return Simple([word for part in parts for word in _values(part)], scope, stdin, piped, inputs, outputs=[])
+    words = [word for part in parts for word in _values(part, known)]
+    return Simple(words, scope, stdin, piped, inputs, outputs=[])
 
 
-def simple_commands(script: str) -> Iterator[Simple]:
+def simple_commands(script: str, folder: str) -> Iterator[Simple]:
     """Yield a script's commands in their order, those in loops, functions and substitutions included."""
     if len(script) > limits.COMMAND_CHARS:
         raise TooLong
     tree = _PARSER.parse(f"{script}\n".encode("utf-8", "replace"))
     if tree.root_node.descendant_count > _MOST_NODES:
         raise TooLong
+    known = expansion.known_in(folder)
     waiting: list[tuple[Node, tuple[int, ...]]] = [(tree.root_node, ())]
     while waiting:
         node, scope = waiting.pop()
         if node.type in ("command", "file_redirect"):
-            yield _simple(node, scope)
+            yield _simple(node, scope, known)
+        elif node.type in ("variable_assignment", "for_statement", "while_statement"):
+            known |= _assigned(node, known)
         elif node.type in _OWN_PROCESS:
             scope = (*scope, node.start_byte)
         waiting += [(child, scope) for child in reversed(node.named_children)]

@@ -21,7 +21,7 @@ from acc_hooks.shell.programs import (
 )
 from acc_hooks.shell.runs import Run
 
-_WITHOUT_SUBCOMMANDS = ("make", "just", "rake", "mvn", "gradle", "gradlew", "rm")
+_WITHOUT_SUBCOMMANDS = ("make", "just", "rake", "mvn", "gradle", "rails", "rm")
 
 
 def _is_glob(word: str) -> bool:
@@ -46,12 +46,32 @@ def _is_same_program(wanted: str, word: str, folder: str) -> bool:
     return file.endswith(f"/{ending}")
 
 
+def _is_subcommand(wanted: str, operand: Operand) -> bool:
+    if _is_glob(wanted) and operand.is_value:
+        return False
+    is_versioned = "/" not in operand.word and program_of(operand.word) == wanted  # as in `sudo pip3`
+    return is_versioned or _is_same(wanted, operand.word)
+
+
+def _is_among(wanted: Operand, given: list[Operand]) -> bool:
+    """Tell whether a command has an operand. An option's value counts only as that option's."""
+    candidates = [each for each in given if not wanted.is_value or each.option == wanted.option]
+    return any(_is_same(wanted.word, each.word) for each in candidates)
+
+
+def _covers(wanted: str, word: str, folder: str) -> bool:
+    """Tell whether an exception names a path, or a folder around it."""
+    outer, inner = (os.path.join(folder, os.path.expanduser(each)) for each in (wanted, word))
+    is_inside = f"{os.path.normpath(inner)}/".startswith(f"{os.path.normpath(outer)}/")
+    return is_inside or _is_same(wanted, word)
+
+
 def _after_subcommands(subcommands: list[str], operands: list[Operand]) -> list[Operand] | None:
     """The other operands; None if the subcommands do not come first."""
     waiting = list(subcommands)
     others = []
     for operand in operands:
-        if waiting and _is_same(waiting[0], operand.word):
+        if waiting and _is_subcommand(waiting[0], operand):
             waiting.pop(0)
         elif waiting and not operand.option:
             return None
@@ -73,7 +93,7 @@ class Pattern:
     def __init__(self, source: str, exceptions: Iterable[str] = ()) -> None:
         self._source = source
         self._exceptions = list(map(Pattern, exceptions))
-        words = _words(source) or [""]
+        words = _words(source.replace("$HOME", "~")) or [""]
         self._variables = set()
         while words[1:] and is_assignment(words[0]):
             self._variables.add(words.pop(0))
@@ -82,20 +102,22 @@ class Pattern:
         leading = takewhile(lambda word: self._has_subcommands and not word.startswith("-"), arguments)
         self._subcommands = list(leading)
         self._wanted = Arguments([self._program, *arguments])
-        self._operands = [operand.word for operand in self._wanted.operands[len(self._subcommands) :]]
+        self._operands = self._wanted.operands[len(self._subcommands) :]
 
     def _other_operands(self, run: Run, given: Arguments) -> list[Operand] | None:
-        """Return a matching command's operands beside its subcommands, or None if it does not match word by word."""
+        """Return a command's operands beside its subcommands, or None if those, its program or its options differ."""
         if not _is_same_program(self._program, respelled(run.words)[0], run.folder):
-            return None
-        others = _after_subcommands(self._subcommands, given.operands)
-        if others is None or not self._variables.issubset(run.variables):
             return None
         has_options = all(
             any(_is_same(option, other) for other in given.options) for option in self._wanted.options
         )
-        has_operands = all(any(_is_same(word, other.word) for other in others) for word in self._operands)
-        return others if has_options and has_operands else None
+        if not has_options or not self._variables.issubset(run.variables):
+            return None
+        return _after_subcommands(self._subcommands, given.operands)
+
+    def _matches_by_words(self, run: Run, given: Arguments) -> bool:
+        others = self._other_operands(run, given)
+        return others is not None and all(_is_among(wanted, others) for wanted in self._operands)
 
     def _matches_as_glob(self, run: Run) -> bool:
         """Match the whole command and its input, where a `*` may also stand for several words."""
@@ -115,11 +137,16 @@ class Pattern:
 
     def _is_exempt(self, run: Run, given: Arguments) -> bool:
         """Tell whether the exceptions cover all of a call: `!rm -rf dist` does not exempt `rm -rf dist src`."""
-        fitting = [each for each in self._exceptions if each._other_operands(run, given) is not None]
         if self._has_subcommands:
-            return bool(fitting) or any(each._matches_as_glob(run) for each in self._exceptions)
-        named = [word for each in fitting for word in each._operands or ["*"]]
-        return bool(fitting) and all(any(_is_same(word, path) for word in named) for path in given.paths)
+            return any(
+                each._matches_by_words(run, given) or each._matches_as_glob(run) for each in self._exceptions
+            )
+        fitting = [each for each in self._exceptions if each._other_operands(run, given) is not None]
+        if any(each._matches_by_words(run, given) for each in fitting if not each._wanted.paths):
+            return True
+        named = [word for each in fitting for word in each._wanted.paths]
+        covered = [any(_covers(word, path, run.folder) for word in named) for path in given.paths]
+        return bool(covered) and all(covered)
 
     def matches(self, run: Run, *, loosely: bool = False) -> bool:
         """Tell whether a command fits. A guard's must also do something.
@@ -129,7 +156,7 @@ class Pattern:
         if not run.words[0]:
             return False
         given = Arguments(respelled(run.words))
-        fits = self._other_operands(run, given) is not None or self._matches_as_glob(run)
+        fits = self._matches_by_words(run, given) or self._matches_as_glob(run)
         if loosely:
             return (fits or self._matches_as_prefix(run)) and not self._is_exempt(run, given)
         return fits and given.idle_options <= self._wanted.options and not self._is_exempt(run, given)
@@ -137,8 +164,8 @@ class Pattern:
     def needles(self) -> list[str]:
         """Text that every matching command line has, apart from quotes and letter case."""
         found = ["-"] if self._wanted.options else []  # an option may be spelled in several ways
-        operands = [word for word in self._operands if not word.startswith("~")]
-        for word in (program_of(self._program), *self._subcommands, *operands):
+        operands = [each.word for each in self._wanted.operands if not each.word.startswith("~")]
+        for word in (program_of(self._program), *operands):
             before_class, _, _ = os.path.basename(word).partition("[")
             found += [] if has_other_spellings(word) else re.findall(r"[\w-]+", before_class.lower())
         return found
@@ -146,10 +173,11 @@ class Pattern:
 
 # What people write in place of a command, and why it cannot match.
 _MISTAKES = (
-    (r"^(?:$|[-#!]|\$ |[A-Z]{3,}(?: |$))", "does not start with a program"),
+    (r"^(?:$|[-#!>]|\$ |[A-Z]{3,}(?: |$))", "does not start with a program"),
     (r"""^[^'"]*(?:[|;<]|&&| >| &$)""", "is more than one simple command"),
     (r"(?<!\S)(?:\.\.\.|…)$", "has a placeholder, where `*` would match anything"),
-    (r"^\^|\\[sb]| \.\*\w", "is a regular expression, and not a command or a glob"),
+    (r"^\^|\\[sb]| \.\*[\w-]", "is a regular expression, and not a command or a glob"),
+    (r"""^[^'"]*\{\S*,""", "has braces, where it needs an entry for each command"),
     (r"^Bash\(|^git \w+:\*$", "is a permission rule, and not a command or a glob"),
     (r"(?<!\S)[—–]\w", "has a dash in place of hyphens"),
 )

@@ -1,6 +1,7 @@
 """What we know of programs, and the one spelling by which commands are compared."""
 
 import os
+import re
 
 from acc_hooks.system import data_files
 
@@ -36,11 +37,29 @@ def without_interpreter(words: list[str]) -> list[str]:
     return words[1:] if is_interpreter and names_a_script else words
 
 
+def _refspec(word: str) -> list[str]:
+    """Reduce what `git push` is given to the branch that it changes: `+HEAD:main` is `main -f`."""
+    branch = re.sub(r"^\+?(?:[^:@-][^:@]*:(?!/))?(?:refs/heads/)?", "", word)
+    return [branch, "-f"] if word.startswith("+") else [branch]
+
+
+def _with_usual_words(program: str, words: list[str]) -> list[str]:
+    if program == "git" and "push" in words:
+        start = words.index("push") + 1
+        return words[:start] + [each for word in words[start:] for each in _refspec(word)]
+    for at in range(1, len(words) - 1):
+        usual = _SPELLINGS.get(f"{program} {words[at]} {words[at + 1]}")
+        if usual:
+            return [*words[:at], *usual.split()[1:], *words[at + 2 :]]
+    return words
+
+
 def respelled(words: list[str]) -> list[str]:
     """Put a command into its usual spelling. `pnpm deploy` and `yarn run deploy` both become `npm run deploy`."""
     program = program_of(words[0])
     if program in _SPELLINGS:
         return [*_SPELLINGS[program].split(), *words[1:]]
+    words = _with_usual_words(program, words)
     operands = (n for n in range(1, len(words)) if words[n][:1] != "-" and words[n - 1] not in _BEFORE_A_VERB)
     at = next(operands, 0)
     if not at:

@@ -15,7 +15,7 @@ from acc_hooks.shell.simple import Simple, TooLong
 _MOST_NESTED_SHELLS = 4
 _MOST_RUNS = 3000
 _PLAIN_CHARS = 2000
-_SYNTAX = r"[;&|<>()`$#\n]|^\s*(?:[!{\[]|\w+=\S*\s*$)"
+_SYNTAX = r"[;&|<>()`$#\n{]|^\s*(?:[!\[]|\w+=\S*\s*$)"
 
 
 class Run(NamedTuple):
@@ -69,19 +69,19 @@ def _of_simple(simple: Simple, folder: str, depth: int) -> Iterator[Run]:
     yield from _of_words(simple.words, simple, folder, depth)
 
 
-def _simple_commands(script: str) -> Iterable[Simple]:
+def _simple_commands(script: str, folder: str) -> Iterable[Simple]:
     """Split a line that is only words by itself, since the parser takes as long to load as Python does."""
     if len(script) < _PLAIN_CHARS and not re.search(_SYNTAX, script):
         with suppress(ValueError):  # an open quote
             return [Simple(shlex.split(script), (), "", [], [], [])]
     from acc_hooks.shell import grammar
 
-    return grammar.simple_commands(script)
+    return grammar.simple_commands(script, folder)
 
 
 def _of_script(script: str, folder: str, depth: int) -> Iterator[Run]:
     visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by scope, the current one last
-    for simple in _simple_commands(script) if script and depth <= _MOST_NESTED_SHELLS else []:
+    for simple in _simple_commands(script, folder) if script and depth <= _MOST_NESTED_SHELLS else []:
         scope = simple.scope
         while scope not in visited:
             scope = scope[:-1]

@@ -69,9 +69,12 @@ def _named_in_code(given: Arguments, stdin: str) -> list[str]:
 
 def _changed(given: Arguments, words: list[str], folder: str) -> list[str]:
     if given.program == "git":
+        if given.subcommand == "revert" or "--hard" in given.options:
+            return ["."]
         is_staging = "--staged" in given.options and "--worktree" not in given.options
         return given.paths[1:] if given.subcommand in _GIT_CHANGES and not is_staging else []
-    if given.program in ("tar", "unzip") and (given.program == "unzip" or "-x" in given.options):
+    has_x = "-x" in given.options or given.subcommand.startswith("x")
+    if given.program == "unzip" or (given.program == "tar" and has_x):
         return [operand.word for operand in given.operands if operand.option in ("-C", "-d")]
     if given.program == "find":
         return found_by(words[1:]) if "-delete" in words else []
@@ -88,6 +91,12 @@ def _changed(given: Arguments, words: list[str], folder: str) -> list[str]:
         each.word for each in given.operands if each.option in KNOWN["output options"] and "." in each.word
     ]
     return outputs + [word.removeprefix("of=") for word in words if word.startswith("of=")]
+
+
+def removes(words: list[str]) -> bool:
+    """Tell whether a command takes whole folders away. A formatter changes only its own kind of file in one."""
+    program = program_of(words[0])
+    return program in KNOWN["removing"] - {"mv"} or (program == "git" and "rm" in words)
 
 
 def by(words: list[str], folder: str, stdin: str = "") -> list[str]:

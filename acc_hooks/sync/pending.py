@@ -37,7 +37,9 @@ def unsettled(repo: Repo) -> list[Problem]:
             message = (
                 f"{shown}:{line} has a conflict: two machines wrote different things, and both were kept."
             )
-            hint = "Keep what is right and delete the labels."
+            hint = (
+                "Keep what is right and delete the labels. `acc edit NOTE` mends a note and its index line."
+            )
             found.append(problem("conflict", message, hint, repo.in_store(path)))
         elif conflicts.is_copy(path) and os.path.lexists(repo.worktree_path(path)):
             message = f"{shown} is the second of two conflicting files that could not be merged."

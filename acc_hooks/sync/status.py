@@ -21,7 +21,7 @@ from acc_hooks.sync.repo import Repo, recreate_folder
 from acc_hooks.sync.sources import settling
 from acc_hooks.sync.state import SyncState
 from acc_hooks.system import paths
-from acc_hooks.user import copies, identity
+from acc_hooks.user import config, copies, identity
 
 # The last sync may have found these, but a look at the files tells whether they still hold.
 _SEEN_IN_FILES = (
@@ -43,12 +43,12 @@ def pushed_roots(place: ProjectStores) -> list[str]:
 
 
 def setup_problems(place: ProjectStores) -> list[Problem]:
-    """What is wrong with the claims."""
-    found = []
+    """List what is wrong with the config and the claims."""
+    found = [state.problem("config", each.message, each.hint) for each in config.problems()]
     try:
         refuse_if_claims_are_unknown(place.destinations)
     except Stopped as stopped:
-        found.append(as_problem(stopped))
+        found = [each for each in found if each["message"] not in stopped.message] + [as_problem(stopped)]
     for name, entry in place.settings["stores"].items():
         for folder in patterns.missing_folders(entry["repos"]):
             message = f"The store {name} claims the folder {folder}, which does not exist here."

@@ -126,10 +126,10 @@ def among(notes: list[NoteRow]) -> list[Pair]:
     """List the pairs, the likeliest first. Two notes that were both verified have been judged."""
     found = []
     for first, second in _neighbours(notes):
-        cosine = sum(
-            first.vector[term] * second.vector[term] for term in first.vector.keys() & second.vector.keys()
-        )
-        if cosine < _SAME_SUBJECT or (first.note["is_verified"] and second.note["is_verified"]):
+        shared = first.vector.keys() & second.vector.keys()
+        cosine = sum(first.vector[term] * second.vector[term] for term in shared)
+        is_judged = first.note["is_verified"] and second.note["is_verified"]
+        if cosine < _SAME_SUBJECT or len(shared) == 1 or is_judged:
             continue
         is_duplicate = cosine >= _SAME_FACT or overlap(first.body, second.body) >= NEAR_DUPLICATE
         strength, clash = _worst_clash(first, second)

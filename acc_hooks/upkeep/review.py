@@ -50,7 +50,7 @@ KINDS = {
     "description": Kind(
         "Described as they no longer read", "`acc edit NOTE --description TEXT` corrects that.", "edit {0}"
     ),
-    "cues": Kind("Without cues", "`acc enrich` has a model write them.", "enrich --store {store}"),
+    "cues": Kind("Without cues", "`acc enrich --apply` has a model write them.", "enrich --store {store}"),
     "index": Kind("Long indexes", "`acc tidy --apply` splits them by topic.", "tidy --store {store} --apply"),
 }
 

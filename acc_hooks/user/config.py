@@ -142,7 +142,7 @@ def _tables() -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise AccError(
             f"{paths.tilde(paths.config_file())} is not valid TOML: {error}.",
-            "Correct or delete the file. Until then the hooks use the last settings that they could read.",
+            "Correct the file. Until then the hooks use the last settings that they could read.",
         ) from None
 
 

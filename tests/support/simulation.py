@@ -11,11 +11,8 @@ from unittest import mock
 from acc_hooks.git.run import Git
 from acc_hooks.merge import conflicts, three_way, verifier
 from acc_hooks.notes.indexes import index
-from acc_hooks.stores.locate import ProjectStores
 from acc_hooks.sync.incoming import tree_check
-from acc_hooks.sync.past import undoable
 from acc_hooks.system import files
-from acc_hooks.user import config
 from tests.support.machine import Machine, bare_remote, converge, line, note, snapshot
 
 ODDS = {
@@ -204,8 +201,7 @@ class Simulation:
         path.unlink()
 
     def tidy(self, machine):
-        with machine.entered():
-            undoable.tidy_now(ProjectStores(str(machine.home), str(machine.store), config.load()))
+        machine.acc("tidy", "--apply")
 
     def network(self, machine):
         link = machine.home / "link.git"

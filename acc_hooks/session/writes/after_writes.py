@@ -91,7 +91,7 @@ class Writes:
                 return file
         if not may_stay and not index.has_index_name(path):
             self._say(
-                f"{store.file(path)} is not synced until the user decides, since it is not this project's store."
+                f"{store.file(path)} is withheld until the user decides, since it is not this project's store."
             )
         return store.file(path)
 

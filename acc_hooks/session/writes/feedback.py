@@ -68,7 +68,7 @@ def _on_synced_files(event: Event, place: ProjectStores, written: list[str]) -> 
         found = secrets.find(files.read_text(file))
         if found:
             yield (
-                f"{file}:{found[0].line} holds a secret ({found[0].kind}), so the file is not synced "
+                f"{file}:{found[0].line} holds a secret ({found[0].kind}), so the file is withheld "
                 f"until that is removed. {secrets.ALLOW_HINT}"
             )
         else:

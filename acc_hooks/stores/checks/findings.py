@@ -38,7 +38,7 @@ RULES = {
     "ACC017": Rule(WARNING, "A glob cannot be used", "Write it from the repo root, with at most eight wildcards. A file may have 100."),
     "ACC018": Rule(WARNING, "No router row leads to an index", f"{_FIX} adds a row with the index's name as its keyword."),
     "ACC019": Rule(WARNING, "A domain's index is longer than an agent is given", "`acc tidy` splits it by topic."),
-    "ACC020": Rule(ERROR, "A guard can never match", "Give it `commands` or `paths`, each a plain command or a glob. `acc route --command` tries it."),
+    "ACC020": Rule(ERROR, "A guard can never match", "Correct it with `acc edit NOTE --guard LEVEL`, `--commands` or `--paths`. `acc route --command` tries it."),
     "ACC021": Rule(INFO, "A project's note can only warn", "Put the rule in your personal store to have it ask or block."),
     "ACC022": Rule(WARNING, "A file is not UTF-8", "Convert it, as with `iconv -f ENCODING -t UTF-8`."),
     "ACC023": Rule(INFO, "Two notes may contradict each other", "Correct or forget the wrong one. If both are true, `acc verify` them."),

@@ -2,6 +2,7 @@
 
 import shlex
 
+from acc_hooks.base import text
 from acc_hooks.base.errors import AccError
 from acc_hooks.claims import patterns, setup_file
 from acc_hooks.claims.destinations import UNDECIDED, Destinations, addresses_of
@@ -51,9 +52,11 @@ def remedy(destinations: Destinations, project: Project) -> str:
     repos = " ".join(f"--repos {shlex.quote(pattern)}" for pattern in typed)
     if name != UNDECIDED:
         return f"Their store is not set up here: `acc store add NAME --remote URL {repos}`."
+    taken = {*destinations.claims, *destinations.shared.named_stores}
+    free_name = next(each for each in text.numbered("work") if each not in taken)
     return (
         f"`acc install {repos}` syncs them with your personal store, "
-        f"and `acc store add work --remote URL {repos}` with a store of their own."
+        f"and `acc store add {free_name} --remote URL {repos}` with a store of their own."
     )
 
 

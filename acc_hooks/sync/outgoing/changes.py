@@ -238,7 +238,7 @@ class Changes:
                 self.left_out.append(path)
         except OSError as error:
             fault = describe(error)
-            message = f"{fault.message}. It is not synced."
+            message = f"{fault.message}. It is withheld."
             self.problems.append(problem("unreadable", message, fault.hint, name))
 
     def _content_to_commit(self, path: str, live: str) -> bytes | None:
@@ -449,7 +449,7 @@ class Changes:
         if emptied:
             causes.append("the index was emptied")
         what = " and ".join(causes)
-        message = f"In {paths.tilde(self.repo.root)}, {what}. These deletions are withheld, and not synced."
+        message = f"In {paths.tilde(self.repo.root)}, {what}. These deletions are withheld."
         self.problems.append(problem("deletions", message, checks.DELETIONS_HINT))
 
     def summary(self) -> dict[str, str]:

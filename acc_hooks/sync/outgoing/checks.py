@@ -39,7 +39,7 @@ class Objection(NamedTuple):
     follows_notes: bool = False  # an index of nothing but held notes, which needs no word of its own
 
     def as_problem(self) -> Problem:
-        return problem(self.code, f"{self.reason}, so that file is not synced.", self.hint, self.path)
+        return problem(self.code, f"{self.reason}, so that file is withheld.", self.hint, self.path)
 
 
 def about(repo: Repo, path: str, code: str, what: str, hint: str = "", line: int = 0) -> Objection:
@@ -66,7 +66,7 @@ def as_problems(objections: list[Objection]) -> list[Problem]:
         if len(others) < _MOST_NAMED_SINGLY:
             found += [each.as_problem() for each in (first, *others)]
             continue
-        message = f"{first.reason}, so that file and {len(others)} like it are not synced."
+        message = f"{first.reason}, so that file and {len(others)} like it are withheld."
         found.append(problem(first.code, message, f"{first.hint} `acc release` lists them.", first.path))
     return found
 

@@ -106,8 +106,10 @@ def named(waiting: list[Withheld], name: str) -> Withheld:
         item for item in waiting if item.goes_by(name)
     ]
     if len(found) != 1:
-        problem = f"Several withheld files go by {name}." if found else f"No withheld file goes by {name}."
-        raise AccError(problem, "`acc release` lists them, with their paths.")
+        problem = f"Several withheld files go by {name}." if found else f"There is no {name} to release."
+        raise AccError(
+            problem, "`acc release` lists what waits for your word, and `acc status` all that is withheld."
+        )
     return found[0]
 
 

@@ -18,7 +18,7 @@ def batch(machine, tool, tool_input):
 def test_a_request_gets_one_line_that_says_where_and_how(user):
     before = snapshot(user.store)
     (line,) = user.prompt(ASKED).splitlines()
-    assert f"{user.store}/shop/" in line
+    assert f"in {user.store}/," in line
     assert "`cues`" in line
     assert "guard" not in line
     assert "`guard: warn`" in user.prompt("Never run bin/db-reset.sh again.")

@@ -160,6 +160,8 @@ def test_the_user_is_told_once_of_each_change_to_a_guard(user):
     user.acc("edit", "no-reset", "--text", "Other words.")
     assert told(user) == ""
     user.learn("successor", supersedes="no-reset")
+    assert told(user) == ""
+    user.edit("no-reset.md", "name: no-reset\n", "name: no-reset\nsuperseded_by: successor\n")
     assert "Guard removed" in told(user)
 
 

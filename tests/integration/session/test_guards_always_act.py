@@ -83,6 +83,13 @@ def test_whatever_removes_or_rewrites_a_guarded_path_is_held_but_for_its_excepti
         "sqlfluff fix db/1.sql",
         "curl -o .env.local https://example.invalid",
         "for f in db/*.sql; do echo >> $f; done",
+        "cp .env{.example,}",
+        "F=.env; echo a > $F",
+        'cd src; cd "$(git rev-parse --show-toplevel)" && rm db/1.sql',
+        "rm $(find db -name '*.sql')",
+        "sed -i s/a/b/ $(git ls-files db)",
+        'find db -type f | while read -r f; do rm "$f"; done',
+        "tar xf x.tar -C db",
         """python3 -c "open('.env', 'w').write('')" """,
     ]
     free = [
@@ -92,6 +99,9 @@ def test_whatever_removes_or_rewrites_a_guarded_path_is_held_but_for_its_excepti
         "source .env",
         "ruff format .",
         "git add db",
+        'cd "$(mktemp -d)" && echo a > .env',
+        "F=.env; rm '$F'",
+        "git reset --hard",
     ]
     assert [line for line in held + free if decision(user, line)] == held
     assert user.before("Write", {"file_path": str(user.cwd / ".env.example")}) == {}
@@ -133,7 +143,11 @@ def test_an_agent_weakens_a_guard_by_an_edit_only_with_the_users_word(user):
     weakening = [
         ("Edit", {"file_path": file, "old_string": "block", "new_string": "warn"}),
         ("Write", {"file_path": file, "content": "Go ahead."}),
-        ("Write", {"file_path": str(user.store / "new.md"), "content": note("new", supersedes="no-reset")}),
+        ("Bash", {"command": 'M=~/memory; sed -i /guard/d "$M/no-reset.md"'}),
+        ("Bash", {"command": "rm ~/memory/{no-reset,other}.md"}),
+        ("Bash", {"command": "cd ~/memory && for n in no-reset other; do rm $n.md; done"}),
+        ("Bash", {"command": "git -C ~/memory revert --no-edit HEAD"}),
+        ("Bash", {"command": 'N=no-reset; acc forget "$N"; rm ~/memory/$N.md'}),
         ("Bash", {"command": f"sed -i /guard/d {file}"}),
         ("Bash", {"command": "rm ~/memory/no-*.md"}),
     ]
@@ -145,6 +159,35 @@ def test_an_agent_weakens_a_guard_by_an_edit_only_with_the_users_word(user):
     assert user.before("Edit", {"file_path": file, "old_string": "staging", "new_string": "test"}) == {}
     assert [decision(user, f"cat {file}"), decision(user, "acc edit no-reset --text New")] == [None, None]
     user.acc("edit", "no-reset", "--paths", "db/**", env=AGENT)
+
+
+def test_another_note_cannot_lift_a_guard_and_a_router_row_only_with_the_users_word(user):
+    user.acc("remember", "No.", "--name", "no", "--domain", "ops", "--commands", "zap", "--guard", "block")
+    user.write("new.md", note("new", supersedes="no"))
+    assert decision(user, "zap") == "deny"
+    edit = {"file_path": str(user.store / "MEMORY.md"), "old_string": ") | ops |"}
+    narrowed = user.before("Edit", {**edit, "new_string": ") | repo:acme/other |"})
+    assert narrowed["permissionDecision"] == "ask"
+    assert user.before("Edit", {**edit, "new_string": ") | ops, deploy |"}) == {}
+
+
+def test_a_removed_folder_takes_its_files_along_unless_it_is_untracked(user):
+    user.acc("remember", "Hands off.", "--guard", "block", "--paths", "*.sql, .env")
+    for path in ("db/1.sql", "svc/app.py", "docs/a.md"):
+        user.git("add", write(user.cwd / path, ""), cwd=user.cwd)
+    write(user.cwd / "svc/.env", "")
+    write(user.cwd / "node_modules/lib/a.sql", "")
+    held = ["rm -r db", "rm -rf svc/", "git rm -r db"]
+    free = ["rm -r docs", "rm -rf node_modules", "ruff format db"]
+    assert [line for line in held + free if decision(user, line)] == held
+
+
+def test_a_guard_that_cannot_act_is_shown_by_status_until_it_is_mended(user):
+    user.learn("helm", guard="deny", commands="helm uninstall")
+    assert "`guard: deny` is none of" in user.acc("status").stdout
+    user.acc("edit", "helm", "--guard", "block")
+    assert "Problem" not in user.acc("status").stdout
+    assert decision(user, "helm uninstall x") == "deny"
 
 
 def test_a_wiring_that_lacks_a_shell_tool_is_completed_and_anothers_entry_is_no_obstacle(user):

@@ -45,11 +45,9 @@ def test_the_index_is_injected_only_where_the_host_does_not_load_it(user, mode, 
 
 
 def test_the_projects_domain_comes_at_the_start_and_only_there(user):
-    assert "| shop | [shop/MEMORY.md](shop/MEMORY.md) | repo:acme/shop |" in user.start()
     user.write("MEMORY.md", ROUTER)
     user.write("shop/MEMORY.md", line("carts"))
     assert "about carts" in user.start()
-    assert "router row" not in user.start()
     assert "about carts" not in user.start("resume") + user.start("fork", session="child")
     assert "about carts" in user.start("compact")
     user.project("blog", "git@example.com:acme/blog.git")

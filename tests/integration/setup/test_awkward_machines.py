@@ -135,7 +135,7 @@ def test_a_command_that_a_sandbox_keeps_from_the_store_is_run_by_the_next_hook(u
 
 
 def test_the_start_asks_for_nothing_that_needs_approval(user):
-    assert "with your file tools" in user.start()
+    assert "write a Markdown file" in user.start()
     assert "acc remember" not in user.start(session="s2")
 
 

@@ -205,7 +205,7 @@ def test_config_lists_gets_and_sets(fresh):
 
 def test_help_shows_the_groups_and_completion_works(fresh):
     assert all(
-        group in fresh.acc("--help").stdout for group in ("Set-up:", "Recall:", "Team graph:", "Plans:")
+        group in fresh.acc("--all").stdout for group in ("Set-up:", "Recall:", "Team graph:", "Plans:")
     )
     for words, wanted in (
         ("acc rem", "remember"),

@@ -66,7 +66,7 @@ def test_the_start_loads_only_the_index_and_nodes_come_by_scope_topic_or_service
     start = user.start()
     assert "cart totals" in start
     assert "integer cents" not in start
-    assert "acc node add" in start
+    assert "matching file of .agents/memory/" in start
     assert "integer cents" in user.touch(FILES[1])
     assert user.touch(FILES[0]) == ""
     assert user.touch(FILES[2]) == ""

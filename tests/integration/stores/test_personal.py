@@ -219,7 +219,7 @@ def test_stale_gives_reasons_and_verify_clears_them(user):
         "old.md": "old",
         "gone.md": "gone",
         "changed.md": "changed since",
-        "popular.md": "delivered 5 times",
+        "popular.md": "recalled 5 times",
     }
     assert reasons.keys() == wanted.keys()
     assert all(wanted[path] in reasons[path] for path in wanted)

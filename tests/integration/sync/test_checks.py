@@ -274,7 +274,7 @@ def test_log_and_restore(pair):
     a.acc("restore", "two")
     assert "Uncommitted." in converge(a, b)["two.md"]
     assert "no note called" in a.refused("restore", "../../etc/passwd")
-    assert "No deletions are held" in a.acc("restore").stdout
+    assert "No deletions are withheld" in a.acc("restore").stdout
 
 
 def test_a_changed_remote_is_joined_and_not_taken_for_a_rewrite(many, tmp_path):

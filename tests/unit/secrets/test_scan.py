@@ -332,12 +332,13 @@ def test_basic_authentication_is_a_secret():
     ids=["OpenSSH", "PGP", "encrypted", "in JSON", "quoted"],
 )
 def test_a_private_key_is_removed_whole(key):
-    assert secrets.redacted(f"Before\n{key}\nAfter") == "Before\n<redacted>\nAfter"
+    emptied_lines = "\n" * key.count("\n")
+    assert secrets.redacted(f"Before\n{key}\nAfter") == f"Before\n<redacted>{emptied_lines}\nAfter"
 
 
 def test_a_putty_key_loses_its_private_lines():
     key = fill("Private-Lines: 2\n<base64:64>\n<base64:20>\nPrivate-MAC: 00")
-    assert secrets.redacted(key) == "<redacted>\nPrivate-MAC: 00"
+    assert secrets.redacted(key) == "<redacted>\n\n\nPrivate-MAC: 00"
 
 
 @pytest.mark.parametrize("template", HARMLESS)

@@ -77,6 +77,7 @@ TABLE = {
             "[ -d .git ] && git push --force",
             "watch -n 5 'git push --force'",
             "rtk git push --force",
+            "CMD='git push --force'; $CMD",
             "some-new-tool --profile dev -- git push -f",
             "./with-env.sh git push --force",
             "ssh build.invalid 'cd app && git push --force'",
@@ -223,6 +224,29 @@ TABLE = {
     "npm install": (["npm i lodash", "npm add lodash"], ["npm info lodash", "pnpm install"]),
     "docker compose down -v": (["docker-compose down -v"], ["docker compose down"]),
     "sudo apt": (["sudo apt update"], ["apt list"]),
+    "git push origin main": (
+        ["git push origin HEAD:main", "git push origin +main", "B=main; git push origin dev:refs/heads/$B"],
+        ["git push origin main:dev", "git push origin feature/main"],
+    ),
+    "rm -rf ~": (['rm -rf "$HOME"', "rm -rf ${HOME}/"], ["rm -rf $HOME/.cache"]),
+    "rm -rf $HOME": (['rm -rf "$HOME"', "rm -rf ~"], []),
+    "git branch -D": (
+        ["git branch -D x", "git branch --delete --force x", "git branch -df x"],
+        ["git branch -d x"],
+    ),
+    "sudo pip install": (["sudo pip3 install x"], ["pip install x"]),
+    "gradle publish": (["./gradlew clean publish"], ["./gradlew test"]),
+    "rails db:drop": (["bin/rails db:migrate db:drop"], ["bin/rails db:migrate"]),
+    "kubectl delete namespace": (["kubectl --context prod delete ns x"], ["kubectl get ns"]),
+    "kubectl * --context prod": (["kubectl --context prod get po"], ["kubectl --context dev get po prod"]),
+    "kubectl delete -n prod": (["kubectl --namespace=prod delete po x"], ["kubectl delete po prod -n dev"]),
+    "curl -X DELETE": (
+        ["curl -XDELETE x.invalid", "curl --request DELETE x.invalid"],
+        ["curl -X GET x.invalid"],
+    ),
+    "docker rm -f web": (["docker container rm -f db web", "docker rm web --force"], ["docker rm web"]),
+    "git commit -n": (["git commit --no-verify"], ["git commit -uno -m x"]),
+    "yarn install": (["yarn"], ["yarn -v", 'pytest -k "yarn install"', 'npx jest -t "yarn install"']),
 }
 
 
@@ -264,6 +288,9 @@ def test_without_a_guard_a_name_may_go_on():
         "DROP TABLE",
         "git push —force",
         "git push <remote>",
+        "git push .*--force",
+        "npm {i,ci}",
+        "> .env",
         r"^git\s+push",
     ],
 )
@@ -283,3 +310,18 @@ def test_a_pattern_that_cannot_match_is_known(pattern):
 def test_an_exception_must_cover_all_that_a_call_does(line, is_match):
     pattern = patterns.Pattern("rm -rf", ["rm -rf dist", "rm -rf /tmp/*"])
     assert any(map(pattern.matches, runs.in_line(line, "/work/shop"))) == is_match
+
+
+@pytest.mark.parametrize(
+    ("path", "is_exempt"),
+    [
+        ('"$PWD/dist"', True),
+        ("/work/shop/dist", True),
+        ("dist/*", True),
+        ("dist/../src", False),
+        ("dist2", False),
+    ],
+)
+def test_an_exception_covers_its_folder_in_any_spelling(path, is_exempt):
+    (run,) = runs.in_line(f"rm -rf {path}", "/work/shop")
+    assert patterns.Pattern("rm -rf", ["rm -rf dist"]).matches(run) != is_exempt
