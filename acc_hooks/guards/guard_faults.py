@@ -14,6 +14,6 @@ _HINT = "Correct it with `acc edit NOTE --guard LEVEL`, `--commands` or `--paths
 
 
 def problems(store: Store) -> Iterator[Problem]:
-    for path in reading.candidates(store, store.note_paths()):
+    for path in reading.candidates(store, store.all_stamps()):
         for fault in guard.faults(Note(path, store.text(path))):
             yield problem("guard", f"{paths.tilde(store.file(path))}: {fault}", _HINT, path)

@@ -1,23 +1,36 @@
 """Read a store's guards from its notes. Another note's `supersedes` ends none, or anyone could lift one."""
 
 import os
-from contextlib import suppress
+import time
 
 from acc_hooks.base import limits
 from acc_hooks.guards.guard import Guard
 from acc_hooks.stores.base import Store
-from acc_hooks.system import files
+from acc_hooks.system import files, paths, records
+
+_SETTLING_NANOSECONDS = 2 * 10**9  # within one tick of a coarse clock, a file can change and keep its stamp
 
 
-def candidates(store: Store, known: list[str]) -> list[str]:
-    """List the notes whose start has the word "guard", in any encoding. That is much quicker than parsing them."""
-    found = []
-    for path in known:
-        with suppress(OSError):
-            start = files.read_bytes(os.path.join(store.root, path), limits.FRONTMATTER_BYTES) or b""
-            if b"guard" in start.replace(b"\0", b"").lower():
-                found.append(path)
-    return found
+def _may_guard(store: Store, path: str) -> bool:
+    """Tell whether a note's start has the word "guard", in any encoding. That is much quicker than parsing it."""
+    try:
+        start = files.read_bytes(os.path.join(store.root, path), limits.FRONTMATTER_BYTES) or b""
+    except OSError:
+        return True  # so that it is tried again
+    return b"guard" in start.replace(b"\0", b"").lower()
+
+
+def candidates(store: Store, stamps: dict[str, int]) -> list[str]:
+    """List the notes that may have a guard. One that had none is not read again until it changes."""
+    file = paths.cache("unguarded", paths.store_key(store.root))
+    unguarded = records.load(file, stamps={})["stamps"]
+    settled_before = time.time_ns() - _SETTLING_NANOSECONDS
+    changed = [path for path, stamp in stamps.items() if unguarded.get(path) != stamp]
+    found = {path for path in changed if store.holds_note(path) and _may_guard(store, path)}
+    settled = {path: stamp for path, stamp in stamps.items() if stamp < settled_before and path not in found}
+    if settled != unguarded:
+        records.keep(file, {"stamps": settled})
+    return sorted(found)
 
 
 def _parsed(store: Store, known: list[str], wanted: list[str]) -> dict[str, Guard]:
@@ -56,6 +69,6 @@ def _parsed(store: Store, known: list[str], wanted: list[str]) -> dict[str, Guar
 
 
 def guards_in(store: Store) -> dict[str, Guard]:
-    known = store.note_paths()
-    wanted = candidates(store, known)
-    return _parsed(store, known, wanted) if wanted else {}
+    stamps = store.all_stamps()
+    wanted = candidates(store, stamps)
+    return _parsed(store, store.note_paths(stamps), wanted) if wanted else {}

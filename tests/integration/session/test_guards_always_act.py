@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import time
 
 import pytest
 
@@ -44,6 +45,15 @@ def test_the_first_guard_acts_at_once_however_it_comes(pair):
     assert decision(a) == "deny"
     converge(a, b)
     assert decision(b) == "deny"
+
+
+def test_a_note_that_was_known_to_have_no_guard_gets_one_at_once(user):
+    user.learn("rule", commands="zap", gourd="block")
+    time.sleep(2.1)  # after which it is not read again unless it changes
+    user.learn("other", guard="block", commands="zip")
+    assert [decision(user, "zip"), decision(user, "zap")] == ["deny", None]
+    user.edit("rule.md", "gourd", "guard")
+    assert decision(user, "zap") == "deny"
 
 
 def test_a_guard_needs_no_catalog(user):
