@@ -1,4 +1,6 @@
-"""Each speed figure, as a ratio in one run: python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing]
+"""Print each speed figure, as a ratio in one run.
+
+    python benchmarks/speed.py [start|hooks|guards|sync|scaling|writing|bounds]...
 
 With --named, the hooks also have two named stores. Hooks are timed beside the last release, from git's history.
 """
@@ -14,10 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support import builds
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks import corpus
+from tests.support import builds
 from tests.support.machine import COMMANDS, Machine, bare_remote, note, write
 
 SIZES = (500, 5000)
