@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 HOOKS_OFF = "ACC_HOOKS_OFF"
 WORKER = "acc_hooks.session.worker"
 _DEPENDENCIES = (
-    "Stemmer",
     "filelock",
     "platformdirs",
     "psutil",
+    "snowballstemmer",
     "tree_sitter",
     "tree_sitter_bash",
     "tree_sitter_json",

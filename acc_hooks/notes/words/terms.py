@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
-import Stemmer
+import snowballstemmer
 
 from acc_hooks.system import data_files
 
@@ -13,8 +13,6 @@ _VOCABULARY = data_files.lists("notes/words/vocabulary.txt")
 FILLER = frozenset(_VOCABULARY["filler"])
 EVERYDAY = " ".join(_VOCABULARY["everyday"])
 _GOING_ON = " ".join(_VOCABULARY["going on"])
-_ENGLISH = Stemmer.Stemmer("porter")
-_RUSSIAN = Stemmer.Stemmer("russian")
 _ALPHABETIC = "alphabetic"  # an unspaced script whose single letters say little
 _OPTIONAL_MARKS = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"  # accents, and Hebrew and Arabic vowels
 _ATTACHED_ARTICLE = "^(\u0627\u0644|\u05d4)(?=.{4})"  # of Arabic and Hebrew
@@ -106,10 +104,17 @@ def _stem(word: str) -> str:
         return word
     if word.isascii():
         # Porter makes deploi of deploy, but deploy of deployment.
-        return str(_ENGLISH.stemWord(word) if len(word) > 2 else word)[:_STEM_LETTERS].replace("y", "i")
+        return str(snowballstemmer.stemmer("porter").stemWord(word) if len(word) > 2 else word)[
+            :_STEM_LETTERS
+        ].replace("y", "i")
     is_cyrillic = "\u0430" <= word[0] <= "\u045f"
     if is_cyrillic:
-        return str(_RUSSIAN.stemWord(word)).rstrip(_CYRILLIC_VOWELS)[:_CYRILLIC_STEM_LETTERS] or word
+        return (
+            str(snowballstemmer.stemmer("russian").stemWord(word)).rstrip(_CYRILLIC_VOWELS)[
+                :_CYRILLIC_STEM_LETTERS
+            ]
+            or word
+        )
     return word[:_STEM_LETTERS]
 
 

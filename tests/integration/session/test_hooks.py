@@ -309,7 +309,7 @@ def test_a_warm_hook_imports_nothing_slow(user, moment):
     allowed = imported(
         "",
         "-c",
-        "import contextlib, fnmatch, typing, Stemmer, "
+        "import contextlib, fnmatch, typing, snowballstemmer, "
         "errno, gc, json, sqlite3, signal, zlib, fcntl, math, mmap, shlex, unicodedata, __future__",
     )[0]
     assert modules - allowed == {"acc_hooks"}
