@@ -310,7 +310,9 @@ def test_a_warm_hook_imports_nothing_slow(user, moment):
         "",
         "-c",
         "import contextlib, fnmatch, typing, snowballstemmer, "
-        "errno, gc, json, sqlite3, signal, zlib, fcntl, math, mmap, shlex, unicodedata, __future__",
+        "errno, gc, json, sqlite3, signal, zlib, fcntl, math, mmap, shlex, unicodedata, __future__\n"
+        # From Python 3.14 on, a typed record loads modules of its own.
+        "class Record(typing.NamedTuple): field: int",
     )[0]
     assert modules - allowed == {"acc_hooks"}
     assert bool(output) == (moment != "stop")

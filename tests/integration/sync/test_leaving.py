@@ -55,7 +55,7 @@ def test_each_note_keeps_its_age_in_the_net_change(pair):
     for name, days in (("older", 40), ("newer", 10)):
         a.learn(name)
         a.git("add", "-A")
-        a.git("commit", "-m", f"Add {name}", "--date", f"{time.time() - days * 86400:.0f} +0000")
+        a.git("commit", "-m", f"Add {name}", "--date", f"{int(time.time()) - days * 86400} +0000")
     converge(a, b)
     ages = {each["path"]: each["age_days"] for each in b.json("list")["result"]["notes"]}
     assert (ages["older.md"], ages["newer.md"]) == (40, 10)
