@@ -21,7 +21,7 @@ def _may_be_in_use(repo: Repo, lock: str) -> bool:
 
     try:
         owner = os.lstat(lock).st_uid
-        processes = list(psutil.process_iter(["name", "cwd", "cmdline", "uids"]))
+        processes = list(psutil.process_iter(["name", "cwd", "cmdline", "uids", "status"]))
     except (OSError, LookupError, psutil.Error):
         return True
     if os.getpid() not in [process.pid for process in processes]:
@@ -29,7 +29,8 @@ def _may_be_in_use(repo: Repo, lock: str) -> bool:
     for process in processes:
         about = process.info
         program, _, _ = (about["name"] or "").partition("-")  # git-receive-pack counts too
-        has_ended = about["cmdline"] == []
+        # A container without an init keeps its zombies for good.
+        has_ended = about["status"] == psutil.STATUS_ZOMBIE or about["cmdline"] == []
         if program != "git" or has_ended:
             continue
         is_another_users = about["uids"] and about["uids"].effective != owner

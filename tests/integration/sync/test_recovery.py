@@ -175,6 +175,18 @@ def test_an_ownerless_lock_of_any_date_is_cleared(pair, lock, age):
     assert not file.exists()
 
 
+def test_a_git_that_ended_and_was_never_reaped_holds_no_lock(pair):
+    a, _ = pair
+    file = write(a.store / ".git/index.lock", "")
+    os.utime(file, (time.time() - 3600,) * 2)
+    a.learn("four")
+    with subprocess.Popen(["git", "--version"], cwd=a.store, env=a.env, stdout=subprocess.DEVNULL) as ended:
+        os.waitid(os.P_PID, ended.pid, os.WEXITED | os.WNOWAIT)
+        assert a.sync().pushed == 1
+        assert psutil.Process(ended.pid).status() == psutil.STATUS_ZOMBIE
+    assert not file.exists()
+
+
 @pytest.mark.parametrize("owner", ["running", "unknown"])
 def test_an_old_lock_stays_unless_its_owner_is_known_to_be_gone(pair, owner):
     a, _ = pair
